@@ -1,0 +1,69 @@
+"""The options that several learners share."""
+
+from rlplay.core.options import Number, Option, Rate, Values
+from rlplay.core.schedule import Schedule, read_schedule
+
+STRATEGIES = {
+    "greedy": "Always the action with the best Q.",
+    "epsilon-greedy": "With chance ε any action, otherwise the best.",
+    "softmax": "Each action with a chance that grows as exp(Q/τ).",
+    "bonus": "The best Q + k/N, so that a rarely tried action gets its turn.",
+    "ucb": "Each action once, then the best Q + c·√(ln t / N).",
+}
+# Setting one of these selects its strategy.
+STRATEGY_OF = {"epsilon": "epsilon-greedy", "temperature": "softmax", "k": "bonus", "c": "ucb"}
+
+_SIZES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0)
+
+ALPHA = Rate(
+    "alpha",
+    "The learning rate: how far an estimate moves towards each sample. "
+    "In a schedule, n counts the tries of that action in that state.",
+    "20/(19+n)",
+    (0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.8, 1.0, "50/(49+n)", "20/(19+n)", "1/n^0.6", "1/n"),
+    symbol="α",
+)
+INITIAL_Q = Number(
+    "initial_q",
+    "Q of an action that has not been tried. A high value is optimism, which explores.",
+    0.0,
+    (-100.0, -10.0, -1.0, 0.0, 0.5, 1.0, 2.0, 5.0, 10.0, 100.0),
+    symbol="initial Q",
+)
+EXPLORE = Option("explore", "How actions are chosen.", "epsilon-greedy", tuple(STRATEGIES))
+EPSILON = Rate(
+    "epsilon",
+    "The chance of a random action, which may be the best one. In a schedule, n counts episodes.",
+    0.2,
+    (0.0, 0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.8, 1.0, "100/(99+n)", "1/sqrt(n)", "1/n"),
+    symbol="ε",
+)
+TEMPERATURE = Number(
+    "temperature",
+    "Softmax is nearly greedy when this is low, and nearly random when it is high.",
+    0.2,
+    _SIZES,
+    symbol="τ",
+    low=1e-9,
+)
+K = Number(
+    "k",
+    "The size of the bonus k/N. An untried action gets k/(1-γ), or k·max_steps when γ = 1.",
+    1.0,
+    (0.0, *_SIZES),
+    low=0,
+)
+C = Number(
+    "c",
+    "The width of the bound c·√(ln t / N), where t counts visits to the state. UCB1 has √2.",
+    2**0.5,
+    (0.0, 0.1, 0.2, 0.5, 1.0, 2**0.5, 2.0, 5.0, 10.0, 20.0, 50.0),
+    low=0,
+)
+EXPLORING = (EXPLORE, EPSILON, TEMPERATURE, K, C)
+
+
+def rate(options: Values, option: Rate) -> Schedule:
+    schedule = read_schedule(options.get(option.name, option.default))
+    assert schedule is not None, "options are checked when they are read"
+    return schedule

@@ -1,0 +1,135 @@
+"""The five ways to choose an action. They are one kernel, so switching compiles nothing."""
+
+import math
+from typing import NamedTuple
+
+from rlplay.agents.options import EPSILON, STRATEGIES, rate
+from rlplay.agents.table import USUAL, Table, larger
+from rlplay.core.rng import Rng
+from rlplay.core.kernel import kernel
+from rlplay.core.mdp import TIE
+from rlplay.core.options import Values
+from rlplay.core.schedule import Schedule
+from rlplay.core.step import Choice, Why
+
+GREEDY, EPSILON_GREEDY, SOFTMAX, BONUS, UCB = range(len(STRATEGIES))
+
+
+@kernel
+def tie_line(top: float) -> float:
+    """Scores from here up count as equal to the top one."""
+    return top * (1 - TIE if top > 0 else 1 + TIE)
+
+
+@kernel
+class Strategy(NamedTuple):
+    kind: int
+    epsilon: Schedule
+    temperature: float
+    k: float
+    untried: float  # stands for k/0
+    c: float
+
+    def bonus(self, n: int, t: int) -> float:
+        """For an action tried n times, in a state visited t times."""
+        if self.kind == BONUS:
+            return self.k / n if n else self.untried
+        if self.kind == UCB:
+            return self.c * math.sqrt(math.log(t) / n) if n else math.inf
+        return 0.0
+
+    def visits(self, table: Table, s: int) -> int:
+        """UCB's t. The other strategies do not need it."""
+        t = 0
+        if self.kind == UCB:
+            for a in range(table.choices[s]):
+                t += table.n[s, a]
+        return t
+
+    def score(self, table: Table, s: int, a: int, t: int) -> float:
+        """f(Q, N): what the strategy maximises."""
+        q: float = table.q[s, a]
+        return q if self.kind < BONUS else q + self.bonus(table.n[s, a], t)
+
+    def leader(self, table: Table, s: int, t: int, actions: int) -> tuple[int, float, float]:
+        """The action with the top score, that score, and the next best."""
+        leader, top, second = 0, self.score(table, s, 0, t), -math.inf
+        for a in range(1, actions):
+            score = self.score(table, s, a, t)
+            second = larger(second, top if score > top else score)
+            leader, top = (a if score > top else leader), larger(top, score)
+        return leader, top, second
+
+    def best_score(self, table: Table, s: int, t: int) -> float:
+        return self.leader(table, s, t, table.choices[s])[1]
+
+    def ties(self, table: Table, s: int, t: int, top: float) -> int:
+        count = 0
+        for a in range(table.choices[s]):
+            count += self.score(table, s, a, t) >= tie_line(top)
+        return count
+
+    def chance(self, table: Table, s: int, a: int, episode: int) -> float:
+        """π(a|s): how likely `choose` is to return a."""
+        t = self.visits(table, s)
+        top = self.best_score(table, s, t)
+        if self.kind == SOFTMAX:
+            total = 0.0
+            for other in range(table.choices[s]):
+                total += math.exp((table.q[s, other] - top) / self.temperature)
+            return math.exp((table.q[s, a] - top) / self.temperature) / total
+        ties = self.ties(table, s, t, top)
+        greedy = 1 / ties if self.score(table, s, a, t) >= tie_line(top) else 0.0
+        epsilon = self.epsilon.at(episode) if self.kind == EPSILON_GREEDY else 0.0
+        actions: int = table.choices[s]
+        return epsilon / actions + (1 - epsilon) * greedy
+
+    def choose(self, table: Table, s: int, episode: int, rng: Rng) -> Choice:
+        if self.kind == EPSILON_GREEDY:
+            epsilon = self.epsilon.at(episode)
+            if rng.random() < epsilon:
+                a = rng.below(table.choices[s])
+                return Choice(a, Why.RANDOM, table.q[s, a], epsilon)
+        elif self.kind == SOFTMAX:
+            u, a, chance = rng.random(), -1, 0.0
+            while u >= 0 and a < table.choices[s] - 1:
+                a += 1
+                chance = self.chance(table, s, a, episode)
+                u -= chance
+            return Choice(a, Why.SOFTMAX, table.q[s, a], chance)
+
+        t = self.visits(table, s)
+        if self.kind < BONUS and table.choices[s] == USUAL:
+            a, top, second = self.leader(table, s, t, USUAL)
+        else:
+            a, top, second = self.leader(table, s, t, table.choices[s])
+        ties = 1
+        if second >= tie_line(top):
+            ties = self.ties(table, s, t, top)
+            skip, a = rng.below(ties), -1
+            while skip >= 0:
+                a += 1
+                skip -= self.score(table, s, a, t) >= tie_line(top)
+        q = table.q[s, a]
+        if self.kind >= BONUS:
+            bonus = self.bonus(table.n[s, a], t)
+            if bonus and table.n[s, a] == 0:
+                return Choice(a, Why.UNTRIED, q, bonus)
+            if ties == 1 and q < tie_line(table.best(s)):
+                return Choice(a, Why.BONUS, q, bonus)
+            if ties == 1:
+                return Choice(a, Why.BEST, q, bonus)
+        return Choice(a, Why.TIE, q, float(ties)) if ties > 1 else Choice(a, Why.BEST, q, 0.0)
+
+
+def new_strategy(options: Values) -> Strategy:
+    k, gamma = options.get("k", 0.0), options["gamma"]
+    return Strategy(
+        kind=list(STRATEGIES).index(options.get("explore", "greedy")),
+        epsilon=rate(options, EPSILON),
+        temperature=options.get("temperature", 1.0),
+        k=k,
+        # The slides leave N = 0 open. Infinity would ruin a table that backs bonuses up.
+        untried=k / (1 - gamma) if gamma < 1 else k * options["max_steps"],
+        c=options.get("c", 0.0),
+    )

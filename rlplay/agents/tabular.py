@@ -1,0 +1,102 @@
+"""What agents with a `table` and a `strategy` share, and how they describe themselves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlplay.agents.options import ALPHA, EXPLORING, INITIAL_Q, rate
+from rlplay.agents.strategy import BONUS, UCB, Strategy, new_strategy
+from rlplay.agents.table import Table, blend, new_table
+from rlplay.core.agent import Agent, Brief, Learner, Names, Readout, Scale
+from rlplay.core.arrays import Bools, Floats, Ints
+from rlplay.core.rng import Rng
+from rlplay.core.equation import Equation, worked
+from rlplay.core.journal import Journal
+from rlplay.core.mdp import best_actions, best_values, legal
+from rlplay.core.numbers import short
+from rlplay.core.options import Option
+from rlplay.core.schedule import Schedule
+from rlplay.core.step import NONE, Choice, Update
+
+
+def act_by_strategy(self: Any, s: int, episode: int, rng: Rng) -> Choice:
+    strategy: Strategy = self.strategy
+    return strategy.choose(self.table, s, episode, rng)
+
+
+def nothing_pending(self: Any, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    """`cut`, for an agent that has learned from each step by the end of it."""
+
+
+def rows(table: Table, array: NDArray[Any], states: Ints) -> Floats:
+    """Some rows of an array that is shaped like the table, as a `Readout` gives them."""
+    return np.where(legal(table.choices[states], array.shape[1]), array[states], np.nan)
+
+
+def table_readouts(table: Table) -> dict[str, Readout]:
+    q = Readout("Q", "the value of each action", Scale.SIGNED, lambda s: rows(table, table.q, s))
+    return {
+        "q": q,
+        "values": Readout("V", "V = max Q", Scale.SIGNED, lambda s: best_values(q.read(s))),
+        "visits": Readout("N", "N = tries", Scale.COUNT, lambda s: rows(table, table.n, s)),
+    }
+
+
+def bonus_readout(table: Table, strategy: Strategy) -> Readout:
+    def read(states: Ints) -> Floats:
+        n = rows(table, table.n, states)
+        t = np.nansum(n, axis=1, keepdims=True) * (strategy.kind == UCB)
+        # Few (N, t) pairs are distinct, so ask the strategy once for each.
+        pairs, where = np.unique(np.nan_to_num(n) + 1j * t, return_inverse=True)
+        bonuses = np.array([strategy.bonus(int(z.real), int(z.imag)) for z in pairs.tolist()])
+        return np.where(np.isnan(n), np.nan, bonuses[where].reshape(n.shape))
+
+    about = "c·√(ln t / N), and ∞ if untried"
+    if strategy.kind == BONUS:
+        about = f"k/N, and {short(strategy.untried)} if untried"
+    return Readout("bonus", about, Scale.BONUS, read)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tabular(Learner):
+    future: str = "max Q({s2},·)"  # what the rule takes the next state to be worth
+    options: tuple[Option, ...] = (ALPHA, INITIAL_Q, *EXPLORING)
+
+    def rebuild(self, agent: Any, brief: Brief) -> Agent:
+        fresh: Any = super().rebuild(agent, brief)
+        if INITIAL_Q in self.options:
+            fresh.table.q[fresh.table.n == 0] = brief.options["initial_q"]
+        rebuilt: Agent = fresh
+        return rebuilt
+
+    def readouts(self, agent: Any) -> Mapping[str, Readout]:
+        readouts = table_readouts(agent.table)
+        if agent.strategy.kind >= BONUS:
+            readouts["bonus"] = bonus_readout(agent.table, agent.strategy)
+        return readouts
+
+    def policy(self, agent: Any, states: Ints) -> Bools:
+        return best_actions(rows(agent.table, agent.table.q, states))
+
+    def chances(self, agent: Any, s: int, episode: int) -> Floats:
+        actions = range(agent.table.choices[s])
+        return np.array([agent.strategy.chance(agent.table, s, a, episode) for a in actions])
+
+    def explain(self, update: Update, names: Names) -> Equation:
+        u = update
+        rule, template = "(1 - α)·Q + α·r", "(1 - {1})·{0} + {1}·{2}"
+        if u.s2 != NONE:
+            a2 = "" if u.a2 == NONE else names.symbol(u.s2, u.a2)
+            rule = f"(1 - α)·Q + α·(r + γ·{self.future.format(s2=names.name(u.s2), a2=a2)})"
+            template = "(1 - {1})·{0} + {1}·({2} + {3}·{4})"
+        name = f"Q({names.name(u.s)},{names.symbol(u.s, u.a)})"
+        return worked(name, rule, template, blend, (u.old, u.alpha, u.r, u.gamma, u.future), u.new)
+
+
+def table_parts(brief: Brief) -> tuple[Table, Strategy, Schedule, float]:
+    """The first four fields of most tabular agents: table, strategy, α and γ."""
+    options = brief.options
+    return new_table(brief), new_strategy(options), rate(options, ALPHA), options["gamma"]

@@ -1,0 +1,100 @@
+"""An agent acts and learns inside the loop. Its `Learner` builds it and speaks for it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from rlplay.core.arrays import Bools, Floats, Ints, memory
+from rlplay.core.rng import Rng
+from rlplay.core.equation import Equation
+from rlplay.core.journal import Journal
+from rlplay.core.mdp import best_values
+from rlplay.core.options import Option, Values
+from rlplay.core.step import Choice, Step, Update
+
+
+class Agent(Protocol):
+    """A NamedTuple. All that it learns is in its writable arrays, which rewinding restores."""
+
+    def act(self, s: int, episode: int, rng: Rng) -> Choice: ...
+
+    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+        """Learn from a step, whoever chose it."""
+
+    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+        """The episode was cut short in s, which is not terminal."""
+
+
+class Brief(NamedTuple):
+    """All that a learner is told. It holds neither T nor R."""
+
+    choices: Ints  # how many actions each state has
+    width: int
+    options: Values  # the learner's own, with gamma and max_steps
+    optimal_q: Callable[[], Floats]  # for those that follow the optimum rather than learn it
+
+
+class Scale(Enum):
+    SIGNED = auto()
+    COUNT = auto()
+    BONUS = auto()
+
+
+class Readout(NamedTuple):
+    """Numbers that a learner offers to the screen, which draws them by axis and scale."""
+
+    symbol: str  # heads its column
+    about: str
+    scale: Scale
+    # For some states: [state] or [state, action], with NaN for actions that a state lacks.
+    read: Callable[[Ints], Floats]
+
+    def by_state(self, states: Ints) -> Floats:
+        numbers = self.read(states)
+        if numbers.ndim == 1:
+            return numbers
+        total: Floats = np.nansum(numbers, axis=1)
+        return total if self.scale is Scale.COUNT else best_values(numbers)
+
+
+class Names(Protocol):
+    def name(self, s: int) -> str: ...
+    def symbol(self, s: int, a: int) -> str: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learner(ABC):
+    name: str
+    title: str
+    about: str
+    build: Callable[[Brief], Agent]
+    options: tuple[Option, ...] = ()
+    fixed: Values = field(default_factory=dict)  # options that it does not let anyone change
+    caveat: str = ""  # shown beside its values
+    idle: str = ""  # shown after a step that made no update
+
+    def rebuild(self, agent: Any, brief: Brief) -> Agent:
+        """The agent under new options, with all that it has learned."""
+        fresh = self.build(brief)
+        for new, old in zip(memory(fresh), memory(agent), strict=True):
+            new[...] = old
+        return fresh
+
+    @abstractmethod
+    def readouts(self, agent: Any) -> Mapping[str, Readout]:
+        """`values` and `visits`, and any of `q`, `bonus` and readouts of its own."""
+
+    @abstractmethod
+    def policy(self, agent: Any, states: Ints) -> Bools:
+        """The actions that it would take if it stopped exploring."""
+
+    @abstractmethod
+    def chances(self, agent: Any, s: int, episode: int) -> Floats:
+        """How likely it is to take each action of s next."""
+
+    @abstractmethod
+    def explain(self, update: Update, names: Names) -> Equation: ...

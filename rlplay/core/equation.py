@@ -1,0 +1,34 @@
+"""An update written out so that a student with a calculator gets the same digits."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from rlplay.core.numbers import short
+
+
+class Equation(NamedTuple):
+    name: str  # Q(B1,→)
+    rule: str  # (1 - α)·Q + α·(r + γ·max Q(C1,·))
+    working: str  # (1 - 0.5)·0.762 + 0.5·(-0.04 + 0.9·0.841)
+    result: str  # 0.739
+
+
+def worked(
+    name: str,
+    rule: str,
+    template: str,
+    compute: Callable[..., float],
+    numbers: Sequence[float],
+    value: float,
+) -> Equation:
+    """Fill `template` with the fewest digits of `numbers` from which `compute` gives `value`."""
+    result = short(value)
+    for digits in range(3, 10):
+        shown = [short(x, digits) for x in numbers]
+        if "∞" in "".join(shown) or short(compute(*map(float, shown))) == result:
+            break
+    else:  # the value lies on a rounding boundary, where more digits do not help
+        shown = [short(x, 4) for x in numbers]
+    working = re.sub(r"(·|[-+] )(-[\d.∞]+(?:e-\d+)?)", r"\1(\2)", template.format(*shown))
+    return Equation(name, rule, working, result)

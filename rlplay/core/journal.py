@@ -1,0 +1,67 @@
+"""Recent updates, in bounded memory: the latest for each action, and all of the last step's."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rlplay.core.arrays import Floats, Ints
+from rlplay.core.kernel import kernel
+from rlplay.core.step import Update
+
+MOST_ROWS = 1 << 16  # in a larger table, actions share rows and the newer update wins
+MOST_PER_STEP = 64
+STEP, LISTED = 0, 1  # places in `Journal.now`
+NOT_LISTING = -1
+
+
+@kernel
+def _write(rows: Floats, row: int, step: int, u: Update) -> None:
+    rows[row, 10] = u.new  # the last column first: one bounds check then covers the rest
+    rows[row, 9], rows[row, 8], rows[row, 7] = u.future, u.gamma, u.r
+    rows[row, 6], rows[row, 5], rows[row, 4], rows[row, 3] = u.alpha, u.old, u.a2, u.s2
+    rows[row, 2], rows[row, 1], rows[row, 0] = u.a, u.s, step
+
+
+@kernel
+class Journal(NamedTuple):
+    latest: Floats  # a row for each (s, a): the step's number, then the Update
+    listed: Floats  # a row for each update of the step that the screen will show
+    now: Ints
+    width: int  # the most actions in any state
+
+    def begin(self, step: int, shown: bool) -> None:
+        self.now[LISTED] = 0 if shown else NOT_LISTING
+        self.now[STEP] = step
+
+    def record(self, update: Update) -> None:
+        listed, step = self.now[LISTED], self.now[STEP]
+        row = (update.s * self.width + update.a) & (len(self.latest) - 1)
+        _write(self.latest, row, step, update)
+        if listed != NOT_LISTING:
+            if listed < len(self.listed):
+                _write(self.listed, listed, step, update)
+            self.now[LISTED] = listed + 1
+
+
+def new_journal(states: int, width: int) -> Journal:
+    rows = min(MOST_ROWS, 1 << (states * width - 1).bit_length())
+    columns = 1 + len(Update._fields)
+    return Journal(
+        np.zeros((rows, columns)), np.zeros((MOST_PER_STEP, columns)), np.zeros(2, np.int64), width
+    )
+
+
+def _read(row: Floats) -> Update:
+    s, a, s2, a2, *numbers = row[1:].tolist()
+    return Update(int(s), int(a), int(s2), int(a2), *numbers)
+
+
+def last_updates(journal: Journal) -> list[Update]:
+    """The updates of the last step, in order."""
+    return [_read(row) for row in journal.listed[: max(0, journal.now[LISTED])]]
+
+
+def updates_of(journal: Journal, s: int) -> list[tuple[int, Update]]:
+    """The latest update to each action of s, with its step's number, newest first."""
+    rows = journal.latest[(journal.latest[:, 1] == s) & (journal.latest[:, 0] > 0)]
+    return sorted(((int(row[0]), _read(row)) for row in rows), reverse=True)

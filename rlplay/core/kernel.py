@@ -1,0 +1,58 @@
+"""Kernels: plain Python that can also be compiled, with results identical to the bit.
+
+To stay identical, a kernel uses `math` and loops rather than NumPy's functions.
+It never counts an index from the end, and never lets a signed integer overflow.
+"""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+KERNELS: list[Any] = []
+_compiled: dict[str, Callable[..., Any]] = {}
+_compiling: dict[str, threading.Thread] = {}
+
+# Loading the compiler takes about a second, so small jobs do without it.
+PATIENCE_SECONDS = 0.6
+
+
+def kernel(thing: F) -> F:
+    """Mark a function or a NamedTuple class as compilable. Returns it unchanged."""
+    KERNELS.append(thing)
+    return thing
+
+
+def _kind(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"{type(value).__qualname__}({','.join(map(_kind, value))})"
+    return type(value).__qualname__
+
+
+def _key(function: Callable[..., Any], args: Sequence[object]) -> str:
+    return function.__qualname__ + _kind(tuple(args))
+
+
+def compiled(function: F, args: Sequence[object]) -> F:
+    """`function` as machine code for arguments like these."""
+    key = _key(function, args)
+    if key not in _compiled:
+        from rlplay.core import turbo
+
+        _compiled[key] = turbo.compile_for(function, args, key)
+    return cast(F, _compiled[key])
+
+
+def quickest(function: F, args: Sequence[object], plain_seconds: float) -> F:
+    """`function` itself for a job that takes only `plain_seconds`, unless it is compiled already."""
+    if plain_seconds < PATIENCE_SECONDS:
+        return cast(F, _compiled.get(_key(function, args), function))
+    return compiled(function, args)
+
+
+def compile_in_background(function: Callable[..., Any], args: Sequence[object]) -> None:
+    key = _key(function, args)
+    if key not in _compiled and key not in _compiling:
+        _compiling[key] = threading.Thread(target=compiled, args=(function, args), daemon=True)
+        _compiling[key].start()

@@ -1,0 +1,88 @@
+"""A finite MDP as flat arrays, which can be both sampled and solved."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rlplay.core.arrays import Bools, Floats, Ints, constant
+from rlplay.core.rng import Rng
+from rlplay.core.kernel import kernel
+from rlplay.core.step import Step
+
+TIE = 1e-9  # values this close, for their size, differ only by rounding
+
+
+@kernel
+class Mdp(NamedTuple):
+    """State s has the actions 0 to choices[s] - 1, so a terminal state has none.
+
+    The outcomes of (s, a) are first[i] to first[i + 1] - 1, where i = s·width + a.
+    """
+
+    choices: Ints
+    width: int
+    first: Ints
+    prob: Floats  # this and the next three: one entry for each outcome
+    to: Ints
+    reward: Floats
+    done: Bools
+    starts: Ints  # equally likely
+
+    def start(self, rng: Rng) -> int:
+        pick = rng.below(len(self.starts)) if len(self.starts) > 1 else 0
+        s: int = self.starts[pick]
+        return s
+
+    def step(self, s: int, a: int, rng: Rng) -> Step:
+        k, last = self.first[s * self.width + a], self.first[s * self.width + a + 1] - 1
+        if k < last:
+            u = rng.random()
+            for j in range(k, last):  # no early exit: a branch on chance is mispredicted
+                u -= self.prob[j]
+                k += u >= 0
+        return Step(s, a, self.reward[k], self.to[k], self.done[k], k)
+
+
+def new_mdp(
+    counts: Ints, prob: Floats, to: Ints, reward: Floats, done: Bools, starts: Ints
+) -> Mdp:
+    """`counts[s, a]` is the number of outcomes of (s, a); they are listed in that order."""
+    first = np.zeros(counts.size + 1, np.int64)
+    np.cumsum(counts, out=first[1:])
+    return Mdp(
+        constant(np.count_nonzero(counts, axis=1).astype(np.int64)),
+        counts.shape[1],
+        constant(first),
+        constant(prob),
+        constant(to),
+        constant(reward),
+        constant(done),
+        constant(starts),
+    )
+
+
+def legal(choices: Ints, width: int) -> Bools:
+    return np.arange(width) < choices[:, None]
+
+
+def best_values(q: Floats) -> Floats:
+    """max Q(s,·), where NaN marks an action that s does not have. A terminal state is worth 0."""
+    if q.shape[1] > 16:
+        best = np.fmax.reduce(q, axis=1)
+    else:  # NumPy is slow along a short axis
+        best = q[:, 0].copy()
+        for column in q.T[1:]:
+            np.fmax(best, column, out=best)
+    return np.where(np.isnan(best), 0.0, best)
+
+
+def best_actions(q: Floats) -> Bools:
+    """Every action that ties for the best, within rounding."""
+    best = best_values(q)[:, None]
+    return q >= best - TIE * np.abs(best)
+
+
+def evenly(actions: Bools) -> Floats:
+    """The policy that picks among the marked actions with equal chance."""
+    policy: Floats = actions / np.maximum(actions.sum(axis=1, keepdims=True), 1)
+    return policy

@@ -1,0 +1,121 @@
+"""An option is declared once, and gives the flag, the level key and the control in the app."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rlplay.core.errors import InputError, quote, unknown
+from rlplay.core.numbers import LARGEST, read_number, short
+from rlplay.core.schedule import read_schedule
+
+Value = float | str | None
+Values = Mapping[str, Any]
+
+
+def spelling(name: object) -> str:
+    """`Living reward`, `living-reward` and `living_reward` are one key."""
+    return str(name).strip().lower().replace("-", "_").replace(" ", "_")
+
+
+@dataclass(frozen=True)
+class Option:
+    """Text from a fixed list, which is the ladder. Subclasses take other things."""
+
+    name: str
+    about: str
+    default: Value
+    ladder: tuple[Value, ...]  # what the arrow keys step through
+    symbol: str = ""
+
+    @property
+    def label(self) -> str:
+        return self.symbol or self.name.replace("_", " ")
+
+    def read(self, given: object) -> Value:
+        for choice in self.ladder:
+            if spelling(choice) == spelling(given):
+                return choice
+        raise unknown(f"value for {self.name}:", given, map(str, self.ladder))
+
+    def show(self, value: Value) -> str:
+        if isinstance(value, float):
+            return short(value, 4 if value < 0.999 else 9)
+        return "none" if value is None else str(value)
+
+    def rung(self, value: Value, step: int) -> Value:
+        """The next value up or down the ladder, from one that may lie between its rungs."""
+        if value in self.ladder:
+            at = self.ladder.index(value) + step
+            return self.ladder[min(max(at, 0), len(self.ladder) - 1)]
+        if isinstance(value, int | float):
+            numbers = [x for x in self.ladder if isinstance(x, int | float)]
+            return next((x for x in numbers[::step] if (x - value) * step > 0), value)
+        return self.ladder[0 if step < 0 else -1]
+
+
+@dataclass(frozen=True)
+class Number(Option):
+    low: float = -LARGEST
+    high: float = LARGEST
+    whole: bool = False
+
+    def read(self, given: object) -> Value:
+        if self.default is None and spelling(given) == "none":
+            return None
+        number = read_number(given)
+        if number is None or (self.whole and not number.is_integer()):
+            kind = "a whole number" if self.whole else "a number, such as 0.5 or 2/3"
+            raise InputError(f"{self.name} must be {kind}, not {quote(given)}.")
+        if not self.low <= number <= self.high:
+            raise InputError(
+                f"{self.name} must lie between {self.low:g} and {self.high:g}, not {number:g}."
+            )
+        return int(number) if self.whole else number
+
+
+@dataclass(frozen=True)
+class Rate(Option):
+    """A number from 0 to 1, or a schedule, which is kept as its text."""
+
+    def read(self, given: object) -> Value:
+        schedule = read_schedule(given)
+        if schedule is None:
+            raise InputError(
+                f"{self.name} must lie between 0 and 1, or be a schedule such as 1/n, "
+                f"1/n^0.6 or 50/(49+n); not {quote(given)}."
+            )
+        return "".join(str(given).lower().split()) if schedule.power else schedule.scale
+
+
+def read_options(given: Mapping[str, object], known: Iterable[Option]) -> dict[str, Value]:
+    options = {option.name: option for option in known}
+    values: dict[str, Value] = {}
+    for key, value in given.items():
+        name = spelling(key)
+        if name not in options:
+            raise unknown("option", key, options)
+        values[name] = options[name].read(value)
+    return values
+
+
+def defaults(options: Iterable[Option]) -> dict[str, Value]:
+    return {option.name: option.default for option in options}
+
+
+GAMMA = Number(
+    "gamma",
+    "The discount: what a reward is worth for each step that it lies ahead.",
+    0.9,
+    (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1.0),
+    symbol="γ",
+    low=0,
+    high=1,
+)
+MAX_STEPS = Number(
+    "max_steps",
+    "An episode is cut short after this many steps. That is not a terminal state.",
+    1000,
+    (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 100_000),
+    low=1,
+    whole=True,
+)

@@ -1,0 +1,157 @@
+"""Drives the loop: forwards by the learner or by hand, through option changes, and backwards."""
+
+import secrets
+
+import numpy as np
+
+from rlplay.core.errors import InputError, quote, unknown
+from rlplay.core.journal import new_journal
+from rlplay.core.kernel import compile_in_background, quickest
+from rlplay.core.options import Values, read_options, spelling
+from rlplay.core.rng import stream
+from rlplay.core.step import NONE, Choice, Step, Why
+from rlplay.lab.history import Event, History, Moment
+from rlplay.lab.ledger import AGE, EPISODES, STATE, STEPS, new_ledger
+from rlplay.lab.loop import NO_LIMIT, Rig, abandon_episode, run_steps
+from rlplay.lab.settings import OPTIONS, Settings
+
+PLAIN_SECONDS_PER_STEP = 5e-5
+# Between checkpoints: few enough to replay in a blink, and to let Ctrl-C in.
+PLAIN_STRIDE, COMPILED_STRIDE = 400, 500_000
+
+
+def read_count(name: str, given: object) -> int:
+    number = int(given) if isinstance(given, float) and given.is_integer() else given
+    if not isinstance(number, int | np.integer) or not 0 <= number < NO_LIMIT:
+        raise InputError(f"{name} must be a whole number, 0 or more, not {quote(given)}.")
+    return int(number)
+
+
+class Engine:
+    def __init__(self, settings: Settings, seed: int | None) -> None:
+        self.seed = secrets.randbelow(1_000_000) if seed is None else read_count("seed", seed)
+        self.settings = settings
+        self.last: Moment | None = None
+        self.wait_for_compiler = True  # the app would rather run slowly for a moment than stall
+        mdp = settings.level.world.mdp
+        world_rng = stream(self.seed, "world")
+        self.rig = Rig(
+            world=mdp,
+            agent=settings.learner.build(settings.brief),
+            ledger=new_ledger(mdp.start(world_rng)),
+            journal=new_journal(len(mdp.choices), mdp.width),
+            max_steps=settings.level.options["max_steps"],
+            world_rng=world_rng,
+            agent_rng=stream(self.seed, "agent"),
+        )
+        self.history = History(self.rig)
+        self._checkpoint()
+
+    @property
+    def steps(self) -> int:
+        return int(self.rig.ledger.clock[STEPS])
+
+    @property
+    def episodes(self) -> int:
+        """How many have finished."""
+        return int(self.rig.ledger.clock[EPISODES])
+
+    @property
+    def s(self) -> int:
+        return int(self.rig.ledger.clock[STATE])
+
+    def step(self, action: str | None = None) -> None:
+        """Take one step: your action, or the learner's. It learns from either."""
+        if action is None:
+            return self.advance(steps=1)
+        world = self.settings.level.world
+        actions = [spelling(name) for name in world.actions(self.s)]
+        if action in world.actions(self.s):
+            return self.move(world.actions(self.s).index(action))
+        if spelling(action) not in actions:
+            raise unknown(f"action in {world.name(self.s)}:", action, world.actions(self.s))
+        return self.move(actions.index(spelling(action)))
+
+    def move(self, a: int) -> None:
+        self._apply(Event(self.steps, move=a))
+
+    def advance(self, steps: int | None = None, episodes: int | None = None) -> None:
+        """Let the learner take more steps or finish more episodes, whichever limit comes first."""
+        if steps is None and episodes is None:
+            raise InputError("Say how far to advance: steps= or episodes=.")
+        self._run_to(
+            NO_LIMIT if steps is None else self.steps + read_count("steps", steps),
+            NO_LIMIT if episodes is None else self.episodes + read_count("episodes", episodes),
+        )
+
+    def warm_up(self) -> None:
+        """Compile the loop in a thread. Until it is ready, steps run uncompiled."""
+        compile_in_background(run_steps, (self.rig, NO_LIMIT, NO_LIMIT, NONE))
+
+    def change(self, **options: object) -> None:
+        """Change options from here on. What was learned is kept."""
+        values = self.settings.changed(read_options(options, OPTIONS)).values
+        self._apply(Event(self.steps, options=values))
+
+    def restart_episode(self) -> None:
+        self._apply(Event(self.steps))
+
+    def back(self, steps: int = 1) -> None:
+        """Undo steps, with any moves, restarts and option changes made since."""
+        target = max(0, self.steps - read_count("steps", steps))
+        checkpoint, events = self.history.go_back(target)
+        self._use(checkpoint.options)
+        checkpoint.restore(self.rig)
+        self.last = checkpoint.last
+        for event in events:
+            self._run_to(event.step, NO_LIMIT)
+            self._apply(event)
+        if target - self.steps > 2 * PLAIN_STRIDE:  # the next step back will replay little
+            self._run_to(target - PLAIN_STRIDE, NO_LIMIT)
+            self._checkpoint()
+        self._run_to(target, NO_LIMIT)
+
+    def _apply(self, event: Event) -> None:
+        if event.move is not None:
+            self._remember(*run_steps(self.rig, self.steps + 1, NO_LIMIT, event.move))
+        elif event.options is not None:
+            self._use(event.options)
+        else:
+            abandon_episode(self.rig)
+        self.history.events.append(event)
+        if event.options is not None or len(self.history.events) % PLAIN_STRIDE == 0:
+            self._checkpoint()
+
+    def _use(self, options: Values) -> None:
+        if options == self.settings.values:
+            return
+        settings = self.settings.overlaid(options)
+        mdp = settings.level.world.mdp
+        agent = settings.learner.rebuild(self.rig.agent, settings.brief)
+        rig = self.rig._replace(world=mdp, agent=agent, max_steps=options["max_steps"])
+        if not mdp.choices[self.s]:  # the state that it stands in has become terminal
+            abandon_episode(rig)
+        self.settings, self.rig = settings, rig
+
+    def _run_to(self, steps: int, episodes: int) -> None:
+        while self.steps < steps and self.episodes < episodes:
+            # How long episodes will take is unknown, so they count as one step each.
+            work = self.steps + min(steps - self.steps, episodes - self.episodes)
+            seconds = work * PLAIN_SECONDS_PER_STEP if self.wait_for_compiler else 0
+            loop = quickest(run_steps, (self.rig, steps, episodes, NONE), seconds)
+            stride = PLAIN_STRIDE if loop is run_steps else COMPILED_STRIDE
+            self._remember(*loop(self.rig, min(steps, self.steps + stride), episodes, NONE))
+            # Copying a large table must stay a small part of the work.
+            spacing = stride * (1 + self.history.bytes_each // 2**21)
+            if self.steps - self.history.checkpoints[-1].step >= spacing:
+                self._checkpoint()
+
+    def _remember(self, choice: Choice, t: Step) -> None:
+        self.last = Moment(
+            Choice(int(choice.a), Why(choice.why), float(choice.q), float(choice.number)),
+            Step(int(t.s), int(t.a), float(t.r), int(t.s2), bool(t.done), int(t.outcome)),
+            ended=bool(self.rig.ledger.clock[AGE] == 0),
+        )
+
+    def _checkpoint(self) -> None:
+        self.history.keep(self.rig, self.steps, self.settings.values, self.last)

@@ -1,0 +1,67 @@
+"""What it takes to go back: a few checkpoints, and a log of all that the seed does not decide."""
+
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from rlplay.core.arrays import memory
+from rlplay.core.options import Values
+from rlplay.core.step import Choice, Step
+from rlplay.lab.loop import Rig
+
+MOST_CHECKPOINTS = 24
+MOST_BYTES = 64 * 2**20  # but a huge table still gets three checkpoints
+
+
+class Event(NamedTuple):
+    """Something that a person did when the run stood at `step`."""
+
+    step: int
+    move: int | None = None
+    options: Values | None = None  # with neither, the episode was restarted
+
+
+class Moment(NamedTuple):
+    """A step that was taken, for the screen to explain."""
+
+    choice: Choice
+    step: Step
+    ended: bool  # the episode did
+
+
+class Checkpoint(NamedTuple):
+    step: int
+    events: int  # how many had happened
+    options: Values
+    last: Moment | None
+    arrays: list[NDArray[Any]]
+
+    def restore(self, rig: Rig) -> None:
+        for array, saved in zip(memory(rig), self.arrays, strict=True):
+            array[...] = saved
+
+
+class History:
+    def __init__(self, rig: Rig) -> None:
+        self.events: list[Event] = []
+        self.checkpoints: list[Checkpoint] = []
+        self.bytes_each = sum(array.nbytes for array in memory(rig))
+
+    def keep(self, rig: Rig, step: int, options: Values, last: Moment | None) -> None:
+        kept = self.checkpoints
+        if len(kept) >= max(3, min(MOST_CHECKPOINTS, MOST_BYTES // self.bytes_each)):
+            # Let gaps grow with age: people step back from the present, a little at a time.
+            ends = [checkpoint.step for checkpoint in kept] + [step]
+            gaps = {i: (ends[i + 1] - ends[i - 1]) / (step - ends[i] + 1) for i in range(1, len(kept))}
+            del kept[min(gaps, key=gaps.__getitem__)]
+        arrays = [array.copy() for array in memory(rig)]
+        kept.append(Checkpoint(step, len(self.events), options, last, arrays))
+
+    def go_back(self, step: int) -> tuple[Checkpoint, list[Event]]:
+        """Forget all after `step`. Returns a checkpoint, and the events to replay from there."""
+        while self.checkpoints[-1].step > step:
+            self.checkpoints.pop()
+        checkpoint = self.checkpoints[-1]
+        since = self.events[checkpoint.events :]
+        del self.events[checkpoint.events :]
+        return checkpoint, [e for e in since if e.step + (e.move is not None) <= step]

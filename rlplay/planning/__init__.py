@@ -1,0 +1,1 @@
+"""Bellman backups and solvers, for a true or a learned MDP. None knows about grids."""

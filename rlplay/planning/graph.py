@@ -1,0 +1,98 @@
+"""Which states lead to which: the questions that decide whether values are finite."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from rlplay.core.arrays import Bools, Ints
+from rlplay.core.kernel import kernel, quickest
+from rlplay.core.mdp import Mdp
+from rlplay.planning.bellman import Bellman
+
+SECONDS_PER_OUTCOME = 4e-6  # uncompiled
+
+
+@kernel
+def _reverse(mdp: Mdp, first: Ints, pairs: Ints) -> None:
+    """List the pairs that lead into each state, and into the end, by a counting sort."""
+    end = len(mdp.choices)
+    for k in range(len(mdp.to)):
+        first[(end if mdp.done[k] else mdp.to[k]) + 2] += 1
+    for s in range(1, len(first)):
+        first[s] += first[s - 1]
+    for pair in range(len(mdp.first) - 1):
+        for k in range(mdp.first[pair], mdp.first[pair + 1]):
+            slot = (end if mdp.done[k] else mdp.to[k]) + 1
+            pairs[first[slot]] = pair
+            first[slot] += 1
+
+
+@kernel
+def _search_back(
+    first: Ints, pairs: Ints, width: int, usable: Bools, need: Ints, via: Ints, queue: Ints, n: int
+) -> int:
+    head = 0
+    while head < n:
+        for i in range(first[queue[head]], first[queue[head] + 1]):
+            pair = pairs[i]
+            if usable[pair]:
+                usable[pair] = False
+                s = pair // width
+                need[s] -= 1
+                if need[s] == 0:
+                    via[s], queue[n] = pair - s * width, s
+                    n += 1
+        head += 1
+    return n
+
+
+class Found(NamedTuple):
+    states: Bools
+    order: Ints  # nearest first
+    via: Ints  # the action by which each was found
+    untouched: Bools  # the usable actions that cannot lead to what was found
+
+
+class Graph:
+    def __init__(self, model: Bellman) -> None:
+        self.model = model
+        self.terminal: Bools = model.mdp.choices == 0
+        self._seconds = len(model.mdp.to) * SECONDS_PER_OUTCOME
+
+    @cached_property
+    def _incoming(self) -> tuple[Ints, Ints]:
+        mdp = self.model.mdp
+        args = mdp, np.zeros(self.model.size + 3, np.int64), np.empty(len(mdp.to), np.int64)
+        quickest(_reverse, args, self._seconds)(*args)
+        return args[1:]
+
+    def search(self, goals: Bools, usable: Bools, end: bool = True, every: bool = False) -> Found:
+        """The states that may reach `goals`, or the end, by some usable action or by `every` one."""
+        size = self.model.size
+        need = usable.sum(axis=1) if every else np.ones(size, np.int64)
+        need[goals] = 0
+        seeds = np.flatnonzero(np.append(need == 0, end))
+        queue = np.empty(size + 1, np.int64)
+        queue[: len(seeds)] = seeds
+        usable, via = usable.copy(), np.zeros(size, np.int64)
+        args = *self._incoming, self.model.mdp.width, usable.ravel(), need, via, queue, len(seeds)
+        order = queue[: quickest(_search_back, args, self._seconds)(*args)]
+        return Found(need <= 0, order[order < size], via, usable)
+
+    def can_end(self) -> Found:
+        return self.search(self.terminal, self.model.legal)
+
+    def endless(self, usable: Bools) -> Bools:
+        """The usable actions with which one can go on for ever, using no others."""
+        return self.search(self.terminal, usable, every=True).untouched
+
+    def can_surely_end(self, goals: Bools) -> tuple[Found, Bools]:
+        """The states that can be certain to reach the end or `goals`, and the actions for it."""
+        model, safe = self.model, self.model.legal
+        while not (found := self.search(goals | self.terminal, safe)).states.all():
+            risky = safe & (model.total(np.append(~found.states, False)[model.ahead]) > 0)
+            if not risky.any():
+                break
+            safe = safe & ~risky
+        return found, safe

@@ -1,0 +1,87 @@
+"""The true answers: optimal values, a policy's values, and the best possible return."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rlplay.core.arrays import Floats
+from rlplay.core.mdp import Mdp
+from rlplay.planning.bellman import Bellman
+from rlplay.planning.graph import Graph
+from rlplay.planning.in_place import sweep_in_place
+from rlplay.planning.policy_iteration import Problem, policy_iteration
+from rlplay.planning.undiscounted import NoOptimumError, finite_part, refuse_reward_loops
+
+MOST_SMALL_STATES = 2500  # these are solved before the compiler could load
+MOST_SYNCHRONOUS_SWEEPS = 1000
+MOST_LOOKAHEAD_WORK = 1e9  # sweeps times outcomes
+
+
+class Solved(NamedTuple):
+    v: Floats  # -∞ where every policy loses without limit
+    sweeps: int
+
+
+def _sweep_until_settled(model: Bellman) -> tuple[Floats, int]:
+    v, count, change = np.zeros(model.size), 0, np.inf
+    while change > 1e-7 and count < MOST_SYNCHRONOUS_SWEEPS:
+        old, v, count = v, model.sweep(v), count + 1
+        change = np.abs(v - old).max()
+    return v, count
+
+
+def _solve(graph: Graph, by_policy_iteration: bool) -> Solved:
+    model = graph.model
+    if model.gamma == 1:
+        problem = finite_part(graph)
+    else:
+        problem = Problem(graph, model.legal, np.zeros(model.size, bool), graph.can_end().via)
+    if by_policy_iteration or not problem.allowed.any():
+        v, sweeps = policy_iteration(problem)
+    else:
+        if model.size <= MOST_SMALL_STATES:
+            (v, sweeps), settled = _sweep_until_settled(model), False
+        else:
+            v, sweeps, settled = sweep_in_place(problem)
+        if not settled:
+            v, _ = policy_iteration(problem, guess=v)
+    if model.gamma == 1:
+        v[~problem.allowed.any(axis=1) & ~graph.terminal] = -np.inf
+    return Solved(v, sweeps)
+
+
+def optimum(model: Bellman, by_policy_iteration: bool = False) -> Solved:
+    """V*, by value iteration unless told otherwise."""
+    graph = Graph(model)
+    if model.gamma == 1:
+        refuse_reward_loops(graph)
+    solved = _solve(graph, by_policy_iteration)
+    if not np.isfinite(model.from_start(solved.v)):
+        raise NoOptimumError(
+            "There is no optimum: no policy is sure to end the episode, so at γ = 1 the rewards "
+            "add up without limit. Set gamma below 1, or open a way to an exit."
+        )
+    return solved
+
+
+def evaluate(model: Bellman, pi: Floats) -> Solved:
+    """V of the policy π(a|s). It is NaN where, at γ = 1, the rewards may never stop."""
+    v, sweeps = _solve(Graph(model.under(pi)), by_policy_iteration=False)
+    return Solved(np.where(np.isfinite(v), v, np.nan), sweeps)
+
+
+def best_return(mdp: Mdp, max_steps: int) -> float | None:
+    """The most undiscounted reward that any agent can expect in one episode.
+
+    None if finding it would take too long.
+    """
+    model = Bellman(mdp, gamma=1.0)
+    affordable = int(MOST_LOOKAHEAD_WORK / (len(mdp.to) + 30_000))
+    if affordable < min(max_steps, 300):
+        return None
+    v = np.zeros(model.size)
+    for _ in range(min(max_steps, affordable)):
+        old, v = v, model.sweep(v)
+        if np.abs(v - old).max() <= 1e-12 * np.abs(v).max():
+            return model.from_start(v)
+    return model.from_start(v) if max_steps <= affordable else None

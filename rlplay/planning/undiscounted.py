@@ -1,0 +1,40 @@
+"""γ = 1, where a loop can pay or cost without limit."""
+
+import numpy as np
+
+from rlplay.core.errors import InputError
+from rlplay.planning.graph import Graph
+from rlplay.planning.policy_iteration import REST, Problem, evaluate_exactly, improve, never_ends
+
+
+class NoOptimumError(InputError):
+    pass
+
+
+def refuse_reward_loops(graph: Graph) -> None:
+    """With leave to stop anywhere, a policy that never ends wins only if its loop gains."""
+    model = graph.model
+    if not (model.mdp.reward[~model.mdp.done] > 0).any():
+        return
+    everywhere = np.ones(model.size, bool)
+    policy = np.full(model.size, REST)
+    problem = Problem(graph, graph.endless(model.legal), everywhere, policy)
+    v = np.zeros(model.size)
+    noise = 1e-9 * np.abs(model.mdp.reward).max()
+    while not np.array_equal(better := improve(problem, v, policy, margin=1e-9), policy):
+        if never_ends(graph, better).any():
+            raise NoOptimumError(
+                "There is no optimum: at γ = 1 a loop can gain reward for ever. "
+                "Set gamma below 1, or make the loop cost something."
+            )
+        policy, old, v = better, v, evaluate_exactly(model, better)
+        if (v - old).max() < noise:
+            return
+
+
+def finite_part(graph: Graph) -> Problem:
+    """Allow only actions that are sure to lead to an end, or to a loop that pays nothing."""
+    free = graph.model.reward == 0
+    may_rest = graph.endless(free).any(axis=1) if free.any() else np.zeros(len(free), bool)
+    found, safe = graph.can_surely_end(may_rest)
+    return Problem(graph, safe, may_rest, np.where(found.states & ~may_rest, found.via, REST))

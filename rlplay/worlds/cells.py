@@ -1,0 +1,26 @@
+"""Cells are named as in a spreadsheet: A1 is top left."""
+
+import re
+
+MOST_CELLS_A_SIDE = 1000
+
+
+def column_name(column: int) -> str:
+    rest, letter = divmod(column, 26)
+    return (column_name(rest - 1) if rest else "") + chr(ord("A") + letter)
+
+
+def cell_name(row: int, column: int) -> str:
+    return f"{column_name(column)}{row + 1}"
+
+
+def read_cell_name(name: str, shape: tuple[int, ...]) -> int | None:
+    """The cell's number in reading order, if a grid of this shape has it."""
+    match = re.fullmatch(r"([A-Z]{1,3})([1-9][0-9]{0,3})", name.strip().upper())
+    if not match:
+        return None
+    column = 0
+    for letter in match[1]:
+        column = column * 26 + ord(letter) - ord("A") + 1
+    row = int(match[2])
+    return (row - 1) * shape[1] + column - 1 if row <= shape[0] and column <= shape[1] else None

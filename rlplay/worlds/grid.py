@@ -1,0 +1,191 @@
+"""The gridworld: how moves, slips, wind and tiles make an MDP."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rlplay.core.arrays import Bools, Floats, Ints
+from rlplay.core.errors import InputError
+from rlplay.core.mdp import new_mdp
+from rlplay.core.numbers import percent
+from rlplay.core.options import Number, Option, Values
+from rlplay.core.step import Step
+from rlplay.core.world import World
+from rlplay.worlds.cells import cell_name, read_cell_name
+from rlplay.worlds.grid_layout import Layout
+
+MOVES = ("north", "east", "south", "west")
+ARROWS = "↑→↓←"
+OFFSETS = ((-1, 0), (0, 1), (1, 0), (0, -1))
+MOST_OUTCOMES = 20_000_000
+
+_COSTS = (-10.0, -5.0, -2.0, -1.0, -0.5, -0.2, -0.1, -0.04, -0.01, 0.0, 0.01, 0.1, 1.0)
+OPTIONS = (
+    Number(
+        "noise",
+        "The chance that a move slips, and goes another way than intended.",
+        0.0,
+        (0.0, 0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 2 / 3, 0.8, 1.0),
+        low=0,
+        high=1,
+    ),
+    Number("living_reward", "Paid on every move. Below 0 it makes the agent hurry.", 0.0, _COSTS),
+    Option(
+        "slip",
+        "Where a slip goes: half to each side, or a third to each other direction.",
+        "sideways",
+        ("sideways", "any"),
+    ),
+    Number(
+        "bump_reward",
+        "Paid instead of the living reward when a move is blocked.",
+        None,
+        (None, *_COSTS),
+    ),
+    Option(
+        "exits",
+        "An exit pays for the exit action taken on it, or on entry.",
+        "action",
+        ("action", "entry"),
+    ),
+)
+
+
+class Moves(NamedTuple):
+    """What comes of really going each way from each cell: [cell, direction]."""
+
+    to: Ints
+    reward: Floats
+    done: Bools
+    falls: Bools
+
+
+def _moves(layout: Layout, options: Values) -> Moves:
+    height, width = layout.shape
+    here = np.arange(height * width)[:, None]
+    down, right = np.array(OFFSETS).T
+    row = here // width + down - layout.wind[here % width]
+    column = here % width + right
+    target = row.clip(0, height - 1) * width + column.clip(0, width - 1)
+    on_wall = layout.walls[target]
+    off_board = (row < 0) | (row >= height) | (column < 0) | (column >= width)
+    jumps = layout.jumps[:, None]
+    to = np.where(jumps >= 0, jumps, np.where(on_wall, here, target))
+
+    reward = np.full(to.shape, options["living_reward"])
+    if options["bump_reward"] is not None:
+        reward[(to == here) & (on_wall | off_board) & (jumps < 0)] = options["bump_reward"]
+    own = layout.numbers("reward")[:, None]
+    np.copyto(reward, own, where=~np.isnan(own))
+    cliff = layout.numbers("cliff")[to]
+    falls = ~np.isnan(cliff)
+    np.copyto(reward, cliff, where=falls)
+    done = np.zeros(to.shape, bool)
+    if options["exits"] == "entry":
+        prize = layout.numbers("exit")[to]
+        done = ~np.isnan(prize)
+        np.copyto(reward, prize, where=done)
+    return Moves(to, reward, done, falls)
+
+
+def _slips(options: Values) -> dict[int, float]:
+    """The chance of each number of quarter turns to the right, from the intended direction."""
+    turns = (1, 3) if options["slip"] == "sideways" else (1, 2, 3)
+    chances = {0: 1 - options["noise"]} | dict.fromkeys(turns, options["noise"] / len(turns))
+    return {turn: chance for turn, chance in chances.items() if chance > 0}
+
+
+class Grid(World):
+    """A cell's number is its state. Walls and cliffs have no actions, and nothing leads there."""
+
+    def __init__(self, layout: Layout, options: Values) -> None:
+        self.layout = layout
+        self.shape = layout.shape
+        self.slips = _slips(options)
+        prizes = layout.numbers("exit")
+        self.is_exit = ~np.isnan(prizes)
+        self.is_state = ~layout.walls & np.isnan(layout.numbers("cliff"))
+        self.states = np.flatnonzero(self.is_state)
+        self.winnable = bool((prizes > 0).any())
+        self._named = {name: s for s, name in layout.names.items()}
+
+        # Lay out every (cell, action, slip), then keep those that exist.
+        moves = _moves(layout, options)
+        went = (np.arange(4)[:, None] + list(self.slips)) % 4
+        to, reward, done, falls = (array[:, went] for array in moves)
+        prob = np.broadcast_to(list(self.slips.values()), to.shape).copy()
+        exists = np.zeros(to.shape, bool)
+        exists[self.is_state & ~self.is_exit] = True
+        sure = layout.jumps >= 0
+        exists[sure, :, 1:], prob[sure] = False, 1.0
+        if options["exits"] == "action":
+            leave = np.flatnonzero(self.is_exit), 0, 0
+            exists[leave], prob[leave], done[leave], falls[leave] = True, 1.0, True, False
+            to[leave], reward[leave] = leave[0], prizes[self.is_exit]
+
+        # A fall has an outcome for each start that it may return to.
+        starts = layout.starts
+        copies = exists * np.where(falls, len(starts), 1) if falls.any() else exists
+        if copies.sum() > MOST_OUTCOMES:
+            raise InputError(
+                f"Each cliff leads back to {len(starts):,} starts, which is past the limit of "
+                f"{MOST_OUTCOMES:,} transitions. Use fewer starts or cliffs."
+            )
+        kept = np.repeat(np.arange(copies.size), copies.ravel())
+        prob, to, reward, done = (array.ravel()[kept] for array in (prob, to, reward, done))
+        self._fell = falls.ravel()[kept]
+        self._went = np.broadcast_to(went.astype(np.int8), copies.shape).ravel()[kept]
+        to[self._fell] = np.resize(starts, np.count_nonzero(self._fell))
+        prob[self._fell] /= len(starts)
+        self.mdp = new_mdp(copies.sum(axis=2), prob, to, reward, done, starts)
+
+    def name(self, s: int) -> str:
+        return self.layout.names.get(s) or cell_name(*divmod(s, self.shape[1]))
+
+    def find(self, name: str) -> int | None:
+        s = self._named.get(name, read_cell_name(name, self.shape))
+        return s if s is not None and self.is_state[s] else None
+
+    def actions(self, s: int) -> Sequence[str]:
+        return {0: (), 1: ("exit",), 4: MOVES}[int(self.mdp.choices[s])]
+
+    def symbol(self, s: int, a: int) -> str:
+        return "exit" if self.is_exit[s] else ARROWS[a]
+
+    def slipped(self, step: Step) -> bool:
+        sure = self.is_exit[step.s] or self.layout.jumps[step.s] >= 0
+        return bool(not sure and self._went[step.outcome] != step.a)
+
+    def narrate(self, step: Step) -> str:
+        if self.is_exit[step.s]:
+            return "left by the exit"
+        there = self.name(step.s2)
+        if self.layout.jumps[step.s] >= 0:
+            return f"jumped to {there}"
+        went = int(self._went[step.outcome])
+        chance = self.slips[(went - step.a) % 4]
+        how = f"slipped {ARROWS[went]}" if went != step.a else "moved"
+        if len(self.slips) > 1:
+            how += f"{'' if went != step.a else ' as intended'} ({percent(chance)})"
+        if gust := self.layout.wind[step.s % self.shape[1]]:
+            how += f", blown {abs(gust)} {'↑' if gust > 0 else '↓'},"
+        if self._fell[step.outcome]:
+            return f"{how} off the cliff, back to {there}"
+        if step.s2 == step.s:
+            return f"{how} {'and' if gust else 'into a wall,'} stayed in {there}"
+        return f"{how} to {there}"
+
+
+@dataclass(frozen=True)
+class GridBlueprint:
+    layout: Layout
+    options: tuple[Option, ...] = OPTIONS
+
+    @property
+    def title(self) -> str:
+        return self.layout.title
+
+    def build(self, options: Values) -> Grid:
+        return Grid(self.layout, options)

@@ -1,0 +1,183 @@
+"""A grid as its level file draws it: which tile lies on each cell."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import chain
+from typing import Annotated
+
+import msgspec
+import numpy as np
+
+from rlplay.core.arrays import Bools, Floats, Ints
+from rlplay.core.errors import InputError, printable, quote
+from rlplay.core.numbers import LARGEST, read_number
+from rlplay.worlds.cells import MOST_CELLS_A_SIDE, cell_name, read_cell_name
+from rlplay.worlds.map_text import split_map
+
+Reward = Annotated[float, msgspec.Meta(ge=-LARGEST, le=LARGEST)]
+Gust = Annotated[int, msgspec.Meta(ge=-MOST_CELLS_A_SIDE, le=MOST_CELLS_A_SIDE)]
+
+
+class Tile(msgspec.Struct, frozen=True):
+    reward: Reward | None = None
+    exit: Reward | None = None
+    cliff: Reward | None = None
+    jump: str | None = None
+    start: bool = False
+    name: str | None = None
+    wall: bool = False
+
+
+class GridFile(msgspec.Struct):
+    map: str
+    start: str | None = None
+    wind: list[Gust] | None = None
+    tiles: dict[str, Tile] = {}
+
+
+FLOOR = Tile()
+STANDARD_TILES = {
+    **dict.fromkeys(("", ".", "_", "F"), FLOOR),
+    "#": Tile(wall=True),
+    "S": Tile(start=True),
+    "G": Tile(exit=1.0),
+    "H": Tile(exit=0.0),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Arrays have one entry for each cell, in reading order."""
+
+    title: str
+    shape: tuple[int, int]
+    letters: tuple[str, ...]
+    tiles: tuple[Tile, ...]
+    kinds: Ints  # each cell's place in `letters` and `tiles`
+    starts: Ints
+    jumps: Ints  # the cell that each one jumps to, or -1
+    names: Mapping[int, str]
+    wind: Ints  # one entry for each column
+
+    def tile(self, s: int) -> Tile:
+        return self.tiles[int(self.kinds[s])]
+
+    def numbers(self, field: str) -> Floats:
+        """One field of every cell's tile, with NaN where it is not set."""
+        return np.array([getattr(tile, field) for tile in self.tiles], np.float64)[self.kinds]
+
+    @property
+    def walls(self) -> Bools:
+        return self.numbers("wall") == 1
+
+
+def _check_tile(letter: str, tile: Tile) -> None:
+    if not re.fullmatch(r"[^\s,;]+", letter):
+        raise InputError(f"A tile cannot be called {quote(letter)}. Use one letter.")
+    roles = [role for role in ("exit", "cliff", "jump") if getattr(tile, role) is not None]
+    roles += ["wall"] * tile.wall
+    if roles and roles[0] != "jump":
+        roles += ["start"] * tile.start + ["reward"] * (tile.reward is not None)
+    if len(roles) > 1:
+        raise InputError(f"tiles.{printable(letter)} has both {roles[0]} and {roles[1]}. Keep one.")
+
+
+def _tile_for(letter: str, tiles: Mapping[str, Tile]) -> Tile | None:
+    for form in (letter, letter.upper(), letter.lower()):
+        if form in tiles:
+            return tiles[form]
+    # A decimal comma, unless it may separate thousands.
+    number = read_number(re.sub(r",(?!\d{3}$)|(?<=^0),", ".", letter))
+    return Tile(exit=number) if number is not None and abs(number) <= LARGEST else None
+
+
+class _Reader:
+    def __init__(self, file: GridFile) -> None:
+        for letter, tile in file.tiles.items():
+            _check_tile(letter, tile)
+        known = STANDARD_TILES | file.tiles
+        self.title, rows = split_map(file.map, lambda cell: _tile_for(cell, known) is not None)
+        self.shape = len(rows), len(rows[0])
+        cells = list(chain.from_iterable(rows))
+        place = {letter: i for i, letter in enumerate(dict.fromkeys(cells))}
+        self.letters = tuple(place)
+        self.kinds = np.fromiter(map(place.__getitem__, cells), np.int64, len(cells))
+        self.tiles: list[Tile] = []
+        for letter in self.letters:
+            if (found := _tile_for(letter, known)) is None:
+                raise InputError(
+                    f"Unknown cell {quote(letter)} at {self.cell(cells.index(letter))}. A cell is "
+                    ". _ or F (floor), # (wall), S (start), G, H, a number such as -0.5 (an exit), "
+                    "or a letter that [tiles] defines."
+                )
+            self.tiles.append(found)
+        self.is_state = np.array([not t.wall and t.cliff is None for t in self.tiles])[self.kinds]
+        self.is_floor = self.is_state & np.array([t.exit is None for t in self.tiles])[self.kinds]
+        self.names = self._read_names()
+
+    def cell(self, s: int) -> str:
+        return cell_name(*divmod(s, self.shape[1]))
+
+    def _read_names(self) -> dict[int, str]:
+        names: dict[int, str] = {}
+        for kind, tile in enumerate(self.tiles):
+            if tile.name is not None:
+                for s in np.flatnonzero(self.kinds == kind).tolist():
+                    name = printable(tile.name).strip()
+                    if not name or name in names.values() or self._coordinates(name, s) != s:
+                        raise InputError(
+                            f"{self.cell(s)} cannot be named {quote(name)}: each state needs a "
+                            "name of its own. Give it another letter or name."
+                        )
+                    names[s] = name
+        return names
+
+    def _coordinates(self, name: str, otherwise: int) -> int:
+        s = read_cell_name(name, self.shape)
+        return otherwise if s is None else s
+
+    def find(self, name: str, key: str, among: Bools) -> int:
+        named = (s for s, given in self.names.items() if given == name)
+        s = next(named, self._coordinates(name, -1))
+        if s < 0 or not among[s]:
+            last = self.cell(len(self.kinds) - 1)
+            raise InputError(f"{key} is {quote(name)}. Name a floor cell from A1 to {last}.")
+        return s
+
+    def starts(self, start: str | None) -> Ints:
+        if start is None:
+            starts = np.flatnonzero(np.array([tile.start for tile in self.tiles])[self.kinds])
+        elif start.strip().lower() == "anywhere":
+            starts = np.flatnonzero(self.is_floor)
+        else:
+            starts = np.array([self.find(start, "start", self.is_floor)])
+        if not len(starts):
+            raise InputError("The map has no S. Put an S on the cell where episodes start.")
+        return starts
+
+    def jumps(self) -> Ints:
+        targets = [
+            -1 if tile.jump is None else self.find(tile.jump, f"tiles.{letter}.jump", self.is_state)
+            for letter, tile in zip(self.letters, self.tiles, strict=True)
+        ]
+        return np.array(targets)[self.kinds]
+
+
+def read_layout(file: GridFile) -> Layout:
+    reader = _Reader(file)
+    columns = reader.shape[1]
+    wind = [0] * columns if file.wind is None else file.wind
+    if len(wind) != columns:
+        raise InputError(f"wind has {len(wind)} numbers. Give one for each of {columns} columns.")
+    return Layout(
+        reader.title,
+        reader.shape,
+        reader.letters,
+        tuple(reader.tiles),
+        reader.kinds,
+        reader.starts(file.start),
+        reader.jumps(),
+        reader.names,
+        np.array(wind),
+    )
