@@ -1,6 +1,18 @@
 """The learners. Each is one file and one line here, and none can import a world."""
 
-from rlplay.agents import exploratory_q, follower, q_learning, sarsa
+from rlplay.agents import (
+    direct,
+    double_q,
+    dyna_q,
+    expected_sarsa,
+    exploratory_q,
+    follower,
+    model_based,
+    q_learning,
+    sarsa,
+    sarsa_lambda,
+    td,
+)
 from rlplay.core.agent import Learner
 
 LEARNERS: dict[str, Learner] = {
@@ -9,6 +21,13 @@ LEARNERS: dict[str, Learner] = {
         q_learning.LEARNER,
         exploratory_q.LEARNER,
         sarsa.LEARNER,
+        expected_sarsa.LEARNER,
+        sarsa_lambda.LEARNER,
+        double_q.LEARNER,
+        dyna_q.LEARNER,
+        model_based.LEARNER,
+        direct.LEARNER,
+        td.LEARNER,
         follower.RANDOM,
         follower.OPTIMAL,
     )

@@ -1,16 +1,16 @@
 """Q(s,a) ← (1 - α)·Q(s,a) + α·[r + γ·max f(Q(s',·), N(s',·))], where f(u,n) = u + k/n"""
 
-from rlplay.agents.options import ALPHA, INITIAL_Q, K
 from typing import NamedTuple
 
+from rlplay.agents.options import ALPHA, INITIAL_Q, K
 from rlplay.agents.strategy import Strategy
 from rlplay.agents.table import Table
-from rlplay.agents.tabular import Tabular, act_by_strategy, nothing_pending, table_parts
-from rlplay.core.rng import Rng
+from rlplay.agents.tabular import Tabular, table_parts
 from rlplay.core.journal import Journal
 from rlplay.core.kernel import kernel
+from rlplay.core.rng import Rng
 from rlplay.core.schedule import Schedule
-from rlplay.core.step import NONE, Choice, Step
+from rlplay.core.step import Choice, Step
 
 
 @kernel
@@ -23,10 +23,13 @@ class ExploratoryQ(NamedTuple):
     def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
         alpha = self.alpha.at(self.table.visit(t.s, t.a))
         future = 0.0 if t.done else self.strategy.best_score(self.table, t.s2, 0)
-        self.table.update(t, alpha, self.gamma, future, NONE, journal)
+        journal.record(self.table.update(t, alpha, self.gamma, future))
 
-    act = act_by_strategy
-    cut = nothing_pending
+    def act(self, s: int, episode: int, rng: Rng) -> Choice:
+        return self.strategy.choose(self.table, s, episode, rng)
+
+    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+        pass
 
 
 LEARNER = Tabular(
@@ -34,9 +37,11 @@ LEARNER = Tabular(
     title="Exploratory Q-learning",
     about="Acts on f = Q + k/N and also backs f up, so the bonus spreads to states that lead to "
     "unknown ones. Its Q therefore includes bonuses, and overstates the true value.",
+    rule=__doc__,
     build=lambda brief: ExploratoryQ(*table_parts(brief)),
     options=(ALPHA, INITIAL_Q, K),
     fixed={"explore": "bonus"},
+    learns_by_strategy=True,
     future="max f({s2},·)",
     caveat="Q includes bonuses",
 )

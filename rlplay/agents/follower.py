@@ -1,4 +1,4 @@
-"""Agents that follow a fixed policy and learn nothing: `random` and `optimal`."""
+"""Agents that follow a fixed policy. `random` and `optimal` do nothing more."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,24 +7,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlplay.agents.table import Table, new_table
-from rlplay.agents.tabular import Tabular, nothing_pending, table_readouts
-from rlplay.core.agent import Brief, Readout
+from rlplay.agents.tabular import Tabular, table_readouts
+from rlplay.core.agent import Brief, Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints, constant
-from rlplay.core.rng import Rng
 from rlplay.core.journal import Journal
 from rlplay.core.kernel import kernel
-from rlplay.core.mdp import best_actions, evenly, legal
 from rlplay.core.options import Option
+from rlplay.core.rng import Rng
 from rlplay.core.step import Choice, Step, Why
 
 
-def act_by_policy(self: Any, s: int, episode: int, rng: Rng) -> Choice:
+@kernel
+def draw_action(pi: Floats, s: int, rng: Rng) -> Choice:
     u, a = rng.random(), 0
-    for other in range(self.table.choices[s]):
-        if u >= 0 and self.pi[s, other] > 0:
+    for other in range(pi.shape[1]):
+        if u >= 0 and pi[s, other] > 0:
             a = other
-        u -= self.pi[s, other]
-    return Choice(a, Why.POLICY, 0.0, self.pi[s, a])
+        u -= pi[s, other]
+    return Choice(a, Why.POLICY, 0.0, pi[s, a])
 
 
 @kernel
@@ -35,14 +35,17 @@ class Follower(NamedTuple):
     def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
         self.table.visit(t.s, t.a)
 
-    act = act_by_policy
-    cut = nothing_pending
+    def act(self, s: int, episode: int, rng: Rng) -> Choice:
+        return draw_action(self.pi, s, rng)
+
+    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+        pass
 
 
-def follow(brief: Brief, actions: Bools, q: Floats | None = None) -> Follower:
+def follow(brief: Brief, pi: Floats, q: Floats | None = None) -> Follower:
     table = new_table(brief)
     shown = table.q if q is None else q.copy()
-    return Follower(table._replace(q=constant(shown)), constant(evenly(actions)))
+    return Follower(table._replace(q=constant(shown)), constant(pi))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,11 +62,26 @@ class Fixed(Tabular):
         return np.asarray(agent.pi[s, : agent.table.choices[s]])
 
 
+@dataclass(frozen=True, kw_only=True)
+class Passive(Fixed):
+    """Follows `pi`, and learns `v`."""
+
+    def readouts(self, agent: Any) -> Mapping[str, Readout]:
+        values = Readout("V", "V of the fixed policy", Scale.SIGNED, lambda s: agent.v[s])
+        return {"values": values, "visits": table_readouts(agent.table)["visits"]}
+
+
+def passive_parts(brief: Brief) -> tuple[Table, Floats, Floats, float]:
+    """The first four fields of a passive agent: table (for its counts), π, V and γ."""
+    table, pi = follow(brief, brief.policy(brief.options["policy"]))
+    return table, pi, np.zeros(len(pi)), brief.options["gamma"]
+
+
 RANDOM = Fixed(
     name="random",
     title="Random agent",
     about="Takes any action with equal chance and learns nothing. Every learner should beat it.",
-    build=lambda brief: follow(brief, legal(brief.choices, brief.width)),
+    build=lambda brief: follow(brief, brief.policy("random")),
     caveat="it does not learn",
     idle="No update: the random agent does not learn, so Q stays 0.",
 )
@@ -72,7 +90,7 @@ OPTIMAL = Fixed(
     title="Optimal agent",
     about="Is handed the true Q*, from value iteration on the real T and R, and takes the best "
     "action. It learns nothing. This is what the learners are trying to become.",
-    build=lambda brief: follow(brief, best_actions(brief.optimal_q()), brief.optimal_q()),
+    build=lambda brief: follow(brief, brief.policy("optimal"), brief.optimal_q()),
     caveat="the true values",
     idle="No update: the optimal agent already has the true Q*.",
 )

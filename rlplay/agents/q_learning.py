@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from rlplay.agents.strategy import Strategy
 from rlplay.agents.table import Table
-from rlplay.agents.tabular import Tabular, act_by_strategy, nothing_pending, table_parts
-from rlplay.core.rng import Rng
+from rlplay.agents.tabular import Tabular, table_parts
 from rlplay.core.journal import Journal
 from rlplay.core.kernel import kernel
+from rlplay.core.rng import Rng
 from rlplay.core.schedule import Schedule
-from rlplay.core.step import NONE, Choice, Step
+from rlplay.core.step import Choice, Step
 
 
 @kernel
@@ -22,10 +22,13 @@ class QLearning(NamedTuple):
     def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
         alpha = self.alpha.at(self.table.visit(t.s, t.a))
         future = 0.0 if t.done else self.table.best(t.s2)
-        self.table.update(t, alpha, self.gamma, future, NONE, journal)
+        journal.record(self.table.update(t, alpha, self.gamma, future))
 
-    act = act_by_strategy
-    cut = nothing_pending
+    def act(self, s: int, episode: int, rng: Rng) -> Choice:
+        return self.strategy.choose(self.table, s, episode, rng)
+
+    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+        pass
 
 
 LEARNER = Tabular(
@@ -33,5 +36,6 @@ LEARNER = Tabular(
     title="Q-learning",
     about="Moves Q(s,a) towards the reward plus the best Q of the next state. It is off-policy: "
     "it learns the best behaviour whoever is playing, even you.",
+    rule=__doc__,
     build=lambda brief: QLearning(*table_parts(brief)),
 )

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from rlplay.agents.options import EPSILON, STRATEGIES, rate
 from rlplay.agents.table import USUAL, Table, larger
-from rlplay.core.rng import Rng
 from rlplay.core.kernel import kernel
 from rlplay.core.mdp import TIE
 from rlplay.core.options import Values
+from rlplay.core.rng import Rng
 from rlplay.core.schedule import Schedule
 from rlplay.core.step import Choice, Why
 

@@ -6,10 +6,8 @@ import numpy as np
 
 from rlplay.core.agent import Brief
 from rlplay.core.arrays import Floats, Ints
-from rlplay.core.journal import Journal
 from rlplay.core.kernel import kernel
 from rlplay.core.step import NONE, Step, Update
-
 
 # Most states have this many actions, and a loop of known length is compiled without branches.
 USUAL = 4
@@ -50,13 +48,13 @@ class Table(NamedTuple):
         return n
 
     def update(
-        self, t: Step, alpha: float, gamma: float, future: float, a2: int, journal: Journal
-    ) -> None:
+        self, t: Step, alpha: float, gamma: float, future: float, a2: int = NONE, rule: int = 0
+    ) -> Update:
         """Move Q(s,a) towards the sample r + γ·future."""
         old = self.q[t.s, t.a]
         self.q[t.s, t.a] = new = blend(old, alpha, t.r, gamma, future)
         s2 = NONE if t.done else t.s2
-        journal.record(Update(t.s, t.a, s2, a2, old, alpha, t.r, gamma, future, new))
+        return Update(t.s, t.a, s2, a2, old, alpha, t.r, gamma, future, new, rule)
 
 
 def new_table(brief: Brief) -> Table:

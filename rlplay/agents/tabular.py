@@ -12,23 +12,16 @@ from rlplay.agents.strategy import BONUS, UCB, Strategy, new_strategy
 from rlplay.agents.table import Table, blend, new_table
 from rlplay.core.agent import Agent, Brief, Learner, Names, Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints
-from rlplay.core.rng import Rng
 from rlplay.core.equation import Equation, worked
-from rlplay.core.journal import Journal
 from rlplay.core.mdp import best_actions, best_values, legal
 from rlplay.core.numbers import short
 from rlplay.core.options import Option
 from rlplay.core.schedule import Schedule
-from rlplay.core.step import NONE, Choice, Update
+from rlplay.core.step import NONE, Update
 
 
-def act_by_strategy(self: Any, s: int, episode: int, rng: Rng) -> Choice:
-    strategy: Strategy = self.strategy
-    return strategy.choose(self.table, s, episode, rng)
-
-
-def nothing_pending(self: Any, s: int, episode: int, journal: Journal, rng: Rng) -> None:
-    """`cut`, for an agent that has learned from each step by the end of it."""
+def tables(agent: Any) -> list[Table]:
+    return [part for part in agent if isinstance(part, Table)]
 
 
 def rows(table: Table, array: NDArray[Any], states: Ints) -> Floats:
@@ -41,7 +34,7 @@ def table_readouts(table: Table) -> dict[str, Readout]:
     return {
         "q": q,
         "values": Readout("V", "V = max Q", Scale.SIGNED, lambda s: best_values(q.read(s))),
-        "visits": Readout("N", "N = tries", Scale.COUNT, lambda s: rows(table, table.n, s)),
+        "visits": Readout("N", "times tried", Scale.COUNT, lambda s: rows(table, table.n, s)),
     }
 
 
@@ -60,6 +53,20 @@ def bonus_readout(table: Table, strategy: Strategy) -> Readout:
     return Readout("bonus", about, Scale.BONUS, read)
 
 
+def pair_name(letter: str, u: Update, names: Names) -> str:
+    return f"{letter}({names.name(u.s)},{names.symbol(u.s, u.a)})"
+
+
+def explain_blend(u: Update, names: Names, letter: str, future: str) -> Equation:
+    rule, template = f"(1 - α)·{letter} + α·r", "(1 - {1})·{0} + {1}·{2}"
+    if u.s2 != NONE:
+        a2 = "" if u.a2 == NONE else names.symbol(u.s2, u.a2)
+        rule = f"(1 - α)·{letter} + α·(r + γ·{future.format(s2=names.name(u.s2), a2=a2)})"
+        template = "(1 - {1})·{0} + {1}·({2} + {3}·{4})"
+    name = f"V({names.name(u.s)})" if letter == "V" else pair_name(letter, u, names)
+    return worked(name, rule, template, blend, (u.old, u.alpha, u.r, u.gamma, u.future), u.new)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Tabular(Learner):
     future: str = "max Q({s2},·)"  # what the rule takes the next state to be worth
@@ -68,7 +75,8 @@ class Tabular(Learner):
     def rebuild(self, agent: Any, brief: Brief) -> Agent:
         fresh: Any = super().rebuild(agent, brief)
         if INITIAL_Q in self.options:
-            fresh.table.q[fresh.table.n == 0] = brief.options["initial_q"]
+            for table in tables(fresh):
+                table.q[fresh.table.n == 0] = brief.options["initial_q"]
         rebuilt: Agent = fresh
         return rebuilt
 
@@ -86,14 +94,7 @@ class Tabular(Learner):
         return np.array([agent.strategy.chance(agent.table, s, a, episode) for a in actions])
 
     def explain(self, update: Update, names: Names) -> Equation:
-        u = update
-        rule, template = "(1 - α)·Q + α·r", "(1 - {1})·{0} + {1}·{2}"
-        if u.s2 != NONE:
-            a2 = "" if u.a2 == NONE else names.symbol(u.s2, u.a2)
-            rule = f"(1 - α)·Q + α·(r + γ·{self.future.format(s2=names.name(u.s2), a2=a2)})"
-            template = "(1 - {1})·{0} + {1}·({2} + {3}·{4})"
-        name = f"Q({names.name(u.s)},{names.symbol(u.s, u.a)})"
-        return worked(name, rule, template, blend, (u.old, u.alpha, u.r, u.gamma, u.future), u.new)
+        return explain_blend(update, names, "Q", self.future)
 
 
 def table_parts(brief: Brief) -> tuple[Table, Strategy, Schedule, float]:

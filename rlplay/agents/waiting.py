@@ -1,12 +1,16 @@
 """Holds a step for a learner that cannot learn from it until the next action is taken."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlplay.core.arrays import Floats, Ints
+from rlplay.core.journal import Journal
 from rlplay.core.kernel import kernel
+from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Step
+
+WAITS = "The update for this step waits for the next action, a'."
 
 
 @kernel
@@ -29,3 +33,22 @@ class Waiting(NamedTuple):
 
 def new_waiting() -> Waiting:
     return Waiting(np.full(3, NONE), np.zeros(1))
+
+
+@kernel
+def learn_on_policy(agent: Any, t: Step, journal: Journal) -> None:
+    """`learn`, for an agent with `waiting` and `back_up(step, next action, journal)`."""
+    if agent.waiting.holds():
+        agent.back_up(agent.waiting.release(), t.a, journal)
+    agent.table.visit(t.s, t.a)
+    if t.done:
+        agent.back_up(t, NONE, journal)
+    else:
+        agent.waiting.hold(t)
+
+
+@kernel
+def cut_on_policy(agent: Any, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    """No next action will be taken, so use the one that it would have chosen."""
+    if agent.waiting.holds():
+        agent.back_up(agent.waiting.release(), agent.act(s, episode, rng).a, journal)

@@ -9,24 +9,26 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints, memory
-from rlplay.core.rng import Rng
 from rlplay.core.equation import Equation
 from rlplay.core.journal import Journal
 from rlplay.core.mdp import best_values
 from rlplay.core.options import Option, Values
+from rlplay.core.rng import Rng
 from rlplay.core.step import Choice, Step, Update
 
 
-class Agent(Protocol):
-    """A NamedTuple. All that it learns is in its writable arrays, which rewinding restores."""
-
-    def act(self, s: int, episode: int, rng: Rng) -> Choice: ...
-
+class Listener(Protocol):
     def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
         """Learn from a step, whoever chose it."""
 
     def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
         """The episode was cut short in s, which is not terminal."""
+
+
+class Agent(Listener, Protocol):
+    """A NamedTuple. All that it learns is in its writable arrays, which rewinding restores."""
+
+    def act(self, s: int, episode: int, rng: Rng) -> Choice: ...
 
 
 class Brief(NamedTuple):
@@ -35,13 +37,16 @@ class Brief(NamedTuple):
     choices: Ints  # how many actions each state has
     width: int
     options: Values  # the learner's own, with gamma and max_steps
-    optimal_q: Callable[[], Floats]  # for those that follow the optimum rather than learn it
+    most_outcomes: int  # room to set aside for a model
+    policy: Callable[[str], Floats]  # π(a|s) of a fixed policy, by name
+    optimal_q: Callable[[], Floats]  # for the one that shows the optimum rather than learns it
 
 
 class Scale(Enum):
     SIGNED = auto()
     COUNT = auto()
     BONUS = auto()
+    SHARE = auto()  # from 0 to 1
 
 
 class Readout(NamedTuple):
@@ -53,12 +58,22 @@ class Readout(NamedTuple):
     # For some states: [state] or [state, action], with NaN for actions that a state lacks.
     read: Callable[[Ints], Floats]
 
-    def by_state(self, states: Ints) -> Floats:
-        numbers = self.read(states)
+    def summarise(self, numbers: Floats) -> Floats:
+        """One number for each state: counts add up, and otherwise the largest stands for all."""
         if numbers.ndim == 1:
             return numbers
         total: Floats = np.nansum(numbers, axis=1)
         return total if self.scale is Scale.COUNT else best_values(numbers)
+
+
+class Sighting(NamedTuple):
+    """One outcome of an action, in a learned model."""
+
+    s2: int
+    done: bool
+    times: int
+    prob: float
+    reward: float
 
 
 class Names(Protocol):
@@ -71,18 +86,26 @@ class Learner(ABC):
     name: str
     title: str
     about: str
+    rule: str = ""
     build: Callable[[Brief], Agent]
     options: tuple[Option, ...] = ()
     fixed: Values = field(default_factory=dict)  # options that it does not let anyone change
+    learns_by_strategy: bool = False  # its updates depend on how it would choose
+    draws: bool = False  # its updates depend on the seed
     caveat: str = ""  # shown beside its values
     idle: str = ""  # shown after a step that made no update
+    more: str = ""  # says what a step's further updates are; {} stands for how many
 
     def rebuild(self, agent: Any, brief: Brief) -> Agent:
         """The agent under new options, with all that it has learned."""
         fresh = self.build(brief)
         for new, old in zip(memory(fresh), memory(agent), strict=True):
-            new[...] = old
+            new[: len(old)] = old[: len(new)]  # room for an episode follows max_steps
         return fresh
+
+    def model(self, agent: Any, s: int, a: int) -> list[Sighting] | None:
+        """T̂ and R̂, if it learns them."""
+        return None
 
     @abstractmethod
     def readouts(self, agent: Any) -> Mapping[str, Readout]:

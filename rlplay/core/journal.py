@@ -9,15 +9,14 @@ from rlplay.core.kernel import kernel
 from rlplay.core.step import Update
 
 MOST_ROWS = 1 << 16  # in a larger table, actions share rows and the newer update wins
-MOST_PER_STEP = 64
 STEP, LISTED = 0, 1  # places in `Journal.now`
 NOT_LISTING = -1
 
 
 @kernel
 def _write(rows: Floats, row: int, step: int, u: Update) -> None:
-    rows[row, 10] = u.new  # the last column first: one bounds check then covers the rest
-    rows[row, 9], rows[row, 8], rows[row, 7] = u.future, u.gamma, u.r
+    rows[row, 11] = u.rule  # the last column first: one bounds check then covers the rest
+    rows[row, 10], rows[row, 9], rows[row, 8], rows[row, 7] = u.new, u.future, u.gamma, u.r
     rows[row, 6], rows[row, 5], rows[row, 4], rows[row, 3] = u.alpha, u.old, u.a2, u.s2
     rows[row, 2], rows[row, 1], rows[row, 0] = u.a, u.s, step
 
@@ -33,32 +32,41 @@ class Journal(NamedTuple):
         self.now[LISTED] = 0 if shown else NOT_LISTING
         self.now[STEP] = step
 
+    def note(self, update: Update) -> None:
+        """Keep an update for whoever inspects its state, but leave it out of the step's list."""
+        row = (update.s * self.width + update.a) & (len(self.latest) - 1)
+        _write(self.latest, row, self.now[STEP], update)
+
     def record(self, update: Update) -> None:
         listed, step = self.now[LISTED], self.now[STEP]
-        row = (update.s * self.width + update.a) & (len(self.latest) - 1)
-        _write(self.latest, row, step, update)
+        self.note(update)
         if listed != NOT_LISTING:
             if listed < len(self.listed):
                 _write(self.listed, listed, step, update)
             self.now[LISTED] = listed + 1
 
 
-def new_journal(states: int, width: int) -> Journal:
+def new_journal(states: int, width: int, most_listed: int = 64) -> Journal:
     rows = min(MOST_ROWS, 1 << (states * width - 1).bit_length())
     columns = 1 + len(Update._fields)
     return Journal(
-        np.zeros((rows, columns)), np.zeros((MOST_PER_STEP, columns)), np.zeros(2, np.int64), width
+        np.zeros((rows, columns)), np.zeros((most_listed, columns)), np.zeros(2, np.int64), width
     )
 
 
 def _read(row: Floats) -> Update:
-    s, a, s2, a2, *numbers = row[1:].tolist()
-    return Update(int(s), int(a), int(s2), int(a2), *numbers)
+    s, a, s2, a2, old, alpha, r, gamma, future, new, rule = row[1:].tolist()
+    return Update(int(s), int(a), int(s2), int(a2), old, alpha, r, gamma, future, new, int(rule))
 
 
 def last_updates(journal: Journal) -> list[Update]:
     """The updates of the last step, in order."""
-    return [_read(row) for row in journal.listed[: max(0, journal.now[LISTED])]]
+    return [_read(row) for row in journal.listed[: update_count(journal)]]
+
+
+def update_count(journal: Journal) -> int:
+    """How many updates the last step made, which may be more than were listed."""
+    return max(0, int(journal.now[LISTED]))
 
 
 def updates_of(journal: Journal, s: int) -> list[tuple[int, Update]]:

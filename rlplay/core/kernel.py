@@ -6,7 +6,10 @@ It never counts an index from the end, and never lets a signed integer overflow.
 
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar, cast
+
+import numpy as np
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -34,6 +37,17 @@ def _key(function: Callable[..., Any], args: Sequence[object]) -> str:
     return function.__qualname__ + _kind(tuple(args))
 
 
+def _viewed(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return type(value)(*map(_viewed, value))
+    return value.data if isinstance(value, np.ndarray) else value
+
+
+def _run_plain(function: Callable[..., Any], *args: object) -> Any:
+    """A memoryview gives Python's own numbers, which are three times as quick as NumPy's."""
+    return function(*map(_viewed, args))
+
+
 def compiled(function: F, args: Sequence[object]) -> F:
     """`function` as machine code for arguments like these."""
     key = _key(function, args)
@@ -45,9 +59,9 @@ def compiled(function: F, args: Sequence[object]) -> F:
 
 
 def quickest(function: F, args: Sequence[object], plain_seconds: float) -> F:
-    """`function` itself for a job that takes only `plain_seconds`, unless it is compiled already."""
+    """`function` itself for a job of few `plain_seconds`, unless it is compiled already."""
     if plain_seconds < PATIENCE_SECONDS:
-        return cast(F, _compiled.get(_key(function, args), function))
+        return cast(F, _compiled.get(_key(function, args)) or partial(_run_plain, function))
     return compiled(function, args)
 
 
@@ -56,3 +70,7 @@ def compile_in_background(function: Callable[..., Any], args: Sequence[object]) 
     if key not in _compiled and key not in _compiling:
         _compiling[key] = threading.Thread(target=compiled, args=(function, args), daemon=True)
         _compiling[key].start()
+
+
+def is_compiling() -> bool:
+    return any(thread.is_alive() for thread in _compiling.values())

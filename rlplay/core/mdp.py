@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints, constant
-from rlplay.core.rng import Rng
 from rlplay.core.kernel import kernel
+from rlplay.core.rng import Rng
 from rlplay.core.step import Step
 
 TIE = 1e-9  # values this close, for their size, differ only by rounding
@@ -26,10 +26,17 @@ class Mdp(NamedTuple):
     to: Ints
     reward: Floats
     done: Bools
-    starts: Ints  # equally likely
+    sd: Floats  # of each outcome's reward, which is normal; empty if no reward is random
+    starts: Ints
+    start_upto: Floats  # the chance of each start or an earlier one
 
     def start(self, rng: Rng) -> int:
-        pick = rng.below(len(self.starts)) if len(self.starts) > 1 else 0
+        pick = 0
+        if len(self.starts) > 1:
+            u, above = rng.random(), len(self.starts) - 1
+            while pick < above:
+                middle = (pick + above) // 2
+                pick, above = (pick, middle) if u < self.start_upto[middle] else (middle + 1, above)
         s: int = self.starts[pick]
         return s
 
@@ -40,15 +47,26 @@ class Mdp(NamedTuple):
             for j in range(k, last):  # no early exit: a branch on chance is mispredicted
                 u -= self.prob[j]
                 k += u >= 0
-        return Step(s, a, self.reward[k], self.to[k], self.done[k], k)
+        r = self.reward[k]
+        if len(self.sd) and self.sd[k]:
+            r += self.sd[k] * rng.normal()
+        return Step(s, a, r, self.to[k], self.done[k], k)
 
 
 def new_mdp(
-    counts: Ints, prob: Floats, to: Ints, reward: Floats, done: Bools, starts: Ints
+    counts: Ints,
+    prob: Floats,
+    to: Ints,
+    reward: Floats,
+    done: Bools,
+    starts: Ints,
+    sd: Floats | None = None,
+    start_weights: Floats | None = None,
 ) -> Mdp:
     """`counts[s, a]` is the number of outcomes of (s, a); they are listed in that order."""
     first = np.zeros(counts.size + 1, np.int64)
     np.cumsum(counts, out=first[1:])
+    upto = np.cumsum(np.ones(len(starts)) if start_weights is None else start_weights)
     return Mdp(
         constant(np.count_nonzero(counts, axis=1).astype(np.int64)),
         counts.shape[1],
@@ -57,8 +75,14 @@ def new_mdp(
         constant(to),
         constant(reward),
         constant(done),
+        constant(sd if sd is not None and sd.any() else np.zeros(0)),
         constant(starts),
+        constant(upto / upto[-1]),
     )
+
+
+def outcomes(mdp: Mdp, s: int, a: int) -> range:
+    return range(mdp.first[s * mdp.width + a], mdp.first[s * mdp.width + a + 1])
 
 
 def legal(choices: Ints, width: int) -> Bools:

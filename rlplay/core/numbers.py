@@ -35,10 +35,13 @@ def fixed(x: float, decimals: int = 2, sign: bool = True) -> str:
 
 
 def short(x: float, digits: int = 3) -> str:
-    """At least `digits` decimals and significant digits, less trailing zeros: `0.9`, `0.00412`."""
+    """`0.9`, `0.00412`, `-13.255`, `41233`: each extra digit adds one more, less trailing zeros."""
     if not math.isfinite(x):
         return _special(x)
-    return f"{x + 0.0:.{digits}g}" if abs(x) < 1 else f"{x:.{digits}f}".rstrip("0").rstrip(".")
+    if abs(x) < 1:
+        return f"{x + 0.0:.{digits}g}"
+    decimals = digits - max(0, int(math.log10(abs(x))) - 1)
+    return f"{x:.{decimals}f}".rstrip("0").rstrip(".") if decimals > 0 else f"{x:.0f}"
 
 
 def fit(x: float, width: int, decimals: int = 2, sign: bool = True) -> str:

@@ -39,7 +39,7 @@ class Option:
 
     def show(self, value: Value) -> str:
         if isinstance(value, float):
-            return short(value, 4 if value < 0.999 else 9)
+            return short(value, 9 if 0.999 < value < 1 else 4)
         return "none" if value is None else str(value)
 
     def rung(self, value: Value, step: int) -> Value:
@@ -102,6 +102,11 @@ def defaults(options: Iterable[Option]) -> dict[str, Value]:
     return {option.name: option.default for option in options}
 
 
+def describe(options: Iterable[Option], values: Values) -> str:
+    shown = (f"{o.label} {o.show(values[o.name])}" for o in options if values[o.name] is not None)
+    return ", ".join(shown)
+
+
 GAMMA = Number(
     "gamma",
     "The discount: what a reward is worth for each step that it lies ahead.",
@@ -110,6 +115,12 @@ GAMMA = Number(
     symbol="γ",
     low=0,
     high=1,
+)
+POLICY = Option(
+    "policy",
+    "The fixed policy to follow: the optimal one, a random one, or the one drawn in the level.",
+    "optimal",
+    ("optimal", "random", "drawn"),
 )
 MAX_STEPS = Number(
     "max_steps",

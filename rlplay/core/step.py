@@ -46,6 +46,7 @@ class Update(NamedTuple):
     gamma: float
     future: float
     new: float
+    rule: int  # which one ran, for a learner that has several
 
 
 NONE = -1

@@ -19,7 +19,12 @@ from numba.extending import intrinsic, overload_method, register_jitable
 
 from rlplay.core.kernel import KERNELS
 
-OPTIONS: dict[str, Any] = {"forceinline": True, "boundscheck": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS: dict[str, Any] = {
+    "forceinline": True,
+    "boundscheck": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 _taught: set[object] = set()
 

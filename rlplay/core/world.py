@@ -4,11 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Protocol
 
-from rlplay.core.arrays import Ints
-from rlplay.core.rng import Rng
+from rlplay.core.arrays import Bools, Ints
+from rlplay.core.board import Board
 from rlplay.core.mdp import Mdp
 from rlplay.core.options import Option, Values
+from rlplay.core.rng import Rng
 from rlplay.core.step import Step
+
+ARROWS = "↑→↓←"
 
 
 class Dynamics(Protocol):
@@ -22,6 +25,12 @@ class World(ABC):
     mdp: Mdp
     states: Ints  # the numbers that are states; on a grid, walls and cliffs are not
     winnable = False  # whether it makes sense to count episodes that end on a gain
+    drawn: Bools | None = None  # a fixed policy, as the level marks it: [state, action]
+
+    @property
+    def most_outcomes(self) -> int:
+        """How many different outcomes an agent could ever see, whatever the options."""
+        return len(self.mdp.to)
 
     @abstractmethod
     def name(self, s: int) -> str: ...
@@ -37,18 +46,35 @@ class World(ABC):
         """The action's name, as short as it gets."""
         return self.actions(s)[a]
 
+    def direction(self, s: int, a: int) -> int | None:
+        """The arrow that takes this action, counted clockwise from north."""
+        return ARROWS.index(symbol) if (symbol := self.symbol(s, a)) in list(ARROWS) else None
+
+    def board(self, s: int) -> Board | None:
+        """The grid that holds state s, if the world can be drawn as one."""
+        return None
+
+    def cell(self, s: int) -> int:
+        return s
+
+    def slipped(self, step: Step) -> bool:
+        return False
+
+    def describe(self, s: int) -> str:
+        """What the state's name leaves unsaid."""
+        return ""
+
     @abstractmethod
     def narrate(self, step: Step) -> str:
         """What happened, and how likely it was: `slipped ↑ (10%) to C1`."""
 
 
-class Blueprint(Protocol):
-    """What a level file says about a world, before its options are chosen."""
+class Blueprint(ABC):
+    """What a level says about a world, before its options and seed are chosen."""
 
-    @property
-    def title(self) -> str: ...
+    title = ""
+    options: tuple[Option, ...] = ()
+    generated = False  # whether the seed shapes the world
 
-    @property
-    def options(self) -> tuple[Option, ...]: ...
-
-    def build(self, options: Values) -> World: ...
+    @abstractmethod
+    def build(self, options: Values, seed: int) -> World: ...

@@ -5,16 +5,20 @@ from os import PathLike
 from pathlib import Path
 
 from rlplay.core.errors import InputError, printable, unknown
+from rlplay.core.options import GAMMA, MAX_STEPS
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level
-from rlplay.lab.settings import read_level_options
+from rlplay.lab.settings import read_level_options, read_seed
 from rlplay.lab.text_file import read_text
+from rlplay.worlds.from_gym import open_gym
+from rlplay.worlds.table import Ready
 
 MOST_MEGABYTES = 16
 # In teaching order. A level that is not named here is listed last.
 ORDER = (
     "book bridge discount cliff windy maze switchback four-rooms frozen-lake frozen-lake-8x8 "
-    "teleports corners"
+    "teleports corners cross racing-car random-walk river-swim max-bias "
+    "broken-toe tea-stall testbed"
 )
 Source = Level | str | PathLike[str]
 
@@ -30,9 +34,18 @@ def built_in(name: str) -> Level:
     return read_level(text, name, name)
 
 
+def _from_gym(name: str) -> Level:
+    world, limit = open_gym(name)
+    options = {GAMMA.name: GAMMA.default, MAX_STEPS.name: limit or MAX_STEPS.default}
+    about = "From Gymnasium. Its states and actions keep their numbers."
+    return Level(f"gym:{name}", name, about, Ready(world), options, "q-learning", {})
+
+
 def _find(source: str | PathLike[str]) -> Level:
     if isinstance(source, str) and (name := source.lower().replace("_", "-")) in built_in_names():
         return built_in(name)
+    if isinstance(source, str) and source[:4].lower() == "gym:":
+        return _from_gym(source[4:])
     path = Path(source)
     if len(path.parts) <= 1 and not path.suffix and len(path.name) < 200 and not path.exists():
         raise unknown("level or file", source, built_in_names())
@@ -43,11 +56,15 @@ def _find(source: str | PathLike[str]) -> Level:
     return level
 
 
-def load(source: Source, /, **options: object) -> Level:
+def load(source: Source, /, seed: int | None = None, **options: object) -> Level:
     """A level, by built-in name or path, with any of its options changed.
+
+    The seed matters only to a generated level, and a run replaces it with its own.
 
     >>> load("cliff", noise=0.1).options["noise"]
     0.1
     """
     level = source if isinstance(source, Level) else _find(source)
+    if seed is not None or level is not source:
+        level = level.seeded(read_seed(seed))
     return level.with_options(read_level_options(level, options))

@@ -1,35 +1,27 @@
 """Drives the loop: forwards by the learner or by hand, through option changes, and backwards."""
 
-import secrets
+import time
+from collections.abc import Callable
 
-import numpy as np
-
-from rlplay.core.errors import InputError, quote, unknown
+from rlplay.core.errors import InputError, unknown
 from rlplay.core.journal import new_journal
 from rlplay.core.kernel import compile_in_background, quickest
-from rlplay.core.options import Values, read_options, spelling
+from rlplay.core.options import Values, spelling
 from rlplay.core.rng import stream
 from rlplay.core.step import NONE, Choice, Step, Why
 from rlplay.lab.history import Event, History, Moment
 from rlplay.lab.ledger import AGE, EPISODES, STATE, STEPS, new_ledger
 from rlplay.lab.loop import NO_LIMIT, Rig, abandon_episode, run_steps
-from rlplay.lab.settings import OPTIONS, Settings
+from rlplay.lab.settings import Settings, read_count
 
+# The loop runs in bursts of about this long, so that Ctrl-C gets in and a step back is quick.
+BURST_SECONDS = 0.02
 PLAIN_SECONDS_PER_STEP = 5e-5
-# Between checkpoints: few enough to replay in a blink, and to let Ctrl-C in.
-PLAIN_STRIDE, COMPILED_STRIDE = 400, 500_000
-
-
-def read_count(name: str, given: object) -> int:
-    number = int(given) if isinstance(given, float) and given.is_integer() else given
-    if not isinstance(number, int | np.integer) or not 0 <= number < NO_LIMIT:
-        raise InputError(f"{name} must be a whole number, 0 or more, not {quote(given)}.")
-    return int(number)
 
 
 class Engine:
-    def __init__(self, settings: Settings, seed: int | None) -> None:
-        self.seed = secrets.randbelow(1_000_000) if seed is None else read_count("seed", seed)
+    def __init__(self, settings: Settings, seed: int) -> None:
+        self.seed = seed
         self.settings = settings
         self.last: Moment | None = None
         self.wait_for_compiler = True  # the app would rather run slowly for a moment than stall
@@ -44,7 +36,9 @@ class Engine:
             world_rng=world_rng,
             agent_rng=stream(self.seed, "agent"),
         )
-        self.history = History(self.rig)
+        self.history = History()
+        self._burst = 64  # steps
+        self._worked = 0.0  # seconds in the loop
         self._checkpoint()
 
     @property
@@ -75,13 +69,19 @@ class Engine:
     def move(self, a: int) -> None:
         self._apply(Event(self.steps, move=a))
 
-    def advance(self, steps: int | None = None, episodes: int | None = None) -> None:
+    def advance(
+        self,
+        steps: int | None = None,
+        episodes: int | None = None,
+        progress: Callable[[], object] | None = None,
+    ) -> None:
         """Let the learner take more steps or finish more episodes, whichever limit comes first."""
         if steps is None and episodes is None:
             raise InputError("Say how far to advance: steps= or episodes=.")
         self._run_to(
             NO_LIMIT if steps is None else self.steps + read_count("steps", steps),
             NO_LIMIT if episodes is None else self.episodes + read_count("episodes", episodes),
+            progress,
         )
 
     def warm_up(self) -> None:
@@ -90,7 +90,7 @@ class Engine:
 
     def change(self, **options: object) -> None:
         """Change options from here on. What was learned is kept."""
-        values = self.settings.changed(read_options(options, OPTIONS)).values
+        values = self.settings.changed(options).values
         self._apply(Event(self.steps, options=values))
 
     def restart_episode(self) -> None:
@@ -106,8 +106,8 @@ class Engine:
         for event in events:
             self._run_to(event.step, NO_LIMIT)
             self._apply(event)
-        if target - self.steps > 2 * PLAIN_STRIDE:  # the next step back will replay little
-            self._run_to(target - PLAIN_STRIDE, NO_LIMIT)
+        if target - self.steps > 200:  # so that the next step back replays little
+            self._run_to(target - 100, NO_LIMIT)
             self._checkpoint()
         self._run_to(target, NO_LIMIT)
 
@@ -119,32 +119,39 @@ class Engine:
         else:
             abandon_episode(self.rig)
         self.history.events.append(event)
-        if event.options is not None or len(self.history.events) % PLAIN_STRIDE == 0:
+        if event.options is not None or len(self.history.events) % 100 == 0:
             self._checkpoint()
 
     def _use(self, options: Values) -> None:
         if options == self.settings.values:
             return
         settings = self.settings.overlaid(options)
-        mdp = settings.level.world.mdp
-        agent = settings.learner.rebuild(self.rig.agent, settings.brief)
-        rig = self.rig._replace(world=mdp, agent=agent, max_steps=options["max_steps"])
-        if not mdp.choices[self.s]:  # the state that it stands in has become terminal
-            abandon_episode(rig)
-        self.settings, self.rig = settings, rig
+        mdp, max_steps = settings.level.world.mdp, options["max_steps"]
+        agent = settings.learner.rebuild(self.rig.agent, settings.brief)  # may refuse the options
+        if not mdp.choices[self.s] or self.rig.ledger.clock[AGE] >= max_steps:
+            abandon_episode(self.rig)  # it could not go on under the new ones
+            agent = settings.learner.rebuild(self.rig.agent, settings.brief)
+        self.rig = self.rig._replace(world=mdp, agent=agent, max_steps=max_steps)
+        self.settings = settings
 
-    def _run_to(self, steps: int, episodes: int) -> None:
+    def _run_to(
+        self, steps: int, episodes: int, progress: Callable[[], object] | None = None
+    ) -> None:
         while self.steps < steps and self.episodes < episodes:
             # How long episodes will take is unknown, so they count as one step each.
-            work = self.steps + min(steps - self.steps, episodes - self.episodes)
-            seconds = work * PLAIN_SECONDS_PER_STEP if self.wait_for_compiler else 0
+            ahead = min(steps - self.steps, episodes - self.episodes) * PLAIN_SECONDS_PER_STEP
+            seconds = self._worked + ahead if self.wait_for_compiler else 0
             loop = quickest(run_steps, (self.rig, steps, episodes, NONE), seconds)
-            stride = PLAIN_STRIDE if loop is run_steps else COMPILED_STRIDE
-            self._remember(*loop(self.rig, min(steps, self.steps + stride), episodes, NONE))
-            # Copying a large table must stay a small part of the work.
-            spacing = stride * (1 + self.history.bytes_each // 2**21)
-            if self.steps - self.history.checkpoints[-1].step >= spacing:
+            first, started = self.steps, time.perf_counter()
+            self._remember(*loop(self.rig, min(steps, first + self._burst), episodes, NONE))
+            took = time.perf_counter() - started
+            self._worked += took
+            if self.steps - first == self._burst or took > BURST_SECONDS:
+                self._burst = 1 + int((self.steps - first) * min(16, BURST_SECONDS / took))
+            if self._worked > self._next_checkpoint:
                 self._checkpoint()
+            if progress:
+                progress()
 
     def _remember(self, choice: Choice, t: Step) -> None:
         self.last = Moment(
@@ -155,3 +162,5 @@ class Engine:
 
     def _checkpoint(self) -> None:
         self.history.keep(self.rig, self.steps, self.settings.values, self.last)
+        # Copying a large table must stay a small part of the work.
+        self._next_checkpoint = self._worked + BURST_SECONDS / 2 + self.history.bytes_each * 1e-8

@@ -42,17 +42,19 @@ class Checkpoint(NamedTuple):
 
 
 class History:
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self) -> None:
         self.events: list[Event] = []
         self.checkpoints: list[Checkpoint] = []
-        self.bytes_each = sum(array.nbytes for array in memory(rig))
+        self.bytes_each = 1
 
     def keep(self, rig: Rig, step: int, options: Values, last: Moment | None) -> None:
-        kept = self.checkpoints
+        kept, self.bytes_each = self.checkpoints, sum(array.nbytes for array in memory(rig))
         if len(kept) >= max(3, min(MOST_CHECKPOINTS, MOST_BYTES // self.bytes_each)):
             # Let gaps grow with age: people step back from the present, a little at a time.
             ends = [checkpoint.step for checkpoint in kept] + [step]
-            gaps = {i: (ends[i + 1] - ends[i - 1]) / (step - ends[i] + 1) for i in range(1, len(kept))}
+            gaps = {
+                i: (ends[i + 1] - ends[i - 1]) / (step - ends[i] + 1) for i in range(1, len(kept))
+            }
             del kept[min(gaps, key=gaps.__getitem__)]
         arrays = [array.copy() for array in memory(rig)]
         kept.append(Checkpoint(step, len(self.events), options, last, arrays))

@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from rlplay.core.arrays import Floats
+from rlplay.core.errors import InputError
+from rlplay.core.mdp import best_actions, evenly
 from rlplay.core.options import GAMMA, MAX_STEPS, Option, Values
 from rlplay.core.world import Blueprint, World
 from rlplay.planning.bellman import Bellman
@@ -22,13 +24,22 @@ class Level:
     options: Values  # a value for each of `declared`
     suggested_agent: str
     suggested_options: Values  # they apply to any learner that has them
+    seed: int = 0  # of a generated world
 
     def __repr__(self) -> str:
         return f"<Level {self.name} {dict(self.options)}>"
 
     @property
     def declared(self) -> tuple[Option, ...]:
-        return (GAMMA, *self.blueprint.options, MAX_STEPS)
+        return (*self.shaping, MAX_STEPS)
+
+    @property
+    def shaping(self) -> tuple[Option, ...]:
+        """The options that make the MDP."""
+        return (GAMMA, *self.blueprint.options)
+
+    def seeded(self, seed: int) -> "Level":
+        return replace(self, seed=seed) if self.blueprint.generated and seed != self.seed else self
 
     def with_options(self, changes: Values) -> "Level":
         """The level with those of `changes` that are its own."""
@@ -43,7 +54,7 @@ class Level:
 
     @cached_property
     def world(self) -> World:
-        return self.blueprint.build(self.options)
+        return self.blueprint.build(self.options, self.seed)
 
     @property
     def model(self) -> Bellman:
@@ -58,6 +69,17 @@ class Level:
     @cached_property
     def optimal_q(self) -> Floats:
         return self.model.q(self.optimum.v)
+
+    def policy(self, name: str) -> Floats:
+        """π(a|s) of the optimal, random or drawn policy."""
+        if name == "optimal":
+            return evenly(best_actions(self.optimal_q))
+        actions, drawn = self.model.legal, self.world.drawn
+        if name == "drawn":
+            if drawn is None:
+                raise InputError("This level draws no policy. Set policy to optimal or random.")
+            actions = np.where(drawn.any(axis=1, keepdims=True), drawn, actions)
+        return evenly(actions)
 
     @cached_property
     def best_return(self) -> float | None:

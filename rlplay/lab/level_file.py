@@ -8,12 +8,14 @@ import msgspec
 import rtoml
 
 from rlplay.core.errors import InputError, printable, unknown
-from rlplay.core.options import GAMMA, MAX_STEPS, Option, defaults, read_options, spelling
+from rlplay.core.options import GAMMA, MAX_STEPS, Option, Values, defaults, read_options, spelling
 from rlplay.core.world import Blueprint
 from rlplay.lab.level import Level
 from rlplay.lab.settings import LEARNER_OPTIONS, find_learner, select_strategy
 from rlplay.worlds import grid
+from rlplay.worlds.bandit import BanditFile, read_bandit
 from rlplay.worlds.grid_layout import GridFile, Tile, read_layout
+from rlplay.worlds.table import TableFile, read_table
 
 T = TypeVar("T")
 
@@ -30,10 +32,13 @@ class Kind(NamedTuple):
     file: type[msgspec.Struct]
     options: tuple[Option, ...]
     read: Callable[[Any], Blueprint]
+    suggested: Values = {}
 
 
 KINDS = {
     "grid": Kind(GridFile, grid.OPTIONS, lambda file: grid.GridBlueprint(read_layout(file))),
+    "table": Kind(TableFile, (), read_table),
+    "bandit": Kind(BanditFile, (), read_bandit, {"alpha": "1/n", "epsilon": 0.1}),
 }
 # Tables whose entries have names of the user's choosing, and keys of ours.
 ENTRIES: dict[str, type[msgspec.Struct]] = {"tiles": Tile}
@@ -94,6 +99,7 @@ def read_level(text: str, name: str, title: str) -> Level:
     agent = _respell(heading.agent, ["name", *defaults(LEARNER_OPTIONS)], " in [agent]")
     learner, implied = find_learner(agent.pop("name", "q-learning"))
     blueprint = kind.read(_convert(table, kind.file))
+    suggested = {**kind.suggested, **({"policy": "drawn"} if table.get("policy") else {})}
     return Level(
         name=name,
         title=" ".join(printable(heading.title or blueprint.title or title).split())[:200],
@@ -101,5 +107,6 @@ def read_level(text: str, name: str, title: str) -> Level:
         blueprint=blueprint,
         options=options,
         suggested_agent=learner.name,
-        suggested_options=select_strategy(implied | read_options(agent, LEARNER_OPTIONS)),
+        suggested_options=suggested
+        | select_strategy(implied | read_options(agent, LEARNER_OPTIONS)),
     )

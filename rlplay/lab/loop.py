@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from rlplay.core.agent import Agent
-from rlplay.core.rng import Rng
 from rlplay.core.journal import Journal
 from rlplay.core.kernel import kernel
+from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Choice, Step, Why
 from rlplay.core.world import Dynamics
 from rlplay.lab.ledger import AGE, EPISODES, RETURN, REWARDED, STATE, STEPS, WINS, Ledger

@@ -11,14 +11,14 @@ from rlplay.core.agent import Readout
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import evenly
-from rlplay.core.options import Values
+from rlplay.core.options import Option, Values
 from rlplay.core.world import World
 from rlplay.lab import by_state, ledger
 from rlplay.lab.by_state import ByState
 from rlplay.lab.catalogue import Source, load
 from rlplay.lab.engine import Engine
 from rlplay.lab.level import Level
-from rlplay.lab.settings import Settings, settle
+from rlplay.lab.settings import Settings, read_seed, settle
 from rlplay.planning.optimum import evaluate
 from rlplay.planning.undiscounted import NoOptimumError
 
@@ -35,7 +35,8 @@ class Run(Engine):
     def __init__(
         self, level: Source, agent: str | None = None, seed: int | None = None, **options: object
     ) -> None:
-        super().__init__(settle(load(level), agent, options), seed)
+        seed = read_seed(seed)
+        super().__init__(settle(load(level, seed), agent, options), seed)
 
     def __repr__(self) -> str:
         return f"<Run {self.agent} on {self.level.name}, seed {self.seed}, step {self.steps}>"
@@ -53,8 +54,12 @@ class Run(Engine):
         return self.settings.learner.name
 
     @property
+    def in_use(self) -> tuple[Option, ...]:
+        return self.settings.in_use
+
+    @property
     def options(self) -> Values:
-        return {option.name: self.settings.values[option.name] for option in self.settings.in_use}
+        return {option.name: self.settings.values[option.name] for option in self.in_use}
 
     @property
     def state(self) -> str:
@@ -87,6 +92,9 @@ class Run(Engine):
 
     @property
     def q(self) -> ByState[dict[str, float]]:
+        """Empty for a learner that keeps only V."""
+        if "q" not in self.readouts:
+            return ByState(self.world, self.world.states[:0], lambda s: {})
         return by_state.action_values(self.world, self._whole("q"))
 
     @property
@@ -123,7 +131,8 @@ class Run(Engine):
         """Play greedy episodes on the side. The run does not learn from them or move on."""
         if episodes < 1:
             raise InputError("evaluate needs at least 1 episode.")
-        greedy = replace(RANDOM, build=lambda brief: follow(brief, self.greedy(self._everywhere)))
+        pi = evenly(self.greedy(self._everywhere))
+        greedy = replace(RANDOM, build=lambda brief: follow(brief, pi))
         trial = Engine(Settings(self.level, greedy, {}), self.seed + 1)
         trial.advance(episodes=episodes)
         books = trial.rig.ledger

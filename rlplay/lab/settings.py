@@ -1,19 +1,51 @@
-"""Settles which learner runs with which options: default, level file, flag, AGENT, in that order."""
+"""Which learner runs with which options: default, level file, flag, AGENT, in that order."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from numbers import Integral
 
 from rlplay.agents import LEARNERS
-from rlplay.agents.options import STRATEGIES, STRATEGY_OF
+from rlplay.agents.options import EXPLORING, STRATEGIES, STRATEGY_OF
 from rlplay.core.agent import Brief, Learner
 from rlplay.core.errors import InputError, quote, unknown
-from rlplay.core.options import GAMMA, MAX_STEPS, Option, Value, Values, defaults, read_options
+from rlplay.core.options import (
+    GAMMA,
+    MAX_STEPS,
+    Option,
+    Value,
+    Values,
+    defaults,
+    read_options,
+    spelling,
+)
 from rlplay.lab.level import Level
+from rlplay.planning.planners import PLANNERS, Planner
 from rlplay.worlds import grid
 
+
+def _distinct(owners: Iterable[Learner | Planner]) -> tuple[Option, ...]:
+    """One option of each name: the one that allows the most."""
+    options = [option for owner in owners for option in owner.options]
+    widest = {option.name: option for option in sorted(options, key=lambda o: len(o.ladder))}
+    return tuple(widest[name] for name in defaults(options))
+
+
 LEVEL_OPTIONS = (GAMMA, *grid.OPTIONS, MAX_STEPS)
-LEARNER_OPTIONS = tuple(dict.fromkeys(o for learner in LEARNERS.values() for o in learner.options))
-OPTIONS = (*LEVEL_OPTIONS, *LEARNER_OPTIONS)
+LEARNER_OPTIONS = _distinct(LEARNERS.values())
+OPTIONS = (*LEVEL_OPTIONS, *_distinct([*LEARNERS.values(), *PLANNERS.values()]))
+
+
+def read_count(name: str, given: object) -> int:
+    number = int(given) if isinstance(given, float) and given.is_integer() else given
+    if not isinstance(number, Integral) or not 0 <= int(number) < 2**62:
+        raise InputError(f"{name} must be a whole number, 0 or more, not {quote(given)}.")
+    return int(number)
+
+
+def read_seed(given: object) -> int:
+    """A fresh seed is short enough to copy from the screen."""
+    return int.from_bytes(os.urandom(4)) % 10**6 if given is None else read_count("seed", given)
 
 
 def find_learner(name: object) -> tuple[Learner, dict[str, Value]]:
@@ -21,25 +53,26 @@ def find_learner(name: object) -> tuple[Learner, dict[str, Value]]:
     key = str(name).strip().lower().replace("_", "-")
     if key in STRATEGIES:
         return LEARNERS["q-learning"], {"explore": key}
+    if key in PLANNERS:
+        raise InputError(f"{key} plans and does not learn. Use: rlplay solve --method {key}")
     if key not in LEARNERS:
         raise unknown("agent", name, [*LEARNERS, *STRATEGIES])
     return LEARNERS[key], {}
 
 
-def read_agent(spec: str) -> tuple[Learner, dict[str, Value]]:
+def split_agent(spec: str) -> tuple[str, dict[str, object]]:
     """`NAME[:key=value,...]`"""
     name, _, rest = spec.partition(":")
-    learner, implied = find_learner(name)
     given: dict[str, object] = {}
     for part in filter(str.strip, rest.split(",")):
         key, equals, value = (text.strip() for text in part.partition("="))
-        if not equals or key in given:
+        if not equals or spelling(key) in given:
             raise InputError(
                 f"Cannot read {quote(part)} in the agent. Give each option once, as in "
                 "sarsa:alpha=0.5,epsilon=0.1"
             )
-        given[key] = value
-    return learner, implied | read_options(given, OPTIONS)
+        given[spelling(key)] = value
+    return name.strip().lower().replace("_", "-"), given
 
 
 def select_strategy(layer: Values) -> dict[str, Value]:
@@ -74,7 +107,9 @@ class Settings:
     @property
     def in_use(self) -> tuple[Option, ...]:
         explore = self.values.get("explore")
-        used = (o for o in self.learner.options if STRATEGY_OF.get(o.name, explore) == explore)
+        used = [o for o in self.learner.options if STRATEGY_OF.get(o.name, explore) == explore]
+        if self.values.get("policy"):
+            used = [option for option in used if option not in EXPLORING]
         return (*used, *self.level.declared)
 
     @property
@@ -82,18 +117,22 @@ class Settings:
         level, mdp = self.level, self.level.world.mdp
         known = {name: level.options[name] for name in (GAMMA.name, MAX_STEPS.name)}
         options = {**known, **self.learner_options, **self.learner.fixed}
-        return Brief(mdp.choices, mdp.width, options, lambda: level.optimal_q)
+        room = level.world.most_outcomes
+        return Brief(mdp.choices, mdp.width, options, room, level.policy, lambda: level.optimal_q)
 
     def overlaid(self, layer: Values) -> "Settings":
         """With those values of the layer that it has a use for."""
         own = {name: layer.get(name, value) for name, value in self.learner_options.items()}
         return Settings(self.level.with_options(layer), self.learner, own)
 
-    def changed(self, *layers: Values) -> "Settings":
-        """Apply each layer of checked values in turn. None of them may go unused."""
+    def changed(self, *given: Mapping[str, object]) -> "Settings":
+        """Apply each layer of options in turn. None of them may go unused."""
+        layers = [read_options(layer, (*OPTIONS, *self.learner.options)) for layer in given]
         settings = self
-        for layer in layers:
-            settings = settings.overlaid(select_strategy(layer))
+        for layer in map(select_strategy, layers):
+            if "explore" in layer and "explore" in self.learner_options:
+                layer = {"policy": None} | layer  # to explore is to give up a fixed policy
+            settings = settings.overlaid(layer)
         used = defaults(settings.in_use)
         for name, value in {k: v for layer in layers for k, v in layer.items()}.items():
             if name not in used and self.learner.fixed.get(name) != value:
@@ -107,6 +146,8 @@ class Settings:
 
 
 def settle(level: Level, agent: str | None, flags: Mapping[str, object]) -> Settings:
-    learner, given = read_agent(level.suggested_agent if agent is None else agent)
-    suggested = Settings(level, learner, defaults(learner.options)).overlaid(level.suggested_options)
-    return suggested.changed(read_options(flags, OPTIONS), given)
+    name, given = split_agent(level.suggested_agent if agent is None else agent)
+    learner, implied = find_learner(name)
+    suggested = {k: v for k, v in level.suggested_options.items() if v is not None}
+    settings = Settings(level, learner, defaults(learner.options)).overlaid(suggested)
+    return settings.changed(flags, {**implied, **given})

@@ -1,36 +1,106 @@
 """Planning on a level's true model, with the answer by name."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from rlplay.core.arrays import Bools, Floats
-from rlplay.core.errors import InputError, unknown
-from rlplay.core.mdp import best_actions, evenly
+from rlplay.core.arrays import Floats
+from rlplay.core.errors import InputError
+from rlplay.core.mdp import best_actions
+from rlplay.core.options import Option, Values
 from rlplay.lab import by_state
 from rlplay.lab.by_state import ByState
 from rlplay.lab.catalogue import Source, load
-from rlplay.lab.engine import read_count
 from rlplay.lab.level import Level
+from rlplay.lab.plan import Plan, find_planner
+from rlplay.planning import planners
 from rlplay.planning.optimum import evaluate, optimum
-
-METHODS = ("value-iteration", "q-iteration", "policy-iteration")
-POLICIES = ("random", "optimal")
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
     level: Level
-    v: Floats
+    method: str
     sweeps: int
+    seed: int | None  # if anything was drawn at random
+    in_use: tuple[Option, ...]
+    options: Values
+    v: Floats
+    _look_ahead: Callable[[], Floats]
+
+    def __repr__(self) -> str:
+        return f"<Solution of {self.level.name} by {self.method}, start {self.start_value}>"
+
+    @cached_property
+    def q_array(self) -> Floats:
+        return self._look_ahead()
 
     @property
     def values(self) -> ByState[float]:
         return by_state.state_values(self.level.world, self.v)
 
     @property
+    def q(self) -> ByState[dict[str, float]]:
+        return by_state.action_values(self.level.world, self.q_array)
+
+    @cached_property
+    def policy(self) -> ByState[list[str]]:
+        """Every best action, by `q`."""
+        return by_state.action_lists(self.level.world, best_actions(self.q_array))
+
+    @property
     def start_value(self) -> float | None:
         value: float | None = by_state.finite(self.level.model.from_start(self.v))
         return value
+
+    def report(self) -> dict[str, Any]:
+        """What `rlplay solve --json` prints."""
+        facts = {name: getattr(self, name) for name in ("method", "start_value", "sweeps", "seed")}
+        return facts | {name: getattr(self, name).to_dict() for name in ("values", "q", "policy")}
+
+
+def solve(
+    level: Source,
+    method: str | None = None,
+    sweeps: int | None = None,
+    policy: str | None = None,
+    seed: int | None = None,
+    **options: object,
+) -> Solution:
+    """The optimal values, or those of a fixed `policy`; exactly, or after a number of `sweeps`.
+
+    >>> solve("cliff").values["A4"]
+    -13.0
+    """
+    if policy is not None:
+        options["policy"] = policy
+        if method is None or find_planner(method) is planners.VALUE_ITERATION:
+            method = planners.POLICY_EVALUATION.name
+    given = load(level)
+    if seed is None and given.blueprint.generated:
+        seed = given.seed
+    plan = Plan(given, method or planners.VALUE_ITERATION.name, seed, **options)
+    solved, name = plan.level, plan.planner.name
+    random = plan.random or solved.blueprint.generated
+    if seed is not None and not random:
+        raise InputError(f"Nothing here uses seed: {name} draws nothing at random on this level.")
+    seed = plan.seed if random else None
+
+    if sweeps is not None:
+        plan.advance(sweeps)
+        q = plan.readouts["q"].read(np.arange(len(plan.last.v)))
+        return Solution(
+            solved, name, plan.steps, seed, plan.in_use, plan.options, plan.last.v, lambda: q
+        )
+    if plan.random:
+        raise InputError(f"{name} never settles, so say how many sweeps to make.")
+    if "policy" in plan.options:
+        v, count = evaluate(solved.model, solved.policy(plan.options["policy"]))
+    else:
+        v, count = optimum(solved.model, plan.planner is planners.POLICY_ITERATION)
+    return Solution(
+        solved, name, count, seed, plan.in_use, plan.options, v, lambda: solved.model.q(v)
+    )

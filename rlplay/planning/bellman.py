@@ -59,7 +59,7 @@ class Bellman:
         chain = new_mdp(
             counts, prob[used], mdp.to[used], mdp.reward[used], mdp.done[used], mdp.starts
         )
-        return Bellman(chain, self.gamma)
+        return Bellman(chain._replace(start_upto=mdp.start_upto), self.gamma)
 
     def from_start(self, v: Floats) -> float:
-        return float(v[self.mdp.starts].mean())
+        return float(np.sum(v[self.mdp.starts] * np.diff(self.mdp.start_upto, prepend=0)))

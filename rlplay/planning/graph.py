@@ -68,7 +68,7 @@ class Graph:
         return args[1:]
 
     def search(self, goals: Bools, usable: Bools, end: bool = True, every: bool = False) -> Found:
-        """The states that may reach `goals`, or the end, by some usable action or by `every` one."""
+        """The states that may reach `goals` or the end, by some usable action or `every` one."""
         size = self.model.size
         need = usable.sum(axis=1) if every else np.ones(size, np.int64)
         need[goals] = 0

@@ -55,7 +55,7 @@ def sweep_in_place(problem: Problem) -> tuple[Floats, int, bool]:
     """Values, the number of sweeps, and whether they settled."""
     model = problem.graph.model
     found = problem.graph.can_end()
-    acts = problem.allowed.any(axis=1)
+    acts = np.asarray(problem.allowed.any(axis=1))
     order = np.append(found.order, np.flatnonzero(~found.states))
     if model.gamma < 1:
         worst = min(0.0, float(np.nanmax(model.reward[acts], axis=1).min()))

@@ -22,7 +22,7 @@ class Problem(NamedTuple):
 
 
 def taken(model: Bellman, policy: Ints) -> Bools:
-    return model.legal & (np.arange(model.mdp.width) == policy[:, None])
+    return np.asarray(model.legal & (np.arange(model.mdp.width) == policy[:, None]))
 
 
 def evaluate_exactly(model: Bellman, policy: Ints) -> Floats:

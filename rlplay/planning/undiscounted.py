@@ -35,6 +35,6 @@ def refuse_reward_loops(graph: Graph) -> None:
 def finite_part(graph: Graph) -> Problem:
     """Allow only actions that are sure to lead to an end, or to a loop that pays nothing."""
     free = graph.model.reward == 0
-    may_rest = graph.endless(free).any(axis=1) if free.any() else np.zeros(len(free), bool)
+    may_rest = np.asarray((graph.endless(free) if free.any() else free).any(axis=1))
     found, safe = graph.can_surely_end(may_rest)
     return Problem(graph, safe, may_rest, np.where(found.states & ~may_rest, found.via, REST))

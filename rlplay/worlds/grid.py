@@ -1,25 +1,26 @@
 """The gridworld: how moves, slips, wind and tiles make an MDP."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints
+from rlplay.core.board import Board, Cell
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import new_mdp
 from rlplay.core.numbers import percent
 from rlplay.core.options import Number, Option, Values
 from rlplay.core.step import Step
-from rlplay.core.world import World
+from rlplay.core.world import ARROWS, Blueprint, World
 from rlplay.worlds.cells import cell_name, read_cell_name
 from rlplay.worlds.grid_layout import Layout
 
 MOVES = ("north", "east", "south", "west")
-ARROWS = "↑→↓←"
 OFFSETS = ((-1, 0), (0, 1), (1, 0), (0, -1))
 MOST_OUTCOMES = 20_000_000
+MOST_REMEMBERED = 2_000_000  # outcomes, in a learned model
 
 _COSTS = (-10.0, -5.0, -2.0, -1.0, -0.5, -0.2, -0.1, -0.04, -0.01, 0.0, 0.01, 0.1, 1.0)
 OPTIONS = (
@@ -109,12 +110,13 @@ class Grid(World):
         self.is_state = ~layout.walls & np.isnan(layout.numbers("cliff"))
         self.states = np.flatnonzero(self.is_state)
         self.winnable = bool((prizes > 0).any())
+        self.drawn = layout.arrows
         self._named = {name: s for s, name in layout.names.items()}
 
         # Lay out every (cell, action, slip), then keep those that exist.
         moves = _moves(layout, options)
-        went = (np.arange(4)[:, None] + list(self.slips)) % 4
-        to, reward, done, falls = (array[:, went] for array in moves)
+        went = (np.arange(4)[:, None] + np.array(list(self.slips))) % 4
+        to, reward, done, falls = Moves._make(array[:, went] for array in moves)
         prob = np.broadcast_to(list(self.slips.values()), to.shape).copy()
         exists = np.zeros(to.shape, bool)
         exists[self.is_state & ~self.is_exit] = True
@@ -134,12 +136,38 @@ class Grid(World):
                 f"{MOST_OUTCOMES:,} transitions. Use fewer starts or cliffs."
             )
         kept = np.repeat(np.arange(copies.size), copies.ravel())
-        prob, to, reward, done = (array.ravel()[kept] for array in (prob, to, reward, done))
+        prob, to, reward, done = prob.take(kept), to.take(kept), reward.take(kept), done.take(kept)
         self._fell = falls.ravel()[kept]
         self._went = np.broadcast_to(went.astype(np.int8), copies.shape).ravel()[kept]
         to[self._fell] = np.resize(starts, np.count_nonzero(self._fell))
         prob[self._fell] /= len(starts)
         self.mdp = new_mdp(copies.sum(axis=2), prob, to, reward, done, starts)
+
+    @property
+    def most_outcomes(self) -> int:
+        cliffs = np.count_nonzero(~self.is_state & ~self.layout.walls)
+        bound = 20 * len(self.states) + 64 * int(cliffs) * len(self.layout.starts)
+        return min(bound, MOST_REMEMBERED)
+
+    @cached_property
+    def _board(self) -> Board:
+        layout = self.layout
+        kinds = [layout.walls, ~self.is_state, self.is_exit], [Cell.WALL, Cell.CLIFF, Cell.EXIT]
+        prizes = np.fmax(layout.numbers("exit"), layout.numbers("cliff"))
+        marks = dict.fromkeys(layout.starts.tolist(), "S") if len(layout.starts) <= 8 else {}
+        for kind, tile in enumerate(layout.tiles):
+            if tile.name or tile.jump or tile.reward is not None:
+                mark = tile.name or layout.letters[kind]
+                marks |= dict.fromkeys(np.flatnonzero(layout.kinds == kind).tolist(), mark)
+        states = np.arange(len(prizes))
+        labelled = len(layout.names) < len(self.states)
+        cells = np.select(*kinds)
+        return Board(
+            self.shape, cells, prizes, states, marks=marks, labelled=labelled, wind=layout.wind
+        )
+
+    def board(self, s: int) -> Board:
+        return self._board
 
     def name(self, s: int) -> str:
         return self.layout.names.get(s) or cell_name(*divmod(s, self.shape[1]))
@@ -178,14 +206,11 @@ class Grid(World):
         return f"{how} to {there}"
 
 
-@dataclass(frozen=True)
-class GridBlueprint:
-    layout: Layout
-    options: tuple[Option, ...] = OPTIONS
+class GridBlueprint(Blueprint):
+    options = OPTIONS
 
-    @property
-    def title(self) -> str:
-        return self.layout.title
+    def __init__(self, layout: Layout) -> None:
+        self.layout, self.title = layout, layout.title
 
-    def build(self, options: Values) -> Grid:
+    def build(self, options: Values, seed: int) -> Grid:
         return Grid(self.layout, options)

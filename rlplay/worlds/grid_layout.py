@@ -34,8 +34,10 @@ class GridFile(msgspec.Struct):
     start: str | None = None
     wind: list[Gust] | None = None
     tiles: dict[str, Tile] = {}
+    policy: str | None = None
 
 
+POINTERS = ("^↑", ">→", "vV↓", "<←")
 FLOOR = Tile()
 STANDARD_TILES = {
     **dict.fromkeys(("", ".", "_", "F"), FLOOR),
@@ -59,6 +61,7 @@ class Layout:
     jumps: Ints  # the cell that each one jumps to, or -1
     names: Mapping[int, str]
     wind: Ints  # one entry for each column
+    arrows: Bools | None  # [cell, direction]
 
     def tile(self, s: int) -> Tile:
         return self.tiles[int(self.kinds[s])]
@@ -69,7 +72,7 @@ class Layout:
 
     @property
     def walls(self) -> Bools:
-        return self.numbers("wall") == 1
+        return np.array([tile.wall for tile in self.tiles])[self.kinds]
 
 
 def _check_tile(letter: str, tile: Tile) -> None:
@@ -156,6 +159,23 @@ class _Reader:
             raise InputError("The map has no S. Put an S on the cell where episodes start.")
         return starts
 
+    def arrows(self, policy: str) -> Bools:
+        """A second map. Whatever is not an arrow leaves its cell to chance."""
+        rows = split_map(policy, lambda cell: True, "policy").rows
+        if (len(rows), len(rows[0])) != self.shape:
+            raise InputError(
+                f"policy is {len(rows[0])}x{len(rows)}. Make it {self.shape[1]}x{self.shape[0]}, "
+                "like the map, with ^ > v or < on each floor cell."
+            )
+        cells = list(chain.from_iterable(rows))
+        for s in np.flatnonzero(self.is_floor).tolist():
+            if cells[s].strip("".join(POINTERS) + "._"):
+                raise InputError(
+                    f"policy has {quote(cells[s])} at {self.cell(s)}. Use ^ > v < or ."
+                )
+        marked = np.array([[bool(set(cell) & set(way)) for way in POINTERS] for cell in cells])
+        return np.asarray(marked & self.is_floor[:, None])
+
     def jumps(self) -> Ints:
         targets = [
             -1 if tile.jump is None else self.find(tile.jump, f"tiles.{letter}.jump", self.is_state)
@@ -180,4 +200,5 @@ def read_layout(file: GridFile) -> Layout:
         reader.jumps(),
         reader.names,
         np.array(wind),
+        None if file.policy is None else reader.arrows(file.policy),
     )

@@ -10,7 +10,7 @@ from rlplay.core.numbers import plural, read_number
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE
 
 Rows = list[list[str]]
-_BLANK = " \t,;\"\u00a0"
+_BLANK = ' \t,;"\u00a0'
 
 
 class MapText(NamedTuple):
@@ -72,7 +72,7 @@ def _without_padding(rows: Rows) -> Rows:
     return rows
 
 
-def split_map(text: str, is_cell: Callable[[str], bool]) -> MapText:
+def split_map(text: str, is_cell: Callable[[str], bool], key: str = "map") -> MapText:
     lines = [line for line in text.replace("\u00a0", " ").splitlines() if line.strip(" ")]
     titles = []
     for at, line in enumerate(lines[:-1][:20]):
@@ -84,7 +84,7 @@ def split_map(text: str, is_cell: Callable[[str], bool]) -> MapText:
     else:
         lines = lines[-1:] if titles else lines
     if not any(line.strip(_BLANK) for line in lines):
-        raise InputError("The map is empty. Write rows of cells, such as: S . . 1")
+        raise InputError(f"The {key} is empty. Write rows of cells, such as: S . . 1")
     if sum(1 for line in lines if line.strip(_BLANK)) > MOST_CELLS_A_SIDE:
         raise _too_large(plural(len(lines), "row"))
 
@@ -104,7 +104,7 @@ def split_map(text: str, is_cell: Callable[[str], bool]) -> MapText:
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
             raise InputError(
-                f"In the map, row {number} has {plural(len(row), 'cell')} and row 1 has "
+                f"In the {key}, row {number} has {plural(len(row), 'cell')} and row 1 has "
                 f"{len(rows[0])}. Make every row the same length."
             )
     return MapText(titles[0] if titles else "", rows)

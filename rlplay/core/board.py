@@ -1,0 +1,32 @@
+"""What the screen needs in order to draw a world as a grid of cells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+
+from rlplay.core.arrays import Floats, Ints
+
+
+class Cell(IntEnum):
+    FLOOR = 0
+    WALL = 1
+    CLIFF = 2
+    EXIT = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """Arrays have one entry for each cell, in reading order."""
+
+    shape: tuple[int, int]
+    cells: Ints
+    prizes: Floats  # of exits and cliffs
+    states: Ints  # the state that each cell shows
+    compass: tuple[int, ...] = (0, 1, 2, 3)  # the actions for north, east, south and west
+    marks: Mapping[int, str] = field(default_factory=dict)  # letters, by cell
+    lit: frozenset[int] = frozenset()  # cells whose mark matters now
+    labelled: bool = False  # states are named by column and row
+    wind: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    fences: frozenset[int] = frozenset()  # cells with a thin wall on their east side

@@ -1,0 +1,17 @@
+"""The way into `gym_env`, which cannot be imported without Gymnasium."""
+
+from typing import TYPE_CHECKING
+
+from rlplay.lab.catalogue import Source, load
+from rlplay.worlds.from_gym import import_gymnasium
+
+if TYPE_CHECKING:
+    from rlplay.lab.gym_env import LevelEnv
+
+
+def as_gym(level: Source) -> "LevelEnv":
+    """The level as a `gymnasium.Env`."""
+    import_gymnasium()
+    from rlplay.lab.gym_env import LevelEnv
+
+    return LevelEnv(load(level))

@@ -1,0 +1,193 @@
+"""Reads recorded episodes, as typed from the slides or saved from a spreadsheet."""
+
+import csv
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from rlplay.core.arrays import Bools, Floats, Ints
+from rlplay.core.errors import InputError, printable, quote
+from rlplay.core.numbers import LARGEST, read_number
+
+MOST_MEGABYTES = 200
+MOST_TITLE_LINES = 50
+COLUMNS = {
+    "state": "state s st from current currentstate fromstate",
+    "action": "action a at",
+    "next": "next nextstate s' s’ s′ s2 sprime st+1 to tostate newstate",
+    "reward": "reward r rt rt+1",
+    "episode": "episode ep episodeno episodenumber episodeid trial",
+    "done": "done terminal terminated",
+}
+_COLUMN_OF = {word: column for column, words in COLUMNS.items() for word in words.split()}
+_NEEDED = ("state", "action", "next", "reward")
+_EPISODE = re.compile(r"\W*episode\W*\d*\W*", re.IGNORECASE)
+_FORM = "Write each line as state, action, next, reward; or name the columns in a header."
+
+
+class Log(NamedTuple):
+    states: list[str]
+    actions: list[str]
+    s: Ints  # this and the rest: one entry for each transition
+    a: Ints  # a place in `actions`
+    s2: Ints
+    r: Floats
+    opens: Bools  # the file says that an episode starts here
+    done: Bools  # the file says that it ends here
+
+
+def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    """Brackets around a line mean nothing. Within it, they keep a name such as (1,2) whole."""
+    lines = (_unwrap(line) if "(" in line or "<" in line else line for line in lines)
+    if delimiter == " ":
+        lines = (" ".join(line.split()) for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _unwrap(line: str) -> str:
+    if whole := re.fullmatch(r"\s*[(<]((?:[^()]|\([^()]*\))*)[)>][\s,;]*", line):
+        line = whole[1]
+    if '"' in line:
+        return line
+    return re.sub(r"(?<![^\s,;|])\([^()]*\)", lambda m: f'"{"".join(m[0].split())}"', line)
+
+
+def _header(fields: list[str]) -> dict[str, int] | None:
+    words = [re.sub(r"\(.*\)|[\s_.#-]", "", field.lower()) for field in fields]
+    places = {_COLUMN_OF[word]: at for at, word in enumerate(words) if word in _COLUMN_OF}
+    if not places.keys() >= set(_NEEDED):
+        return None
+    if len(places) < sum(word in _COLUMN_OF for word in words):
+        raise InputError("Two columns of the header mean the same thing. Rename one.")
+    return places
+
+
+@lru_cache(4096)
+def _reward(text: str) -> float | None:
+    # A decimal comma, unless it may separate thousands.
+    number = read_number(re.sub(r",(?!\d{3}$)|(?<=^0),|(?<=^-0),", ".", text.strip()))
+    return number if number is not None and abs(number) <= LARGEST else None
+
+
+def _find_table(lines: list[str]) -> tuple[int, str, dict[str, int], int]:
+    """The first line of data, its delimiter, its columns, and how many fields a line may have."""
+    for at, line in enumerate(lines[:MOST_TITLE_LINES]):
+        for delimiter in "\t;|, ":
+            fields = next(_split([line], delimiter), [])
+            if columns := _header(fields):
+                return at + 1, delimiter, columns, len(fields)
+            filled = [i for i, field in enumerate(fields) if field.strip()]
+            spaced_title = delimiter == " " and any(map(_is_marked, lines[at + 1 : at + 9]))
+            if len(filled) == 4 and _reward(fields[filled[3]]) is not None and not spaced_title:
+                # A line above with as many delimiters is a broken transition, not a title.
+                like = (i for i in range(at) if len(re.findall(r"\S *[,;|\t] *\w", lines[i])) > 1)
+                return (
+                    next(like, at),
+                    delimiter,
+                    dict(zip(_NEEDED, filled, strict=True)),
+                    filled[3] + 1,
+                )
+    raise InputError(f"No transitions were found. {_FORM}")
+
+
+def _is_marked(line: str) -> bool:
+    return len(re.findall(r"[,;|\t]", re.sub(r"\(.*?\)", "", line))) >= 3
+
+
+def _merge_spellings(given: Iterable[str], acting: set[int]) -> tuple[list[str], Ints]:
+    """`c` is `C`, unless both act: then they may be two states, or a slip of the hand."""
+    names: list[str] = []
+    places: dict[str, int] = {}
+    merged, acts = [], set[int]()
+    for number, text in enumerate(given):
+        name = printable(text).strip()
+        place = places.setdefault(name.casefold(), len(names))
+        if place == len(names):
+            names.append(name)
+        if number in acting:
+            if place in acts and name != names[place]:
+                raise InputError(
+                    f"The states {quote(names[place])} and {quote(name)} differ only in letter "
+                    "case. Spell them alike, or rename one."
+                )
+            names[place] = name
+            acts.add(place)
+        merged.append(place)
+    return names, np.array(merged)
+
+
+def read_log(text: str) -> Log:
+    lines = text.splitlines()
+    try:
+        return _read(lines)
+    except csv.Error as error:
+        raise InputError(
+            f"A quotation mark is not closed, or a line is too long ({error})."
+        ) from None
+
+
+def _read(lines: list[str]) -> Log:
+    skipped, delimiter, columns, width = _find_table(lines)
+    pick = itemgetter(*(columns[name] for name in _NEEDED))
+    least, episode_at, done_at = (
+        1 + max(columns[n] for n in _NEEDED),
+        columns.get("episode"),
+        columns.get("done"),
+    )
+    states: dict[str, int] = {}
+    actions: dict[str, int] = {}
+    moves, rewards = array("q"), array("d")
+    opens, done, episode = [0], [], ""
+    for number, fields in enumerate(_split(lines[skipped:], delimiter), skipped + 1):
+        state, action, after, paid = pick(fields) if len(fields) >= least else ("",) * 4
+        reward = _reward(paid)
+        if reward is None or not (state and action and after) or any(fields[width:]):
+            line = " ".join(fields).strip()
+            if _EPISODE.fullmatch(line):
+                opens.append(len(rewards))
+            elif line.strip("-=: ") and not line.startswith("#") and not _header(fields):
+                problem = (
+                    f"the reward {quote(paid)} is not a number"
+                    if paid and reward is None
+                    else f"cannot read {quote(lines[number - 1])}"
+                )
+                raise InputError(f"Line {number}: {problem}. {_FORM}")
+            continue
+        if (
+            episode_at is not None
+            and (label := "".join(fields[episode_at : episode_at + 1]))
+            and label != episode
+        ):
+            episode = label
+            opens.append(len(rewards))
+        if done_at is not None and "".join(fields[done_at : done_at + 1]).strip().lower() in (
+            "1",
+            "true",
+            "yes",
+        ):
+            done.append(len(rewards))
+        s, a = states.setdefault(state, len(states)), actions.setdefault(action, len(actions))
+        moves.extend((s, a, states.setdefault(after, len(states))))
+        rewards.append(reward)
+    if not rewards:
+        raise InputError(f"No transitions were found. {_FORM}")
+
+    s_, a_, s2 = np.array(moves).reshape(-1, 3).T
+    state_names, state_of = _merge_spellings(states, set(np.unique(s_).tolist()))
+    action_names, action_of = _merge_spellings(actions, set())
+    rows = np.arange(len(rewards))
+    return Log(
+        state_names,
+        action_names,
+        state_of[s_],
+        action_of[a_],
+        state_of[s2],
+        np.array(rewards),
+        np.isin(rows, opens),
+        np.isin(rows, done),
+    )

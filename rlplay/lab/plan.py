@@ -1,0 +1,151 @@
+"""A planner at work on a level, one sweep at a time, forwards or back."""
+
+import time
+from collections import deque
+from collections.abc import Mapping
+
+import numpy as np
+
+from rlplay.core.agent import Readout, Scale
+from rlplay.core.arrays import Bools, Floats, Ints
+from rlplay.core.errors import InputError, unknown
+from rlplay.core.mdp import best_actions
+from rlplay.core.options import Option, Values, defaults, read_options
+from rlplay.core.world import World
+from rlplay.lab.catalogue import Source, load
+from rlplay.lab.level import Level
+from rlplay.lab.settings import OPTIONS, read_count, read_seed
+from rlplay.planning import planners
+from rlplay.planning.planners import PLANNERS, Planner, Sweep, Task
+
+SETTLED = 1e-7
+MOST_SWEEPS = 20_000  # where watching stops, if the values never settle
+MOST_KEPT_OUTCOMES = 2_000_000  # over the sweeps that are kept for stepping back
+
+
+def find_planner(name: str) -> Planner:
+    key = name.strip().lower().replace("_", "-")
+    if key not in PLANNERS:
+        raise unknown("method", name, PLANNERS)
+    return PLANNERS[key]
+
+
+class Plan:
+    """Its state depends only on its options and the number of sweeps.
+
+    >>> plan = Plan("racing-car", "value-iteration")
+    >>> plan.advance(steps=2)
+    >>> float(plan.last.v[0])
+    2.75
+    """
+
+    def __init__(self, level: Source, method: str, seed: int | None = None, **options: object):
+        self.planner = find_planner(method)
+        self.seed = read_seed(seed)
+        self.level: Level = load(level).seeded(self.seed)
+        self.options: Values = {
+            name: self.level.suggested_options.get(name) or default
+            for name, default in defaults(self.planner.options).items()
+        }
+        self._start(read_options(options, OPTIONS))
+
+    @property
+    def world(self) -> World:
+        return self.level.world
+
+    @property
+    def in_use(self) -> tuple[Option, ...]:
+        return (*self.planner.options, *self.level.shaping)
+
+    @property
+    def last(self) -> Sweep:
+        return self._sweeps[-1]
+
+    @property
+    def steps(self) -> int:
+        return self.last.k
+
+    @property
+    def random(self) -> bool:
+        return self.planner is planners.SAMPLE_EVALUATION
+
+    @property
+    def settled(self) -> bool:
+        last = self.last
+        if self.planner is planners.POLICY_ITERATION and (
+            last.improved_at < last.k or last.switched
+        ):
+            return False
+        return last.k > 0 and not self.random and self.changes[last.k - 1] < SETTLED
+
+    @property
+    def finished(self) -> bool:
+        return self.settled or self.steps >= MOST_SWEEPS
+
+    def _start(self, changes: Values) -> None:
+        for name in changes.keys() - defaults(self.in_use).keys():
+            has = ", ".join(defaults(self.in_use))
+            raise InputError(
+                f"Nothing here uses {name}. On this level, {self.planner.name} has: {has}."
+            )
+        level = self.level.with_options(changes)
+        options = {**self.options, **level.options, **changes}
+        model, pi = level.model, None
+        if "policy" in options:
+            pi = level.policy(options["policy"])
+        elif self.planner is planners.POLICY_ITERATION:
+            pi = (model.legal & (np.arange(model.mdp.width) == 0)) * 1.0
+        self.level, self.options = level, options
+        self._task = Task(model, pi, options.get("samples", 0), self.seed)
+        self._from_zero()
+
+    def _from_zero(self) -> None:
+        kept = min(200, 2 + MOST_KEPT_OUTCOMES // len(self.world.mdp.to))
+        self._sweeps = deque([planners.before_any(self._task)], maxlen=kept)
+        self.changes: list[float] = []  # the largest that each sweep made
+
+    def step(self) -> None:
+        self._sweeps.append(self.planner.sweep(self._task, self.last))
+        self.changes.append(self.last.change)
+
+    def advance(self, steps: int) -> None:
+        for _ in range(read_count("sweeps", steps)):
+            self.step()
+
+    def back(self) -> None:
+        target = max(0, self.steps - 1)
+        if len(self._sweeps) > 1:
+            self._sweeps.pop()
+            self.changes.pop()
+        else:
+            self._from_zero()
+            self.advance(target)
+
+    def change(self, **options: object) -> None:
+        """Solve afresh to the same point, or as far as a moment allows in a large world."""
+        sweeps, deadline = MOST_SWEEPS if self.settled else self.steps, time.monotonic() + 0.3
+        self._start(read_options(options, OPTIONS))
+        while self.steps < sweeps and not self.finished and time.monotonic() < deadline:
+            self.step()
+
+    @property
+    def readouts(self) -> Mapping[str, Readout]:
+        last = self.last
+        q: Floats = last.q
+        if self.random and last.pi is not None:
+            q = np.where(last.pi > 0, q, np.nan)
+        return {
+            "q": Readout("Q", "each action's sum in this sweep", Scale.SIGNED, lambda s: q[s]),
+            "values": Readout("V", "V after this sweep", Scale.SIGNED, lambda s: last.v[s]),
+            "change": Readout(
+                "change",
+                "what this sweep added",
+                Scale.SIGNED,
+                lambda s: last.v[s] - last.before[s],
+            ),
+        }
+
+    def greedy(self, states: Ints) -> Bools:
+        """The policy that it holds, or the actions that made the values."""
+        pi = self._task.pi if self.random else self.last.pi
+        return best_actions(self.last.q[states]) if pi is None else pi[states] > 0

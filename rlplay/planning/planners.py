@@ -1,0 +1,164 @@
+"""The lecture's planners, one synchronous sweep at a time, for watching and for `--sweeps`."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from rlplay.core.arrays import Floats
+from rlplay.core.mdp import best_actions, best_values
+from rlplay.core.options import POLICY, Number, Option
+from rlplay.planning.bellman import Bellman
+
+ROUGHLY_SETTLED = 1e-3  # policy iteration evaluates until then, for the size of the values,
+LONGEST_EVALUATION = 100  # or for this many sweeps: at γ = 1 a poor policy never settles
+
+SAMPLES = Number(
+    "samples",
+    "How many steps are drawn from each state in a sweep.",
+    10,
+    (1, 2, 5, 10, 20, 50, 100, 1000, 10_000),
+    symbol="n",
+    low=1,
+    high=1e9,
+    whole=True,
+)
+
+
+class Sweep(NamedTuple):
+    """The result of sweep number k, and all that went into it."""
+
+    k: int
+    v: Floats
+    q: Floats
+    before: Floats  # V after sweep k - 1
+    model: Bellman
+    pi: Floats | None  # None where the sweep took the max
+    improved_at: int = 0  # the last sweep that chose the policy afresh
+    switched: int = 0  # in how many states it changed then
+
+    @property
+    def change(self) -> float:
+        return float(np.abs(self.v - self.before).max())
+
+
+class Task(NamedTuple):
+    model: Bellman
+    pi: Floats | None
+    samples: int
+    seed: int
+
+
+def before_any(task: Task) -> Sweep:
+    zeros = np.zeros(task.model.size)
+    return Sweep(0, zeros, np.where(task.model.legal, 0.0, np.nan), zeros, task.model, task.pi)
+
+
+def _sweep(last: Sweep, model: Bellman, pi: Floats | None) -> Sweep:
+    q = model.q(last.v)
+    v = best_values(q) if pi is None else np.nansum(pi * q, axis=1)
+    return last._replace(k=last.k + 1, v=v, q=q, before=last.v, model=model, pi=pi)
+
+
+def by_bellman(task: Task, last: Sweep) -> Sweep:
+    return _sweep(last, task.model, task.pi)
+
+
+def by_sampling(task: Task, last: Sweep) -> Sweep:
+    """The same sum, with each chance replaced by its share of n draws."""
+    assert task.pi is not None
+    model, mdp, rng = task.model, task.model.mdp, np.random.default_rng([task.seed, last.k])
+    chances = mdp.prob * task.pi.ravel()[model.pair]
+    first, times = mdp.first[:: mdp.width], np.zeros(len(chances))
+    sizes = np.diff(first)
+    for size in np.unique(sizes[sizes > 0]):
+        own = first[:-1][sizes == size, None] + np.arange(size)
+        times[own] = rng.multinomial(
+            task.samples, chances[own] / chances[own].sum(1, keepdims=True)
+        )
+    tries, reward = model.total(times), mdp.reward
+    if len(mdp.sd):
+        reward = reward + mdp.sd * rng.standard_normal(len(times)) / np.sqrt(np.maximum(times, 1))
+    prob = np.where(times > 0, times / np.maximum(tries.ravel()[model.pair], 1), 0.0)
+    drawn = Bellman(mdp._replace(prob=prob, reward=reward), model.gamma)
+    return _sweep(last, drawn, tries / task.samples)
+
+
+def evaluated(last: Sweep) -> bool:
+    """Whether policy iteration has done with this policy."""
+    long_enough = last.k - last.improved_at >= LONGEST_EVALUATION
+    return last.k > 0 and (long_enough or last.change <= ROUGHLY_SETTLED * np.abs(last.v).max())
+
+
+def by_policy_iteration(task: Task, last: Sweep) -> Sweep:
+    assert last.pi is not None
+    if evaluated(last):
+        best, old = best_actions(task.model.q(last.v)), last.pi > 0
+        switch = best.any(axis=1) & ~(best & old).any(axis=1)  # an equal action does not oust it
+        new = np.arange(best.shape[1]) == best.argmax(axis=1)[:, None]
+        pi = np.where(np.expand_dims(switch, 1), new, old) * 1.0
+        last = last._replace(pi=pi, improved_at=last.k + 1, switched=int(switch.sum()))
+    return _sweep(last, task.model, last.pi)
+
+
+class Planner(NamedTuple):
+    name: str
+    title: str
+    about: str
+    rule: str
+    sweep: Callable[[Task, Sweep], Sweep] = by_bellman
+    options: tuple[Option, ...] = ()
+    keeps_q: bool = False
+
+
+_SUM = "Σ T·[R + γ·V(s')]"
+VALUE_ITERATION = Planner(
+    "value-iteration",
+    "Value iteration",
+    "Knows T and R, so it never acts. Each sweep gives every state the value of its best action, "
+    "and after k sweeps V is the best that k steps can earn.",
+    f"V(s) ← max over a of {_SUM}",
+)
+Q_ITERATION = Planner(
+    "q-iteration",
+    "Q-value iteration",
+    "Value iteration that keeps a value for each action. The policy is then just the best Q, with "
+    "no need to look ahead. Q-learning is this with samples in place of T and R.",
+    "Q(s,a) ← Σ T·[R + γ·max Q(s',·)]",
+    keeps_q=True,
+)
+POLICY_ITERATION = Planner(
+    "policy-iteration",
+    "Policy iteration",
+    "Starts from the first action everywhere. It evaluates the policy until the values settle, "
+    "switches each state to its best action, and repeats until none switches.",
+    f"V(s) ← {_SUM}, for a = π(s)",
+    by_policy_iteration,
+)
+POLICY_EVALUATION = Planner(
+    "policy-evaluation",
+    "Policy evaluation",
+    "Finds what a fixed policy is worth, from T and R: the sweep of value iteration, with the "
+    "policy's action in place of the max.",
+    f"V(s) ← {_SUM}, for a from π",
+    options=(POLICY,),
+)
+SAMPLE_EVALUATION = Planner(
+    "sample-evaluation",
+    "Sample-based evaluation",
+    "Policy evaluation without T: it averages n draws from each state. That needs a simulator that "
+    "can be put back in any state, which the real world is not.",
+    "V(s) ← the mean of R + γ·V(s') over n draws",
+    by_sampling,
+    (POLICY, SAMPLES),
+)
+PLANNERS = {
+    planner.name: planner
+    for planner in (
+        VALUE_ITERATION,
+        Q_ITERATION,
+        POLICY_ITERATION,
+        POLICY_EVALUATION,
+        SAMPLE_EVALUATION,
+    )
+}

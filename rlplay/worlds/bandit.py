@@ -1,0 +1,73 @@
+"""Bandits: one state, and every pull is an episode."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import msgspec
+
+from rlplay.core.errors import InputError, printable
+from rlplay.core.options import Values
+from rlplay.core.rng import stream
+from rlplay.core.step import Step
+from rlplay.core.world import Blueprint, World
+from rlplay.worlds.table import Row, Table, read_amount, read_name, read_normal
+
+MOST_ARMS = 1000
+
+
+class BanditFile(msgspec.Struct):
+    arms: dict[str, Any] = {}
+    random_arms: Annotated[int, msgspec.Meta(ge=0, le=MOST_ARMS)] = 0
+
+
+class Bandit(Table):
+    def __init__(self, rows: Iterable[Row]) -> None:
+        super().__init__(["bandit"], rows, {0: 1.0})
+
+    def direction(self, s: int, a: int) -> None:
+        return None
+
+    def narrate(self, step: Step) -> str:
+        """Its odds are what the player is trying to find out, so they go unsaid."""
+        return "was pulled"
+
+
+def _arm(name: str, given: object) -> Iterator[Row]:
+    if isinstance(given, dict) and [key.lower() for key in given] == ["bernoulli"]:
+        chance = read_amount(next(iter(given.values())), "bernoulli", 0, 1)
+        yield Row(0, name, 0, chance, 1.0, True)
+        yield Row(0, name, 0, 1 - chance, 0.0, True)
+    else:
+        mean, sd = read_normal(given)
+        yield Row(0, name, 0, 1.0, mean, True, sd)
+
+
+@dataclass(frozen=True)
+class BanditBlueprint(Blueprint):
+    rows: tuple[Row, ...]
+    random_arms: int  # each pays N(mean, 1), where the seed draws its mean from N(0, 1)
+    generated: bool
+
+    def build(self, options: Values, seed: int) -> World:
+        rng, arms = stream(seed, "arms"), range(1, self.random_arms + 1)
+        return Bandit(
+            [*self.rows, *(Row(0, str(i), 0, 1.0, rng.normal(), True, 1.0) for i in arms)]
+        )
+
+
+def read_bandit(file: BanditFile) -> Blueprint:
+    if bool(file.arms) == bool(file.random_arms) or len(file.arms) > MOST_ARMS:
+        raise InputError(
+            f"A bandit needs either [arms], with 1 to {MOST_ARMS} lines such as "
+            "surgery = { bernoulli = 0.95 }, or random_arms = 10."
+        )
+    rows: list[Row] = []
+    for name, given in file.arms.items():
+        try:
+            if any(row.action == read_name(name) for row in rows):
+                raise InputError("Another arm has this name.")
+            rows += _arm(read_name(name), given)
+        except InputError as error:
+            raise InputError(f"arms.{printable(name)}: {error}") from None
+    return BanditBlueprint(tuple(rows), file.random_arms, generated=bool(file.random_arms))

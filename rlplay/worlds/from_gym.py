@@ -1,0 +1,123 @@
+"""Opens a Gymnasium environment that exposes its model, as the toy-text ones do."""
+
+import warnings
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from rlplay.core.board import Board, Cell
+from rlplay.core.errors import InputError, printable, quote
+from rlplay.core.step import Step
+from rlplay.core.world import ARROWS
+from rlplay.worlds.table import Row, Table
+
+
+def import_gymnasium() -> ModuleType:
+    try:
+        import gymnasium
+    except ImportError:
+        raise InputError(
+            'This needs Gymnasium. In rlplay\'s folder: pip install ".[gym]"'
+        ) from None
+    return gymnasium
+
+
+class Gym(Table):
+    """States and actions keep their numbers. An episode ends where a transition says so."""
+
+    symbols: tuple[str, ...] = ()
+
+    def __init__(self, env: Any) -> None:
+        self.env = env
+        rows = [
+            Row(s, str(a), int(s2), prob, reward, bool(done))
+            for s in range(len(env.P))
+            for a in sorted(env.P[s])
+            for prob, s2, reward, done in env.P[s][a]
+        ]
+        weights = getattr(env, "initial_state_distrib", None)
+        if weights is None:  # the starts are not exposed, so see where it does start
+            weights = np.bincount([env.reset(seed=seed)[0] for seed in range(1000)])
+        starts = {int(s): float(weights[s]) for s in np.flatnonzero(weights)}
+        super().__init__([str(s) for s in range(len(env.P))], rows, starts)
+        self.winnable = bool((self.mdp.reward[self.mdp.done] > 0).any())
+
+    def symbol(self, s: int, a: int) -> str:
+        return self.symbols[a] if self.symbols else super().symbol(s, a)
+
+    def _board(
+        self, shape: tuple[int, int], cells: Any, prizes: Any, states: Any, **more: Any
+    ) -> Board:
+        compass = tuple(map(self.symbols.index, ARROWS))
+        return Board(shape, np.ravel(cells), np.ravel(prizes), states, compass, **more)
+
+
+class FrozenLake(Gym):
+    symbols = tuple("←↓→↑")
+
+    def board(self, s: int) -> Board:
+        letters = self.env.desc
+        cells = np.where(np.isin(letters, [b"G", b"H"]), Cell.EXIT, Cell.FLOOR)
+        marks = dict.fromkeys(self.mdp.starts.tolist(), "S")
+        return self._board(letters.shape, cells, (letters == b"G") * 1.0, self.states, marks=marks)
+
+
+class CliffWalking(Gym):
+    symbols = tuple("↑→↓←")
+
+    def board(self, s: int) -> Board:
+        cells, prizes = np.zeros(48, np.int64), np.full(48, -100.0)
+        cells[37:47], cells[47], prizes[47] = Cell.CLIFF, Cell.EXIT, -1
+        return self._board((4, 12), cells, prizes, self.states, marks={36: "S"})
+
+
+class Taxi(Gym):
+    """The grid shows the 25 states that differ from the present one only in where the taxi is."""
+
+    symbols = (*"↓↑→←", "pick up", "drop off")
+    PER_CELL, STOPS, ABOARD = 20, "RGYB", 4
+
+    def cell(self, s: int) -> int:
+        return s // self.PER_CELL
+
+    def describe(self, s: int) -> str:
+        passenger, goal = divmod(s % self.PER_CELL, 4)
+        where = "aboard" if passenger == self.ABOARD else f"at {self.STOPS[passenger]}"
+        return f"passenger {where}, bound for {self.STOPS[goal]}"
+
+    def narrate(self, step: Step) -> str:
+        return f"{super().narrate(step)} ({self.describe(step.s2)})"
+
+    def board(self, s: int) -> Board:
+        stops = [row * 5 + column for row, column in self.env.locs]
+        fences = np.flatnonzero(np.pad(self.env.desc[1:-1, 2:-1:2] == b"|", ((0, 0), (0, 1))))
+        return self._board(
+            (5, 5),
+            np.zeros(25, np.int64),
+            np.zeros(25),
+            np.arange(25) * self.PER_CELL + s % self.PER_CELL,
+            marks=dict(zip(stops, self.STOPS, strict=True)),
+            lit=frozenset(stops[i] for i in divmod(s % self.PER_CELL, 4) if i != self.ABOARD),
+            fences=frozenset(fences.tolist()),
+        )
+
+
+def open_gym(name: str) -> tuple[Gym, int | None]:
+    """The world, and the environment's own limit on steps."""
+    gymnasium = import_gymnasium()
+    if ":" in name:  # Gymnasium would import whatever comes before it
+        raise InputError(f"Give just the ID, as in gym:Taxi-v4, not {quote(name)}.")
+    name = next((known for known in gymnasium.registry if known.lower() == name.lower()), name)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            env = gymnasium.make(name)
+    except (gymnasium.error.Error, ImportError) as error:
+        raise InputError(f"Gymnasium cannot open {quote(name)}: {printable(str(error))}") from None
+    if not hasattr(env.unwrapped, "P"):
+        raise InputError(
+            f"{name} does not expose a model (P), as FrozenLake-v1, CliffWalking-v1 and Taxi-v4 do."
+        )
+    kinds = {f"{kind.__name__}Env": kind for kind in (FrozenLake, CliffWalking, Taxi)}
+    world = kinds.get(type(env.unwrapped).__name__, Gym)(env.unwrapped)
+    return world, env.spec.max_episode_steps

@@ -1,0 +1,202 @@
+"""Any finite MDP, written out as rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from rlplay.core.errors import InputError, printable, quote, unknown
+from rlplay.core.mdp import Mdp, new_mdp, outcomes
+from rlplay.core.numbers import LARGEST, percent, read_number
+from rlplay.core.options import Values
+from rlplay.core.step import Step
+from rlplay.core.world import ARROWS, Blueprint, World
+
+MOST_PAIRS = 20_000_000  # states times the most actions in any one
+_COMPASS = ("up north", "right east", "down south", "left west")
+
+
+class Row(NamedTuple):
+    s: int
+    action: str
+    s2: int
+    prob: float
+    reward: float
+    done: bool
+    sd: float = 0.0
+
+
+def tabulate(
+    size: int, rows: Iterable[Row], starts: Mapping[int, float]
+) -> tuple[Mdp, list[Sequence[str]]]:
+    """The MDP, and each state's actions in the order in which the rows first name them."""
+    by_state: list[dict[str, list[Row]]] = [{} for _ in range(size)]
+    rank: dict[str, int] = {}
+    for row in rows:
+        rank.setdefault(row.action, len(rank))
+        if row.prob > 0:
+            by_state[row.s].setdefault(row.action, []).append(row)
+    actions: list[Sequence[str]] = [sorted(own, key=rank.__getitem__) for own in by_state]
+    width = max(map(len, actions))
+    if size * width > MOST_PAIRS:
+        raise InputError(
+            f"{size:,} states of up to {width:,} actions is past the limit of {MOST_PAIRS:,} pairs."
+        )
+    counts, listed = np.zeros((size, width), np.int64), []
+    for s, names in enumerate(actions):
+        for a, name in enumerate(names):
+            counts[s, a] = len(by_state[s][name])
+            listed += by_state[s][name]
+    _, _, to, prob, reward, done, sd = zip(*listed, strict=True)
+    mdp = new_mdp(
+        counts,
+        np.array(prob, np.float64),
+        np.array(to, np.int64),
+        np.array(reward, np.float64),
+        np.array(done, bool),
+        np.array(list(starts), np.int64),
+        np.array(sd, np.float64),
+        np.array(list(starts.values()), np.float64),
+    )
+    return mdp, actions
+
+
+class Table(World):
+    def __init__(self, names: Sequence[str], rows: Iterable[Row], starts: Mapping[int, float]):
+        self.names = names
+        self.states = np.arange(len(names))
+        self.mdp, self._actions = tabulate(len(names), rows, starts)
+        self._numbers = {name: s for s, name in enumerate(names)}
+
+    def name(self, s: int) -> str:
+        return self.names[s]
+
+    def find(self, name: str) -> int | None:
+        return self._numbers.get(name)
+
+    def actions(self, s: int) -> Sequence[str]:
+        return self._actions[s]
+
+    def direction(self, s: int, a: int) -> int | None:
+        symbol = self.symbol(s, a).lower()
+        return next((d for d in range(4) if symbol in [ARROWS[d], *_COMPASS[d].split()]), None)
+
+    def narrate(self, step: Step) -> str:
+        mdp, there = self.mdp, self.name(step.s2)
+        chance = sum(mdp.prob[k] for k in outcomes(mdp, step.s, step.a) if mdp.to[k] == step.s2)
+        odds = f" ({percent(chance)})" if chance < 1 - 1e-9 else ""
+        return f"{'stayed in' if step.s2 == step.s else 'led to'} {there}{odds}"
+
+
+@dataclass(frozen=True)
+class Ready(Blueprint):
+    """For a world that no option changes."""
+
+    world: World
+
+    def build(self, options: Values, seed: int) -> World:
+        return self.world
+
+
+Name = str | int
+
+
+class TableFile(msgspec.Struct):
+    transitions: list[list[Any]]
+    start: Name | list[Name]
+    policy: dict[str, Name] = {}
+
+
+def read_name(given: object) -> str:
+    name = printable(str(given)).strip()
+    if not name or len(name) > 60 or not isinstance(given, str | int):
+        raise InputError(f"{quote(given)} is not a name. Use text, of up to 60 characters.")
+    return name
+
+
+def read_amount(given: object, what: str, low: float = -LARGEST, high: float = LARGEST) -> float:
+    number = float(given) if type(given) is float else read_number(given)
+    if number is None or not low <= number <= high:
+        raise InputError(f"{what} must be a number from {low:g} to {high:g}, not {quote(given)}.")
+    return number
+
+
+def read_normal(given: object) -> tuple[float, float]:
+    """A reward: a number, or { mean = 6, sd = 2 }."""
+    if not isinstance(given, dict):
+        return read_amount(given, "The reward"), 0.0
+    keys = {key.lower(): value for key, value in given.items()}
+    for key in keys.keys() - {"mean", "sd"}:
+        raise unknown("key in a reward:", key, ("mean", "sd"))
+    return read_amount(keys.get("mean", "nothing"), "mean"), read_amount(keys.get("sd", 0), "sd", 0)
+
+
+def _read_rows(file: TableFile, numbers: dict[str, int]) -> list[Row]:
+    rows = []
+    for at, fields in enumerate(file.transitions, 1):
+        try:
+            if len(fields) != 5:
+                raise InputError("It needs state, action, next state, probability and reward.")
+            state, action, after = map(read_name, fields[:3])
+            prob, (mean, sd) = (
+                read_amount(fields[3], "The probability", 0, 1),
+                read_normal(fields[4]),
+            )
+        except InputError as error:
+            raise InputError(f"Row {at} of transitions: {error}") from None
+        s = numbers.setdefault(state, len(numbers))
+        rows.append((s, action, after, prob, mean, sd))
+    if not rows:
+        raise InputError("transitions is empty. Give a row for each outcome of each action.")
+
+    # States that act are numbered first, so the rest are the terminal ones.
+    names, totals = list(numbers), defaultdict[tuple[int, str], float](float)
+    for s, action, _, prob, _, _ in rows:
+        totals[s, action] += prob
+    for (s, action), total in totals.items():
+        if abs(total - 1) > 1e-6:
+            raise InputError(
+                f"The outcomes of ({names[s]}, {action}) add up to {total:.7g}. Make them add up "
+                'to 1; a fraction such as "1/3" is allowed.'
+            )
+    return [
+        Row(
+            s,
+            a,
+            s2 := numbers.setdefault(to, len(numbers)),
+            p / totals[s, a],
+            r,
+            s2 >= len(names),
+            sd,
+        )
+        for s, a, to, p, r, sd in rows
+    ]
+
+
+def read_table(file: TableFile) -> Blueprint:
+    numbers: dict[str, int] = {}
+    rows = _read_rows(file, numbers)
+    acting = list(numbers)[: 1 + max(row.s for row in rows)]
+
+    def find(what: str, given: Name) -> int:
+        if numbers.get(read_name(given), len(acting)) >= len(acting):
+            raise unknown(what, given, acting)
+        return numbers[read_name(given)]
+
+    starts = defaultdict[int, float](float)
+    for start in file.start if isinstance(file.start, list) else [file.start]:
+        starts[find("start, or one that is terminal:", start)] += 1
+    if not starts:
+        raise InputError("start is empty. Name the state where episodes start.")
+    world = Table(list(numbers), rows, starts)
+    if file.policy:
+        world.drawn = np.zeros((len(numbers), world.mdp.width), bool)
+        for state, action in file.policy.items():
+            actions = world.actions(s := find("state in [policy]:", state))
+            if read_name(action) not in actions:
+                raise unknown(f"action for {world.name(s)} in [policy]:", action, actions)
+            world.drawn[s, actions.index(read_name(action))] = True
+    return Ready(world)
