@@ -1,0 +1,64 @@
+"""The command line. Each command's module is imported only when it is called."""
+
+import importlib
+import os
+import sys
+
+import click
+
+from rlplay.core.errors import InputError, unknown
+
+COMMANDS = {
+    "play": ("play", "Play a level yourself; the learner learns from you."),
+    "watch": ("play", "Watch a learner or a planner at work."),
+    "train": ("train", "Let a learner learn, with no screen."),
+    "solve": ("solve", "Plan on the true model."),
+    "learn": ("learn", "Learn from recorded episodes, as in a homework problem."),
+    "serve": ("serve", "Let a class join over SSH."),
+    "list": ("listing", "List the built-in levels and agents."),
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in COMMANDS:
+            raise InputError(
+                f"{unknown('command', cmd_name, COMMANDS)} To open a level: rlplay play LEVEL"
+            )
+        module = importlib.import_module(f"rlplay.cli.{COMMANDS[cmd_name][0]}")
+        command: click.Command = getattr(module, f"{cmd_name}_command")
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, about) for name, (_, about) in COMMANDS.items()])
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """With no command, play."""
+        if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
+            args = ["play", *args]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(f"rlplay: {error}", err=True)
+            ctx.exit(2)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="rlplay")
+def rlplay() -> None:
+    """A terminal playground for reinforcement learning. With no command, it plays the book grid."""
+
+
+def main() -> None:
+    # Nothing here gains from BLAS's threads, and starting them takes longer than a small job.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    rlplay(prog_name="rlplay")

@@ -1,0 +1,66 @@
+"""Flags that several commands share."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
+
+import click
+
+from rlplay.core.options import Option
+from rlplay.lab.settings import OPTIONS
+from rlplay.tui.look import DEPTHS, Look, make_look
+
+F = TypeVar("F", bound=Callable[..., Any])
+COUNT = click.IntRange(min=0, max=2**61)
+
+seed_flag = click.option(
+    "--seed", type=COUNT, metavar="N", help="Fixes all that is random. Default: a fresh one."
+)
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON value instead.")
+agent_flag = click.option(
+    "--agent",
+    metavar="AGENT",
+    help="NAME[:key=value,...], as in sarsa:alpha=0.5. See: rlplay list agents",
+)
+
+
+def option_flags(shown: Iterable[Option] = OPTIONS) -> Callable[[F], F]:
+    """A flag for every option. Those that the command has no use for are left out of its help."""
+    names = {option.name for option in shown}
+
+    def decorate(command: F) -> F:
+        for option in reversed(OPTIONS):
+            words = type(option) is Option
+            command = click.option(
+                f"--{option.name.replace('_', '-')}",
+                option.name,
+                metavar="|".join(map(option.show, option.ladder)) if words else "X",
+                help=option.about,
+                hidden=option.name not in names,
+            )(command)
+        return command
+
+    return decorate
+
+
+def given(flags: Mapping[str, object]) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+def look_flags(command: F) -> F:
+    colour = click.option(
+        "--color", type=click.Choice(list(DEPTHS)), help="Override the terminal's colour depth."
+    )
+    return click.option("--ascii", is_flag=True, help="Draw with ASCII only.")(colour(command))
+
+
+def detect_look(ascii: bool, color: str | None) -> Look:
+    from rich.console import Console
+
+    console = Console(file=sys.stdout)
+    reported = {"truecolor": "true", "256": "256", "standard": "16", "windows": "16"}
+    depth = (
+        "none" if os.environ.get("NO_COLOR") else reported.get(console.color_system or "", "none")
+    )
+    return make_look(color or depth, ascii or console.options.ascii_only)

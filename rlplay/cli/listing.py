@@ -1,0 +1,59 @@
+"""rlplay list."""
+
+import shutil
+import textwrap
+from typing import Any
+
+import click
+
+from rlplay.agents import LEARNERS
+from rlplay.cli import flags
+from rlplay.cli.output import Printer, print_json
+from rlplay.lab.catalogue import built_in, built_in_names
+from rlplay.planning.planners import PLANNERS
+
+KINDS = ("levels", "agents", "planners")
+
+
+def _entries(kind: str) -> list[dict[str, Any]]:
+    if kind == "levels":
+        levels = map(built_in, built_in_names())
+        return [
+            {"name": x.name, "title": x.title, "about": x.about, "agent": x.suggested_agent}
+            for x in levels
+        ]
+    agents = LEARNERS.values() if kind == "agents" else PLANNERS.values()
+    return [
+        {
+            "name": x.name,
+            "title": x.title,
+            "about": x.about,
+            "options": [option.name for option in x.options],
+        }
+        for x in agents
+    ]
+
+
+@click.command("list")
+@click.argument("kind", type=click.Choice(KINDS, case_sensitive=False), required=False)
+@flags.json_flag
+@flags.look_flags
+def list_command(kind: str | None, as_json: bool, ascii: bool, color: str | None) -> None:
+    """List what is built in."""
+    lists = {name: _entries(name) for name in ([kind] if kind else KINDS)}
+    if as_json:
+        return print_json([{**entry, "kind": name[:-1]} for name in lists for entry in lists[name]])
+    out, width = (
+        Printer(flags.detect_look(ascii, color)),
+        min(110, max(60, shutil.get_terminal_size().columns)),
+    )
+    for name, entries in lists.items():
+        out.say(name.capitalize(), bold=True)
+        for entry in entries:
+            text = f"{entry['title']}. {entry['about']}" if kind else entry["title"]
+            out.say(
+                textwrap.fill(
+                    text, width, initial_indent=f"  {entry['name']:<19}", subsequent_indent=" " * 21
+                )
+            )
+    return None

@@ -1,0 +1,177 @@
+"""A rectangle of character cells to paint on. Text is only ever text: there is no markup."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
+from itertools import groupby
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.segment import Segment
+
+from rlplay.tui.look import Colour, Ink, Look, style
+
+Glyph = tuple[str, Colour, Colour, bool, bool]  # a character, then the fields of its Ink
+Span = str | tuple[str, Ink]
+Line = Sequence[Span]
+
+
+class Rect(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+class Canvas:
+    def __init__(self, width: int, height: int, look: Look) -> None:
+        self.look, self.width, self.height = look, width, height
+        blank: Glyph = (" ", None, look.paper, False, False)
+        self.rows = [[blank] * width for _ in range(height)]
+        self._x = self._y = 0
+        self._targets: list[tuple[Rect, Callable[[int, int], object]]] = []
+        self.overflow: list[str] = []  # text that did not fit, for tests to find
+
+    def part(self, x: int, y: int, width: int, height: int) -> "Canvas":
+        """A window onto this canvas, with its own origin and edges."""
+        part = copy(self)
+        part._x, part._y = self._x + x, self._y + y
+        part.width = max(0, min(width, self.width - x))
+        part.height = max(0, min(height, self.height - y))
+        return part
+
+    def inset(self, x: int, y: int = 0) -> "Canvas":
+        return self.part(x, y, self.width - 2 * x, self.height - 2 * y)
+
+    def put(self, x: int, y: int, glyphs: Sequence[Glyph]) -> None:
+        if 0 <= y < self.height and 0 <= x < self.width:
+            glyphs, left = glyphs[: self.width - x], self._x + x
+            self.rows[self._y + y][left : left + len(glyphs)] = glyphs
+
+    def fill(self, colour: Colour, character: str = " ", fg: Colour = None) -> None:
+        row = [(self.look.spell(character), fg, colour, False, False)] * self.width
+        for y in range(self.height):
+            self.put(0, y, row)
+
+    def invert(self) -> None:
+        for y in range(self.height):
+            row = self.rows[self._y + y][self._x : self._x + self.width]
+            self.put(0, y, [(c, self.look.strong.fg, bg, bold, True) for c, _, bg, bold, _ in row])
+
+    def _spans(self, line: Line | str) -> Iterator[tuple[str, Ink]]:
+        for span in [line] if isinstance(line, str) else line:
+            text, ink = (span, self.look.text) if isinstance(span, str) else span
+            yield self.look.spell(text), ink
+
+    def measure(self, line: Line | str) -> int:
+        return sum(cell_len(text) for text, _ in self._spans(line))
+
+    def write(self, x: int, y: int, line: Line | str) -> int:
+        """Returns the column after the text."""
+        for text, (fg, bg, bold, reverse) in self._spans(line):
+            characters = text if text.isascii() else _columns(text)
+            if text.strip() and not (
+                0 <= y < self.height and 0 <= x <= self.width - len(characters)
+            ):
+                self.overflow.append(text)
+            if 0 <= y < self.height and x >= 0:
+                under = self.rows[self._y + y][self._x + x : self._x + self.width]
+                pairs = zip(characters, under, strict=False)
+                self.put(x, y, [(c, fg, bg or old[2], bold, reverse) for c, old in pairs])
+            x += len(characters)
+        return x
+
+    def centre(self, y: int, line: Line | str) -> None:
+        self.write((self.width - self.measure(line) + 1) // 2, y, line)
+
+    def right(self, y: int, line: Line | str) -> None:
+        self.write(self.width - self.measure(line), y, line)
+
+    def first_fit(self, lines: Iterable[Line], width: int | None = None) -> Line:
+        """The first of several wordings that fits, or nothing."""
+        room = self.width if width is None else width
+        return next((line for line in lines if self.measure(line) <= room), ())
+
+    def shorten(self, text: str, width: int) -> str:
+        text = self.look.spell(text)
+        if cell_len(text) <= width:
+            return text
+        mark = "~" if self.look.ascii else "…"
+        while text and cell_len(text) >= width:
+            text = text[: min(len(text) - 1, 4 * width)]
+        return text + mark * (width > 0)
+
+    def wrap(self, line: Line | str, indent: int = 0) -> list[list[Span]]:
+        lines: list[list[Span]] = [[]]
+        used = 0
+        for text, ink in self._spans(line):
+            for gap, word in re.findall(r"( *)([^ ]*)", text):
+                word = self.shorten(word, self.width - indent)
+                if word and used + len(gap) + cell_len(word) > self.width:
+                    lines.append([" " * indent])
+                    used, gap = indent, ""
+                lines[-1].append((gap + word, ink))
+                used += len(gap) + cell_len(word)
+        return lines
+
+    def paragraph(self, y: int, line: Line | str, indent: int = 0) -> int:
+        """Wrapped text, which ends in an ellipsis if the room runs out. Returns the next row."""
+        lines, room = self.wrap(line, indent), max(0, self.height - y)
+        for at, spans in enumerate(lines[:room]):
+            if at == room - 1 < len(lines) - 1:
+                while self.measure([*spans, " …"]) > self.width and spans:
+                    spans.pop()
+                spans.append((" …", self.look.dim))
+            self.write(0, y + at, spans)
+        return y + min(len(lines), room)
+
+    def frame(self, title: Line, footer: Line = (), ink: Ink | None = None) -> "Canvas":
+        """Draw a border, and return what lies inside it."""
+        ink, across = ink or self.look.border, "─" * (self.width - 2)
+        self.write(0, 0, [(f"╭{across}╮", ink)])
+        self.write(0, self.height - 1, [(f"╰{across}╯", ink)])
+        side: list[Glyph] = [(self.look.spell("│"), ink.fg, self.look.paper, False, False)]
+        for y in range(1, self.height - 1):
+            self.put(0, y, side)
+            self.put(self.width - 1, y, side)
+        self.caption(0, title)
+        self.caption(self.height - 1, footer)
+        return self.inset(1, 1)
+
+    @property
+    def caption_width(self) -> int:
+        return self.width - 5
+
+    def caption(self, y: int, line: Line) -> None:
+        if line:
+            self.inset(1).write(1, y, [" ", *line, " "])
+
+    def on_click(self, action: Callable[[int, int], object]) -> None:
+        self._targets.append((Rect(self._x, self._y, self.width, self.height), action))
+
+    def forget_clicks(self) -> None:
+        self._targets.clear()
+
+    def click(self, x: int, y: int) -> None:
+        for rect, action in reversed(self._targets):
+            if 0 <= x - rect.x < rect.width and 0 <= y - rect.y < rect.height:
+                action(x - rect.x, y - rect.y)
+                return
+
+    def segments(self, y: int) -> list[Segment]:
+        runs = groupby(self.rows[y], key=lambda glyph: glyph[1:])
+        return [Segment("".join(glyph[0] for glyph in run), style(*ink)) for ink, run in runs]
+
+    def __str__(self) -> str:
+        return "\n".join("".join(glyph[0] for glyph in row) for row in self.rows)
+
+
+def _columns(text: str) -> list[str]:
+    """One string for each column: a wide character is followed by an empty one."""
+    columns: list[str] = []
+    for character in text:
+        if width := cell_len(character):
+            columns += [character, ""][:width]
+        elif columns and character not in "\u200d\ufe0f":  # terminals disagree on their width
+            columns[-1] += character
+    return columns

@@ -1,0 +1,97 @@
+"""One table of keys for each screen feeds its bindings, its footer and the help."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from textual.binding import Binding, BindingType
+
+from rlplay.tui.canvas import Canvas, Line
+from rlplay.tui.panels.titles import NUMBERS
+
+
+class Key(NamedTuple):
+    shown: str
+    word: str
+    help: str
+    actions: dict[str, str]  # Textual's names for the keys, and what they call
+    rank: int = 0  # in a narrow footer, the highest goes first
+
+
+def arrows(action: str) -> dict[str, str]:
+    names = ("up,k", "right,l", "down,j", "left,h")
+    return {keys: f"{action}({direction})" for direction, keys in enumerate(names)}
+
+
+def bindings(keys: Sequence[Key]) -> list[BindingType]:
+    return [Binding(names, action) for key in keys for names, action in key.actions.items()]
+
+
+def paint_footer(bar: Canvas, keys: Sequence[Key]) -> None:
+    look, shown = bar.look, [key for key in keys if key.word]
+
+    def entry(key: Key) -> Line:
+        return [(key.shown, look.accent), (f" {key.word}", look.dim)]
+
+    def spare() -> int:
+        return bar.width - sum(bar.measure(entry(key)) for key in shown)
+
+    while spare() < 2 * (len(shown) - 1):
+        shown.remove(max(reversed(shown), key=lambda key: key.rank))
+    x, gap = 0, min(3, spare() // max(1, len(shown) - 1))
+    for key in shown:
+        x = bar.write(x, 0, entry(key)) + gap
+
+
+QUIT = Key("q", "quit", "Quit. So does ctrl+c.", {"q": "app.quit"})
+PLAYGROUND = (
+    Key(
+        "←↓↑→",
+        "move",
+        "Move, at any time; the learner learns from you. So do h j k l.",
+        arrows("arrow"),
+    ),
+    Key("enter", "", "Take the exit, or the action marked ▶.", {"enter": "take"}),
+    Key(
+        "tab",
+        "",
+        "Mark the next action that has no arrow key.",
+        {"tab": "select(1)", "shift+tab": "select(-1)"},
+    ),
+    Key("space", "run", "Let the learner run, or pause it.", {"space": "toggle"}),
+    Key(
+        ".", "step", "One step by the learner, or one sweep of a planner.", {"full_stop": "step"}, 1
+    ),
+    Key(",", "back", "One step back, whoever took it.", {"comma": "back"}, 2),
+    Key("e", "", "Finish the episode, or sweep until the values settle.", {"e": "finish"}),
+    Key(
+        "+-",
+        "speed",
+        "Faster or slower, from 1 step a second to max.",
+        {"plus,equals_sign": "speed(1)", "minus,underscore": "speed(-1)"},
+        8,
+    ),
+    Key(
+        "v",
+        "view",
+        "The next view of the world; V for the one before.",
+        {"v": "view(1)", "V": "view(-1)"},
+        3,
+    ),
+    Key("i", "inspect", "Inspect any state with the arrows, or click on it.", {"i": "inspect"}, 7),
+    Key("z", "zoom", "Let the world fill the screen.", {"z": "zoom('world')"}, 8),
+    Key(
+        "1-6",
+        "",
+        "Let that panel fill the screen.",
+        {str(number): f"zoom('{panel}')" for panel, number in NUMBERS.items()},
+    ),
+    Key("t", "", "Show or hide a bandit's true means.", {"t": "reveal"}),
+    Key("w", "world", "Choose another world.", {"w": "pick_world"}, 4),
+    Key("a", "agent", "Choose another learner, or a planner.", {"a": "pick_agent"}, 4),
+    Key("o", "options", "Change options, keeping what was learned.", {"o": "options"}, 6),
+    Key("r", "", "Restart the episode.", {"r": "restart"}),
+    Key("R", "", "Forget everything and start again. It asks first.", {"R": "forget"}),
+    Key("esc", "", "Stop inspecting or zooming, or close what is open.", {"escape": "escape"}),
+    Key("?", "help", "This help, and the manual.", {"question_mark,f1": "help"}),
+    QUIT,
+)

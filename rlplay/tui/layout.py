@@ -1,0 +1,89 @@
+"""Where each panel goes. The world takes whichever arrangement lets it show more."""
+
+from typing import NamedTuple
+
+from rlplay.tui.canvas import Rect
+from rlplay.tui.pictures import picture_of
+from rlplay.tui.scene import Scene
+
+LEAST = (80, 24)
+LARGE = (110, 32)  # from here, two small maps stand beside the world
+NARROW_SIDE = 33
+
+
+class Layout(NamedTuple):
+    panels: dict[str, Rect]
+    # What the options may cover without hiding the world: for their list, and for a note.
+    spare: tuple[Rect, Rect]
+
+
+def _here_height(scene: Scene, large: bool) -> int:
+    return min(scene.world.mdp.width, 10 if large else 6) + 5
+
+
+def _beside(scene: Scene, area: Rect, large: bool) -> Layout:
+    _, top, width, height = area
+    side = max(50, width * 41 // 100) if large else max(NARROW_SIDE, width * 38 // 100)
+    left = width - side
+    story = 6 if height < 26 else 7 if height < 34 else 9
+    column = height if large else height - story
+    panels = {
+        "world": Rect(0, top, left, height - story),
+        "story": Rect(0, top + height - story, left if large else width, story),
+    }
+    y = 0
+    if not scene.is_bandit:  # whose picture has the same numbers
+        y = min(_here_height(scene, large), column - 5)
+        panels["here"] = Rect(left, top, side, y)
+        if large:
+            maps = (column - y) * 2 // 5
+            panels["first map"] = Rect(left, top + y, side // 2, maps)
+            panels["second map"] = Rect(left + side // 2, top + y, side - side // 2, maps)
+            y += maps
+    panels["curve"] = Rect(left, top + y, side, column - y)
+    if not large:
+        return Layout(panels, (Rect(left, top, side, column), panels["story"]))
+    return Layout(
+        panels,
+        (Rect(left, top, side, column - story), Rect(left, top + column - story, side, story)),
+    )
+
+
+def _beneath(scene: Scene, area: Rect, large: bool) -> Layout:
+    _, top, width, height = area
+    story, row = (
+        8 if large else 6,
+        0 if scene.is_bandit else min(_here_height(scene, large), 11) - (not large),
+    )
+    tall = 2 + picture_of(scene).height(scene, width - 2, height - story - row - 2)
+    spare, y = height - tall - story - row, top + tall
+    story, row = (story + spare // 2, row + spare - spare // 2) if large else (story, row + spare)
+    panels = {"world": Rect(0, top, width, tall)}
+    here = max(44, width * 32 // 100)
+    if row:
+        panels["here"] = Rect(0, y, here, row)
+    if large:
+        half, told = (width - here) // 2, max(72, width * 58 // 100)
+        if row:
+            panels["first map"] = Rect(here, y, half, row)
+            panels["second map"] = Rect(here + half, y, width - here - half, row)
+        panels["story"] = Rect(0, y + row, told, story)
+        panels["curve"] = Rect(told, y + row, width - told, story)
+    else:
+        if row:
+            panels["curve"] = Rect(here, y, width - here, row)
+        panels["story"] = Rect(0, y + row, width, story)
+    below = height - tall
+    return Layout(panels, (Rect(0, y, here, below), Rect(here, y, width - here, below)))
+
+
+def arrange(scene: Scene, width: int, height: int) -> Layout:
+    """The top line and the bottom two are the bars'."""
+    area, large = Rect(0, 1, width, height - 3), width >= LARGE[0] and height >= LARGE[1]
+
+    def detail(layout: Layout) -> int:
+        world = layout.panels["world"]
+        return picture_of(scene).detail(scene, world.width - 2, world.height - 2)
+
+    layout = max(_beside(scene, area, large), _beneath(scene, area, large), key=detail)
+    return layout._replace(panels={scene.zoom: area}) if scene.zoom else layout

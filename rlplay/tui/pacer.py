@@ -1,0 +1,116 @@
+"""Lets a run go on by itself, in slices short enough that keys never wait."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable
+
+from rlplay.core.kernel import is_compiling
+from rlplay.lab.plan import Plan
+from rlplay.lab.run import Run
+from rlplay.tui.scene import Scene
+
+SPEEDS = (1, 2, 4, 8, 15, 30, 100, 300, 1000, 10_000, 100_000, math.inf)
+USUAL_SPEED = 4.0
+COMPILE_FROM = 10_000  # steps a second
+SLICE_SECONDS = 0.005
+REST_SECONDS = 0.002  # a real sleep: after sleep(0), a key would wait for ten slices
+FRAME_SECONDS = 1 / 15
+
+
+class Pacer:
+    def __init__(self, scene: Scene, redraw: Callable[[], object], speed: float) -> None:
+        self.scene, self.speed = scene, speed
+        self.measured = 0.0  # steps a second
+        self._redraw = redraw
+        self._task: asyncio.Task[None] | None = None
+        self._until_episode: int | None = None
+        self._resting_until = 0.0
+
+    @property
+    def running(self) -> bool:
+        return self._task is not None
+
+    @property
+    def unlimited(self) -> bool:
+        return self.speed == math.inf
+
+    @property
+    def compiling(self) -> bool:
+        return self.running and is_compiling()
+
+    def start(self, to_the_end: bool = False) -> None:
+        """`to_the_end` of the episode, or of the plan, at full speed."""
+        self.pause()
+        run = self.scene.run
+        self._until_episode = run.episodes + 1 if run and to_the_end else None
+        self._task = asyncio.create_task(self._go(math.inf if to_the_end else self.speed))
+        self._task.add_done_callback(_raise_any_fault)
+
+    def pause(self) -> None:
+        if self._task:
+            self._task.cancel()
+        self._task, self.measured = None, 0.0
+
+    def give_way(self) -> None:
+        """A key has come. It passes through several queues, and none should wait for a slice."""
+        self._resting_until = time.perf_counter() + 0.01
+
+    def shift(self, gears: int) -> None:
+        faster = [speed for speed in SPEEDS[::gears] if (speed - self.speed) * gears > 0]
+        self.speed = faster[0] if faster else self.speed
+        if self.running:
+            self.start()
+
+    def _advance(self, steps: int) -> bool:
+        """Returns whether there is more to do."""
+        session = self.scene.session
+        if isinstance(session, Plan):
+            for _ in range(steps):
+                if not session.finished:
+                    session.step()
+            return not session.finished
+        if self._until_episode is None:
+            session.advance(steps)
+            return True
+        session.advance(steps, max(0, self._until_episode - session.episodes))
+        return session.episodes < self._until_episode
+
+    async def _go(self, speed: float) -> None:
+        clock, session = time.perf_counter, self.scene.session
+        if isinstance(session, Run) and speed >= COMPILE_FROM and self._until_episode is None:
+            session.warm_up()
+        owed, slice_steps, more = 1.0, 1, True
+        counted_from, counted = clock(), 0
+        drawn_at = last = -math.inf
+        while more:
+            if (rest := self._resting_until - clock()) > 0:
+                await asyncio.sleep(rest)
+            now = clock()
+            owed = (
+                min(owed + (now - last) * speed, max(1.0, speed * FRAME_SECONDS * 2))
+                if last > 0
+                else 1.0
+            )
+            last, steps = now, int(min(owed, slice_steps))
+            if steps:
+                more = self._advance(steps)
+                owed, counted, took = owed - steps, counted + steps, clock() - now
+                slice_steps = max(1, int(min(4 * slice_steps, steps * SLICE_SECONDS / took)))
+            if now - counted_from > 0.5:
+                self.measured, counted_from, counted = counted / (now - counted_from), now, 0
+            if steps and now - drawn_at >= FRAME_SECONDS * 0.9:
+                self._redraw()
+                drawn_at = now
+            if owed < 1:
+                await asyncio.sleep(max((1 - owed) / speed, FRAME_SECONDS - (clock() - drawn_at)))
+            else:  # the compiler needs the interpreter more than the run does
+                await asyncio.sleep(0.05 if self.compiling else REST_SECONDS)
+        self._task = None
+        self._redraw()
+
+
+def _raise_any_fault(task: asyncio.Task[None]) -> None:
+    """A task's exception would otherwise pass unseen, and the run would just stop."""
+    if not task.cancelled():
+        task.result()

@@ -1,0 +1,90 @@
+"""The lines above and below the panels."""
+
+from collections.abc import Iterator
+
+from rlplay.agents.options import STRATEGY_OF
+from rlplay.core.numbers import fit
+from rlplay.lab.plan import Plan
+from rlplay.tui.canvas import Canvas, Line, Span
+from rlplay.tui.pacer import Pacer
+from rlplay.tui.scene import Scene
+
+
+def _seed(scene: Scene) -> str:
+    session = scene.session
+    unused = (
+        isinstance(session, Plan) and not session.random and not session.level.blueprint.generated
+    )
+    return "" if unused else f"seed {session.seed}"
+
+
+def paint_status(bar: Canvas, scene: Scene, pacer: Pacer) -> bool:
+    """Returns whether the seed found room."""
+    look, session, run = bar.look, scene.session, scene.run
+    counts = [("sweep", session.steps)]
+    if run:
+        counts = [("episode", run.episodes + 1)] * (not scene.is_bandit) + [("step", run.steps)]
+    right: list[Span] = []
+    for word, count in counts:
+        right += [(word + " ", look.dim), f"{count}  "]
+    running = look.badge._replace(bg=look.good.fg)
+    right.append((" RUNNING ", running) if pacer.running else (" PAUSED ", look.badge))
+    bar.right(0, right)
+
+    room = bar.width - bar.measure(right) - 2
+    who = session.planner.title if isinstance(session, Plan) else session.settings.learner.title
+    brand, seed = ("rlplay  ", look.accent), _seed(scene)
+    named = f"{bar.shorten(session.level.title, max(12, room - len(who) - 3))} · {who}"
+    seeded: list[Span] = [named, (f" · {seed}" if seed else "", look.dim)]
+    left = bar.first_fit([[brand, *seeded], seeded, [named], [bar.shorten(named, room)]], room)
+    bar.write(0, 0, left)
+    return seeded[-1] in left
+
+
+def _settings(scene: Scene, bar: Canvas) -> Iterator[Line]:
+    """The options that matter: the learner's, γ, and whatever is not as usual."""
+    options = scene.session.options
+    for option in scene.session.in_use:
+        value = options[option.name]
+        always = option.name in (
+            "alpha",
+            "explore",
+            "lambda",
+            "planning_steps",
+            "samples",
+            *STRATEGY_OF,
+        )
+        if option.name == "explore" and value == "epsilon-greedy":
+            continue  # ε says so
+        if (
+            always
+            or (option.name == "gamma" and not scene.is_bandit)
+            or (option.name == "policy" and value)
+            or value != option.default
+        ):
+            name = "" if option.name == "explore" else option.label + " "
+            yield [(name, bar.look.dim), option.show(value) + "  "]
+
+
+def paint_options(bar: Canvas, scene: Scene, pacer: Pacer, with_seed: bool) -> None:
+    look, unit = bar.look, "steps" if scene.run else "sweeps"
+    speed = f"{pacer.speed:,g} {unit[: -1 if pacer.speed == 1 else None]}/s"
+    if pacer.unlimited:
+        speed = (
+            f"max: {fit(pacer.measured, 5, 0, sign=False)} {unit}/s"
+            if pacer.running and pacer.measured
+            else "speed max"
+        )
+    if pacer.compiling:
+        speed = "compiling… " + speed
+    right: Line = [
+        (f"{_seed(scene)}   " if with_seed else "", look.dim),
+        ("+- ", look.accent),
+        speed,
+    ]
+    bar.right(0, right)
+    x = bar.write(0, 0, [("o ", look.accent)])
+    for setting in _settings(scene, bar):
+        if x + bar.measure(setting) <= bar.width - bar.measure(right):
+            x = bar.write(x, 0, setting)
+    bar.part(0, 0, x, 1).on_click(scene.clicker("options"))

@@ -1,0 +1,64 @@
+"""What the last sweep did to the inspected state."""
+
+import numpy as np
+
+from rlplay.core.numbers import percent, plural, short
+from rlplay.lab.plan import Plan
+from rlplay.planning import planners
+from rlplay.planning.sums import action_sums, counted_actions
+from rlplay.tui.canvas import Canvas, Line
+from rlplay.tui.panels.titles import title
+from rlplay.tui.scene import Scene
+
+
+def _outcome(scene: Scene, plan: Plan, s: int) -> list[str]:
+    last, name = plan.last, f"V({scene.world.name(s)})"
+    how = (
+        "the max"
+        if last.pi is None
+        else "their mean by π"
+        if len(counted_actions(last, s)) > 1
+        else "π's sum"
+    )
+    result = f"{name} = {how} = {short(last.v[s])}"
+    if scene.truth.problem:
+        return [f"{result} · {scene.truth.problem.partition(':')[0]}", result]
+    if plan.planner is not planners.POLICY_ITERATION:
+        return [f"{result}, from {short(last.before[s])}", result]
+    improved = f"improved the policy: {plural(last.switched, 'state')} switched"
+    return [
+        f"{result} · {improved if last.improved_at == last.k else 'evaluating the policy'}",
+        result,
+    ]
+
+
+def paint_bellman(canvas: Canvas, scene: Scene, plan: Plan) -> None:
+    look, world, s, last = canvas.look, scene.world, scene.focus, plan.last
+    if not plan.steps:
+        head = title(canvas, "story", plan.planner.title)
+        canvas.frame(head, [(plan.planner.rule, look.dim)]).inset(1).paragraph(
+            0, plan.planner.about
+        )
+        return
+    head = title(canvas, "story", f"Sweep {plan.steps}: {plan.planner.rule}", f"Sweep {plan.steps}")
+    footer = canvas.first_fit(
+        ([(text, look.text)] for text in _outcome(scene, plan, s)), canvas.caption_width
+    )
+    inner = canvas.frame(head, footer).inset(1)
+    actions = counted_actions(last, s)
+    if not actions:
+        inner.paragraph(0, [(f"{world.name(s)} is terminal, so its value stays 0.", look.dim)])
+    if len(actions) > inner.height:
+        actions = sorted(sorted(actions, key=lambda a: -last.q[s, a])[: inner.height])
+    best = plan.greedy(np.array([s]))[0]
+    names = [inner.shorten(world.symbol(s, a), 12) for a in actions]
+    for y, (a, name) in enumerate(zip(actions, names, strict=True)):
+        lead = name.ljust(max(map(len, names)))
+        if last.pi is not None and len(actions) > 1:
+            lead += f" {percent(last.pi[s, a]):>3}"
+        ink = look.accent if best[a] else look.strong
+        forms: list[Line] = [
+            [(lead + "  ", ink), sums.working, " = ", (sums.result, ink)]
+            for sums in action_sums(last, s, a, name)
+        ]
+        inner.write(0, y, inner.first_fit(forms))

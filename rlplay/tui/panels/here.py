@@ -1,0 +1,131 @@
+"""The numbers of one state, and what the learner will make of them."""
+
+import numpy as np
+
+from rlplay.core.agent import Scale
+from rlplay.core.arrays import Floats
+from rlplay.core.numbers import fit, percent, short
+from rlplay.lab.run import Run
+from rlplay.tui.canvas import Canvas, Line
+from rlplay.tui.panels.columns import Column, paint_columns
+from rlplay.tui.panels.titles import title
+from rlplay.tui.pictures.geometry import window
+from rlplay.tui.scene import Scene
+from rlplay.tui.views import show
+
+
+def _some(names: list[str]) -> str:
+    return (
+        " ".join(names)
+        if len(names) <= 4 and len(" ".join(names)) < 16
+        else f"{len(names)} actions"
+    )
+
+
+def _forecast(run: Run, s: int, chances: Floats) -> str:
+    """Why the learner will do what it will do."""
+    world, options = run.world, run.options
+    names = [world.symbol(s, a) for a in range(len(chances))]
+    best = [names[a] for a in np.flatnonzero(run.greedy(np.array([s]))[0])]
+    likely = [names[a] for a in np.flatnonzero(chances >= chances.max() - 1e-12)]
+    explore = run.settings.values.get("explore") if not options.get("policy") else None
+    if len(names) == 1:
+        return f"The only action is {names[0]}."
+    if explore is None:
+        return f"Its policy picks {'among ' * (len(best) > 1)}{_some(best)}."
+    if explore in ("bonus", "ucb") and len(likely) < len(names):
+        untried = run.readouts["visits"].read(np.array([s]))[0, names.index(likely[0])] == 0
+        if untried:
+            return f"Untried, so the largest bonus: {_some(likely)}."
+        if not set(likely) & set(best):
+            return f"Q prefers {_some(best)}, but {_some(likely)} is less tried: its bonus wins."
+        return f"Best, even with the bonuses: {_some(likely)}."
+    if len(likely) == len(names):
+        return "All are equal, so it will pick at random."
+    if explore == "softmax":
+        return f"Q prefers {_some(best)}; the higher Q, the likelier."
+    return f"Q prefers {_some(best)}" + (
+        ", unless ε strikes." if explore == "epsilon-greedy" else "."
+    )
+
+
+def _columns(scene: Scene, s: int, actions: range, width: int) -> list[Column]:
+    readouts, states = scene.session.readouts, np.array([s])
+    numbers = {name: readout.read(states)[0] for name, readout in readouts.items()}
+    decimals = 3 if width > 44 else 2
+
+    def cells(values: Floats, scale: Scale) -> list[str]:
+        if scale is Scale.COUNT:
+            return [show(x, scale, 3 + decimals) for x in values[actions]]
+        return [
+            fit(x, 3 + decimals, decimals * (abs(x) < 100), scale is Scale.SIGNED)
+            for x in values[actions]
+        ]
+
+    columns = []
+    for name, readout in readouts.items():
+        if np.ndim(numbers[name]):
+            columns.append(
+                Column(
+                    readout.symbol,
+                    cells(numbers[name], readout.scale),
+                    int(name not in ("q", "visits", "bonus")),
+                )
+            )
+        if name == "bonus":
+            columns.append(Column("Q+bonus", cells(numbers["q"] + numbers[name], Scale.SIGNED), 2))
+    if scene.run:
+        columns.append(
+            Column("next", [percent(chance) for chance in scene.run.chances(s)[actions]], 3)
+        )
+    if (
+        scene.truth.q is not None
+        and "q" in readouts
+        and (scene.cursor is not None or not scene.run)
+    ):
+        columns.append(Column("true Q", cells(scene.truth.q[s], Scale.SIGNED), 1))
+    return columns
+
+
+def _summary(scene: Scene, s: int, canvas: Canvas) -> Line:
+    v = float(scene.session.readouts["values"].read(np.array([s]))[0])
+    line = [(f"V = {short(v)}", canvas.look.strong)]
+    if scene.truth.v is not None:
+        whose = "true V of π" if scene.fixed_policy else "true V*"
+        line.append((f"; {whose} = {short(scene.truth.v[s])}", canvas.look.text))
+    return line
+
+
+def paint_here(canvas: Canvas, scene: Scene) -> None:
+    look, world, run, s = canvas.look, scene.world, scene.run, scene.focus
+    word = "Here" if run and scene.cursor is None else "Inspecting"
+    described = (
+        canvas.first_fit([[(world.describe(s), look.dim)]], canvas.caption_width)
+        if world.describe(s)
+        else ()
+    )
+    inner = canvas.frame(title(canvas, "here", f"{word}: {world.name(s)}"), described).inset(1)
+    count = len(world.actions(s))
+    if not count:
+        inner.paragraph(0, "A terminal state: it has no actions, and is worth 0.")
+        return
+    forecasting = run is not None and scene.cursor is None and not scene.fixed_policy
+    words = (
+        [_forecast(run, s, run.chances(s))] if run and forecasting else _summary(scene, s, inner)
+    )
+    below = min(2, len(inner.wrap(words)), max(0, inner.height - 1 - min(count, 4)))
+    selected = scene.selected if s == scene.agent_at else None
+    actions = window(count, inner.height - 1 - below, selected or 0)
+
+    weights = run.chances(s) if run else scene.session.greedy(np.array([s]))[0, :count] * 1.0
+    leads = (weights >= weights.max() - 1e-12) & (count == 1 or weights.min() < weights.max())
+    names = [
+        inner.shorten("▶" * (a == selected) + world.symbol(s, a), max(9, inner.width // 4))
+        for a in actions
+    ]
+    columns = [Column("", names, left=True), *_columns(scene, s, actions, inner.width)]
+    paint_columns(inner, columns, [look.accent if leads[a] else look.text for a in actions])
+    for y, a in enumerate(actions if s == scene.agent_at else (), 1):
+        inner.part(0, y, inner.width, 1).on_click(scene.clicker("take", a))
+    spare = inner.height - 1 - len(actions) - len(inner.wrap(words))
+    inner.paragraph(1 + len(actions) + (spare > 0), words)

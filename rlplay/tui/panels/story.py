@@ -1,0 +1,161 @@
+"""The last step in words and numbers; or, for an inspected state, the updates that made it."""
+
+from rlplay.core.equation import Equation
+from rlplay.core.journal import last_updates, update_count, updates_of
+from rlplay.core.numbers import fit, percent, short
+from rlplay.core.step import Update, Why
+from rlplay.lab.history import Moment
+from rlplay.lab.ledger import LAST_LENGTH, LAST_RETURN, REWARDED
+from rlplay.lab.plan import Plan
+from rlplay.lab.run import Run
+from rlplay.tui.canvas import Canvas, Line, Span
+from rlplay.tui.panels.bellman import paint_bellman
+from rlplay.tui.panels.titles import title
+from rlplay.tui.scene import Scene
+
+
+def _why(run: Run, moment: Moment) -> tuple[str, str]:
+    """A word for the reason, and the reason."""
+    choice, t = moment.choice, moment.step
+    name, q, number = run.world.symbol(t.s, t.a), short(choice.q), short(choice.number)
+    if choice.why is not Why.YOU and len(run.world.actions(t.s)) == 1:
+        return "best", f"{name} is the only action."
+    score = "Q + bonus" if "bonus" in run.readouts else "Q"
+    return {
+        Why.YOU: ("you", f"chose {name}."),
+        Why.BEST: (
+            "best",
+            f"{name} had the highest {score}, {q}{f' + {number}' if choice.number else ''}.",
+        ),
+        Why.TIE: ("tie", f"{number} actions shared the highest {score}; {name} was drawn."),
+        Why.RANDOM: (
+            "random",
+            f"it explored, as it does with chance ε = {number}, and drew {name}.",
+        ),
+        Why.BONUS: ("bonus", f"{name} led only thanks to its bonus: {q} + {number}."),
+        Why.UNTRIED: ("bonus", f"{name} had never been tried here, so its bonus was {number}."),
+        Why.SOFTMAX: ("softmax", f"{name} was drawn, with chance {percent(choice.number)}."),
+        Why.POLICY: ("policy", f"it takes {name} here with chance {percent(choice.number)}."),
+    }[choice.why]
+
+
+def _happened(canvas: Canvas, scene: Scene, run: Run, moment: Moment) -> Line:
+    look, world, t = canvas.look, run.world, moment.step
+    where = "" if scene.is_bandit else world.name(t.s) + " "
+    reward = (
+        "+" * (t.r > 0) + short(t.r),
+        look.good if t.r > 0 else look.bad if t.r else look.text,
+    )
+    told: Span = (world.narrate(t), look.accent if world.slipped(t) else look.text)
+    return [(f"{where}{world.symbol(t.s, t.a)} ", look.strong), told, ", reward ", reward]
+
+
+def _solved(canvas: Canvas, equation: Equation, lead: list[Span]) -> Line:
+    """The working, if it fits, and the result."""
+    look = canvas.look
+    result: list[Span] = [(equation.result, look.accent)]
+    tight = equation.working.replace(" ", "")
+    forms: list[Line] = [[*lead, working, " = ", *result] for working in (equation.working, tight)]
+    return canvas.first_fit([*forms, [*lead, *result]])
+
+
+def _update_lines(canvas: Canvas, run: Run, updates: list[Update], room: int) -> list[Line]:
+    """Each in full if there is room, and otherwise on one line."""
+    look, lines = canvas.look, list[Line]()
+    for update in updates:
+        equation = run.settings.learner.explain(update, run.world)
+        name = f"{equation.name} ← "
+        if room < 2 * len(updates):
+            lines.append(_solved(canvas, equation, [name]))
+            continue
+        lines.append([(canvas.shorten(name + equation.rule, canvas.width), look.dim)])
+        solved = _solved(canvas, equation, [" " * min(canvas.measure(name) - 2, 10) + "= "])
+        change = (
+            f"   ({'+' * (update.new > update.old)}{short(update.new - update.old)})",
+            look.dim,
+        )
+        lines.append(
+            canvas.first_fit([[*solved, change], solved]) if update.new != update.old else solved
+        )
+    return lines[:room]
+
+
+def _remark(scene: Scene, run: Run) -> list[str]:
+    """What else is worth knowing now, from long to short."""
+    ledger, learner, last = run.rig.ledger, run.settings.learner, run.last
+    if scene.truth.problem:
+        return [scene.truth.problem, scene.truth.problem.partition(":")[0] + "."]
+    remarks = []
+    if last and last.ended and not scene.is_bandit:
+        how = "ended" if last.step.done else "was cut short (not a terminal state)"
+        total, length = fit(ledger.sums[LAST_RETURN], 7), ledger.clock[LAST_LENGTH]
+        remarks.append(f"The episode {how} after {length:,} steps, with return {total}")
+    if learner.more and (more := update_count(run.rig.journal) - 1) > 0:
+        remarks.append(learner.more.format(f"{more:,}"))
+    if run.steps and not ledger.clock[REWARDED]:
+        remarks.append("No reward has been seen yet")
+    return [" · ".join(remarks[:count]) for count in range(len(remarks), 0, -1)] + remarks[-1:]
+
+
+def _paint_last_step(canvas: Canvas, scene: Scene, run: Run) -> None:
+    look, learner, moment = canvas.look, run.settings.learner, run.last
+    ink = look.bad if scene.truth.problem else look.dim
+    remark = canvas.first_fit(([(text, ink)] for text in _remark(scene, run)), canvas.caption_width)
+    if moment is None:
+        inner = canvas.frame(title(canvas, "story", "About this world"), remark).inset(1)
+        about = (
+            run.level.about or "Each step will be explained here, with the update that it causes."
+        )
+        below = inner.paragraph(0, about)
+        if inner.height - below > len(inner.wrap(words := f"{learner.title}: {learner.about}")):
+            inner.paragraph(below + 1, [(words, look.dim)])
+        return
+    inner = canvas.frame(title(canvas, "story", "Last step"), remark).inset(1)
+    word, reason = _why(run, moment)
+    y = inner.part(0, 0, inner.width, max(1, inner.height - 3)).paragraph(
+        0, _happened(inner, scene, run, moment)
+    )
+    y = inner.part(0, 0, inner.width, max(y + 1, inner.height - 2)).paragraph(
+        y, [(f" {word} ", look.badge), " " + reason]
+    )
+    updates = last_updates(run.rig.journal)
+    y += inner.height - y > 2
+    if learner.more:
+        updates = updates[: max(1, (inner.height - y) // 2)]
+    lines = _update_lines(inner, run, updates, inner.height - y)
+    for at, line in enumerate(lines, y):
+        inner.write(0, at, line)
+    waiting = not moment.ended and all(
+        u.s != moment.step.s or u.a != moment.step.a for u in updates
+    )
+    if learner.idle and (waiting or not updates):
+        inner.paragraph(y + len(lines), [(learner.idle, look.dim)])
+
+
+def _paint_updates(canvas: Canvas, run: Run, s: int) -> None:
+    look, name = canvas.look, run.world.name(s)
+    head = title(
+        canvas, "story", f"The latest update to each number of {name}", f"Updates to {name}"
+    )
+    inner = canvas.frame(head, [("arrows look around · esc goes back", look.dim)]).inset(1)
+    latest = updates_of(run.rig.journal, s)[: inner.height]
+    if not latest:
+        inner.paragraph(0, [(f"No update to {name} is on record.", look.dim)])
+    digits = max((len(str(step)) for step, _ in latest), default=0)
+    for y, (step, update) in enumerate(latest):
+        equation = run.settings.learner.explain(update, run.world)
+        inner.write(
+            0,
+            y,
+            _solved(inner, equation, [(f"#{step:<{digits}} ", look.dim), f"{equation.name} ← "]),
+        )
+
+
+def paint_story(canvas: Canvas, scene: Scene) -> None:
+    session = scene.session
+    if isinstance(session, Plan):
+        paint_bellman(canvas, scene, session)
+    elif scene.cursor is not None:
+        _paint_updates(canvas, session, scene.cursor)
+    else:
+        _paint_last_step(canvas, scene, session)

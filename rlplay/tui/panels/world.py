@@ -1,0 +1,111 @@
+"""The world, in any of its views: large, with tabs, or as a small map."""
+
+from rlplay.core.numbers import fit, plural
+from rlplay.lab.plan import Plan
+from rlplay.tui.canvas import Canvas, Line, Span
+from rlplay.tui.panels.model import paint_model
+from rlplay.tui.panels.titles import title
+from rlplay.tui.pictures import arms, picture_of
+from rlplay.tui.pictures.geometry import Detail
+from rlplay.tui.scene import Scene
+from rlplay.tui.views import Shown, label, view_names
+
+
+def current_view(scene: Scene, width: int, height: int) -> str:
+    """Until the person chooses, Q-values where they fit and values where they do not."""
+    names = view_names(scene)
+    if scene.view in names:
+        return scene.view
+    roomy = picture_of(scene).detail(scene, width - 2, height - 2) >= Detail.ROOMY
+    about_v = scene.fixed_policy or (
+        isinstance(scene.session, Plan) and not scene.session.planner.keeps_q
+    )
+    return names[0] if (roomy and not about_v) or "values" not in names else "values"
+
+
+def map_views(scene: Scene) -> list[str]:
+    """What the two small maps show."""
+    names = view_names(scene)
+    wanted = ("visits", "change", "traces", "model", "bonus", "error")
+    return [name for name in wanted if name in names][:2]
+
+
+def _notes(scene: Scene, shown: Shown, fits_q: bool) -> list[str]:
+    """What the picture means, the most needed first."""
+    notes = [shown.about]
+    if shown.view == "q":
+        notes = ["bold: best action"] if fits_q else ["max Q: no room for all", "z zooms"]
+    if shown.by_action is not None and shown.view in ("visits", "bonus", "traces") and not fits_q:
+        notes = [shown.about, "in all" if shown.view == "visits" else "a cell's largest"]
+    if shown.right is not None:
+        wrong = sum(map(shown.wrong, range(len(shown.by_state))))
+        notes = [f"✗ {plural(wrong, 'wrong arrow')}", shown.about, "(the right one)"]
+    if shown.true is not None:
+        notes = ["estimate, and true value"]
+    if scene.run and shown.view in ("q", "values", "error") and scene.run.settings.learner.caveat:
+        notes.insert(shown.right is not None, scene.run.settings.learner.caveat)
+    return notes
+
+
+def _legend(canvas: Canvas, key: Line, notes: list[str]) -> Line:
+    dim = canvas.look.dim
+    texts = [(" · ".join(notes[:count]), dim) for count in range(len(notes), 0, -1)]
+    keyed: list[Line] = [[*key, "  ", text] for text in texts] if key else []
+    return canvas.first_fit([*keyed, *([text] for text in texts), key], canvas.caption_width)
+
+
+def paint_view(
+    canvas: Canvas, scene: Scene, view: str, small: bool = False, legend: bool = True
+) -> None:
+    """Fill a frame that has been drawn, and explain the picture along its bottom."""
+    inner, picture = canvas.inset(1, 1), picture_of(scene)
+    if view == "model":
+        paint_model(inner, scene, only_focus=small)
+        return
+    if view == "error" and scene.truth.v is None:
+        inner.inset(1).paragraph(0, scene.truth.problem or "Solving the true MDP…")
+        return
+    shown = picture.paint(inner, scene, view, small)
+    if not legend:
+        return
+    if scene.is_bandit:
+        notes = [f"regret {fit(arms.regret(scene), 7, sign=False)}"] if scene.run else []
+        notes += ["━ true mean" if scene.revealed else "t shows the true means"]
+        notes += ["Q, with its bonus on top"] * ("bonus" in scene.session.readouts)
+        caption = _legend(canvas, [], notes)
+    elif small:
+        caption = _legend(canvas, [], _notes(scene, shown, fits_q=False))
+    else:
+        fits_q = picture.detail(scene, inner.width, inner.height) >= Detail.WEDGES
+        caption = _legend(canvas, shown.key(canvas.look), _notes(scene, shown, fits_q))
+    canvas.caption(canvas.height - 1, caption)
+
+
+def paint_world(canvas: Canvas, scene: Scene) -> None:
+    look, names = canvas.look, view_names(scene)
+    view = current_view(scene, canvas.width, canvas.height)
+    head = title(canvas, "world", "Arms" if scene.is_bandit else "World")
+    canvas.frame(head)
+
+    # As many tabs as fit, from the one that is open.
+    def tabs(shown: list[str]) -> list[Span]:
+        return [(f" {label(name)} ", look.badge if name == view else look.dim) for name in shown]
+
+    x, at = 4 + canvas.measure(head), names.index(view)
+    fitting = (names, *((names[at:] + names)[:count] for count in range(len(names), 0, -1)))
+    shown = next(
+        some
+        for some in fitting
+        if len(some) == 1 or x + canvas.measure(tabs(some)) < canvas.width - 1
+    )
+    for name, tab in zip(shown, tabs(shown), strict=True) if len(names) > 1 else ():
+        canvas.part(x, 0, canvas.measure([tab]), 1).on_click(scene.clicker("show", name))
+        x = canvas.write(x, 0, [tab])
+    paint_view(canvas, scene, view)
+
+
+def paint_map(canvas: Canvas, scene: Scene, panel: str) -> None:
+    view = map_views(scene)[panel == "second map"]
+    where = f": {scene.world.name(scene.focus)}" if view == "model" and not scene.zoom else ""
+    canvas.frame(title(canvas, panel, label(view).capitalize() + where))
+    paint_view(canvas, scene, view, small=scene.zoom is None)

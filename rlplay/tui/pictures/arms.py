@@ -1,0 +1,136 @@
+"""A bandit: each arm's estimate as a bar, with its bonus on top."""
+
+from itertools import product
+
+import numpy as np
+
+from rlplay.core.agent import Scale
+from rlplay.core.arrays import Floats
+from rlplay.core.numbers import fit, percent
+from rlplay.tui.canvas import Canvas
+from rlplay.tui.look import Colour, Ink
+from rlplay.tui.pictures.geometry import Detail, window
+from rlplay.tui.scene import Scene
+from rlplay.tui.views import Shown, look_at, show
+
+MARGIN, NARROWEST, WIDEST = 6, 5, 20
+STATE = np.zeros(1, np.int64)
+
+
+def detail(scene: Scene, width: int, height: int) -> int:
+    fits = (width - MARGIN) // scene.world.mdp.width > NARROWEST and height >= 10
+    return Detail.ROOMY if fits else Detail.NUMBER
+
+
+def height(scene: Scene, width: int, height: int) -> int:
+    return height
+
+
+def neighbour(scene: Scene, s: int, direction: int) -> int:
+    return s
+
+
+def true_means(scene: Scene) -> Floats:
+    return np.asarray(scene.session.level.model.reward[0])
+
+
+def regret(scene: Scene) -> float:
+    """What the pulls so far were expected to lose, against always pulling the best arm."""
+    means = true_means(scene)
+    return float(scene.session.readouts["visits"].read(STATE)[0] @ (means.max() - means))
+
+
+def _estimates(scene: Scene, name: str) -> Floats | None:
+    readout = scene.session.readouts.get(name)
+    return readout.read(STATE)[0] if readout else None
+
+
+def _paint_bar(bar: Canvas, zero: float, q: float, top: float) -> None:
+    """Heights are in half rows, from the bottom. The bonus is narrower, so it never hides Q."""
+    look, side = bar.look, (bar.width + 1) // 4
+
+    def part(x: int, half: float) -> tuple[str, Colour] | None:
+        if q <= half < top and side <= x < bar.width - side:
+            return ":", look.bonus[-1]
+        if min(zero, q) <= half < max(zero, q):
+            return "█", (look.positive if q > zero else look.negative)[-1]
+        return None
+
+    for y, x in product(range(bar.height), range(bar.width)):
+        upper, lower = (part(x, 2 * (bar.height - y) - half) for half in (0.5, 1.5))
+        if look.blocks and (upper or lower):
+            fg, bg = (found[1] if found else look.paper for found in (upper, lower))
+            bar.put(x, y, [("▀", fg, bg, False, False)])
+        elif lower:
+            bar.write(x, y, [(lower[0], Ink(lower[1]))])
+
+
+def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
+    look, world, run = canvas.look, scene.world, scene.run
+    means, names = true_means(scene), world.actions(0)
+    q, bonus, pulls = (_estimates(scene, name) for name in ("q", "bonus", "visits"))
+    arms = window(len(names), (canvas.width - MARGIN) // NARROWEST, scene.selected or 0)
+    across = min(WIDEST, (canvas.width - MARGIN) // len(arms))
+    canvas = canvas.inset((canvas.width - MARGIN - across * len(arms)) // 2)
+
+    table: dict[str, list[str]] = {}
+    for label, numbers, scale in (
+        ("Q", q, Scale.SIGNED),
+        ("bonus", bonus, Scale.BONUS),
+        ("pulls", pulls, Scale.COUNT),
+        ("true", means if scene.revealed else None, Scale.SIGNED),
+    ):
+        if numbers is not None:
+            table[label] = [
+                fit(x, across - 1, 3, scale is Scale.SIGNED)
+                if across > 8 and scale is not Scale.COUNT
+                else show(x, scale, across - 1)
+                for x in numbers[arms]
+            ]
+    if run:
+        table["next"] = [percent(chance) for chance in run.chances(0)[arms]]
+    plot = canvas.part(0, 0, canvas.width, max(1, canvas.height - len(table) - 1))
+
+    q = np.zeros(len(names)) if q is None else q
+    tops = q if bonus is None else q + bonus
+    # An untried arm's bonus is huge or infinite, and would flatten the rest.
+    tried = tops[pulls > 0] if pulls is not None else tops
+    heights = np.concatenate([[0.0], q, tried, means if scene.revealed else []])
+    low, high = float(heights.min()), float(heights.max())
+    high = high + 0.1 * (high - low) if high > low else 1.0
+
+    def level(x: float) -> float:
+        return (x - low) / (high - low) * 2 * plot.height
+
+    def row_of(x: float) -> int:
+        return plot.height - 1 - min(plot.height - 1, int(level(x)) // 2)
+
+    for x in (high, low, 0.0):
+        plot.write(0, row_of(x), [(fit(x, MARGIN - 1).rjust(MARGIN - 1), look.dim)])
+    for y, label in enumerate(table, plot.height + 1):
+        canvas.write(0, y, [(label.rjust(MARGIN - 1), look.dim)])
+    for i, a in enumerate(arms):
+        column = canvas.part(MARGIN + i * across, 0, across, canvas.height)
+        side = 1 + across // 8
+        _paint_bar(
+            column.part(side, 0, across - 2 * side + (across < 8), plot.height),
+            level(0),
+            level(q[a]),
+            level(tops[a]),
+        )
+        if scene.revealed:
+            column.write(1, row_of(means[a]), [("━" * (across - 1), look.strong)])
+        name = column.shorten(names[a], across - 1)
+        column.centre(
+            plot.height,
+            [
+                (
+                    f" {name} " if len(name) < across - 2 else name,
+                    look.badge if a == scene.selected else look.strong,
+                )
+            ],
+        )
+        for y, cells in enumerate(table.values(), plot.height + 1):
+            column.centre(y, cells[i])
+        column.on_click(scene.clicker("take", a))
+    return look_at(scene, "values", STATE)

@@ -1,0 +1,243 @@
+"""One cell of a grid, from four Q wedges down to a single character."""
+
+from functools import cache
+from typing import NamedTuple
+
+from rlplay.core.arrays import Bools
+from rlplay.core.board import Board, Cell
+from rlplay.core.numbers import fit, short
+from rlplay.core.world import ARROWS
+from rlplay.tui.canvas import Canvas, Glyph, Line, Span
+from rlplay.tui.look import Colour, Ink
+from rlplay.tui.views import Shown, show
+
+GAP = 4  # beside the four directions
+
+
+@cache
+def _wedge_pattern(width: int, halves: int, rows: int) -> list[list[tuple[int, int]]]:
+    """The direction that owns the top and bottom half of each character."""
+
+    def owner(x: int, half: int) -> int:
+        if half >= halves:
+            return GAP
+        east, south = (x + 0.5) / width - 0.5, (half + 0.5) / halves - 0.5
+        if abs(east) > abs(south):
+            return 1 if east > 0 else 3
+        return 2 if south > 0 else 0
+
+    return [[(owner(x, 2 * y), owner(x, 2 * y + 1)) for x in range(width)] for y in range(rows)]
+
+
+@cache
+def _background(
+    width: int, halves: int, rows: int, colours: tuple[Colour, ...], blocks: bool
+) -> list[list[Glyph]]:
+    def glyph(top: Colour, bottom: Colour) -> Glyph:
+        return (
+            ("▀", top, bottom, False, False)
+            if blocks and top != bottom
+            else (" ", None, top, False, False)
+        )
+
+    pattern = _wedge_pattern(width, halves, rows)
+    return [[glyph(colours[top], colours[bottom]) for top, bottom in row] for row in pattern]
+
+
+def paint_background(canvas: Canvas, height: int, colours: list[Colour]) -> None:
+    """A colour for each direction. A row beyond `height` is the gap, which can be half a row."""
+    look = canvas.look
+    halves = 2 * height + (canvas.height > height and look.blocks and not look.flat)
+    rows = _background(canvas.width, halves, canvas.height, (*colours, look.paper), look.blocks)
+    for y, row in enumerate(rows):
+        canvas.put(0, y, row)
+
+
+class CellText(NamedTuple):
+    """What is written on one cell."""
+
+    canvas: Canvas
+    board: Board
+    shown: Shown
+    i: int  # its place in `shown`
+    cell: int
+    agent: bool
+    fresh: int | None  # the action whose number has just been updated
+    others: tuple[str, ...]  # the symbol of each action
+
+    def paint(self, wedges: bool, bare: bool) -> None:
+        kind = self.board.cells[self.cell]
+        if kind == Cell.WALL:
+            if self.canvas.look.depth == "none":
+                self.canvas.fill(None, "█")
+        elif bare and kind != Cell.CLIFF and self.shown.arrows is None:
+            self._bare()
+        elif kind != Cell.FLOOR:
+            self._prize(kind == Cell.CLIFF)
+        elif wedges:
+            self._wedges()
+        else:
+            self._floor()
+
+    @property
+    def _marker(self) -> Span:
+        return (
+            " @ "
+            if self.canvas.width >= 13
+            else "@@"
+            if self.canvas.width % 2 == 0 and self.canvas.width > 6
+            else "@",
+            self.canvas.look.badge,
+        )
+
+    def _mark(self, width: int) -> Line:
+        mark, look = self.board.marks.get(self.cell, ""), self.canvas.look
+        text = self.canvas.shorten(mark, width) if width > 1 else mark[:width]
+        return [
+            (
+                text,
+                look.accent._replace(reverse=True) if self.cell in self.board.lit else look.faint,
+            )
+        ]
+
+    def _number(self, width: int) -> str:
+        return self._figure(self.shown.by_state[self.i], width)
+
+    def _figure(self, x: float, width: int) -> str:
+        """Zeros are kept small, so that what has been learned stands out."""
+        return "0" if x == 0 else show(x, self.shown.scale, min(width, 7))
+
+    def _arrows(self, marked: Bools, width: int) -> str:
+        """Where every move ties there is no preference to show."""
+        actions = [a for a, on in enumerate(marked) if on]
+        moves = "".join(ARROWS[d] for d in (3, 0, 2, 1) if self.board.compass[d] in actions)
+        if len(moves) == 4 or not actions:
+            return "." if self.canvas.look.ascii else "·"
+        text = moves or self.others[actions[0]]
+        return text if len(text) <= width else "+" if moves else text[:width]
+
+    def _policy(self, width: int) -> list[Span]:
+        shown, look = self.shown, self.canvas.look
+        if shown.arrows is None:
+            return []
+        if shown.right is None or not shown.wrong(self.i):
+            return [(self._arrows(shown.arrows[self.i], width), look.strong)]
+        ours, right = (self._arrows(marked[self.i], 3) for marked in (shown.arrows, shown.right))
+        cross = ("✗", look.accent)
+        forms: list[Line] = [
+            [cross, (ours, look.strong), (f" ({right})", look.faint)],
+            [cross, (ours, look.strong)],
+            [cross],
+        ]
+        return list(self.canvas.first_fit(forms, width))
+
+    def _bare(self) -> None:
+        """Just the number, which stands out where the agent is."""
+        canvas, look = self.canvas, self.canvas.look
+        text = self._number(canvas.width - 1) if canvas.width > 3 and self.others else ""
+        if self.agent:
+            canvas.centre((canvas.height - 1) // 2, [(text or "@", look.badge)])
+        elif text or not look.flat or not self.others:
+            canvas.centre((canvas.height - 1) // 2, text)
+        else:
+            canvas.centre((canvas.height - 1) // 2, self.shown.shade(self.i))
+
+    def _wedges(self) -> None:
+        canvas, shown, look = self.canvas, self.shown, self.canvas.look
+        assert shown.by_action is not None
+        middle, room = (canvas.height - 1) // 2, min(6, (canvas.width - 1) // 2)
+        best = [shown.arrows is not None and shown.arrows[self.i, a] for a in self.board.compass]
+        roomy = canvas.height >= 5 and canvas.width >= 2 * room + 5
+        for d, a in enumerate(self.board.compass):
+            leads = best[d] and not all(best)
+            ink = look.accent if a == self.fresh else look.strong if leads else look.faint
+            text = self._figure(shown.by_action[self.i, a], room)
+            text = text.center(3) if len(text) == 1 else text
+            arrow = ARROWS[d] * bool(leads)
+            if d % 2 == 0:
+                y = 0 if d == 0 else canvas.height - 1
+                canvas.centre(y, [(text, ink._replace(bold=leads))])
+                if roomy:
+                    canvas.centre(y + 1 - d, [(arrow, look.strong)])
+            else:
+                words = [text, arrow] if roomy and leads else [text]
+                line = [(" ".join(words[:: d - 2]), ink._replace(bold=leads))]
+                canvas.right(middle, line) if d == 1 else canvas.write(0, middle, line)
+        if not roomy and shown.arrows is not None and not all(best):
+            canvas.right(
+                0, [(self._arrows(shown.arrows[self.i], (canvas.width - room) // 2), look.strong)]
+            )
+        canvas.write(0, 0, self._mark((canvas.width - room) // 2))
+        if self.agent:
+            canvas.centre(
+                middle, [self._marker if canvas.width > 2 * room + 1 else ("@", look.badge)]
+            )
+
+    def _floor(self) -> None:
+        canvas, shown, look = self.canvas, self.shown, self.canvas.look
+        width, ink = canvas.width, look.text if self.fresh is None else look.accent
+        numbered = shown.view != "policy" and width >= 4
+        if canvas.height == 1:
+            self._one_line(numbered)
+            return
+        lines: list[Line] = [[(self._number(width - 1), ink)]] if numbered else []
+        if shown.true is not None and canvas.height >= 3:
+            lines.append(
+                canvas.first_fit(
+                    [
+                        [("true " + fit(shown.true[self.i], 6), look.faint)],
+                        [(f"({fit(shown.true[self.i], width - 2)})", look.faint)],
+                    ]
+                )
+            )
+        if policy := self._policy(width - 2 * (self.agent and canvas.height <= len(lines) + 1)):
+            lines.append(policy)
+        self._stack(lines)
+
+    def _stack(self, lines: list[Line]) -> None:
+        """Centre the lines, with the agent above them if there is room, and else beside the last."""
+        canvas, look = self.canvas, self.canvas.look
+        top = (canvas.height - len(lines) + 1) // 2
+        if self.agent and not top:
+            lines[-1] = canvas.first_fit([[("@", look.badge), " ", *lines[-1]], [self._marker]])
+        for y, line in enumerate(lines, top):
+            canvas.centre(y, line)
+        first = 2 * self.agent if top else canvas.measure(lines[0])
+        canvas.write(0, 0, self._mark(max(0, (canvas.width - first) // 2 - (not top))))
+        if self.agent and top:
+            canvas.centre(top - 1, [self._marker])
+
+    def _one_line(self, numbered: bool) -> None:
+        canvas, look, width = self.canvas, self.canvas.look, self.canvas.width
+        marks = self._policy(1 if numbered else width)
+        if self.agent:
+            marks = [("@", look.badge)]
+        number = self._number(width - 1 - (width >= 6)) if numbered else ""
+        if not number and not marks and look.flat:
+            number = self.shown.shade(self.i)
+        line = [(number, look.text if self.fresh is None else look.accent), *(marks or [" "])]
+        canvas.right(0, line) if numbered else canvas.centre(0, line[: 1 + len(marks)])
+
+    def _prize(self, cliff: bool) -> None:
+        canvas, look, width = self.canvas, self.canvas.look, self.canvas.width
+        prize = float(self.board.prizes[self.cell])
+        pays = short(prize, 4) if prize <= 0 else "+" + short(prize, 4)
+        if len(pays) >= width:
+            pays = fit(prize, width - (width > 2)) or ("C" if cliff else "+" if prize > 0 else "-")
+        if cliff and width < 5:
+            pays = "C"
+        learned = self.shown.by_action is not None or self.shown.view != "policy"
+        number = self._number(width - 1) if self.others and learned and not cliff else ""
+        if canvas.height == 1:
+            text = number if self.shown.arrows is None and number else pays
+            canvas.centre(0, [("@", look.badge)] if self.agent else [(text, look.strong)])
+            return
+        word = "cliff" if cliff else "exit"
+        head: list[Line] = [[(word + " ", look.faint), (pays, look.strong)], [(pays, look.strong)]]
+        lines = [canvas.first_fit(head, width - 1) or head[-1]]
+        if not number and len(lines[0]) == 1 and len(word) < width:
+            lines.insert(0, [(word, look.faint)])
+        if number:
+            ink: Ink = look.faint if self.fresh is None else look.accent
+            lines.append([(number, ink)])
+        self._stack(lines)

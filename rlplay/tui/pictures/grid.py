@@ -1,0 +1,197 @@
+"""A world as a grid of cells, as large as the room allows."""
+
+import numpy as np
+
+from rlplay.core.agent import Scale
+from rlplay.core.arrays import Ints
+from rlplay.core.board import Board, Cell
+from rlplay.core.journal import last_updates
+from rlplay.tui.canvas import Canvas, Glyph
+from rlplay.tui.look import Colour, Look
+from rlplay.tui.pictures.cell import CellText, paint_background
+from rlplay.tui.pictures.geometry import Detail, Geometry, arrange
+from rlplay.tui.scene import Scene
+from rlplay.tui.views import Shown, look_at
+from rlplay.worlds.cells import column_name
+from rlplay.worlds.grid import OFFSETS
+
+
+def _board(scene: Scene) -> Board:
+    board = scene.world.board(scene.focus)
+    assert board is not None
+    return board
+
+
+def detail(scene: Scene, width: int, height: int) -> int:
+    board = _board(scene)
+    return arrange(board.shape, width, height - int(board.wind.any())).detail
+
+
+def height(scene: Scene, width: int, height: int) -> int:
+    board = _board(scene)
+    windy = int(board.wind.any())
+    geometry = arrange(board.shape, width, height - windy)
+    return (
+        min(height, geometry.labelled + geometry.down * board.shape[0] + windy)
+        if geometry.down
+        else height
+    )
+
+
+def neighbour(scene: Scene, s: int, direction: int) -> int:
+    """The next state that way, over any walls."""
+    board = _board(scene)
+    (row, column), (down, right) = divmod(scene.world.cell(s), board.shape[1]), OFFSETS[direction]
+    while (
+        0 <= (row := row + down) < board.shape[0]
+        and 0 <= (column := column + right) < board.shape[1]
+    ):
+        if board.cells[cell := row * board.shape[1] + column] in (Cell.FLOOR, Cell.EXIT):
+            return int(board.states[cell])
+    return s
+
+
+def _cell_colours(board: Board, cells: Ints, shown: Shown, look: Look) -> list[Colour]:
+    """Exits wear their prize, so that they can be seen before anything is learned."""
+    colours = shown.colours(shown.by_state, look)
+    kinds, prizes = board.cells[cells], board.prizes[cells]
+    best = np.max(prizes, where=kinds == Cell.EXIT, initial=-np.inf)
+    for i in np.flatnonzero(kinds != Cell.FLOOR).tolist():
+        if kinds[i] == Cell.WALL:
+            colours[i] = look.wall
+        elif shown.scale is not Scale.SIGNED or shown.view in ("error", "change"):
+            colours[i] = colours[i] if kinds[i] == Cell.EXIT else look.hole
+        elif prizes[i] > 0:
+            colours[i] = look.positive[-1]
+        elif prizes[i] == best and kinds[i] == Cell.EXIT:
+            colours[i] = look.goal
+        else:
+            colours[i] = look.negative[-1] if prizes[i] else look.hole
+    return colours
+
+
+def _paint_pixels(canvas: Canvas, g: Geometry, colours: list[Colour]) -> None:
+    width = len(g.columns)
+    rows = [colours[i : i + width] for i in range(0, len(colours), width)]
+    rows.append([canvas.look.paper] * width)
+    for y in range(len(rows) // 2):
+        pairs = zip(rows[2 * y], rows[2 * y + 1], strict=True)
+        glyphs: list[Glyph] = [
+            (" ", None, low, False, False) if top == low else ("▀", top, low, False, False)
+            for top, low in pairs
+        ]
+        canvas.put(g.left, g.top + y, glyphs)
+
+
+def _paint_margins(canvas: Canvas, g: Geometry, board: Board) -> None:
+    look = canvas.look
+    bottom = g.top + (len(g.rows) - 1) * g.down + g.height
+    for x, column in enumerate(g.columns):
+        strip = canvas.part(g.left + x * g.across, 0, g.width, canvas.height)
+        if (
+            g.labelled
+            and board.labelled
+            and (len(column_name(column)) < g.across or column % 2 == 0)
+        ):
+            strip.centre(g.top - 1, [(column_name(column), look.dim)])
+        if board.wind.any() and (gust := int(board.wind[column])) and g.gaps:
+            arrow = "↑" if gust > 0 else "↓"
+            forms = [f"wind {arrow}{abs(gust)}", f"{arrow}{abs(gust)}", arrow]
+            strip.centre(bottom, strip.first_fit([(form, look.good)] for form in forms))
+    for y, row in enumerate(g.rows if g.labelled and board.labelled else ()):
+        label = str(row + 1)
+        canvas.write(
+            g.left - 1 - len(label), g.top + y * g.down + (g.height - 1) // 2, [(label, look.dim)]
+        )
+
+
+def _paint_rules(canvas: Canvas, g: Geometry) -> None:
+    """Lines in the gaps, where colour cannot tell cells apart."""
+    ink, width = canvas.look.border, (len(g.columns) - 1) * g.across + g.width
+    for y in range((len(g.rows) - 1) * g.down + g.height):
+        fill, joint = ("─", "┼") if y % g.down >= g.height else (" ", "│")
+        pitch = fill * g.width + joint * (g.across - g.width)
+        canvas.write(g.left, g.top + y, [((pitch * len(g.columns))[:width], ink)])
+
+
+def _paint_cells(
+    canvas: Canvas,
+    scene: Scene,
+    g: Geometry,
+    cells: Ints,
+    shown: Shown,
+    colours: list[Colour],
+    small: bool,
+) -> None:
+    board, world, look, run = _board(scene), scene.world, canvas.look, scene.run
+    wedges = shown.by_action is not None and g.detail >= Detail.WEDGES and g.gaps
+    by_action = (
+        shown.colours(shown.by_action[:, board.compass], look)
+        if wedges and shown.by_action is not None
+        else []
+    )
+    updates = last_updates(run.rig.journal)[:1] if run and shown.view in ("q", "values") else []
+    fresh = {update.s: update.a for update in updates}
+    agent = scene.agent_at
+    if look.flat and g.gap:
+        _paint_rules(canvas, g)
+    for i, (cell, s) in enumerate(zip(cells.tolist(), board.states[cells].tolist(), strict=True)):
+        y, x = divmod(i, len(g.columns))
+        left, top = g.left + x * g.across, g.top + y * g.down
+        split = wedges and board.cells[cell] == Cell.FLOOR
+        whole = canvas.part(left, top, g.width, g.height if look.flat else g.down)
+        paint_background(
+            whole, g.height, by_action[4 * i : 4 * i + 4] if split else [colours[i]] * 4
+        )
+        symbols = tuple(world.symbol(s, a) for a in range(world.mdp.choices[s]))
+        inner = canvas.part(left, top, g.width, g.height)
+        CellText(inner, board, shown, i, cell, s == agent, fresh.get(s), symbols).paint(
+            wedges, small
+        )
+        if cell in board.fences:
+            for row in range(top, min(top + g.down, canvas.height)):
+                canvas.write(left + g.across - 1, row, [("┃", look.strong)])
+
+
+def _paint_cursor(canvas: Canvas, g: Geometry, x: int, y: int) -> None:
+    left, top = g.left + x * g.across, g.top + y * g.down
+    if g.width == g.across:
+        canvas.part(left, top, g.width, g.height).invert()
+        return
+    for row in range(top, top + g.height):
+        for column, side in ((left - 1, "▐["), (left + g.width, "▌]")):
+            if 0 <= column < canvas.width:
+                canvas.write(column, row, [(side[canvas.look.ascii], canvas.look.accent)])
+
+
+def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
+    board, world, look = _board(scene), scene.world, canvas.look
+    columns = board.shape[1]
+    at = divmod(world.cell(scene.focus), columns)
+    room = canvas.height - (board.wind.any() and not small)
+    g = arrange(board.shape, canvas.width, int(room), at, small, look.blocks, look.flat)
+    cells = (np.array(g.rows)[:, None] * columns + np.array(g.columns)).ravel()
+    shown = look_at(scene, view, board.states[cells])
+    colours = _cell_colours(board, cells, shown, look)
+    y, x = at[0] - g.rows[0], at[1] - g.columns[0]
+    if g.down:
+        if not small:
+            _paint_margins(canvas, g, board)
+        _paint_cells(canvas, scene, g, cells, shown, colours, small)
+        if not small and (scene.cursor is not None or not scene.run):
+            _paint_cursor(canvas, g, x, y)
+    else:
+        for i in range(len(cells)) if shown.right is not None else ():
+            colours[i] = look.strong.fg if shown.wrong(i) else colours[i]
+        colours[y * len(g.columns) + x] = look.accent.fg
+        _paint_pixels(canvas, g, colours)
+
+    def inspect(click_x: int, click_y: int) -> None:
+        row, column = click_y // g.down if g.down else 2 * click_y, click_x // g.across
+        if row < len(g.rows) and column < len(g.columns):
+            cell = cells[row * len(g.columns) + column]
+            if board.cells[cell] in (Cell.FLOOR, Cell.EXIT):
+                scene.act("look", int(board.states[cell]))
+
+    canvas.part(g.left, g.top, canvas.width, canvas.height).on_click(inspect)
+    return shown

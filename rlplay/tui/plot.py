@@ -1,0 +1,69 @@
+"""A line plot in braille dots, with a level marked."""
+
+import numpy as np
+
+from rlplay.core.arrays import Bools, Floats
+from rlplay.core.numbers import fit
+from rlplay.tui.canvas import Canvas
+from rlplay.tui.look import Ink
+
+_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+
+
+class Plot:
+    """Axes from `low` to `high`. A line that goes beyond them runs along the edge."""
+
+    def __init__(
+        self, canvas: Canvas, low: float, high: float, labels: tuple[str, str] | None = None
+    ) -> None:
+        look = canvas.look
+        self.low, self.high = (low, high) if high - low > 1e-9 * abs(high) else (high - 1, high)
+        top, bottom = labels or (fit(x, 5, 2 if abs(x) < 10 else 0) for x in (self.high, self.low))
+        margin = max(canvas.measure(top), canvas.measure(bottom))
+        for y in range(canvas.height):
+            canvas.write(margin, y, [("│", look.border)])
+        for y, text in ((canvas.height - 1, bottom), (0, top)):
+            canvas.part(0, y, margin, 1).right(0, [(text, look.dim)])
+        self.area = canvas.part(margin + 1, 0, canvas.width - margin - 2, canvas.height)
+        self._edge = canvas.part(canvas.width - 1, 0, 1, canvas.height)
+        self._cell = (1, 1) if look.ascii else (4, 2)
+        self._shape = self.area.height * self._cell[0], self.area.width * self._cell[1]
+
+    @property
+    def columns(self) -> int:
+        """How many points fit across."""
+        return self._shape[1]
+
+    def _rows(self, y: Floats) -> Floats:
+        share = np.clip((self.high - y) / (self.high - self.low), 0, 1)
+        return np.asarray(np.rint(share * (self._shape[0] - 1)))
+
+    def level(self, y: float, ink: Ink) -> None:
+        row = int(self._rows(np.array([y]))[0]) // self._cell[0]
+        self.area.write(0, row, [("╌" * self.area.width, ink)])
+        self._edge.write(0, row, [("◀", ink)])  # a good curve covers the line
+
+    def dots(self, y: Floats, ink: Ink) -> None:
+        """Evenly spaced points, less those beyond the axes."""
+        lit = np.zeros(self._shape, bool)
+        x = np.rint(np.linspace(0, self.columns - 1, len(y))).astype(int)
+        seen = (y >= self.low) & (y <= self.high)
+        lit[self._rows(y[seen]).astype(int), x[seen]] = True
+        self._draw(lit, ink, ".")
+
+    def line(self, y: Floats, ink: Ink) -> None:
+        if len(y) == 1:
+            return self.dots(y, ink)
+        rows = self._rows(np.interp(np.linspace(0, len(y) - 1, self.columns), np.arange(len(y)), y))
+        before, all_rows = np.append(rows[0], rows[:-1]), np.arange(self._shape[0])[:, None]
+        between = (all_rows > np.minimum(rows, before)) & (all_rows < np.maximum(rows, before))
+        return self._draw(between | (all_rows == rows), ink, "*")
+
+    def _draw(self, lit: Bools, ink: Ink, plain: str) -> None:
+        down, across = self._cell
+        cells = lit.reshape(self.area.height, down, self.area.width, across)
+        codes = (cells * _DOTS[None, :down, None, :across]).sum(axis=(1, 3))
+        paper = self.area.look.paper
+        for y, x in np.argwhere(codes).tolist():
+            character = plain if self.area.look.ascii else chr(0x2800 + codes.item(y, x))
+            self.area.put(x, y, [(character, ink.fg, paper, False, False)])

@@ -1,0 +1,1 @@
+"""Pages that take the keys: the playground, and what opens over it."""

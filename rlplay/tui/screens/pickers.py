@@ -1,0 +1,161 @@
+"""Choosing a world or a learner, with a preview."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from rlplay.agents import LEARNERS
+from rlplay.core.errors import InputError
+from rlplay.core.numbers import plural
+from rlplay.lab.catalogue import built_in_names, load
+from rlplay.lab.plan import Plan
+from rlplay.lab.run import Run
+from rlplay.lab.session import Session, start
+from rlplay.planning.planners import PLANNERS
+from rlplay.tui.canvas import Canvas
+from rlplay.tui.keys import QUIT, Key, bindings
+from rlplay.tui.panels.world import paint_view
+from rlplay.tui.pictures.geometry import window
+from rlplay.tui.scene import Scene
+from rlplay.tui.screens.sheet import Sheet
+
+LIST_WIDTH = 23
+TRIAL_STEPS, TRIAL_SWEEPS, TRIAL_SECONDS = 1000, 5, 0.04
+MOST_PREVIEWED_STATES = 2500
+
+
+class Preview(NamedTuple):
+    title: str
+    about: str
+    detail: str
+    scene: Scene | None = None
+    caption: str = ""
+
+
+class Picker(Sheet[Session | None]):
+    KEYS = (
+        Key("↑↓", "choose", "", {"up,k,left,h": "choose(-1)", "down,j,right,l,tab": "choose(1)"}),
+        Key("enter", "start a new run", "", {"enter,space": "start"}),
+        Key("esc", "back to this one", "", {"escape,w,a": "dismiss"}),
+        QUIT,
+    )
+    BINDINGS = bindings(KEYS)
+    HEADING = ""
+
+    def __init__(self, session: Session, names: Sequence[str], current: str) -> None:
+        super().__init__()
+        self.session, self.names, self.at = session, names, names.index(current)
+        self.error = ""
+        self._previews: dict[str, Preview] = {}
+
+    def preview(self, name: str) -> Preview:
+        raise NotImplementedError
+
+    def begin(self, name: str) -> Session:
+        raise NotImplementedError
+
+    def paint(self, canvas: Canvas) -> None:
+        look, height = canvas.look, canvas.height - 1
+        place = [(f"{self.at + 1} of {len(self.names)}", look.dim)]
+        rows = canvas.part(0, 0, LIST_WIDTH, height).frame([(self.HEADING, look.strong)], place)
+        for y, at in enumerate(window(len(self.names), rows.height, self.at)):
+            row, chosen = rows.part(0, y, rows.width, 1), at == self.at
+            name = row.shorten(self.names[at], row.width - 2).ljust(row.width - 1)
+            row.write(0, 0, [(" " + name, look.badge if chosen else look.text)])
+            row.on_click(partial(self._clicked, at))
+
+        name = self.names[self.at]
+        if name not in self._previews:
+            self._previews[name] = self.preview(name)
+        preview, page = self._previews[name], canvas.part(LIST_WIDTH, 0, canvas.width, height)
+        words = [self.error or preview.about], [(preview.detail, look.dim)]
+        tall = 2 + sum(len(page.inset(2).wrap(line)) for line in words) if preview.scene else height
+        head = [(page.shorten(preview.title, page.caption_width), look.strong)]
+        text = page.part(0, 0, page.width, tall).frame(head).inset(1)
+        text.paragraph(text.paragraph(0, words[0]), words[1])
+        if preview.scene:
+            picture = page.part(0, tall, page.width, height - tall)
+            picture.frame([(preview.caption, look.dim)])
+            paint_view(picture, preview.scene, "values", legend=False)
+
+    def _clicked(self, at: int, x: int, y: int) -> None:
+        if at == self.at:
+            self.action_start()
+        self.at = at
+
+    def action_choose(self, step: int) -> None:
+        self.at, self.error = (self.at + step) % len(self.names), ""
+
+    def action_start(self) -> None:
+        try:
+            self.dismiss(self.begin(self.names[self.at]))
+        except InputError as error:
+            self.error = str(error)
+
+
+def _tried(session: Session) -> tuple[Scene, str]:
+    """The session after a moment's work."""
+    deadline = time.perf_counter() + TRIAL_SECONDS
+    most, unit = (TRIAL_SWEEPS, "sweep") if isinstance(session, Plan) else (TRIAL_STEPS, "step")
+    if isinstance(session, Run):
+        session.wait_for_compiler = False
+    while session.steps < most and time.perf_counter() < deadline:
+        session.advance(1 if isinstance(session, Plan) else 10)
+    return Scene(session), f"after {plural(session.steps, unit)}"
+
+
+class WorldPicker(Picker):
+    HEADING = "World"
+
+    def __init__(self, session: Session) -> None:
+        """Only built-in levels and the open one are offered, so no key press reads a file."""
+        names, current = built_in_names(), session.level.name
+        super().__init__(session, names if current in names else [current, *names], current)
+
+    def begin(self, name: str) -> Session:
+        level = self.session.level if name == self.session.level.name else load(name)
+        planner = self.session.planner.name if isinstance(self.session, Plan) else None
+        return start(level, planner, self.session.seed)
+
+    def preview(self, name: str) -> Preview:
+        level = self.session.level if name == self.session.level.name else load(name)
+        size = len(level.world.states)
+        learner = LEARNERS[level.suggested_agent].title
+        detail = f"{plural(size, 'state')}, γ = {level.options['gamma']:g}. Starts with: {learner}."
+        preview = Preview(level.title, level.about, detail)
+        if size > MOST_PREVIEWED_STATES:
+            return preview
+        try:
+            if size == 1:  # a bandit's true values are its secret
+                scene, caption = _tried(Run(level, seed=self.session.seed + 1))
+            else:
+                scene, caption = (
+                    Scene(Run(level, "optimal", seed=0)),
+                    "its true values and best actions",
+                )
+        except InputError:
+            return preview
+        return preview._replace(scene=scene, caption=caption)
+
+
+class AgentPicker(Picker):
+    HEADING = "Agent"
+
+    def __init__(self, session: Session) -> None:
+        current = session.planner.name if isinstance(session, Plan) else session.agent
+        super().__init__(session, [*LEARNERS, *PLANNERS], current)
+
+    def begin(self, name: str) -> Session:
+        return start(self.session.level, name, self.session.seed)
+
+    def preview(self, name: str) -> Preview:
+        agent = PLANNERS[name] if name in PLANNERS else LEARNERS[name]
+        preview = Preview(agent.title, agent.about, agent.rule)
+        if len(self.session.world.states) > MOST_PREVIEWED_STATES:
+            return preview
+        try:
+            scene, caption = _tried(self.begin(name))
+        except InputError as error:
+            return preview._replace(detail=str(error))
+        return preview._replace(scene=scene, caption=f"on this world, {caption}")

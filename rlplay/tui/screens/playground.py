@@ -1,0 +1,273 @@
+"""The main screen: what each key does to the run, and which panel goes where."""
+
+from collections.abc import Callable
+from functools import partial
+
+from textual import events
+
+from rlplay.core.errors import InputError
+from rlplay.lab.plan import Plan
+from rlplay.lab.run import Run
+from rlplay.lab.session import Session, restarted
+from rlplay.tui import keys, layout
+from rlplay.tui.canvas import Canvas
+from rlplay.tui.keys import Key
+from rlplay.tui.pacer import Pacer
+from rlplay.tui.panels.bars import paint_options, paint_status
+from rlplay.tui.panels.curve import paint_curve
+from rlplay.tui.panels.here import paint_here
+from rlplay.tui.panels.story import paint_story
+from rlplay.tui.panels.world import current_view, paint_map, paint_world
+from rlplay.tui.pictures import picture_of
+from rlplay.tui.scene import Scene
+from rlplay.tui.screens.confirm import Confirm
+from rlplay.tui.screens.help import Help
+from rlplay.tui.screens.options import Options
+from rlplay.tui.screens.pickers import AgentPicker, WorldPicker
+from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.terminal import CanvasApp
+from rlplay.tui.views import view_names
+
+PANELS: dict[str, Callable[[Canvas, Scene], None]] = {
+    "world": paint_world,
+    "here": paint_here,
+    "first map": partial(paint_map, panel="first map"),
+    "second map": partial(paint_map, panel="second map"),
+    "curve": paint_curve,
+    "story": paint_story,
+}
+BOUND = {name for key in keys.PLAYGROUND for names in key.actions for name in names.split(",")}
+
+
+class Playground(Sheet[None]):
+    KEYS = keys.PLAYGROUND
+    BINDINGS = keys.bindings(KEYS)
+
+    def __init__(self, host: CanvasApp, session: Session, running: bool, speed: float) -> None:
+        super().__init__()
+        self._host, self._starts_running = host, running
+        self._open(session, speed)
+
+    def _open(self, session: Session, speed: float) -> None:
+        if isinstance(session, Run):
+            session.wait_for_compiler = False
+        self.scene = Scene(session, act=lambda name, *args: getattr(self, f"action_{name}")(*args))
+        self.scene.on_truth = self._host.redraw_from_thread
+        self.pacer = Pacer(self.scene, self._host.redraw, speed)
+        self.notice = self._hint()
+
+    def _switch_to(self, session: Session | None) -> None:
+        if session:
+            self.pacer.pause()
+            self._open(session, self.pacer.speed)
+        self.app.redraw()
+
+    def on_mount(self) -> None:
+        if self._starts_running:
+            self.notice = ""
+            self.pacer.start()
+
+    def on_unmount(self) -> None:
+        self.pacer.pause()
+
+    def _hint(self) -> str:
+        scene = self.scene
+        if not scene.run:
+            return "Press . for one sweep, or space to run them. The arrows pick a state."
+        if scene.is_bandit:
+            return "Pick an arm with ← → and pull it with enter, or press space to watch."
+        if len(scene.offered) == len(scene.world.actions(scene.run.s)):
+            return "Pick an action with ↑ ↓ and take it with enter, or press space to watch."
+        return "Press an arrow key to move, or space to let the learner run."
+
+    def paint(self, canvas: Canvas) -> None:
+        scene, panels = self.scene, layout.arrange(self.scene, canvas.width, canvas.height).panels
+        seed_shown = paint_status(canvas.part(1, 0, canvas.width - 2, 1), scene, self.pacer)
+        for name, rect in panels.items():
+            PANELS[name](canvas.part(*rect), scene)
+        bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
+        if self.notice:
+            bar.paragraph(0, [(self.notice, canvas.look.accent)])
+        else:
+            paint_options(bar, scene, self.pacer, with_seed=not seed_shown)
+
+    def footer_keys(self) -> tuple[Key, ...]:
+        scene = self.scene
+        words = {"space": "pause" if self.pacer.running else "run"}
+        if not scene.run or scene.cursor is not None:
+            words |= {"←↓↑→": "look"}
+        elif len(scene.world.actions(scene.focus)) == 1:
+            words |= {"enter": scene.world.symbol(scene.focus, 0)[:8]}
+        elif scene.offered:
+            words |= {"enter": "pull" if scene.is_bandit else "take"}
+            words |= (
+                {"tab": "next"}
+                if len(scene.offered) < len(scene.world.actions(scene.focus))
+                else {"←↓↑→": "pick"}
+            )
+        if scene.is_bandit:
+            words |= {"v": "", "i": "", "t": "true means"}
+        if not scene.run:
+            words |= {".": "sweep", "i": ""}
+        if scene.zoom or (scene.run and scene.cursor is not None):
+            words |= {"esc": "back"}
+        return tuple(key._replace(word=words.get(key.shown, key.word)) for key in self.KEYS)
+
+    def on_key(self, event: events.Key) -> None:
+        self.pacer.give_way()
+        self.notice = (
+            "" if event.key in BOUND else "That key does nothing here. Press ? for the keys."
+        )
+        self.app.redraw()
+
+    def _learner_only(self, otherwise: str) -> Run | None:
+        if not self.scene.run:
+            self.notice = otherwise
+        return self.scene.run
+
+    def action_arrow(self, direction: int) -> None:
+        scene, run, world = self.scene, self.scene.run, self.scene.world
+        if not run or scene.cursor is not None:
+            scene.cursor = picture_of(scene).neighbour(scene, scene.focus, direction)
+            return
+        actions = range(len(world.actions(run.s)))
+        pointed = [a for a in actions if world.direction(run.s, a) == direction]
+        along_the_list = direction % 2 == scene.is_bandit
+        if pointed or len(actions) == 1:
+            self.action_take(pointed[0] if pointed else 0)
+        elif not scene.offered:
+            self.notice = f"The actions here are {' and '.join(world.actions(run.s))}."
+        elif along_the_list:
+            self.action_select(1 if direction in (1, 2) else -1)
+        else:
+            self.action_take()
+
+    def action_take(self, a: int | None = None) -> None:
+        if run := self._learner_only("A planner does not act. Press . for a sweep."):
+            a = self.scene.selected if a is None else a
+            self.scene.cursor = None
+            if a is None:
+                self.notice = "There is no exit here. Move with the arrow keys."
+            else:
+                self.notice = ""
+                run.move(a)
+
+    def action_select(self, step: int) -> None:
+        self.scene.action += step
+        if len(self.scene.offered) < 2:
+            self.notice = "There is no other action to mark here."
+
+    def _plan_is_over(self) -> bool:
+        session = self.scene.session
+        if over := isinstance(session, Plan) and session.finished:
+            self.notice = (
+                "There is nothing left to sweep. Change an option with o, or go back with ,"
+            )
+        return over
+
+    def action_toggle(self) -> None:  # type: ignore[override]
+        if self.pacer.running:
+            self.pacer.pause()
+        elif not self._plan_is_over():
+            self.pacer.start()
+
+    def action_step(self) -> None:
+        self.pacer.pause()
+        if not self._plan_is_over():
+            self.scene.session.step()
+
+    def action_back(self) -> None:
+        self.pacer.pause()
+        session, options = self.scene.session, self.scene.session.options
+        if not session.steps:
+            self.notice = "This is the very beginning."
+            return
+        session.back()
+        if session.options != options:
+            self.notice = "That also undid your change of options."
+
+    def action_finish(self) -> None:
+        if not self._plan_is_over():
+            self.pacer.start(to_the_end=True)
+
+    def action_speed(self, gears: int) -> None:
+        speed = self.pacer.speed
+        self.pacer.shift(gears)
+        if self.pacer.speed == speed:
+            self.notice = (
+                "This is max, the top speed." if gears > 0 else "This is the lowest speed."
+            )
+
+    def action_show(self, view: str) -> None:
+        self.scene.view = view
+
+    def action_view(self, step: int) -> None:
+        scene, names = self.scene, view_names(self.scene)
+        if len(names) == 1:
+            self.notice = "A bandit has only this view."
+        scene.zoom = scene.zoom if scene.zoom == "world" else None
+        world = layout.arrange(scene, *self.app.size).panels["world"]
+        scene.view = names[(names.index(current_view(scene, *world[2:])) + step) % len(names)]
+
+    def action_look(self, s: int) -> None:
+        self.notice = ""
+        self.scene.cursor = None if s == self.scene.cursor and self.scene.run else s
+
+    def action_inspect(self) -> None:
+        if self._learner_only("The arrows already inspect: a planner has no agent to move."):
+            self.action_look(self.scene.focus)
+
+    def action_zoom(self, panel: str) -> None:
+        if self.scene.is_bandit and panel.endswith("map"):
+            self.notice = "A bandit has no maps: panel 1 shows its pulls and bonuses."
+        else:
+            self.scene.zoom = (
+                None
+                if self.scene.zoom == panel or (self.scene.zoom and panel == "world")
+                else panel
+            )
+
+    def action_reveal(self) -> None:
+        self.scene.revealed = not self.scene.revealed
+        if not self.scene.is_bandit:
+            self.notice = (
+                "t is for bandits. Here, press v until the error view compares with the truth."
+            )
+
+    def action_escape(self) -> None:
+        if self.scene.zoom:
+            self.scene.zoom = None
+        elif self.scene.cursor is not None:
+            self.scene.cursor = None
+        else:
+            self.notice = "There is nothing to close. Press q to quit."
+
+    def action_restart(self) -> None:
+        if run := self._learner_only("A planner has no episodes. Press R to start from zero."):
+            run.restart_episode()
+            self.notice = "Back at the start. What was learned is kept."
+
+    def action_forget(self) -> None:
+        def answered(yes: bool | None) -> None:
+            try:
+                self._switch_to(restarted(self.scene.session) if yes else None)
+            except InputError as error:
+                self.notice = str(error)
+
+        self.app.push_screen(Confirm(self, "Forget everything, and start again?"), answered)
+
+    def action_pick_world(self) -> None:
+        self.pacer.pause()
+        self.app.push_screen(WorldPicker(self.scene.session), self._switch_to)
+
+    def action_pick_agent(self) -> None:
+        self.pacer.pause()
+        self.app.push_screen(AgentPicker(self.scene.session), self._switch_to)
+
+    def action_options(self) -> None:
+        self.notice = ""
+        self.app.push_screen(Options(self, self.scene))
+
+    def action_help(self) -> None:
+        self.pacer.pause()
+        self.app.push_screen(Help(self.scene))

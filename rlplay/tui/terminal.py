@@ -1,0 +1,140 @@
+"""Where the app meets the terminal. Every use of Textual's private hooks is in this module.
+
+Textual resends whole lines, and queues frames that a slow link cannot carry. So the app sends only
+the cells that changed, asks the terminal where its cursor is, and draws nothing more until it has
+answered: a frame that could not be sent in time is never painted.
+"""
+
+import asyncio
+import codecs
+import os
+import sys
+from contextlib import suppress
+from typing import Any, NoReturn, Protocol, cast
+
+from textual import events
+from textual.app import App
+from textual.driver import Driver
+
+from rlplay.tui.canvas import Canvas
+from rlplay.tui.look import Look
+from rlplay.tui.wire import Wire
+
+ASK_POSITION = "\x1b[6n"
+ANSWER_SECONDS = 5.0  # after this, the answer counts as lost
+LARGEST = (500, 200)  # a larger terminal is left partly empty
+
+
+class Painter(Protocol):
+    def paint_whole(self, canvas: Canvas) -> None: ...
+
+
+class _KeyDecoder(codecs.getincrementaldecoder("utf-8")):  # type: ignore[misc]
+    """Textual's own crashes on a stray byte, and spins when the terminal has gone."""
+
+    def __init__(self) -> None:
+        super().__init__("replace")
+
+    def decode(self, data: bytes, final: bool = False) -> str:
+        if not data:
+            raise EOFError
+        return str(super().decode(data, final))
+
+
+class CanvasApp(App[None], inherit_bindings=False):
+    ENABLE_COMMAND_PALETTE = False  # it can write files
+    ALLOW_SELECT = False
+
+    def __init__(self, look: Look) -> None:
+        super().__init__(ansi_color=True)
+        self.look = look
+        self.canvas = Canvas(0, 0, look)
+        self._wire = Wire()
+        self._stale = self._leaving = False
+        self._terminal_answers = False
+        self._waiting: asyncio.TimerHandle | None = None
+
+    def get_driver_class(self) -> type[Driver]:
+        if sys.platform == "win32":
+            return super().get_driver_class()
+        from textual.drivers import linux_driver
+
+        class Forgiving(linux_driver.LinuxDriver):
+            def run_input_thread(self) -> None:
+                try:
+                    super().run_input_thread()
+                except (EOFError, OSError):
+                    self._app.call_later(self._app.exit)
+
+        vars(linux_driver)["getincrementaldecoder"] = lambda encoding: _KeyDecoder
+        return Forgiving
+
+    def redraw(self) -> None:
+        """Soon, and once, however often it is asked."""
+        if not self._stale:
+            self._stale = True
+            self.call_next(self._draw)
+
+    def redraw_from_thread(self) -> None:
+        with suppress(RuntimeError):  # the app has closed
+            if self._loop:
+                self._loop.call_soon_threadsafe(self.redraw)
+
+    def _draw(self) -> None:
+        if self._waiting or not self._stale or self._leaving:
+            return
+        self._stale = False
+        if not (self._screen_stack and hasattr(self.screen, "paint_whole") and self._driver):
+            return
+        width, height = map(min, self.size, LARGEST)
+        self.canvas = Canvas(width, height, self.look)
+        cast(Painter, self.screen).paint_whole(self.canvas)
+        if not self.is_headless and (changes := self._wire.update(self.canvas)):
+            self._begin_update()
+            self._driver.write(changes)
+            self._end_update()
+            self._driver.write(ASK_POSITION)
+            self._driver.flush()
+            if self._terminal_answers:
+                self._waiting = asyncio.get_running_loop().call_later(ANSWER_SECONDS, self._go_on)
+
+    def _go_on(self) -> None:
+        if self._waiting:
+            self._waiting.cancel()
+        self._waiting = None
+        self.call_next(self._draw)
+
+    def on_cursor_position(self, event: events.CursorPosition) -> None:
+        self._terminal_answers = True
+        self._go_on()
+
+    def _display(self, *frame: Any) -> None:
+        """Textual's own frames are not sent."""
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._wire.forget()
+        self.redraw()
+
+    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
+        handled = await super().run_action(*args, **kwargs)
+        self.redraw()
+        return handled
+
+    async def action_quit(self) -> None:
+        """An answer that came after the app had gone would be typed into the shell."""
+        self._leaving = True
+        self._quit_when_answered(tries=50)
+
+    def _quit_when_answered(self, tries: int) -> None:
+        if self._waiting and tries:
+            asyncio.get_running_loop().call_later(0.01, self._quit_when_answered, tries - 1)
+        else:
+            self.exit()
+
+    def run_to_the_end(self) -> NoReturn:
+        """Leave at once when the app does: a compiler or a solver may still be at work."""
+        self.run()
+        with suppress(OSError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        os._exit(self.return_code or 0)

@@ -1,0 +1,53 @@
+"""The true answers that the screen sets beside a learner's, worked out off the main thread."""
+
+import threading
+from collections.abc import Callable
+
+from rlplay.core.arrays import Bools, Floats
+from rlplay.core.errors import InputError
+from rlplay.core.mdp import best_actions
+from rlplay.lab.level import Level
+from rlplay.planning.optimum import evaluate
+
+PATIENCE_SECONDS = 0.04  # a small world is solved by then, so nothing flickers
+_one_at_a_time = threading.Lock()
+
+
+class Truth:
+    """Its fields fill in as they are found. `policy` names a fixed policy, to value that instead."""
+
+    def __init__(self, level: Level, policy: str | None, on_progress: Callable[[], object]) -> None:
+        self.level, self.policy = level, policy
+        self.v: Floats | None = None
+        self.q: Floats | None = None
+        self.best: Bools | None = None
+        self.best_return: float | None = None
+        self.problem = ""
+        self.wanted = True
+        thread = threading.Thread(target=self._work, args=(on_progress,), daemon=True)
+        thread.start()
+        thread.join(PATIENCE_SECONDS)
+
+    def _work(self, on_progress: Callable[[], object]) -> None:
+        with _one_at_a_time:
+            for stage in (self._find_values, self._find_best_return):
+                if self.wanted:
+                    stage()
+                    on_progress()
+
+    def _find_values(self) -> None:
+        level = self.level
+        if level.exit_is_cut_off:
+            self.problem = "No exit can be reached from the start."
+        try:
+            if self.policy:
+                v = evaluate(level.model, level.policy(self.policy)).v
+                self.q, self.v = level.model.q(v), v
+            else:
+                self.best = best_actions(level.optimal_q)
+                self.q, self.v = level.optimal_q, level.optimum.v
+        except InputError as error:
+            self.problem = self.problem or str(error)
+
+    def _find_best_return(self) -> None:
+        self.best_return = self.level.best_return

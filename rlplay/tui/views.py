@@ -1,0 +1,118 @@
+"""The ways of looking at a world: which numbers go on each state, and how they are coloured."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlplay.core.agent import Readout, Scale
+from rlplay.core.arrays import Bools, Floats, Ints
+from rlplay.core.numbers import fit, short
+from rlplay.tui.canvas import Line, Span
+from rlplay.tui.look import Colour, Look
+from rlplay.tui.scene import Scene
+
+LABELS = {"q": "Q-values", "q1": "Q₁", "q2": "Q₂"}
+
+
+def view_names(scene: Scene) -> list[str]:
+    """A bandit has the one picture, which shows everything."""
+    if scene.is_bandit:
+        return ["arms"]
+    names = list(scene.session.readouts)
+    names.insert(names.index("values") + 1, "policy")
+    run = scene.run
+    models = run and run.settings.learner.model(run.rig.agent, run.s, 0) is not None
+    return [*names, *["model"] * bool(models), "error"]
+
+
+def label(view: str) -> str:
+    return LABELS.get(view, view)
+
+
+def show(x: float, scale: Scale, width: int) -> str:
+    if scale is Scale.COUNT:
+        return fit(x, width, 0, sign=False)
+    return fit(x, width, 2 if abs(x) < 100 else 0, sign=scale is Scale.SIGNED)
+
+
+def _round_up(x: float) -> float:
+    """To a round number, so that colours do not shift with every step."""
+    if x < 1e-9:
+        return 1.0
+    unit = 10.0 ** math.floor(math.log10(x))
+    return next(unit * m for m in (1, 1.5, 2, 3, 5, 10, 20) if unit * m >= x * (1 - 1e-6))
+
+
+@dataclass(frozen=True)
+class Shown:
+    """One view of some states. Arrays follow the order of those states."""
+
+    view: str
+    scale: Scale
+    about: str
+    by_state: Floats
+    by_action: Floats | None
+    arrows: Bools | None
+    right: Bools | None  # the true best actions, where wrong ones are to be marked
+    true: Floats | None  # where the truth is shown beside the estimate
+    limit: float
+
+    def wrong(self, i: int) -> bool:
+        if self.right is None or self.arrows is None:
+            return False
+        return bool((self.arrows[i] & ~self.right[i]).any())
+
+    def colours(self, numbers: Floats, look: Look) -> list[Colour]:
+        share = np.clip(np.nan_to_num(numbers / self.limit), -1, 1).ravel()
+        if self.scale is Scale.SIGNED:
+            ramp = (*look.negative[:0:-1], *look.positive)
+            zero, above = len(look.negative) - 1, len(look.positive) - 1
+            # Rounding away from zero lets the first trace of a reward show.
+            steps = np.ceil(np.abs(share) * np.where(share < 0, zero, above) - 0.1)
+            places = zero + np.sign(share) * steps
+        else:
+            ramp = look.count if self.scale is Scale.COUNT else look.bonus
+            places = np.rint(np.sqrt(share) * (len(ramp) - 1))
+        return [ramp[place] for place in places.astype(int).tolist()]
+
+    def shade(self, i: int) -> str:
+        """A character for a cell that has neither colour nor room for its number."""
+        return " .:+*%"[math.ceil(5 * min(1.0, abs(self.by_state[i]) / self.limit) ** 0.5)]
+
+    def key(self, look: Look) -> Line:
+        """The colour scale, with its ends."""
+        if look.depth == "none":
+            return []
+        low = -1 if self.scale is Scale.SIGNED else 0
+        steps = np.linspace(low, 1, 3 if look.flat else 9) ** (1 if low else 2) * self.limit
+        swatches: list[Span] = [(" ", look.text._replace(bg=c)) for c in self.colours(steps, look)]
+        top = short(self.limit) if self.limit < 1000 else fit(self.limit, 4, 0, sign=False)
+        left, right = (f"-{top}", f"+{top}") if low else ("0", top)
+        return [(left + " ", look.dim), *swatches, (" " + right, look.dim)]
+
+
+def look_at(scene: Scene, view: str, states: Ints) -> Shown:
+    session, readouts = scene.session, scene.session.readouts
+    readout = readouts.get(view, readouts["values"])
+    right = true = None
+    if view == "error":
+        v, right, estimate = scene.truth.v, scene.truth.best, readout
+        assert v is not None, "the panel waits for the truth"
+        readout = Readout("error", "V - true V", Scale.SIGNED, lambda s: estimate.read(s) - v[s])
+    elif view == "values" and scene.fixed_policy and scene.truth.v is not None:
+        true = scene.truth.v[states]
+    numbers = readout.read(states)
+    by_state = readout.summarise(numbers)
+    finite = np.abs(by_state[np.isfinite(by_state)])
+    return Shown(
+        view,
+        readout.scale,
+        "the greedy policy" if view == "policy" and not scene.fixed_policy else readout.about,
+        by_state,
+        numbers if numbers.ndim == 2 else None,
+        session.greedy(states) if view in ("q", "values", "policy", "error") else None,
+        None if right is None else right[states],
+        true,
+        1.0 if readout.scale is Scale.SHARE else _round_up(float(finite.max(initial=0))),
+    )

@@ -1,0 +1,97 @@
+"""Runs a command on a pseudo-terminal and reads its screen, for tests and benchmarks."""
+
+import contextlib
+import fcntl
+import os
+import re
+import select
+import struct
+import subprocess
+import sys
+import termios
+import time
+
+import pyte
+
+RLPLAY = [sys.executable, "-m", "rlplay"]
+UP, DOWN, RIGHT, LEFT, ESCAPE = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b"
+# pyte prints these questions about the terminal instead of ignoring them.
+QUESTIONS = re.compile(rb"\x1b\[[<>=]\d*u|\x1b\[\?\d+\$p")
+
+
+class Terminal:
+    def __init__(self, command, size=(80, 24), answers=True, **env):
+        self.screen = pyte.Screen(*size)
+        self.output = b""
+        self._stream = pyte.ByteStream(self.screen)
+        self._fd, far_end = os.openpty()
+        if answers:
+            self.screen.write_process_input = self.send
+        self.resize(size)
+        usual = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "LANG": "C.UTF-8"}
+        inherited = {
+            k: v for k, v in os.environ.items() if k not in ("COLUMNS", "LINES", "NO_COLOR")
+        }
+        self.process = subprocess.Popen(
+            command,
+            stdin=far_end,
+            stdout=far_end,
+            stderr=far_end,
+            env=inherited | usual | env,
+            start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+        )
+        os.close(far_end)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        with contextlib.suppress(OSError):
+            self.hang_up()
+
+    @property
+    def text(self):
+        rows = (self.screen.buffer[y] for y in range(self.screen.lines))
+        return "\n".join("".join(row[x].data for x in range(self.screen.columns)) for row in rows)
+
+    def hang_up(self):
+        fd, self._fd = self._fd, -1
+        os.close(fd)
+
+    def send(self, keys):
+        os.write(self._fd, keys if isinstance(keys, bytes) else keys.encode())
+
+    def resize(self, size):
+        self.screen.resize(*reversed(size))
+        fcntl.ioctl(self._fd, termios.TIOCSWINSZ, struct.pack("4H", *reversed(size), 0, 0))
+
+    def read(self, seconds):
+        """Take in what arrives next, if anything does in that time."""
+        with contextlib.suppress(OSError):  # the program has exited
+            if select.select([self._fd], [], [], seconds)[0]:
+                data = os.read(self._fd, 1 << 16)
+                self.output += data
+                self._stream.feed(QUESTIONS.sub(b"", data))
+
+    def idle(self, seconds):
+        until = time.monotonic() + seconds
+        while time.monotonic() < until:
+            self.read(0.01)
+
+    def expect(self, pattern, seconds=60):
+        """Wait until the screen matches."""
+        until = time.monotonic() + seconds
+        while not (match := re.search(pattern, self.text)):
+            assert time.monotonic() < until, f"no {pattern!r} in:\n{self.text}"
+            self.read(0.05)
+        return match
+
+    def exit_code(self, seconds=60):
+        until = time.monotonic() + seconds
+        while self.process.poll() is None and time.monotonic() < until:
+            self.read(0.02)
+        self.read(0.02)
+        return self.process.poll()
