@@ -8,13 +8,14 @@ from rlplay.core.errors import InputError
 if TYPE_CHECKING:
     from rlplay.lab.as_gym import as_gym
     from rlplay.lab.catalogue import load
+    from rlplay.lab.compare import compare
     from rlplay.lab.episodes import learn
     from rlplay.lab.level import Level
     from rlplay.lab.plan import Plan
     from rlplay.lab.run import Run
     from rlplay.lab.solution import solve
 
-__all__ = ["InputError", "Level", "Plan", "Run", "as_gym", "learn", "load", "solve"]
+__all__ = ["InputError", "Level", "Plan", "Run", "as_gym", "compare", "learn", "load", "solve"]
 
 # Imported on first use, so that `rlplay --help` does not wait for NumPy.
 _HOMES = {
@@ -22,6 +23,7 @@ _HOMES = {
     "Plan": "plan",
     "Run": "run",
     "as_gym": "as_gym",
+    "compare": "compare",
     "learn": "episodes",
     "load": "catalogue",
     "solve": "solution",

@@ -14,6 +14,7 @@ COMMANDS = {
     "train": ("train", "Let a learner learn, with no screen."),
     "solve": ("solve", "Plan on the true model."),
     "learn": ("learn", "Learn from recorded episodes, as in a homework problem."),
+    "compare": ("compare", "Compare learners over many seeds."),
     "serve": ("serve", "Let a class join over SSH."),
     "list": ("listing", "List the built-in levels and agents."),
 }

@@ -13,8 +13,8 @@ from rlplay.tui.keys import QUIT, Key, bindings
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.sheet import Sheet
 
-MANUAL = ("playing", "learners", "levels", "commands", "class", "python")
-PAGES = ("keys", "this run", *MANUAL)
+MANUAL = ("playing", "learners", "levels", "commands", "experiments", "class", "python")
+PAGES = ("keys", "run", *MANUAL)
 WIDEST = 110
 _STYLES = {
     **dict.fromkeys(("markdown.code", "markdown.code_block"), "cyan"),
