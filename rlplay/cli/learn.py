@@ -42,9 +42,8 @@ def _print_working(out: Printer, learned: Learned) -> None:
         out.say(f"  {', '.join(names)}, {short(reward)}")
         for update in step.updates:
             out.say(f"      {update.name} ← {update.rule}")
-            out.say(
-                f"      {' ' * len(out.look.spell(update.name))} = {update.working} = {update.result}"
-            )
+            indent = " " * len(out.look.spell(update.name))
+            out.say(f"      {indent} = {update.working} = {update.result}")
     if learned.sums:
         out.say("\nThe solved model satisfies Q(s,a) = Σ T̂·(R̂ + γ·V(s')):", bold=True)
     for equation in learned.sums:

@@ -71,9 +71,7 @@ class Printer:
         if width > MOST_COLUMNS:
             for row in rows:
                 self.say("".join(row))
-            self.say(
-                "Arrows only (+ a tie, · no preference, E an exit), from the top left. --json prints all."
-            )
+            self.say("Arrows only, from the top left (+ a tie, E an exit). --json prints all.")
         else:
             head = ["", *(column_name(x) + "   " for x in range(width))]
             self.table(

@@ -41,7 +41,7 @@ def _playground(name: str, about: str, running: bool) -> click.Command:
         pace, session = _read_speed(speed), start(level, agent, seed, **given(flags))
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise InputError(
-                "The playground needs a terminal. Without one, use train or solve; over ssh, add -t."
+                "The playground needs a terminal. Over ssh, add -t; or use train or solve."
             )
         from rlplay.tui.app import RlplayApp
 

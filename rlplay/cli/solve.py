@@ -44,9 +44,10 @@ def solve_command(
         return print_json(solution.report())
     out, solved = Printer(flags.detect_look(ascii, color)), solution.level
     rounds = "round" if solution.method == "policy-iteration" and sweeps is None else "sweep"
+    work = f"{PLANNERS[solution.method].title} · {plural(solution.sweeps, rounds)}"
     seed = "" if solution.seed is None else f" · seed {solution.seed}"
     out.say(
-        f"{solved.title} · {PLANNERS[solution.method].title} · {plural(solution.sweeps, rounds)}{seed}",
+        f"{solved.title} · {work}{seed}",
         bold=True,
     )
     out.say(describe(solution.in_use, solution.options) + "\n")

@@ -21,7 +21,7 @@ def read_number(given: object) -> float | None:
 
 
 def _special(x: float) -> str:
-    return "?" if math.isnan(x) else "∞" if x > 0 else "-∞"
+    return "-" if math.isnan(x) else "∞" if x > 0 else "-∞"
 
 
 def fixed(x: float, decimals: int = 2, sign: bool = True) -> str:

@@ -90,4 +90,4 @@ class Level:
         """Whether the world has a way to end, but none that a start leads to."""
         mdp = self.world.mdp
         has_exit = mdp.done.any() or not mdp.choices[self.world.states].all()
-        return bool(has_exit and not np.any(Graph(self.model).can_end().states[mdp.starts]))
+        return bool(has_exit and not np.any(Graph(self.model).can_end.states[mdp.starts]))

@@ -80,6 +80,7 @@ class Graph:
         order = queue[: quickest(_search_back, args, self._seconds)(*args)]
         return Found(need <= 0, order[order < size], via, usable)
 
+    @cached_property
     def can_end(self) -> Found:
         return self.search(self.terminal, self.model.legal)
 

@@ -1,13 +1,13 @@
 """Value iteration for large MDPs: in place, from below, and outwards from the ends.
 
-A value then crosses the whole MDP in one sweep. Each action's self-loop is solved in closed form,
-and a state is backed up again only when one of its successors has moved.
+A value then crosses the whole MDP in one sweep. What is left to settle is the slipping backwards,
+which is local, so a window slides outwards and settles each part before the next depends on it.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.kernel import compiled, kernel
@@ -15,60 +15,113 @@ from rlplay.core.mdp import Mdp
 from rlplay.planning.policy_iteration import Problem
 
 TOLERANCE = 1e-8
+WINDOWS = 8  # the window holds this share of the states,
+DWELL = 24  # and each state is in it for at most this many sweeps
 MOST_SWEEPS = 5000  # past this, policy iteration is quicker
 MOST_SWEEPS_OF_A_CHAIN = 300  # which needs only one linear solve
 
+Places = NDArray[np.int32]
 
-class Sweeper(NamedTuple):
-    mdp: Mdp
-    gamma: float
-    allowed: Bools
-    may_rest: Bools
-    order: Ints
+
+class Packed(NamedTuple):
+    """States in sweep order. An action is worth base + Σ weight·V(to), its self-loop solved."""
+
+    actions: Places  # where each state's begin
+    terms: Places  # where each action's begin
+    base: Floats
+    weight: Floats
+    to: Places
+    rest: Floats  # 0 for a state that may rest, and otherwise -∞
     v: Floats
 
 
 @kernel
-def _sweep(w: Sweeper) -> float:
-    mdp, largest = w.mdp, 0.0
-    for s in w.order:
-        best = 0.0 if w.may_rest[s] else -math.inf
+def _pack(mdp: Mdp, gamma: float, allowed: Bools, order: Ints, place: Ints, into: Packed) -> None:
+    """Also sets V to the most that a state could earn if all its successors earned as much."""
+    action = term = 0
+    for i in range(len(order)):
+        s, into.v[i] = order[i], into.rest[i]
         for a in range(mdp.choices[s]):
-            if w.allowed[s, a]:
-                total, stay = 0.0, 0.0
-                for k in range(mdp.first[s * mdp.width + a], mdp.first[s * mdp.width + a + 1]):
-                    total += mdp.prob[k] * mdp.reward[k]
-                    if not mdp.done[k]:
-                        if mdp.to[k] == s:
-                            stay += mdp.prob[k]
-                        else:
-                            total += w.gamma * mdp.prob[k] * w.v[mdp.to[k]]
-                if w.gamma * stay < 1 - 1e-14:
-                    best = max(best, total / (1 - w.gamma * stay))
-        if best > -math.inf:
-            largest = max(largest, abs(best - w.v[s]))
-            w.v[s] = best
+            if not allowed[s, a]:
+                continue
+            first, reward, leave, onward = term, 0.0, 1.0, 0.0
+            for k in range(mdp.first[s * mdp.width + a], mdp.first[s * mdp.width + a + 1]):
+                reward += mdp.prob[k] * mdp.reward[k]
+                if mdp.to[k] == s and not mdp.done[k]:
+                    leave -= gamma * mdp.prob[k]
+                elif not mdp.done[k] and place[mdp.to[k]] >= 0:
+                    into.weight[term], into.to[term] = gamma * mdp.prob[k], place[mdp.to[k]]
+                    onward += into.weight[term]
+                    term += 1
+            if leave < 1e-14:  # at γ = 1, staying put is no way to an end
+                term = first
+                continue
+            for k in range(first, term):
+                into.weight[k] /= leave
+            into.v[i] = max(into.v[i], reward / max(leave - onward, 1e-7))
+            into.base[action], into.terms[action + 1] = reward / leave, term
+            action += 1
+        into.actions[i + 1] = action
+
+
+@kernel
+def _sweep(p: Packed, first: int, stop: int) -> float:
+    """Returns the largest change."""
+    largest, action = 0.0, int(p.actions[first])
+    term = int(p.terms[action])
+    for i in range(first, stop):
+        best = p.rest[i]
+        while action < p.actions[i + 1]:
+            q = p.base[action]
+            action += 1
+            while term < p.terms[action]:
+                q += p.weight[term] * p.v[p.to[term]]
+                term += 1
+            best = q if q > best else best
+        change = abs(best - p.v[i])
+        largest, p.v[i] = change if change > largest else largest, best
     return largest
 
 
 def sweep_in_place(problem: Problem) -> tuple[Floats, int, bool]:
-    """Values, the number of sweeps, and whether they settled."""
-    model = problem.graph.model
-    found = problem.graph.can_end()
-    acts = np.asarray(problem.allowed.any(axis=1))
-    order = np.append(found.order, np.flatnonzero(~found.states))
-    if model.gamma < 1:
-        worst = min(0.0, float(np.nanmax(model.reward[acts], axis=1).min()))
-        floor, enough = worst / (1 - model.gamma), TOLERANCE * (1 - model.gamma)
-    else:  # nothing bounds the error, so go on until only rounding is left
-        floor, enough = -1e6 * float(np.abs(model.mdp.reward).max()), 1e-13
-    v = np.where(acts, floor, 0.0)
-    sweeper = Sweeper(
-        model.mdp, model.gamma, problem.allowed, problem.may_rest, order[acts[order]], v
+    """Values, the work done in whole sweeps, and whether they settled."""
+    model, found = problem.graph.model, problem.graph.can_end
+    acts = problem.allowed @ np.ones(model.mdp.width, bool)
+    ending, sealed = found.order[acts[found.order]], np.flatnonzero(acts & ~found.states)
+    order = np.append(sealed, ending)  # nothing leads out of the sealed states, so they go first
+    size, place = len(order), np.full(model.size, -1)
+    place[order] = np.arange(size)
+    pairs, outcomes = size * model.mdp.width, len(model.mdp.to)
+    packed = Packed(
+        np.zeros(size + 1, np.int32),
+        np.zeros(pairs + 1, np.int32),
+        np.empty(pairs),
+        np.empty(outcomes),
+        np.empty(outcomes, np.int32),
+        np.where(problem.may_rest[order], 0.0, -np.inf),
+        np.empty(size),
     )
-    sweep = compiled(_sweep, (sweeper,))
-    most = MOST_SWEEPS if model.mdp.width > 1 else MOST_SWEEPS_OF_A_CHAIN
-    for count in range(1, most + 1):
-        if sweep(sweeper) <= max(enough, 1e-15 * np.abs(v).max()):
-            return v, count, True
-    return v, most, False
+    args = model.mdp, model.gamma, problem.allowed, order, place, packed
+    compiled(_pack, args)(*args)
+    v, sweep = packed.v, compiled(_sweep, (packed, 0, 0))
+    # No value lies below the least of what `_pack` found, and the sealed states have their own.
+    v[len(sealed) :], v[: len(sealed)] = v.min(), v[: len(sealed)].min(initial=0.0)
+
+    # At γ = 1 nothing bounds the error, so go on until only rounding is left.
+    enough = max(TOLERANCE * (1 - model.gamma), 1e-13)
+    most = size * (MOST_SWEEPS if model.mdp.width > 1 else MOST_SWEEPS_OF_A_CHAIN)
+    window = max(DWELL, size // WINDOWS)
+    work = 0
+    while work < most:
+        sweep(packed, 0, size)
+        work, enough_now = work + 2 * size, max(enough, 1e-15 * np.abs(v).max())
+        if settled := sweep(packed, 0, size) <= enough_now:
+            break
+        front = 0
+        while front < size + window:
+            first, stop = max(0, front - window), min(size, front + 1)
+            moved = sweep(packed, min(first, size), stop) > enough_now
+            front, work = front + window // (DWELL if moved else 2), work + stop - first
+    values = np.zeros(model.size)
+    values[order] = v
+    return values, work // size, settled

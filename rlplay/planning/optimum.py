@@ -35,7 +35,7 @@ def _solve(graph: Graph, by_policy_iteration: bool) -> Solved:
     if model.gamma == 1:
         problem = finite_part(graph)
     else:
-        problem = Problem(graph, model.legal, np.zeros(model.size, bool), graph.can_end().via)
+        problem = Problem(graph, model.legal, np.zeros(model.size, bool), graph.can_end.via)
     if by_policy_iteration or not problem.allowed.any():
         v, sweeps = policy_iteration(problem)
     else:

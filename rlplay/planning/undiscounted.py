@@ -37,4 +37,9 @@ def finite_part(graph: Graph) -> Problem:
     free = graph.model.reward == 0
     may_rest = np.asarray((graph.endless(free) if free.any() else free).any(axis=1))
     found, safe = graph.can_surely_end(may_rest)
-    return Problem(graph, safe, may_rest, np.where(found.states & ~may_rest, found.via, REST))
+    # Start from the likeliest progress: a policy that only just ends takes too long to evaluate.
+    model, rank = graph.model, np.full(len(free) + 1, -1)
+    rank[found.order] = np.arange(len(found.order))
+    nearer = rank[model.ahead] < rank[model.pair // model.mdp.width]
+    policy = np.where(safe, model.total(model.mdp.prob * nearer), 0).argmax(axis=1)
+    return Problem(graph, safe, may_rest, np.where(found.states & ~may_rest, policy, REST))

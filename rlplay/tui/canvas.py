@@ -118,7 +118,7 @@ class Canvas:
         """Wrapped text, which ends in an ellipsis if the room runs out. Returns the next row."""
         lines, room = self.wrap(line, indent), max(0, self.height - y)
         for at, spans in enumerate(lines[:room]):
-            if at == room - 1 < len(lines) - 1:
+            if at == room - 1 < len(lines) - 1 and self.width > 4:
                 while self.measure([*spans, " …"]) > self.width and spans:
                     spans.pop()
                 spans.append((" …", self.look.dim))

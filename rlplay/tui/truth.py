@@ -14,7 +14,7 @@ _one_at_a_time = threading.Lock()
 
 
 class Truth:
-    """Its fields fill in as they are found. `policy` names a fixed policy, to value that instead."""
+    """Its fields fill in as they are found. Given a fixed `policy`, it values that."""
 
     def __init__(self, level: Level, policy: str | None, on_progress: Callable[[], object]) -> None:
         self.level, self.policy = level, policy

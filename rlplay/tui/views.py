@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -58,10 +59,11 @@ class Shown:
     true: Floats | None  # where the truth is shown beside the estimate
     limit: float
 
-    def wrong(self, i: int) -> bool:
+    @cached_property
+    def wrong(self) -> Bools:
         if self.right is None or self.arrows is None:
-            return False
-        return bool((self.arrows[i] & ~self.right[i]).any())
+            return np.zeros(len(self.by_state), bool)
+        return np.asarray((self.arrows & ~self.right).any(axis=1))
 
     def colours(self, numbers: Floats, look: Look) -> list[Colour]:
         share = np.clip(np.nan_to_num(numbers / self.limit), -1, 1).ravel()
@@ -75,10 +77,6 @@ class Shown:
             ramp = look.count if self.scale is Scale.COUNT else look.bonus
             places = np.rint(np.sqrt(share) * (len(ramp) - 1))
         return [ramp[place] for place in places.astype(int).tolist()]
-
-    def shade(self, i: int) -> str:
-        """A character for a cell that has neither colour nor room for its number."""
-        return " .:+*%"[math.ceil(5 * min(1.0, abs(self.by_state[i]) / self.limit) ** 0.5)]
 
     def key(self, look: Look) -> Line:
         """The colour scale, with its ends."""

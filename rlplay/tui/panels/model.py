@@ -31,8 +31,8 @@ def _rows(run: Run, s: int) -> Iterator[list[str]]:
                 fit(x.times if x else 0, 5, 0, sign=False),
                 fit(x.prob if x else 0, 4, sign=False),
                 fit(chance, 4, sign=False),
-                fit(x.reward, 5) if x else "?",
-                fit(float(mdp.prob[ks] @ mdp.reward[ks]) / chance, 5) if ks else "?",
+                fit(x.reward, 5) if x else "-",
+                fit(float(mdp.prob[ks] @ mdp.reward[ks]) / chance, 5) if ks else "-",
             ]
 
 

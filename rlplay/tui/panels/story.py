@@ -56,7 +56,8 @@ def _solved(canvas: Canvas, equation: Equation, lead: list[Span]) -> Line:
     result: list[Span] = [(equation.result, look.accent)]
     tight = equation.working.replace(" ", "")
     forms: list[Line] = [[*lead, working, " = ", *result] for working in (equation.working, tight)]
-    return canvas.first_fit([*forms, [*lead, *result]])
+    bare: Line = [str(lead[-1]).lstrip(), tight, "=", *result]
+    return canvas.first_fit([*forms, bare, [*lead, *result]])
 
 
 def _update_lines(canvas: Canvas, run: Run, updates: list[Update], room: int) -> list[Line]:

@@ -38,7 +38,7 @@ def _notes(scene: Scene, shown: Shown, fits_q: bool) -> list[str]:
     if shown.by_action is not None and shown.view in ("visits", "bonus", "traces") and not fits_q:
         notes = [shown.about, "in all" if shown.view == "visits" else "a cell's largest"]
     if shown.right is not None:
-        wrong = sum(map(shown.wrong, range(len(shown.by_state))))
+        wrong = int(shown.wrong.sum())
         notes = [f"✗ {plural(wrong, 'wrong arrow')}", shown.about, "(the right one)"]
     if shown.true is not None:
         notes = ["estimate, and true value"]

@@ -91,7 +91,7 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
         table["next"] = [percent(chance) for chance in run.chances(0)[arms]]
     plot = canvas.part(0, 0, canvas.width, max(1, canvas.height - len(table) - 1))
 
-    q = np.zeros(len(names)) if q is None else q
+    q = np.zeros(len(names)) if q is None else np.nan_to_num(q)
     tops = q if bonus is None else q + bonus
     # An untried arm's bonus is huge or infinite, and would flatten the rest.
     tried = tops[pulls > 0] if pulls is not None else tops

@@ -1,5 +1,6 @@
 """One cell of a grid, from four Q wedges down to a single character."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -63,7 +64,7 @@ class CellText(NamedTuple):
     cell: int
     agent: bool
     fresh: int | None  # the action whose number has just been updated
-    others: tuple[str, ...]  # the symbol of each action
+    symbol: Callable[[int], str] | None  # of an action; None where there are no actions
 
     def paint(self, wedges: bool, bare: bool) -> None:
         kind = self.board.cells[self.cell]
@@ -113,14 +114,14 @@ class CellText(NamedTuple):
         moves = "".join(ARROWS[d] for d in (3, 0, 2, 1) if self.board.compass[d] in actions)
         if len(moves) == 4 or not actions:
             return "." if self.canvas.look.ascii else "·"
-        text = moves or self.others[actions[0]]
+        text = moves or (self.symbol(actions[0]) if self.symbol else "")
         return text if len(text) <= width else "+" if moves else text[:width]
 
     def _policy(self, width: int) -> list[Span]:
         shown, look = self.shown, self.canvas.look
         if shown.arrows is None:
             return []
-        if shown.right is None or not shown.wrong(self.i):
+        if shown.right is None or not shown.wrong[self.i]:
             return [(self._arrows(shown.arrows[self.i], width), look.strong)]
         ours, right = (self._arrows(marked[self.i], 3) for marked in (shown.arrows, shown.right))
         cross = ("✗", look.accent)
@@ -134,13 +135,8 @@ class CellText(NamedTuple):
     def _bare(self) -> None:
         """Just the number, which stands out where the agent is."""
         canvas, look = self.canvas, self.canvas.look
-        text = self._number(canvas.width - 1) if canvas.width > 3 and self.others else ""
-        if self.agent:
-            canvas.centre((canvas.height - 1) // 2, [(text or "@", look.badge)])
-        elif text or not look.flat or not self.others:
-            canvas.centre((canvas.height - 1) // 2, text)
-        else:
-            canvas.centre((canvas.height - 1) // 2, self.shown.shade(self.i))
+        text = self._number(canvas.width - 1) if self.symbol else ""
+        canvas.centre((canvas.height - 1) // 2, [(text or "@", look.badge)] if self.agent else text)
 
     def _wedges(self) -> None:
         canvas, shown, look = self.canvas, self.shown, self.canvas.look
@@ -176,7 +172,7 @@ class CellText(NamedTuple):
     def _floor(self) -> None:
         canvas, shown, look = self.canvas, self.shown, self.canvas.look
         width, ink = canvas.width, look.text if self.fresh is None else look.accent
-        numbered = shown.view != "policy" and width >= 4
+        numbered = shown.view != "policy"
         if canvas.height == 1:
             self._one_line(numbered)
             return
@@ -195,7 +191,7 @@ class CellText(NamedTuple):
         self._stack(lines)
 
     def _stack(self, lines: list[Line]) -> None:
-        """Centre the lines, with the agent above them if there is room, and else beside the last."""
+        """Centre the lines, with the agent above them if there is room, or else beside the last."""
         canvas, look = self.canvas, self.canvas.look
         top = (canvas.height - len(lines) + 1) // 2
         if self.agent and not top:
@@ -213,8 +209,6 @@ class CellText(NamedTuple):
         if self.agent:
             marks = [("@", look.badge)]
         number = self._number(width - 1 - (width >= 6)) if numbered else ""
-        if not number and not marks and look.flat:
-            number = self.shown.shade(self.i)
         line = [(number, look.text if self.fresh is None else look.accent), *(marks or [" "])]
         canvas.right(0, line) if numbered else canvas.centre(0, line[: 1 + len(marks)])
 
@@ -227,7 +221,7 @@ class CellText(NamedTuple):
         if cliff and width < 5:
             pays = "C"
         learned = self.shown.by_action is not None or self.shown.view != "policy"
-        number = self._number(width - 1) if self.others and learned and not cliff else ""
+        number = self._number(width - 1) if self.symbol and learned and not cliff else ""
         if canvas.height == 1:
             text = number if self.shown.arrows is None and number else pays
             canvas.centre(0, [("@", look.badge)] if self.agent else [(text, look.strong)])

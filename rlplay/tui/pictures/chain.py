@@ -48,7 +48,7 @@ def _card_lines(card: Canvas, scene: Scene, shown: Shown, i: int, s: int) -> lis
         forms = f"true {fit(true, 6)}", f"({fit(true, width - 2)})"
         lines.append(card.first_fit([(form, look.faint)] for form in forms))
     if shown.arrows is not None and len(actions) > 1:
-        cross = "✗" * shown.wrong(i)
+        cross = "✗" * bool(shown.wrong[i])
         words = card.shorten(
             ",".join(world.symbol(s, a) for a in best[:9]) or "any", width - len(cross)
         )

@@ -67,7 +67,7 @@ def arrange(
     blocks: bool = True,
     ruled: bool = False,
 ) -> Geometry:
-    """`at` must be in sight. `blocks` allows half-height cells; `ruled` keeps gaps in a small map."""
+    """`at` must be in sight. `blocks` allows half rows; `ruled` keeps a small map's gaps."""
     rows, columns = shape
     for labelled in (False,) if small else (True, False):
         left, top = (len(str(rows)) + 1, 1) if labelled else (0, 0)
@@ -77,7 +77,7 @@ def arrange(
         if gaps and spaced[0] >= 6 and spaced[1] >= 3:  # the last cell needs no gap after it
             across, down = spaced
         if across >= 1 + labelled and down >= 1:
-            down = min(down, across // 2 + across % 2, 12)
+            down = min(down, across // 2, 12) or 1
             if gaps and down > 4:
                 down -= down % 2  # an odd number of text rows has a middle one
             across = min(across, max(3 * down, 7 if down == 1 else 8))

@@ -1,15 +1,18 @@
 """A world as a grid of cells, as large as the room allows."""
 
+from functools import partial
+
 import numpy as np
 
 from rlplay.core.agent import Scale
 from rlplay.core.arrays import Ints
 from rlplay.core.board import Board, Cell
 from rlplay.core.journal import last_updates
-from rlplay.tui.canvas import Canvas, Glyph
+from rlplay.tui.canvas import Canvas
 from rlplay.tui.look import Colour, Look
 from rlplay.tui.pictures.cell import CellText, paint_background
 from rlplay.tui.pictures.geometry import Detail, Geometry, arrange
+from rlplay.tui.pictures.tiles import paint_pixels, paint_tiles
 from rlplay.tui.scene import Scene
 from rlplay.tui.views import Shown, look_at
 from rlplay.worlds.cells import column_name
@@ -56,10 +59,10 @@ def _cell_colours(board: Board, cells: Ints, shown: Shown, look: Look) -> list[C
     colours = shown.colours(shown.by_state, look)
     kinds, prizes = board.cells[cells], board.prizes[cells]
     best = np.max(prizes, where=kinds == Cell.EXIT, initial=-np.inf)
-    for i in np.flatnonzero(kinds != Cell.FLOOR).tolist():
-        if kinds[i] == Cell.WALL:
-            colours[i] = look.wall
-        elif shown.scale is not Scale.SIGNED or shown.view in ("error", "change"):
+    for i in np.flatnonzero(kinds == Cell.WALL).tolist():
+        colours[i] = look.wall
+    for i in np.flatnonzero(kinds > Cell.WALL).tolist():
+        if shown.scale is not Scale.SIGNED or shown.view in ("error", "change"):
             colours[i] = colours[i] if kinds[i] == Cell.EXIT else look.hole
         elif prizes[i] > 0:
             colours[i] = look.positive[-1]
@@ -68,19 +71,6 @@ def _cell_colours(board: Board, cells: Ints, shown: Shown, look: Look) -> list[C
         else:
             colours[i] = look.negative[-1] if prizes[i] else look.hole
     return colours
-
-
-def _paint_pixels(canvas: Canvas, g: Geometry, colours: list[Colour]) -> None:
-    width = len(g.columns)
-    rows = [colours[i : i + width] for i in range(0, len(colours), width)]
-    rows.append([canvas.look.paper] * width)
-    for y in range(len(rows) // 2):
-        pairs = zip(rows[2 * y], rows[2 * y + 1], strict=True)
-        glyphs: list[Glyph] = [
-            (" ", None, low, False, False) if top == low else ("▀", top, low, False, False)
-            for top, low in pairs
-        ]
-        canvas.put(g.left, g.top + y, glyphs)
 
 
 def _paint_margins(canvas: Canvas, g: Geometry, board: Board) -> None:
@@ -143,7 +133,7 @@ def _paint_cells(
         paint_background(
             whole, g.height, by_action[4 * i : 4 * i + 4] if split else [colours[i]] * 4
         )
-        symbols = tuple(world.symbol(s, a) for a in range(world.mdp.choices[s]))
+        symbols = partial(world.symbol, s) if world.mdp.choices[s] else None
         inner = canvas.part(left, top, g.width, g.height)
         CellText(inner, board, shown, i, cell, s == agent, fresh.get(s), symbols).paint(
             wedges, small
@@ -177,14 +167,20 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     if g.down:
         if not small:
             _paint_margins(canvas, g, board)
-        _paint_cells(canvas, scene, g, cells, shown, colours, small)
+        if g.detail > Detail.ARROW:
+            _paint_cells(canvas, scene, g, cells, shown, colours, small)
+        else:
+            found = np.flatnonzero(board.states[cells] == scene.agent_at)
+            paint_tiles(
+                canvas, g, board, cells, shown, colours, int(found[0]) if len(found) else None
+            )
         if not small and (scene.cursor is not None or not scene.run):
             _paint_cursor(canvas, g, x, y)
     else:
-        for i in range(len(cells)) if shown.right is not None else ():
-            colours[i] = look.strong.fg if shown.wrong(i) else colours[i]
+        for i in np.flatnonzero(shown.wrong).tolist():
+            colours[i] = look.strong.fg
         colours[y * len(g.columns) + x] = look.accent.fg
-        _paint_pixels(canvas, g, colours)
+        paint_pixels(canvas, g, colours)
 
     def inspect(click_x: int, click_y: int) -> None:
         row, column = click_y // g.down if g.down else 2 * click_y, click_x // g.across

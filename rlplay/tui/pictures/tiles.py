@@ -1,0 +1,74 @@
+"""A grid whose cells have no room for a number: an arrow on a colour, or only the colour."""
+
+import numpy as np
+
+from rlplay.core.arrays import Ints
+from rlplay.core.board import Board, Cell
+from rlplay.core.world import ARROWS
+from rlplay.tui.canvas import Canvas, Glyph
+from rlplay.tui.look import Colour, Look
+from rlplay.tui.pictures.geometry import Geometry
+from rlplay.tui.views import Shown
+
+SHADES = " .:+*%"
+
+
+def _characters(board: Board, cells: Ints, shown: Shown, look: Look) -> list[str]:
+    if shown.arrows is not None:
+        moves = shown.arrows[:, board.compass]
+        count, way = moves.sum(axis=1), np.array(list(look.spell(ARROWS)))[moves.argmax(axis=1)]
+        floor = np.select(
+            [shown.wrong, count == 1, count % 4 > 0], [look.spell("✗"), way, "+"], " "
+        )
+    elif look.flat:
+        share = np.minimum(1, np.abs(shown.by_state) / shown.limit) ** 0.5
+        floor = np.array(list(SHADES))[np.ceil(share * (len(SHADES) - 1)).astype(int)]
+    else:
+        floor = np.full(len(cells), " ")
+    kinds, prizes = board.cells[cells], board.prizes[cells]
+    wall = look.spell("█") if look.depth == "none" else " "
+    best = np.max(prizes, where=kinds == Cell.EXIT, initial=-np.inf)
+    cases = [
+        kinds == Cell.FLOOR,
+        kinds == Cell.WALL,
+        kinds == Cell.CLIFF,
+        (prizes > 0) | (prizes == best),
+    ]
+    characters: list[str] = np.select(cases, [floor, wall, "C", "G"], "H").tolist()
+    return characters
+
+
+def paint_tiles(
+    canvas: Canvas,
+    g: Geometry,
+    board: Board,
+    cells: Ints,
+    shown: Shown,
+    colours: list[Colour],
+    agent: int | None,
+) -> None:
+    look, width, middle = canvas.look, len(g.columns), g.across // 2
+    tiles: list[list[Glyph]] = []
+    for character, colour in zip(_characters(board, cells, shown, look), colours, strict=True):
+        around = character if character in "█#" else " "
+        tiles.append([(around, look.faint.fg, colour, False, False)] * g.across)
+        tiles[-1][middle] = (character, look.strong.fg, colour, False, False)
+    if agent is not None:
+        tiles[agent][middle] = ("@", *look.badge)
+    for y in range(len(g.rows)):
+        row = [glyph for tile in tiles[y * width : (y + 1) * width] for glyph in tile]
+        canvas.put(g.left, g.top + y, row)
+
+
+def paint_pixels(canvas: Canvas, g: Geometry, colours: list[Colour]) -> None:
+    """Two cells to a character."""
+    width = len(g.columns)
+    rows = [colours[i : i + width] for i in range(0, len(colours), width)]
+    rows.append([canvas.look.paper] * width)
+    for y in range(len(rows) // 2):
+        pairs = zip(rows[2 * y], rows[2 * y + 1], strict=True)
+        canvas.put(
+            g.left,
+            g.top + y,
+            [("▀" if top != low else " ", top, low, False, False) for top, low in pairs],
+        )

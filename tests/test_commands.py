@@ -1,0 +1,112 @@
+"""The command line: its JSON, its options and its errors."""
+
+import subprocess
+import sys
+
+import pytest
+
+import rlplay
+from rlplay.lab.catalogue import built_in_names
+
+
+def test_train_gives_what_python_gives(cli):
+    report = cli.json("train", "book", "--steps", 500, "--seed", 7, "--evaluate", 5)
+    run = rlplay.Run(rlplay.load("book"), seed=7)
+    run.advance(steps=500)
+    assert report == {**run.report(), "evaluation": run.evaluate(5)}
+    assert (report["steps"], report["q"]) == (500, run.q)
+    assert report["optimal_value"] == pytest.approx(0.490684, abs=1e-6)
+
+
+def test_a_fresh_seed_is_shown_and_repeats_the_run(cli):
+    first = cli.json("train", "testbed", "--episodes", 50)
+    assert cli.json("train", "testbed", "--episodes", 50, "--seed", first["seed"]) == first
+
+
+def test_what_is_not_finite_is_null(cli):
+    report = cli.json("train", "cliff", "--agent", "ucb", "--steps", 1, "--seed", 0)
+    assert report["bonus"]["A1"]["north"] is None
+    assert cli.json("train", "teleports", "--gamma", 1, "--steps", 1)["optimal_value"] is None
+
+
+def test_precedence_is_level_then_flag_then_agent(cli):
+    def options(*args):
+        return cli.json("train", "cliff", "--steps", 0, *args)["options"]
+
+    assert options("--agent", "sarsa")["alpha"] == 0.5
+    assert options("--alpha", "1/4")["alpha"] == 0.25
+    assert (
+        options("--alpha", "1/4", "--agent", "sarsa:alpha=1/n,gamma=0.5").items()
+        >= {"alpha": "1/n", "gamma": 0.5}.items()
+    )
+    assert [options(flag, 1)["explore"] for flag in ("--k", "--c", "--temperature")] == [
+        "bonus",
+        "ucb",
+        "softmax",
+    ]
+    assert options("--agent", "ucb:c=2").items() >= {"explore": "ucb", "c": 2}.items()
+
+
+def test_model_based_is_passive_only_while_it_has_a_policy():
+    assert "explore" not in rlplay.Run("cross", "model-based").options
+    assert rlplay.Run("cross", "model-based", epsilon=0.1).options["policy"] is None
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        ("train bok", "Did you mean book?"),
+        ("train missing.toml", "missing.toml: Cannot read"),
+        ("trian book", "Did you mean train?"),
+        ("train book --agent sarsaa", "Did you mean sarsa?"),
+        ("train book --agent sarsa:alpha", "Cannot read 'alpha'"),
+        ("train book --alpha 2", "alpha must lie between 0 and 1"),
+        ("train book --gamma 1/0", "gamma must be a number"),
+        ("train book --max-steps 0.5", "whole number"),
+        ("train book --steps -1", "--steps"),
+        ("train book --steps 1 --episodes 1", "not both"),
+        ("train book --agent random --alpha 0.5", "Nothing here uses alpha"),
+        ("train book --explore ucb --epsilon 0.1", "Nothing here uses epsilon"),
+        ("train book --epsilon 0.1 --agent ucb", "Nothing here uses epsilon"),
+        ("train book --epsilon 0.1 --k 1", "different strategies"),
+        ("train racing-car --noise 0.1", "Nothing here uses noise"),
+        ("train book --agent td --policy drawn", "draws no policy"),
+        ("solve book --alpha 0.5", "Nothing here uses alpha"),
+        ("solve book --method policy-iteration --policy random", "Nothing here uses policy"),
+        ("solve teleports --gamma 1", "no optimum"),
+        ("watch --speed fast", "speed must be"),
+        ("play", "needs a terminal"),
+    ],
+)
+def test_refusals(cli, args, message):
+    assert message in cli.refusal(*args.split())
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_every_level_prints_in_ascii(cli, name):
+    text = cli.text("train", name, "--steps", 200, "--ascii")
+    assert text.isascii()
+    assert "?" not in text
+    assert "-0.00 " not in text
+
+
+def test_solve_prints_the_grid_and_says_when_the_exit_is_cut_off(cli, write):
+    assert "3  +0.4907 ↑   +0.4308 ←" in cli.text("solve", "book")
+    assert "No exit can be reached" in cli.text("solve", write("S . # 1"))
+    assert "No reward has been seen" in cli.text("train", write("S . # 1"), "--steps", 10)
+
+
+def test_list(cli):
+    assert {"book", "switchback", "four-rooms"} < {
+        entry["name"] for entry in cli.json("list", "levels")
+    }
+    assert {"sarsa", "optimal"} < {entry["name"] for entry in cli.json("list", "agents")}
+    assert "Cliff walk" in cli.text("list")
+
+
+def test_a_small_job_loads_neither_textual_nor_numba():
+    code = (
+        "import rlplay, sys; rlplay.solve('book'); rlplay.Run('book').advance(episodes=20);"
+        "print({'textual', 'numba', 'scipy'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -1,0 +1,104 @@
+"""What holds for every learner on every world that it fits."""
+
+import numpy as np
+import pytest
+
+import rlplay
+from rlplay.agents import LEARNERS
+from rlplay.agents.options import STRATEGIES
+from rlplay.core.journal import last_updates, updates_of
+from rlplay.core.numbers import short
+from rlplay.lab.catalogue import built_in_names
+from tests.helpers import calculate, compiled, plain, state_of
+
+WORLDS = [*built_in_names(), "gym:Taxi-v4"]
+AGENTS = [*LEARNERS, *STRATEGIES, "sarsa:alpha=1/n^0.6,epsilon=1/sqrt(n)", "direct:visit=first"]
+
+
+@pytest.fixture(scope="module")
+def levels():
+    return [rlplay.load(name, max_steps=25) for name in WORLDS]
+
+
+def runs(levels, agent):
+    """A way to start the same run again, for each world."""
+    return [lambda level=level: rlplay.Run(level, agent, seed=5) for level in levels]
+
+
+def play(run, steps):
+    """Every seventh step is a person's."""
+    for _ in range(steps):
+        actions = run.world.actions(run.s)
+        run.step(actions[run.steps % len(actions)] if run.steps % 7 == 3 else None)
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_seed_gives_one_run_plain_or_compiled_and_however_it_is_driven(levels, agent):
+    for start in runs(levels, agent):
+        slow, fast = start(), start()
+        with plain():
+            for _ in range(60):
+                slow.step()
+        with compiled():
+            fast.advance(steps=60)
+        # The list of the last step's updates has older ones beyond its end.
+        for run in (slow, fast):
+            run.rig.journal.listed[len(last_updates(run.rig.journal)) :] = 0
+        assert state_of(slow) == state_of(fast), slow
+
+
+@pytest.mark.parametrize("agent", LEARNERS)
+def test_rewinding_and_replaying_changes_nothing(levels, agent):
+    for start in runs(levels, agent):
+        run = start()
+        play(run, 12)
+        run.change(gamma=0.8, max_steps=9)
+        play(run, 3)
+        run.restart_episode()
+        play(run, 5)
+        earlier = run.visits, run.values, run.state, run.last
+        play(run, 14)
+        later = run.visits, run.values, run.state, run.last
+        run.back(14)
+        assert (run.visits, run.values, run.state, run.last) == earlier, run
+        play(run, 14)
+        assert (run.visits, run.values, run.state, run.last) == later, run
+        run.back(34)
+        assert state_of(run) == state_of(start()), run
+
+
+def stored(run, equation, update):
+    """The number that the equation's left side names."""
+    letter = equation.name.partition("(")[0]
+    readout = next(r for r in run.readouts.values() if r.symbol == letter)
+    numbers = readout.read(np.array([update.s]))[0]
+    return numbers[update.a] if numbers.ndim else numbers
+
+
+@pytest.mark.parametrize("agent", [name for name in LEARNERS if name not in ("random", "optimal")])
+def test_the_equation_on_screen_gives_the_stored_number(levels, agent):
+    checked = 0
+    for start in runs(levels, agent):
+        run = start()
+        for _ in range(30):
+            play(run, 1)
+            for update in last_updates(run.rig.journal):
+                equation = run.settings.learner.explain(update, run.world)
+                assert calculate(equation.working) == pytest.approx(update.new, rel=6e-3, abs=1e-9)
+                assert equation.result == short(update.new)
+            for _, update in updates_of(run.rig.journal, run.last.step.s):
+                assert (
+                    stored(run, run.settings.learner.explain(update, run.world), update)
+                    == update.new
+                )
+                checked += 1
+    assert checked > 100
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_actions_are_taken_as_often_as_the_screen_says(agent):
+    run = rlplay.Run("discount", agent, seed=2)
+    run.advance(steps=300)
+    s, draws = run.world.find("A4"), 2000
+    taken = [run.rig.agent.act(s, run.episodes + 1, run.rig.agent_rng).a for _ in range(draws)]
+    assert np.bincount(taken, minlength=4) / draws == pytest.approx(run.chances(s), abs=0.04)

@@ -1,0 +1,138 @@
+"""rlplay learn, on the lecture's worked examples."""
+
+import contextlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rlplay
+from rlplay.agents import LEARNERS
+from rlplay.lab.log_file import read_log
+from tests.helpers import calculate, compiled
+
+EPISODES = [
+    [(first, way, "C", -1), ("C", "east", last, -1), (last, "exit", "x", prize)]
+    for first, way, last, prize in (("B", "east", "D", 10),) * 2
+    + (("E", "north", "D", 10), ("E", "north", "A", -10))
+]
+
+
+def written(row, before="", episode=""):
+    blocks = (
+        episode.format(n) + "".join(row.format(*t, n=n) for t in rows)
+        for n, rows in enumerate(EPISODES, 1)
+    )
+    return before + "".join(blocks)
+
+
+SLIDES = written("{}, {}, {}, {:+}\n", episode="Episode {}\n\n")
+FORMS = {
+    "slides": SLIDES,
+    "bare": written("{},{},{},{}\n"),
+    "spaces": written("{} {}  {} {}\n", "Homework 3\n"),
+    "tabs": written("{}\t{}\t{}\t{}\r\n"),
+    "tuples": written("({}, {}, {}, {}),\n", episode="EPISODE {}:\n"),
+    "typeset": SLIDES.replace("-", "−"),
+    "title": "Sheet 2, by me\n\n" + SLIDES,
+    "spreadsheet": written(
+        "{n};{0};{1};{3},0;{2}\r\n",
+        "\ufeffWeek 9;;;;\r\n;;;;\r\nEpisode;State;Action;Reward;Next State\r\n",
+    )
+    + ";;;;\r\n",
+    "short header": written('"{3}","{2}",note,"{0}","{1}"\n', "r,s',comment,S,A\n"),
+    "markdown": written(
+        "| {} | {} | {} | {} |\n", "| state | action | next | reward |\n|---|---|---|---|\n"
+    ),
+    "a slip of case": SLIDES.replace("east, D", "East, d", 1),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_direct_evaluation(cli, write, form):
+    values = cli.json("learn", write(FORMS[form]), "--agent", "direct")["values"]
+    assert values == {"A": -10, "B": 8, "C": 4, "D": 10, "E": -2, "x": 0}
+
+
+def test_the_learned_model(cli, write):
+    answer = cli.json("learn", write(SLIDES), "--agent", "model-based")
+    assert answer["model"]["B"] == {"east": {"C": 1}}
+    assert answer["model"]["C"] == {"east": {"D": 0.75, "A": 0.25}}
+    assert (answer["values"]["B"], answer["values"]["E"]) == (3, 3)
+
+
+@pytest.mark.parametrize("agent", ["td", "q-learning", "sarsa"])
+def test_a_state_given_a_value_is_not_terminal(cli, write, agent):
+    log = write("B, east, C, -2\nC, east, D, -2\n")
+    answer = cli.json("learn", log, "--agent", f"{agent}:alpha=0.5", "--initial", "D=8")
+    assert answer["values"] == {"B": -1, "C": 3, "D": 8}
+
+
+def test_first_and_every_visit_differ(write):
+    log = write("a, go, a, 1\na, go, a, 1\na, go, end, 1")
+    assert [rlplay.learn(log, f"direct:visit={v}").values["a"] for v in ("every", "first")] == [
+        2,
+        3,
+    ]
+
+
+def test_no_return_crosses_a_gap_or_an_episode_line(write):
+    assert rlplay.learn(write("a, go, b, 1\nEpisode 2\nb, go, end, 5")).values["a"] == 1
+    assert rlplay.learn(write("a, go, b, 1\nc, go, b, 2\nb, go, end, 5")).values["a"] == 1
+
+
+def test_untried_actions_count_only_if_named(write):
+    log = write("(1,2), east, end, -4\n(1,1), east, (1,2), 0\n")
+    values = [
+        rlplay.learn(log, "q-learning:alpha=1", actions=more).values
+        for more in ((), ["east", "west"])
+    ]
+    assert [v["(1,1)"] for v in values] == [-4, 0]
+
+
+@pytest.mark.parametrize("agent", [name for name in LEARNERS if name not in ("random", "optimal")])
+def test_every_update_is_explained_and_adds_up(cli, write, agent):
+    args = "learn", write(SLIDES), "--agent", agent, "--explain"
+    updates, text = cli.json(*args)["updates"], cli.text(*args)
+    assert len(updates) >= 5
+    for update in updates:
+        assert calculate(update["working"]) == pytest.approx(
+            float(update["result"]), rel=6e-3, abs=1e-9
+        )
+    assert updates[0]["working"] in text
+
+
+def test_a_long_log_gives_the_same_answer_compiled(write):
+    log = write(SLIDES * 20)
+    expected = rlplay.learn(log, "sarsa").q
+    with compiled():
+        assert rlplay.learn(log, "sarsa").q == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "args", "message"),
+    [
+        ("B, east, C, -1\nC, east, D, ten", (), "Line 2: the reward 'ten'"),
+        ("B, east, C\nC, east, D, 1", (), "Line 1: cannot read"),
+        ("B, east, C, 1\nC, east, D, 1, 2", (), "Line 2: cannot read"),
+        ("B, east, -1, C", (), "No transitions"),
+        ("b, go, B, 1\nB, go, x, 1", (), "differ only in letter case"),
+        (SLIDES, ("--initial", "Z=1"), "Unknown state"),
+        (SLIDES, ("--agent", "direct", "--alpha", "0.5"), "Nothing here uses alpha"),
+        (SLIDES, ("--agent", "q-learning", "--epsilon", "0.5"), "Nothing here uses epsilon"),
+        (SLIDES, ("--agent", "random"), "does not learn"),
+    ],
+)
+def test_refusals(cli, write, text, args, message):
+    assert message in cli.refusal("learn", write(text), *args)
+
+
+@given(
+    st.lists(
+        st.sampled_from([*'ab1-,;\t\n"() ', "Episode", "a,go,b,1\n", "state,action,next,reward\n"]),
+        max_size=25,
+    )
+)
+def test_any_text_gives_an_answer_or_a_clear_error(pieces):
+    with contextlib.suppress(rlplay.InputError):
+        assert rlplay.learn(read_log("".join(pieces)), "model-based", gamma=0.9).steps > 0

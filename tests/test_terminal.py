@@ -1,0 +1,55 @@
+"""The app as a process on a terminal."""
+
+import re
+import sys
+
+import pytest
+
+if sys.platform == "win32":
+    pytest.skip("needs a pseudo-terminal", allow_module_level=True)
+
+from tests.terminal import RLPLAY, UP, Terminal
+
+
+@pytest.mark.parametrize("key", ["q", "\x03"])
+@pytest.mark.parametrize("answers", [True, False])
+def test_it_plays_is_silent_when_paused_and_leaves_the_terminal_clean(key, answers):
+    with Terminal(RLPLAY, answers=answers) as terminal:
+        terminal.expect("step 0 +PAUSED")
+        terminal.send(b"\xff" + UP.encode())
+        terminal.expect("step 1 ")
+        terminal.idle(0.5)
+        sent = len(terminal.output)
+        terminal.idle(0.5)
+        assert len(terminal.output) == sent
+        terminal.resize((140, 40))
+        terminal.expect("3 Visits")
+        terminal.send(key)
+        assert terminal.exit_code() == 0
+        assert b"\x1b[?1049l" in terminal.output
+
+
+def test_quitting_at_max_speed_and_hanging_up_both_end_it():
+    with Terminal([*RLPLAY, "watch", "cliff", "--speed", "max"]) as terminal:
+        terminal.expect(r"step \d{3,} +RUNNING")
+        terminal.send("q")
+        assert terminal.exit_code() == 0
+    with Terminal(["sh", "-c", 'trap "" HUP; exec "$@"', "sh", *RLPLAY]) as terminal:
+        terminal.expect("PAUSED")
+        terminal.hang_up()
+        assert terminal.process.wait(30) is not None
+
+
+@pytest.mark.parametrize(
+    ("args", "env", "forbidden"),
+    [
+        ([], {"NO_COLOR": "1"}, rb"\x1b\[[\d;]*\b(3[0-8]|4[0-8]|9\d|10\d)\b[\d;]*m"),
+        ([], {"COLORTERM": "", "TERM": "xterm"}, rb"[34]8;[25];"),
+        (["--color", "256"], {}, rb"[34]8;2;\d+;"),
+        (["--ascii"], {}, rb"[\x80-\xff]"),
+    ],
+)
+def test_it_sends_only_what_the_terminal_can_show(args, env, forbidden):
+    with Terminal([*RLPLAY, *args], **env) as terminal:
+        terminal.expect("q quit")
+        assert not re.search(forbidden, terminal.output)
