@@ -10,6 +10,10 @@ from rlplay.tui.look import Ink
 _DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
 
+def _label(y: float, width: int = 5) -> str:
+    return fit(y, width, 2 if abs(y) < 10 else 0)
+
+
 class Plot:
     """Axes from `low` to `high`. A line that goes beyond them runs along the edge."""
 
@@ -18,13 +22,14 @@ class Plot:
     ) -> None:
         look = canvas.look
         self.low, self.high = (low, high) if high - low > 1e-9 * abs(high) else (high - 1, high)
-        top, bottom = labels or (fit(x, 5, 2 if abs(x) < 10 else 0) for x in (self.high, self.low))
+        top, bottom = labels or (_label(self.high), _label(self.low))
         margin = max(canvas.measure(top), canvas.measure(bottom))
         for y in range(canvas.height):
             canvas.write(margin, y, [("│", look.border)])
         for y, text in ((canvas.height - 1, bottom), (0, top)):
             canvas.part(0, y, margin, 1).right(0, [(text, look.dim)])
         self.area = canvas.part(margin + 1, 0, canvas.width - margin - 2, canvas.height)
+        self._margin = canvas.part(0, 0, margin, canvas.height)
         self._edge = canvas.part(canvas.width - 1, 0, 1, canvas.height)
         self._cell = (1, 1) if look.ascii else (4, 2)
         self._shape = self.area.height * self._cell[0], self.area.width * self._cell[1]
@@ -38,8 +43,19 @@ class Plot:
         share = np.clip((self.high - y) / (self.high - self.low), 0, 1)
         return np.asarray(np.rint(share * (self._shape[0] - 1)))
 
+    def _cell_row(self, y: float) -> int:
+        return int(self._rows(np.array([y]))[0]) // self._cell[0]
+
+    def ticks(self) -> None:
+        """Name some heights between the ends."""
+        rows = self.area.height
+        for row in range(4, rows - 2, 4):
+            down = ((row + 0.5) * self._cell[0] - 0.5) / (self._shape[0] - 1)
+            text = _label(self.high - down * (self.high - self.low), self._margin.width)
+            self._margin.right(row, [(text, self.area.look.dim)])
+
     def level(self, y: float, ink: Ink) -> None:
-        row = int(self._rows(np.array([y]))[0]) // self._cell[0]
+        row = self._cell_row(y)
         self.area.write(0, row, [("╌" * self.area.width, ink)])
         self._edge.write(0, row, [("◀", ink)])  # a good curve covers the line
 
@@ -54,16 +70,31 @@ class Plot:
     def line(self, y: Floats, ink: Ink) -> None:
         if len(y) == 1:
             return self.dots(y, ink)
-        rows = self._rows(np.interp(np.linspace(0, len(y) - 1, self.columns), np.arange(len(y)), y))
+        across = np.linspace(0, len(y) - 1, self.columns)
+        return self.trace(np.interp(across, np.arange(len(y)), y), ink)
+
+    def trace(self, y: Floats, ink: Ink, plain: str = "*") -> None:
+        """A line through a height for each column, with a gap where that is NaN."""
+        rows = self._rows(y)
         before, all_rows = np.append(rows[0], rows[:-1]), np.arange(self._shape[0])[:, None]
         between = (all_rows > np.minimum(rows, before)) & (all_rows < np.maximum(rows, before))
-        return self._draw(between | (all_rows == rows), ink, "*")
+        self._draw(between | (all_rows == rows), ink, plain)
+
+    def shade(self, low: Floats, high: Floats, character: str, ink: Ink) -> None:
+        """Fill the cells between two heights, which are given for each column."""
+        down, across = self._cell
+        tops, bottoms = (self._rows(y[::across]) // down for y in (high, low))
+        for x in np.flatnonzero(np.isfinite(tops)).tolist():
+            for y in range(int(tops[x]), int(bottoms[x]) + 1):
+                self.area.write(x, y, [(character, ink)])
+
+    def mark(self, column: int, y: float, character: str, ink: Ink) -> None:
+        self.area.write(column // self._cell[1], self._cell_row(y), [(character, ink)])
 
     def _draw(self, lit: Bools, ink: Ink, plain: str) -> None:
         down, across = self._cell
         cells = lit.reshape(self.area.height, down, self.area.width, across)
         codes = (cells * _DOTS[None, :down, None, :across]).sum(axis=(1, 3))
-        paper = self.area.look.paper
         for y, x in np.argwhere(codes).tolist():
             character = plain if self.area.look.ascii else chr(0x2800 + codes.item(y, x))
-            self.area.put(x, y, [(character, ink.fg, paper, False, False)])
+            self.area.write(x, y, [(character, Ink(ink.fg))])

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import msgspec
 
 from rlplay.core.errors import InputError, printable
+from rlplay.core.kernel import quickest
 from rlplay.core.options import Values
-from rlplay.core.rng import stream
+from rlplay.core.rng import Rng, stream
 from rlplay.core.step import Step
 from rlplay.core.world import Blueprint, World
 from rlplay.worlds.table import Row, Table, read_amount, read_name, read_normal
@@ -43,17 +44,24 @@ def _arm(name: str, given: object) -> Iterator[Row]:
         yield Row(0, name, 0, 1.0, mean, True, sd)
 
 
+def _draw_means(rng: Rng, arms: int) -> list[float]:
+    return [rng.normal() for _ in range(arms)]
+
+
 @dataclass(frozen=True)
 class BanditBlueprint(Blueprint):
     rows: tuple[Row, ...]
     random_arms: int  # each pays N(mean, 1), where the seed draws its mean from N(0, 1)
     generated: bool
 
+    def means(self, seed: int) -> list[float]:
+        """All that differs from seed to seed, for whoever cannot wait for thousands of worlds."""
+        draw = quickest(_draw_means, (), plain_seconds=0)
+        return draw(stream(seed, "arms"), self.random_arms)
+
     def build(self, options: Values, seed: int) -> World:
-        rng, arms = stream(seed, "arms"), range(1, self.random_arms + 1)
-        return Bandit(
-            [*self.rows, *(Row(0, str(i), 0, 1.0, rng.normal(), True, 1.0) for i in arms)]
-        )
+        arms = enumerate(self.means(seed), 1)
+        return Bandit([*self.rows, *(Row(0, str(i), 0, 1.0, mean, True, 1.0) for i, mean in arms)])
 
 
 def read_bandit(file: BanditFile) -> Blueprint:

@@ -1,0 +1,190 @@
+"""rlplay compare."""
+
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rlplay.cli import flags
+from rlplay.cli.output import Printer, print_json
+from rlplay.core.errors import InputError, printable, quote
+from rlplay.core.numbers import plural
+from rlplay.core.options import spelling
+from rlplay.lab.compare import USUAL_EPISODES, USUAL_SEEDS, compare
+from rlplay.lab.comparison import Comparison
+from rlplay.lab.exports import check_figure, check_writable
+from rlplay.lab.measures import MEASURES
+from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
+
+INTERRUPTED = 130  # the shell's status for Ctrl-C
+BAR_WIDTH, PLOT_HEIGHT, WIDEST_PLOT = 24, 17, 118
+POSITIVE = click.IntRange(1, 2**61)
+NOTES = {
+    "return": "return and length: per episode, over the last tenth of a run.",
+    "regret": "regret: the best possible return less the actual one, summed over the run.",
+    "error": "error: root mean square of V less the true V, at the end.",
+}
+
+
+def _read_sweeps(given: Iterable[str]) -> dict[str, list[str]]:
+    sweep: dict[str, list[str]] = {}
+    for text in given:
+        name, _, listed = text.partition("=")
+        values = [value.strip() for value in listed.split(",")]
+        if not all(values) or spelling(name) in sweep:
+            raise InputError(
+                f"Cannot read --sweep {quote(text)}. Give each option once, with its values, "
+                "as in --sweep alpha=0.1,0.5,1/n"
+            )
+        sweep[spelling(name)] = values
+    return sweep
+
+
+def _check_outputs(csv: str | None, plot: str | None, inputs: Iterable[str]) -> None:
+    """Before the work, so that a slip in a path does not lose it."""
+    if plot is not None:
+        check_figure(plot)
+    taken = list(inputs)
+    for path in (path for path in (csv, plot) if path is not None):
+        check_writable(path)
+        if any(Path(path).absolute() == Path(other).absolute() for other in taken):
+            raise InputError(f"{printable(path)} is named twice. Write to a file of its own.")
+        taken.append(path)
+
+
+@contextmanager
+def _progress_bar(ascii: bool) -> Iterator[Callable[[int, int], None] | None]:
+    started = shown_at = time.monotonic()
+    full, empty = "#-" if ascii else "█░"
+
+    def show(done: int, total: int) -> None:
+        nonlocal shown_at
+        if time.monotonic() > shown_at + 0.1:
+            shown_at, filled = time.monotonic(), BAR_WIDTH * done // total
+            bar = full * filled + empty * (BAR_WIDTH - filled)
+            words = f"{done:,} of {plural(total, 'run')}, {shown_at - started:.0f} s"
+            click.echo(f"\r{bar} {words}\x1b[K", err=True, nl=False)
+
+    if not sys.stderr.isatty():
+        yield None
+        return
+    try:
+        yield show
+    finally:
+        click.echo("\r\x1b[K", err=True, nl=False)
+
+
+def _print_plot(out: Printer, found: Comparison) -> None:
+    from rlplay.tui.canvas import Canvas
+    from rlplay.tui.look import DEPTHS
+    from rlplay.tui.panels.bands import Series, paint_bands
+
+    series = [Series(result.agent, result.band(found.measure)) for result in found.agents]
+    if not any(one.band for one in series):
+        if found.measure in ("regret", "error"):
+            out.say(
+                f"\nNo {found.measure} to plot: it needs an optimum, and a learner's own to judge."
+            )
+        elif found.complete:
+            out.say("\nNothing to plot: some seeds finished no episode. Give them more steps.")
+        return
+    width = min(WIDEST_PLOT, max(40, shutil.get_terminal_size().columns - 2))
+    canvas = Canvas(width, PLOT_HEIGHT + min(26, len(series)) // 3, out.look)
+    paint_bands(
+        canvas, series, found.unit, found.best_return if found.measure == "return" else None
+    )
+    out.say(f"\n{MEASURES[found.measure]}: mean and 95% band, smoothed", bold=True)
+    colours = DEPTHS.get(out.look.depth)
+    for y in range(canvas.height):
+        spans = canvas.segments(y)
+        line = "".join(s.render(text, color_system=colours) if s else text for text, s, _ in spans)
+        click.echo(line.rstrip(), color=colours is not None)
+
+
+def _print_report(out: Printer, found: Comparison, length: str) -> None:
+    out.say(f"{found.title} · {plural(found.seeds, 'seed')} from {found.seed} · {length}", True)
+    _print_plot(out, found)
+    out.say()
+    table = found.table()
+    out.table(table)
+    notes = [NOTES[name] for name in table[0] if name in NOTES]
+    if notes:
+        out.say("\n".join(["", "± gives the 95% interval for the mean over seeds.", *notes]))
+
+
+@click.command("compare")
+@click.argument("level")
+@click.argument("agents", metavar="AGENT...", nargs=-1, required=True)
+@click.option(
+    "--seeds",
+    type=POSITIVE,
+    default=USUAL_SEEDS,
+    metavar="N",
+    help=f"How many runs of each agent, from --seed up. Default: {USUAL_SEEDS}.",
+)
+@click.option(
+    "--episodes", type=POSITIVE, metavar="N", help=f"In each run. Default: {USUAL_EPISODES}."
+)
+@click.option("--steps", type=POSITIVE, metavar="N", help="Steps in each run, instead.")
+@click.option(
+    "--sweep",
+    multiple=True,
+    metavar="OPTION=X,Y,...",
+    help="A curve for each value, as in alpha=0.1,0.5. Repeat it for every combination.",
+)
+@click.option(
+    "--measure",
+    type=click.Choice(list(MEASURES)),
+    default="return",
+    help="What to plot. Error is measured only if it is chosen here. Default: return.",
+)
+@click.option("--csv", metavar="FILE", help="Write every curve to this file.")
+@click.option("--plot", metavar="FILE", help="Draw a figure: .png, .pdf or .svg.")
+@click.option("--workers", type=click.IntRange(1, 1024), metavar="N", help="Default: every core.")
+@flags.json_flag
+@flags.seed_flag
+@flags.look_flags
+@flags.option_flags((*LEVEL_OPTIONS, *LEARNER_OPTIONS))
+def compare_command(
+    level: str,
+    agents: tuple[str, ...],
+    sweep: tuple[str, ...],
+    csv: str | None,
+    plot: str | None,
+    as_json: bool,
+    ascii: bool,
+    color: str | None,
+    **options: Any,
+) -> None:
+    """Run each AGENT on LEVEL from many seeds, and compare how they learn.
+
+    AGENT is NAME[:key=value,...], as in sarsa:alpha=0.5. An option's flag goes to every agent that
+    has a use for it. Ctrl-C keeps what has finished.
+    """
+    _check_outputs(csv, plot, (level, *agents))
+    look, steps = flags.detect_look(ascii, color), options["steps"]
+    with _progress_bar(look.ascii) as progress, redirect_stdout(sys.stderr):  # an agent may print
+        found = compare(
+            level, agents, sweep=_read_sweeps(sweep), progress=progress, **flags.given(options)
+        )
+    finished = sum(result.seeds for result in found.agents)
+    try:
+        if csv and finished:
+            found.to_csv(csv)
+        if plot and finished:
+            found.plot(plot)
+    finally:  # a full disk does not lose the results, and nor does a closed pipe
+        if as_json:
+            print_json(found.to_dict())
+        else:
+            length = plural(steps or options["episodes"] or USUAL_EPISODES, found.unit[:-1])
+            _print_report(Printer(look), found, length)
+    if not found.complete:
+        total = plural(found.seeds * len(found.agents), "run")
+        click.echo(f"rlplay: Stopped early, with {finished:,} of {total} finished.", err=True)
+        sys.exit(INTERRUPTED)

@@ -1,0 +1,112 @@
+"""Compares learners over many seeds."""
+
+import math
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import CancelledError, Executor
+from contextlib import suppress
+
+from rlplay.core.errors import InputError
+from rlplay.lab.batch import Batch, batches
+from rlplay.lab.catalogue import Source, load
+from rlplay.lab.comparison import Comparison, read_measure, sum_up
+from rlplay.lab.crew import Crew, cores
+from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
+from rlplay.lab.entrants import Entrant, Sweep, enter
+from rlplay.lab.measures import Span, Tally, best_return, merge
+from rlplay.lab.settings import read_count, read_seed
+from rlplay.worlds.bandit import BanditBlueprint
+
+USUAL_SEEDS, USUAL_EPISODES = 100, 500
+
+
+def _read_positive(name: str, given: object) -> int:
+    count = read_count(name, given)
+    if not count:
+        raise InputError(f"{name} must be 1 or more.")
+    return count
+
+
+def _read_length(episodes: int | None, steps: int | None) -> tuple[int, str]:
+    if steps is None:
+        episodes = USUAL_EPISODES if episodes is None else episodes
+        return _read_positive("episodes", episodes), "episodes"
+    if episodes is not None:
+        raise InputError("Give steps or episodes, not both.")
+    return _read_positive("steps", steps), "steps"
+
+
+def _shared_best(entrants: list[Entrant]) -> float | None:
+    if entrants[0].level.blueprint.generated:
+        return None
+    first, *others = (best_return(entrant.level) for entrant in entrants)
+    return first if math.isfinite(first) and all(best == first for best in others) else None
+
+
+def compare(
+    level: Source,
+    agents: str | Iterable[str],
+    seeds: int = USUAL_SEEDS,
+    episodes: int | None = None,
+    steps: int | None = None,
+    *,
+    seed: int | None = None,
+    sweep: Sweep | None = None,
+    measure: str = "return",
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Callable[[int, int], object] | None = None,
+    cancel: threading.Event | None = None,
+    **options: object,
+) -> Comparison:
+    """Run each agent from `seed`, `seed + 1` and so on, exactly as `Run` would.
+
+    Return, length and regret are always measured, and error if it is the `measure`.
+    `progress(done, total)` counts runs, and is called often, in the caller's thread.
+    Ctrl-C, or setting `cancel`, returns what has finished.
+
+    >>> found = compare("cliff", ["optimal"], seeds=3, episodes=2)
+    >>> found.agents[0].mean.tolist()
+    [-13.0, -13.0]
+    """
+    first, seeds = read_seed(seed), _read_positive("seeds", seeds)
+    read_count("The last seed", first + seeds - 1)
+    length, unit = _read_length(episodes, steps)
+    workers = cores() if workers is None else _read_positive("workers", workers)
+    with_error = read_measure(measure) == "error"
+    level = load(level, first)
+    entrants = enter(
+        level, [agents] if isinstance(agents, str) else [*agents], options, sweep or {}
+    )
+    # A bandit's steps are its episodes, which are quicker to line up.
+    span = Span(length, unit == "steps" and not isinstance(level.blueprint, BanditBlueprint))
+    best = _shared_best(entrants)  # here, so that no worker has to find it again
+    tallies: list[Tally] = [{} for _ in entrants]
+    done, total = 0, seeds * len(entrants)
+
+    def keep(batch: Batch, tally: Tally) -> None:
+        nonlocal done
+        tallies[batch.place] = merge(tallies[batch.place], tally)
+        done += len(batch.seeds)
+
+    def tick() -> None:
+        if progress:
+            progress(done, total)
+        if cancel and cancel.is_set():
+            raise CancelledError
+
+    crew = Crew(workers, total * length * PLAIN_SECONDS_PER_STEP, keep, tick)
+    with suppress(KeyboardInterrupt, CancelledError):
+        crew.work(batches(entrants, range(first, first + seeds), span, with_error), executor)
+        tick()
+    return Comparison(
+        level=level.name,
+        title=level.title,
+        unit=unit,
+        seed=first,
+        seeds=seeds,
+        complete=done == total,
+        measure=measure,
+        best_return=best,
+        agents=[sum_up(e, tally, span) for e, tally in zip(entrants, tallies, strict=True)],
+    )

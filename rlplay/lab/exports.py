@@ -1,0 +1,124 @@
+"""A comparison as a CSV file, and as a figure for a report."""
+
+import csv
+import importlib.util
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rlplay.core.errors import InputError, printable
+from rlplay.core.numbers import plural
+from rlplay.lab.comparison import Band, Comparison, heights
+from rlplay.lab.measures import MEASURES
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+File = str | PathLike[str]
+FIGURE_KINDS = (".png", ".pdf", ".svg")
+MOST_FIGURE_POINTS = 1000
+# Okabe and Ito's colours. Markers repeat what they say, for a report printed in grey.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+MARKERS = "os^Dv*PX"
+PARTS = ("mean", "low", "high")
+
+
+@contextmanager
+def _writing(path: File) -> Iterator[Path]:
+    try:
+        yield Path(path)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {printable(str(path))}: {error.strerror}. Choose another path."
+        ) from None
+
+
+def check_writable(path: File) -> None:
+    """Leaves the file as it was."""
+    with _writing(path) as file:
+        existed = file.exists()
+        file.open("a").close()
+        if not existed:
+            file.resolve().unlink()
+
+
+def check_figure(path: File | None = None) -> None:
+    if path is not None and Path(path).suffix.lower() not in FIGURE_KINDS:
+        raise InputError(f"End the figure's name with one of: {', '.join(FIGURE_KINDS)}.")
+    if importlib.util.find_spec("matplotlib") is None:
+        raise InputError("A figure needs matplotlib: pip install 'rlplay[plot]'")
+
+
+def _as_text(text: str) -> str:
+    """A spreadsheet would take some text for a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _by_x(band: Band | None) -> dict[int, list[float]]:
+    rows = zip(*(band[key].tolist() for key in ("x", *PARTS)), strict=True) if band else ()
+    return {x: numbers for x, *numbers in rows}
+
+
+def write_csv(comparison: Comparison, path: File) -> None:
+    """A row for each agent and x. What was not measured there is left empty."""
+    others = [f"{name}_{part}" for name in MEASURES if name != "return" for part in PARTS]
+    blank = [None] * len(PARTS)
+    with _writing(path) as file, file.open("w", encoding="utf-8", newline="") as out:
+        writer = csv.writer(out)
+        writer.writerow(["agent", "x", *PARTS, *others])
+        for result in comparison.agents:
+            columns = [_by_x(result.band(name)) for name in MEASURES]
+            for x in result.x.tolist():
+                numbers = (number for column in columns for number in column.get(x, blank))
+                writer.writerow([_as_text(result.agent), x, *numbers])
+
+
+def draw_figure(comparison: Comparison, measure: str) -> "Figure":
+    check_figure()
+    from matplotlib.figure import Figure  # not pyplot, which wants a display and keeps figures
+    from matplotlib.ticker import MaxNLocator
+
+    figure = Figure(figsize=(7, 4.2), dpi=200, layout="constrained")
+    axes, edges = figure.subplots(), []
+    labels: list[str] = []
+    for result, colour, marker in zip(comparison.agents, cycle(COLOURS), cycle(MARKERS)):
+        if band := result.band(measure):
+            band = band.binned(MOST_FIGURE_POINTS)
+            spacing = max(1, len(band.x) // 8)
+            marks = (spacing * (2 * len(labels) + 1) // (2 * len(comparison.agents)), spacing)
+            axes.fill_between(band.x, band.low, band.high, color=colour, alpha=0.2, linewidth=0)
+            axes.plot(band.x, band.mean, color=colour, lw=1, marker=marker, ms=5, markevery=marks)
+            labels.append(result.agent)
+            edges += [band.low, band.high]
+    best = comparison.best_return if measure == "return" else None
+    if best is not None:
+        axes.axhline(best, color="0.35", linestyle="--", linewidth=1)
+        labels.append("best possible")
+    if edges:
+        low, high = heights(edges, best)
+        room = (high - low) * 0.05 or 0.5
+        axes.set_ylim(low - room, high + room)
+        legend = figure.legend(
+            axes.lines, ["-"] * len(labels), loc="outside lower center", frameon=False,
+            ncols=max(1, min(5, 80 // (8 + max(map(len, labels))))),
+        )  # fmt: skip
+        for text, label in zip(legend.get_texts(), labels, strict=True):
+            text.set(text=label, parse_math=False, usetex=False)  # `$` and `_` are only text
+    seeds = plural(min(result.seeds for result in comparison.agents), "seed")
+    axes.set_title(comparison.title, loc="left", parse_math=False, usetex=False, wrap=False)
+    axes.set_title(f"mean of {seeds}, 95% band", loc="right", fontsize="small", color="0.35")
+    axes.set(xlabel=comparison.unit.capitalize(), ylabel=MEASURES[measure], xmargin=0)
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color="0.92")
+    axes.set_axisbelow(True)
+    return figure
+
+
+def save_figure(figure: "Figure", path: File) -> None:
+    check_figure(path)
+    with _writing(path) as file:
+        figure.savefig(file)

@@ -1,0 +1,129 @@
+"""Many short runs on one rig, reset in compiled code: a new Run would take longer than they do."""
+
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlplay.core.arrays import Floats, Ints, constant, memory
+from rlplay.core.kernel import compiled, kernel
+from rlplay.core.rng import stream
+from rlplay.core.step import NONE
+from rlplay.lab.engine import BURST_SECONDS
+from rlplay.lab.entrants import has_model
+from rlplay.lab.ledger import EPISODES, MOST_POINTS, STATE, STEPS, Curve
+from rlplay.lab.loop import NO_LIMIT, Rig, run_steps
+from rlplay.lab.measures import Scores, Span, best_return, by_episode, score, stack
+from rlplay.lab.run import Run
+from rlplay.worlds.bandit import BanditBlueprint
+
+MOST_BYTES = 2**19  # a learner with more to reset is as quickly built anew
+
+
+class Relay(NamedTuple):
+    steps: int
+    episodes: int
+    live: tuple[NDArray[np.uint8], ...]  # the rig's memory, as bytes
+    fresh: tuple[NDArray[np.uint8], ...]  # and as it was before the first step
+    payoffs: Floats  # a writable view of the world's rewards, if seeds draw them
+    means: Floats  # this and the next three: a row for each seed
+    streams: NDArray[np.uint64]
+    returns: Floats
+    lengths: Ints
+    finished: Ints  # how many seeds have
+
+
+@kernel
+def _reset(rig: Rig, relay: Relay, i: int) -> None:
+    for part in range(len(relay.live)):
+        live, fresh = relay.live[part], relay.fresh[part]
+        for k in range(len(live)):
+            live[k] = fresh[k]
+    for arm in range(len(relay.payoffs)):
+        relay.payoffs[arm] = relay.means[i, arm]
+    rig.world_rng.state[0], rig.agent_rng.state[0] = relay.streams[i, 0], relay.streams[i, 1]
+    rig.ledger.clock[STATE] = rig.world.start(rig.world_rng)
+
+
+@kernel
+def run_seeds(rig: Rig, relay: Relay, burst: int) -> None:
+    """Take up to `burst` more steps, going on to the next seed whenever a run ends."""
+    ledger, clock = rig.ledger, rig.ledger.clock
+    while burst > 0 and relay.finished[0] < len(relay.streams):
+        i, before = relay.finished[0], clock[STEPS]
+        if before == 0:
+            _reset(rig, relay, i)
+        run_steps(rig, min(relay.steps, before + burst), relay.episodes, NONE)
+        burst -= clock[STEPS] - before
+        if clock[STEPS] == relay.steps or clock[EPISODES] == relay.episodes:
+            for k in range(clock[EPISODES]):
+                relay.returns[i, k], relay.lengths[i, k] = ledger.returns[k], ledger.lengths[k]
+                ledger.returns[k], ledger.lengths[k] = 0.0, 0
+            relay.finished[0], clock[STEPS] = i + 1, 0
+
+
+def _is_told_the_optimum(run: Run) -> bool:
+    return "optimal" in (run.agent, run.options.get("policy"))
+
+
+def suits(run: Run, span: Span) -> bool:
+    """Whether other seeds' runs are short, and start from this one's rig."""
+    blueprint = run.level.blueprint
+    if span.length > MOST_POINTS or not has_model(run.level):
+        return False
+    if blueprint.generated and (
+        not isinstance(blueprint, BanditBlueprint) or _is_told_the_optimum(run)
+    ):
+        return False
+    return sum(array.nbytes for array in memory(run.rig.agent)) <= MOST_BYTES
+
+
+def _prepare(run: Run, seeds: range, span: Span) -> tuple[Rig, Relay]:
+    rig, blueprint, means = run.rig, run.level.blueprint, np.zeros((len(seeds), 0))
+    if isinstance(blueprint, BanditBlueprint) and blueprint.generated:
+        means = np.array([blueprint.means(seed) for seed in seeds])
+    payoffs = np.zeros(means.shape[1])
+    if len(payoffs):
+        rig = rig._replace(world=run.world.mdp._replace(reward=constant(payoffs.view())))
+    changing: Any = memory((rig.agent, rig.ledger.clock, rig.ledger.sums))
+    live = tuple(np.frombuffer(array, np.uint8) for array in changing)
+    streams = [stream(seed, purpose).state for seed in seeds for purpose in ("world", "agent")]
+    return rig, Relay(
+        steps=span.length if span.in_steps else NO_LIMIT,
+        episodes=NO_LIMIT if span.in_steps else span.length,
+        live=live,
+        fresh=tuple(part.copy() for part in live),
+        payoffs=payoffs,
+        means=means,
+        streams=np.concatenate(streams).reshape(-1, 2),
+        returns=np.zeros((len(seeds), span.length)),
+        lengths=np.zeros((len(seeds), span.length), np.int64),
+        finished=np.zeros(1, np.int64),
+    )
+
+
+def _curve(returns: Floats, lengths: Ints) -> Curve:
+    lengths = lengths[lengths > 0]
+    count = len(lengths)
+    return Curve(np.arange(1, count + 1), lengths.cumsum(), returns[:count], lengths.astype(float))
+
+
+def run_relay(run: Run, seeds: range, span: Span, tick: Callable[[], object]) -> Scores:
+    """Uses up `run`, which must be new."""
+    rig, relay = _prepare(run, seeds, span)
+    burst = 4096
+    loop = compiled(run_seeds, (rig, relay, burst))
+    while relay.finished[0] < len(seeds):
+        started = time.perf_counter()
+        loop(rig, relay, burst)
+        if time.perf_counter() - started < BURST_SECONDS / 4:
+            burst *= 16
+        tick()
+    drawn = len(relay.payoffs) > 0
+    best = relay.means.max(axis=1) if drawn else np.full(len(seeds), best_return(run.level))
+    if not span.in_steps:
+        return by_episode(span.points(), relay.returns, relay.lengths.astype(float), best[:, None])
+    curves = map(_curve, relay.returns, relay.lengths)
+    return stack([score(curve, span, most) for curve, most in zip(curves, best, strict=True)])

@@ -1,0 +1,130 @@
+"""Several learners on one plot, each with its band. Letters tell them apart without colour."""
+
+from collections.abc import Sequence
+from string import ascii_uppercase
+from typing import NamedTuple
+
+import numpy as np
+
+from rlplay.core.arrays import Floats, Ints
+from rlplay.core.numbers import fit
+from rlplay.lab.comparison import Band, heights
+from rlplay.tui.canvas import Canvas, Line, Span
+from rlplay.tui.look import Ink, Look
+from rlplay.tui.plot import Plot
+
+LETTERS_ON_A_LINE = 3
+LEAST_WIDTH, LEAST_HEIGHT = 16, 3
+
+
+class Series(NamedTuple):
+    label: str
+    band: Band | None = None
+    live: tuple[Ints, Floats] | None = None  # x and y of one run, drawn in place of the mean
+
+
+def letter(place: int) -> str:
+    return ascii_uppercase[place % len(ascii_uppercase)]
+
+
+def series_ink(look: Look, place: int) -> Ink:
+    inks = look.good, look.bad, Ink(look.goal), Ink(look.accent.fg), look.text
+    return inks[place % len(inks)]
+
+
+def _shading(look: Look, place: int) -> tuple[str, Ink]:
+    if look.flat:
+        return ":" if look.ascii else "░", series_ink(look, place)
+    ramps = look.positive, look.negative, look.count, look.bonus, (look.border.fg,)
+    ramp = ramps[place % len(ramps)]
+    return " ", Ink(bg=ramp[len(ramp) // 4])
+
+
+def _smoothed(band: Band) -> Band:
+    """A running mean, which narrows towards the start so as to keep a steep one."""
+    at = np.arange(len(band.x))
+    reach = np.minimum(at // 4, len(at) // 60)
+    first, after = at - reach, np.minimum(at + reach + 1, len(at))
+    totals = np.pad(np.cumsum([band.mean, band.low, band.high], axis=1), ((0, 0), (1, 0)))
+    return Band(band.x, *((totals[:, after] - totals[:, first]) / (after - first)))
+
+
+def _across(x: Ints, y: Floats, last: int, columns: int) -> Floats:
+    """A height for each column: the mean of the points in it, or else in line with its sides."""
+    column = np.rint((x - 1) / max(1, last - 1) * (columns - 1)).astype(int)
+    counts = np.bincount(column)
+    filled = np.flatnonzero(counts)
+    means = np.bincount(column, y)[filled] / counts[filled]
+    return np.asarray(np.interp(np.arange(columns), filled, means, left=np.nan, right=np.nan))
+
+
+def _legend(canvas: Canvas, series: Sequence[Series], best: float | None) -> list[Line]:
+    look = canvas.look
+    entries: list[Line] = [
+        [
+            (letter(place), series_ink(look, place)._replace(bold=True)),
+            " " + canvas.shorten(one.label, canvas.width - 2),
+        ]
+        for place, one in enumerate(series)
+    ]
+    if best is not None:
+        entries.append([("╌ best " + fit(best, 6), look.dim)])
+    lines: list[list[Span]] = []
+    for entry in entries:
+        if lines and canvas.measure([*lines[-1], "   ", *entry]) <= canvas.width:
+            lines[-1] += ["   ", *entry]
+        else:
+            lines.append([*entry])
+    return [*lines[: canvas.height // 3]]
+
+
+def _paint_axis(strip: Canvas, unit: str, last: int) -> None:
+    dim, end = strip.look.dim, f"{last:,}"
+    strip.centre(0, strip.first_fit([[(unit, dim)]], strip.width - 2 * len(end) - 2))
+    strip.write(0, 0, [("1", dim)])
+    strip.right(0, strip.first_fit([[(end, dim)]], strip.width - 2))
+
+
+def _paint_lines(plot: Plot, lines: dict[int, Floats]) -> None:
+    look = plot.area.look
+    for place, y in lines.items():
+        plot.trace(y, series_ink(look, place), letter(place).lower())
+    for turn, (place, y) in enumerate(lines.items()):  # staggered, in case the lines coincide
+        drawn = np.flatnonzero(np.isfinite(y))
+        shares = (np.arange(LETTERS_ON_A_LINE) + (turn + 1) / (len(lines) + 1)) / LETTERS_ON_A_LINE
+        for column in drawn[(shares * len(drawn)).astype(int)].tolist():
+            plot.mark(column, y[column], letter(place), series_ink(look, place)._replace(bold=True))
+
+
+def paint_bands(
+    canvas: Canvas, series: Sequence[Series], unit: str, best: float | None = None
+) -> None:
+    """The plot, its axis and its legend. x runs from 1 to the last point of any series."""
+    bands = {at: _smoothed(s.band) for at, s in enumerate(series) if s.band and len(s.band.x)}
+    lines = {place: (band.x, band.mean) for place, band in bands.items()} | {
+        place: one.live for place, one in enumerate(series) if one.live and len(one.live[0])
+    }
+    if not lines or canvas.width < LEAST_WIDTH or canvas.height < LEAST_HEIGHT:
+        return
+    edges = [(band.x, y) for band in bands.values() for y in (band.low, band.high)]
+    curves = [*edges, *lines.values()]
+    last = max(int(x[-1]) for x, _ in curves)
+    legend = _legend(canvas, series, best)
+    height = canvas.height - len(legend) - (canvas.height >= 6)
+
+    rough = [_across(x, y, last, 2 * canvas.width) for x, y in curves]  # as smooth as it is drawn
+    low, high = heights([y[np.isfinite(y)] for y in rough], best)
+    plot = Plot(canvas.part(0, 0, canvas.width, height), low, high)
+    plot.ticks()
+    for place, band in bands.items():
+        below, above = (_across(band.x, y, last, plot.columns) for y in (band.low, band.high))
+        plot.shade(below, above, *_shading(canvas.look, place))
+    if best is not None:
+        plot.level(best, canvas.look.dim)
+    _paint_lines(plot, {place: _across(*xy, last, plot.columns) for place, xy in lines.items()})
+
+    if canvas.height >= 6:
+        left = canvas.width - plot.area.width - 1
+        _paint_axis(canvas.part(left, height, plot.area.width, 1), unit, last)
+    for y, line in enumerate(legend, canvas.height - len(legend)):
+        canvas.write(0, y, line)
