@@ -17,6 +17,7 @@ from rlplay.lab.run import Run
 
 MOST_LENGTH = 100_000  # of a batch's runs together, unless one alone is longer
 LEAST_BATCHES = 16  # so that every core has work, and an interruption loses little
+CROWD = 500  # for fewer seeds, a relay saves less time than it takes to compile
 Tick = Callable[[], object]  # called every few hundredths of a second; it may raise, to stop
 
 # Uncompiled learners gain nothing from threads, and a user's may keep state in its module.
@@ -29,14 +30,15 @@ class Batch:
     entrant: Entrant
     seeds: range
     span: Span
-    with_error: bool
+    with_error: bool = False
+    crowded: bool = False  # the entrant has a great many seeds
 
     def work(self, plain_seconds: float, tick: Tick = lambda: None) -> Tally:
         """`plain_seconds` is the least that the whole comparison would take uncompiled."""
         with nullcontext() if self.entrant.compiles else _one_at_a_time:
             if self.entrant.compiles and plain_seconds >= PATIENCE_SECONDS:
                 run = self.entrant.start(self.seeds[0])
-                if not self.with_error and suits(run, self.span):
+                if self.crowded and not self.with_error and suits(run, self.span):
                     return tally(run_relay(run, self.seeds, self.span, tick))
                 compiled(run_steps, (run.rig, NO_LIMIT, NO_LIMIT, NONE))  # no one run would wait
             return tally(stack([self._score(self.entrant.start(s), tick) for s in self.seeds]))
@@ -59,6 +61,7 @@ def batches(
 ) -> Iterator[Batch]:
     """Seed by seed, so that entrants keep level. How sums round must not depend on the workers."""
     size = max(1, min(MOST_LENGTH // span.length, len(seeds) // LEAST_BATCHES))
+    crowded = len(seeds) >= CROWD
     for first in range(0, len(seeds), size):
         for place, entrant in enumerate(entrants):
-            yield Batch(place, entrant, seeds[first : first + size], span, with_error)
+            yield Batch(place, entrant, seeds[first : first + size], span, with_error, crowded)

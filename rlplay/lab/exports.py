@@ -1,9 +1,9 @@
 """A comparison as a CSV file, and as a figure for a report."""
 
 import csv
-import importlib.util
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from itertools import cycle
 from os import PathLike
 from pathlib import Path
@@ -48,7 +48,7 @@ def check_writable(path: File) -> None:
 def check_figure(path: File | None = None) -> None:
     if path is not None and Path(path).suffix.lower() not in FIGURE_KINDS:
         raise InputError(f"End the figure's name with one of: {', '.join(FIGURE_KINDS)}.")
-    if importlib.util.find_spec("matplotlib") is None:
+    if find_spec("matplotlib") is None:
         raise InputError("A figure needs matplotlib: pip install 'rlplay[plot]'")
 
 

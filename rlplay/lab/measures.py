@@ -41,8 +41,9 @@ class Span(NamedTuple):
 
 
 def by_episode(episodes: Ints, returns: Floats, lengths: Floats, best: float | Floats) -> Scores:
-    regret = (best - returns) * np.diff(episodes, prepend=0)
-    return {"return": returns, "length": lengths, "regret": regret.cumsum(axis=-1)}
+    regret = best - returns
+    regret *= np.diff(episodes, prepend=0.0)
+    return {"return": returns, "length": lengths, "regret": regret.cumsum(axis=-1, out=regret)}
 
 
 def _by_step(curve: Curve, x: Ints, best: float) -> Scores:

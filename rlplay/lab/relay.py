@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rlplay.core.arrays import Floats, Ints, constant, memory
 from rlplay.core.kernel import compiled, kernel
-from rlplay.core.rng import stream
+from rlplay.core.rng import Rng, stream
 from rlplay.core.step import NONE
 from rlplay.lab.engine import BURST_SECONDS
 from rlplay.lab.entrants import has_model
@@ -17,9 +17,10 @@ from rlplay.lab.ledger import EPISODES, MOST_POINTS, STATE, STEPS, Curve
 from rlplay.lab.loop import NO_LIMIT, Rig, run_steps
 from rlplay.lab.measures import Scores, Span, best_return, by_episode, score, stack
 from rlplay.lab.run import Run
-from rlplay.worlds.bandit import BanditBlueprint
+from rlplay.worlds.bandit import ARMS_STREAM, BanditBlueprint, draw_means
 
 MOST_BYTES = 2**19  # a learner with more to reset is as quickly built anew
+PURPOSES = ("world", "agent", ARMS_STREAM)
 
 
 class Relay(NamedTuple):
@@ -27,11 +28,12 @@ class Relay(NamedTuple):
     episodes: int
     live: tuple[NDArray[np.uint8], ...]  # the rig's memory, as bytes
     fresh: tuple[NDArray[np.uint8], ...]  # and as it was before the first step
-    payoffs: Floats  # a writable view of the world's rewards, if seeds draw them
-    means: Floats  # this and the next three: a row for each seed
-    streams: NDArray[np.uint64]
+    arms_rng: Rng
+    payoffs: Floats  # the world's rewards, if seeds draw them; or else empty
+    streams: NDArray[np.uint64]  # this and the next three: a row for each seed
+    ceilings: Floats  # the best possible return
     returns: Floats
-    lengths: Ints
+    lengths: Floats
     finished: Ints  # how many seeds have
 
 
@@ -41,9 +43,12 @@ def _reset(rig: Rig, relay: Relay, i: int) -> None:
         live, fresh = relay.live[part], relay.fresh[part]
         for k in range(len(live)):
             live[k] = fresh[k]
-    for arm in range(len(relay.payoffs)):
-        relay.payoffs[arm] = relay.means[i, arm]
     rig.world_rng.state[0], rig.agent_rng.state[0] = relay.streams[i, 0], relay.streams[i, 1]
+    if len(relay.payoffs):
+        relay.arms_rng.state[0] = relay.streams[i, 2]
+        draw_means(relay.arms_rng, relay.payoffs)
+        for arm in range(len(relay.payoffs)):
+            relay.ceilings[i] = max(relay.ceilings[i], relay.payoffs[arm])
     rig.ledger.clock[STATE] = rig.world.start(rig.world_rng)
 
 
@@ -81,33 +86,32 @@ def suits(run: Run, span: Span) -> bool:
 
 
 def _prepare(run: Run, seeds: range, span: Span) -> tuple[Rig, Relay]:
-    rig, blueprint, means = run.rig, run.level.blueprint, np.zeros((len(seeds), 0))
-    if isinstance(blueprint, BanditBlueprint) and blueprint.generated:
-        means = np.array([blueprint.means(seed) for seed in seeds])
-    payoffs = np.zeros(means.shape[1])
-    if len(payoffs):
-        rig = rig._replace(world=run.world.mdp._replace(reward=constant(payoffs.view())))
+    rig, mdp, drawn = run.rig, run.world.mdp, run.level.blueprint.generated
+    payoffs = np.zeros(len(mdp.reward) if drawn else 0)
+    if drawn:
+        rig = rig._replace(world=mdp._replace(reward=constant(payoffs.view())))
     changing: Any = memory((rig.agent, rig.ledger.clock, rig.ledger.sums))
     live = tuple(np.frombuffer(array, np.uint8) for array in changing)
-    streams = [stream(seed, purpose).state for seed in seeds for purpose in ("world", "agent")]
+    streams = [stream(seed, purpose).state for seed in seeds for purpose in PURPOSES]
     return rig, Relay(
         steps=span.length if span.in_steps else NO_LIMIT,
         episodes=NO_LIMIT if span.in_steps else span.length,
         live=live,
         fresh=tuple(part.copy() for part in live),
+        arms_rng=stream(run.seed, ARMS_STREAM),
         payoffs=payoffs,
-        means=means,
-        streams=np.concatenate(streams).reshape(-1, 2),
+        streams=np.concatenate(streams).reshape(len(seeds), -1),
+        ceilings=np.full(len(seeds), -np.inf if drawn else best_return(run.level)),
         returns=np.zeros((len(seeds), span.length)),
-        lengths=np.zeros((len(seeds), span.length), np.int64),
+        lengths=np.zeros((len(seeds), span.length)),
         finished=np.zeros(1, np.int64),
     )
 
 
-def _curve(returns: Floats, lengths: Ints) -> Curve:
-    lengths = lengths[lengths > 0]
-    count = len(lengths)
-    return Curve(np.arange(1, count + 1), lengths.cumsum(), returns[:count], lengths.astype(float))
+def _curve(returns: Floats, lengths: Floats) -> Curve:
+    count = np.count_nonzero(lengths)
+    returns, lengths = returns[:count], lengths[:count]
+    return Curve(np.arange(1, count + 1), lengths.astype(np.int64).cumsum(), returns, lengths)
 
 
 def run_relay(run: Run, seeds: range, span: Span, tick: Callable[[], object]) -> Scores:
@@ -121,9 +125,9 @@ def run_relay(run: Run, seeds: range, span: Span, tick: Callable[[], object]) ->
         if time.perf_counter() - started < BURST_SECONDS / 4:
             burst *= 16
         tick()
-    drawn = len(relay.payoffs) > 0
-    best = relay.means.max(axis=1) if drawn else np.full(len(seeds), best_return(run.level))
     if not span.in_steps:
-        return by_episode(span.points(), relay.returns, relay.lengths.astype(float), best[:, None])
+        return by_episode(span.points(), relay.returns, relay.lengths, relay.ceilings[:, None])
     curves = map(_curve, relay.returns, relay.lengths)
-    return stack([score(curve, span, most) for curve, most in zip(curves, best, strict=True)])
+    return stack(
+        [score(curve, span, best) for curve, best in zip(curves, relay.ceilings, strict=True)]
+    )

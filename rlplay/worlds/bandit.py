@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 import msgspec
+import numpy as np
 
+from rlplay.core.arrays import Floats
 from rlplay.core.errors import InputError, printable
-from rlplay.core.kernel import quickest
+from rlplay.core.kernel import kernel
 from rlplay.core.options import Values
 from rlplay.core.rng import Rng, stream
 from rlplay.core.step import Step
@@ -15,6 +17,7 @@ from rlplay.core.world import Blueprint, World
 from rlplay.worlds.table import Row, Table, read_amount, read_name, read_normal
 
 MOST_ARMS = 1000
+ARMS_STREAM = "arms"
 
 
 class BanditFile(msgspec.Struct):
@@ -44,8 +47,11 @@ def _arm(name: str, given: object) -> Iterator[Row]:
         yield Row(0, name, 0, 1.0, mean, True, sd)
 
 
-def _draw_means(rng: Rng, arms: int) -> list[float]:
-    return [rng.normal() for _ in range(arms)]
+@kernel
+def draw_means(rng: Rng, means: Floats) -> None:
+    """All that differs from seed to seed, so thousands of testbeds can share one world."""
+    for arm in range(len(means)):
+        means[arm] = rng.normal()
 
 
 @dataclass(frozen=True)
@@ -54,13 +60,10 @@ class BanditBlueprint(Blueprint):
     random_arms: int  # each pays N(mean, 1), where the seed draws its mean from N(0, 1)
     generated: bool
 
-    def means(self, seed: int) -> list[float]:
-        """All that differs from seed to seed, for whoever cannot wait for thousands of worlds."""
-        draw = quickest(_draw_means, (), plain_seconds=0)
-        return draw(stream(seed, "arms"), self.random_arms)
-
     def build(self, options: Values, seed: int) -> World:
-        arms = enumerate(self.means(seed), 1)
+        means = np.zeros(self.random_arms)
+        draw_means(stream(seed, ARMS_STREAM), means)
+        arms = enumerate(means.tolist(), 1)
         return Bandit([*self.rows, *(Row(0, str(i), 0, 1.0, mean, True, 1.0) for i, mean in arms)])
 
 

@@ -1,0 +1,299 @@
+"""`rlplay.compare`: its numbers, who gets which option, and who does the work."""
+
+import json
+import math
+import multiprocessing
+import pickle
+import subprocess
+import sys
+import threading
+import tracemalloc
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import rlplay
+from rlplay import InputError, Run, compare
+from rlplay.agents import LEARNERS
+from rlplay.lab import crew, entrants, relay, worker
+from rlplay.lab.batch import Batch
+from rlplay.lab.measures import Span, best_return, score
+
+
+def returns_of(level, agent, seeds, episodes):
+    runs = [Run(level, agent, seed) for seed in seeds]
+    for run in runs:
+        run.advance(episodes=episodes)
+    return np.array([run.curve.returns for run in runs])
+
+
+def labels(*agents, level="book", **options):
+    found = compare(level, agents, seeds=1, episodes=1, **options)
+    return {result.agent: result.options for result in found.agents}
+
+
+def test_the_cliff_of_sutton_and_barto():
+    """Example 6.6, read off the plot: the mean of episodes 101 to 500."""
+    agents = ["sarsa", "q-learning"]
+    found = compare("cliff", agents, 100, 500, seed=0, gamma=1, alpha=0.5, epsilon=0.1)
+    assert [r.mean[100:].mean() for r in found.agents] == pytest.approx([-25, -48], abs=5)
+
+
+def test_the_testbed_of_sutton_and_barto():
+    """Figures 2.2 and 2.4, read off the plots: the mean of pulls 901 to 1000."""
+    agents, sweep = ["greedy", "epsilon-greedy", "ucb:c=2"], {"epsilon": [0.01, 0.1]}
+    found = compare("testbed", agents, seeds=2000, steps=1000, seed=0, sweep=sweep)
+    rewards = [result.mean[900:].mean() for result in found.agents]
+    assert rewards == pytest.approx([1.04, 1.31, 1.38, 1.48], abs=0.08)
+    assert [r.summary["return"].mean for r in found.agents] == pytest.approx(rewards)
+
+
+@pytest.mark.parametrize("level", ["book", "testbed"])
+@pytest.mark.parametrize(("seeds", "episodes"), [(3, 20), (500, 30), (2, 10_001)])
+def test_the_band_is_students_interval_over_the_same_runs_as_run_gives(level, seeds, episodes):
+    (result,) = compare(level, "q-learning", seeds, episodes, seed=5).agents
+    returns = returns_of(level, "q-learning", range(5, 5 + seeds), episodes)
+    margin = stats.t.ppf(0.975, seeds - 1) * returns.std(axis=0, ddof=1) / math.sqrt(seeds)
+    np.testing.assert_allclose(result.mean, returns.mean(axis=0), atol=1e-12)
+    np.testing.assert_allclose(result.high - result.mean, margin, atol=1e-9)
+    np.testing.assert_allclose(result.mean - result.low, margin, atol=1e-9)
+    assert result.x[-1] == episodes
+    assert len(result.x) == (episodes if episodes <= 10_000 else 5001)
+
+
+@pytest.mark.parametrize("agent", LEARNERS)
+@pytest.mark.parametrize(
+    ("name", "span"),
+    [("book", Span(6, False)), ("cross", Span(60, True)), ("testbed", Span(30, False))],
+)
+def test_a_reset_rig_is_as_good_as_a_new_run(agent, name, span, monkeypatch):
+    monkeypatch.setattr(relay, "compiled", lambda function, args: function)
+    level = rlplay.load(name, max_steps=15)
+    (entrant,) = entrants.enter(level, [agent], {}, {})
+    if not entrant.compiles or not relay.suits(entrant.start(3), span):
+        assert level.blueprint.generated or not entrant.compiles
+        return
+    scores = relay.run_relay(entrant.start(3), range(3, 6), span, lambda: None)
+    for i, seed in enumerate(range(3, 6)):
+        run = Run(level, agent, seed)
+        run.advance(**{"steps" if span.in_steps else "episodes": span.length})
+        for measure, expected in score(run.curve, span, best_return(run.level)).items():
+            np.testing.assert_array_equal(scores[measure][i], expected)
+
+
+def test_one_seed_is_that_run_and_has_no_width():
+    (result,) = compare("book", "sarsa", seeds=1, episodes=30, seed=9).agents
+    expected = returns_of("book", "sarsa", [9], 30)[0].tolist()
+    assert result.low.tolist() == result.mean.tolist() == result.high.tolist() == expected
+
+
+def test_results_do_not_depend_on_who_does_the_work(monkeypatch):
+    def go(**how):
+        return compare("book", "q-learning", seeds=40, episodes=400, seed=1, noise=0.3, **how)
+
+    expected = go(workers=1)
+    assert go(workers=3) == expected
+    with ThreadPoolExecutor(2) as threads:
+        assert go(executor=threads) == expected
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as processes:
+        assert go(executor=processes) == expected
+    monkeypatch.setattr(entrants, "_compiles", lambda settings: False)
+    assert go(workers=2) == expected
+    assert go(workers=2, measure="length") != expected
+
+
+@pytest.mark.parametrize("name", ["book", "racing-car", "testbed", "gym:Taxi-v4"])
+def test_a_pickled_world_is_still_constant(name):
+    (entrant,) = entrants.enter(rlplay.load(name), ["sarsa"], {}, {})
+    mdp = pickle.loads(pickle.dumps(entrant, protocol=4)).start(0).world.mdp
+    assert not any(part.flags.writeable for part in mdp if isinstance(part, np.ndarray))
+
+
+def test_a_worker_process_reports_errors_and_its_own_end():
+    (entrant,) = entrants.enter(rlplay.load("book"), ["sarsa"], {}, {})
+    process = worker.Worker()
+    with pytest.raises(InputError, match="seed must be"):
+        process.work(Batch(0, entrant, range(-1, 0), Span(1, False)))
+    process._process.kill()
+    with pytest.raises(InputError, match="sarsa ended its process"):
+        process.work(Batch(0, entrant, range(1), Span(1, False)))
+    process.stop()
+
+
+def test_a_small_job_waits_for_neither_compiler_nor_processes():
+    script = (
+        "import sys, rlplay; from rlplay.lab import crew; crew.Worker = None;"
+        "crew.PATIENCE_SECONDS = 60;"  # a busy machine must not make the job a large one
+        "rlplay.compare('book', ['sarsa', 'td'], seeds=3, episodes=10);"
+        "print({'numba', 'textual', 'matplotlib'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_memory_does_not_grow_with_the_seeds(monkeypatch):
+    def peak(seeds):
+        tracemalloc.start()
+        compare("testbed", "greedy", seeds=seeds, steps=2000, workers=1)
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return most
+
+    monkeypatch.setattr(crew, "LEAST_AHEAD", 4)
+    compare("testbed", "greedy", seeds=20, steps=2000)
+    assert peak(4000) < 1.5 * peak(800)
+
+
+def test_length_and_regret():
+    optimal, random = compare("cliff", ["optimal", "random"], 4, 5, seed=0, max_steps=50).agents
+    assert optimal.length.mean.tolist() == [13] * 5
+    assert optimal.regret.mean.tolist() == [0] * 5
+    assert random.regret.mean == pytest.approx(np.cumsum(-13 - random.mean))
+    assert random.summary["regret"].mean == random.regret.mean[-1]
+    assert random.error is None
+
+
+def test_under_steps_a_point_holds_the_latest_episode():
+    run = Run("book", "sarsa", seed=2)
+    run.advance(steps=300)
+    found = compare("book", "sarsa", seeds=1, steps=300, seed=2)
+    curve, (result,) = run.curve, found.agents
+    assert found.unit == "steps"
+    assert result.x.tolist() == list(range(curve.steps[0], 301))
+    latest = [max(i for i, end in enumerate(curve.steps) if end <= x) for x in result.x]
+    assert result.mean == pytest.approx(curve.returns[latest])
+    assert result.length.mean == pytest.approx(curve.lengths[latest])
+
+
+def test_many_steps_are_binned():
+    (result,) = compare("cliff", "q-learning:epsilon=0", seeds=2, steps=50_001, seed=0).agents
+    assert len(result.x) <= 10_000
+    assert (result.x[-1], result.mean[-1], result.length.mean[-1]) == (50_001, -13, 13)
+
+
+def test_too_few_steps_for_an_episode_leave_an_empty_curve():
+    (result,) = compare("cliff", "sarsa", seeds=2, steps=5).agents
+    assert result.to_dict()["mean"] == []
+    assert result.summary["return"] is None
+
+
+def test_error_is_against_the_optimum_or_the_fixed_policy():
+    level = rlplay.load("book")
+    found = compare(level, ["optimal", "sarsa"], 1, 250, seed=4, measure="error")
+    optimal, sarsa = found.agents
+    run = Run(level, "sarsa", seed=4)
+    run.advance(episodes=250)
+    truth = rlplay.solve(level).values
+    gaps = [run.values[state] - truth[state] for state in run.q]
+    assert optimal.error.mean.max() < 1e-6
+    assert sarsa.error.mean[-1] == pytest.approx(math.sqrt(np.mean(np.square(gaps))), abs=1e-5)
+    assert (len(sarsa.error.x), sarsa.error.x[-1]) == (100, 250)
+    assert sarsa.mean.tolist() == run.curve.returns.tolist()
+    (td,) = compare("random-walk", "td:alpha=0.02", 3, 600, seed=0, measure="error").agents
+    assert td.error.mean[-1] < 0.08 < td.error.mean[0]
+
+
+def test_a_measure_that_does_not_exist_is_none():
+    found = compare("racing-car", "sarsa", 2, 3, gamma=1, max_steps=20, measure="error")
+    assert found.agents[0].error is found.agents[0].summary["error"] is None
+    assert json.loads(json.dumps(found.to_dict(), allow_nan=False)) == found
+
+
+def test_the_result_is_shaped_like_the_json():
+    found = compare("cliff", ["optimal"], seeds=2, episodes=2)
+    assert found["agents"][0]["mean"] is found.agents[0].mean
+    assert {"agent", "x", "mean", "low", "high"} <= found.agents[0].keys()
+    assert found.best_return == -13
+    assert repr(found).splitlines()[1].split() == ["optimal", "2", "-13.00", "13.00", "0.00"]
+
+
+def test_a_flag_goes_to_every_agent_that_has_a_use_for_it():
+    used = labels("sarsa", "sarsa:alpha=0.9", "ucb", "random", alpha=0.3, epsilon=0.4, noise=0)
+    assert [options.get("alpha") for options in used.values()] == [0.3, 0.9, 0.3, None]
+    assert [options.get("epsilon") for options in used.values()] == [0.4, 0.4, None, None]
+    assert [options["noise"] for options in used.values()] == [0] * 4
+    used = labels("sarsa", "epsilon-greedy", explore="ucb", epsilon=0.4)
+    assert [options["explore"] for options in used.values()] == ["ucb", "epsilon-greedy"]
+
+
+def test_a_sweep_gives_every_combination_that_makes_a_difference():
+    sweep = {"alpha": [0.1, "1/n"], "planning-steps": [0, 5]}
+    used = labels("dyna-q", "sarsa:k=2", "sarsa:alpha=1", "random", sweep=sweep)
+    assert list(used) == [
+        "dyna-q:alpha=0.1,planning_steps=0",
+        "dyna-q:alpha=0.1,planning_steps=5",
+        "dyna-q:alpha=1/n,planning_steps=0",
+        "dyna-q:alpha=1/n,planning_steps=5",
+        "sarsa:k=2,alpha=0.1",
+        "sarsa:k=2,alpha=1/n",
+        "sarsa:alpha=1",
+        "random",
+    ]
+    assert used["dyna-q:alpha=1/n,planning_steps=5"]["planning_steps"] == 5
+
+
+def test_a_level_option_can_be_swept():
+    found = compare("cliff", "optimal", 2, 1, sweep={"living_reward": np.array([-1, -2])})
+    assert [result.mean[0] for result in found.agents] == [-13, 12 * -2 - 1]
+    assert found.best_return is None
+
+
+@pytest.mark.parametrize(
+    ("agents", "options", "message"),
+    [
+        ([], {}, "at least one agent"),
+        (["sarsa", "sarza"], {}, "Did you mean sarsa"),
+        (["sarsa", "td"], {"planning_steps": 3}, "Nothing here uses planning_steps"),
+        (["sarsa"], {"alpah": 0.5}, "Did you mean alpha"),
+        (["random", "sarsa"], {"alpha": 7}, "alpha must lie"),
+        (["sarsa"], {"sweep": {"alpha": [0.5, 7]}}, "alpha must lie"),
+        (["sarsa"], {"sweep": {"alpha": 0.5}}, "give a list"),
+        (["sarsa"], {"sweep": {"alpha": [0.5]}, "alpha": 1}, "both set and swept"),
+        (["sarsa:alpha=1"], {"sweep": {"alpha": [0.1, 0.5]}}, "changes nothing"),
+        (["ucb"], {"sweep": {"c": range(20), "initial_q": range(20)}}, "Sweep fewer"),
+        (["sarsa"], {"seeds": 0}, "seeds must be 1 or more"),
+        (["sarsa"], {"workers": -1}, "workers must be"),
+        (["sarsa"], {"steps": 5, "episodes": 5}, "not both"),
+        (["sarsa"], {"measure": "regrets"}, "Did you mean regret"),
+    ],
+)
+def test_bad_input_names_the_mend(agents, options, message):
+    with pytest.raises(InputError, match=message):
+        compare("book", agents, **options)
+
+
+def test_progress_counts_runs_up_to_the_total():
+    seen = []
+    compare("book", ["sarsa", "td"], 3, 5, progress=lambda *counts: seen.append(counts))
+    assert seen == sorted(seen)
+    assert (seen[0], seen[-1]) == ((0, 6), (6, 6))
+
+
+def test_ctrl_c_keeps_what_has_finished():
+    def interrupt(done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    found = compare("testbed", "greedy", seeds=10**7, steps=1000, progress=interrupt)
+    assert not found.complete
+    assert 0 < found.agents[0].seeds < found.seeds
+    assert found.agents[0].mean[-1] == pytest.approx(1, abs=0.8)
+
+
+@pytest.mark.parametrize("compiles", [True, False])
+def test_another_thread_can_cancel_in_the_middle_of_a_run(compiles, monkeypatch):
+    monkeypatch.setattr(entrants, "_compiles", lambda settings: compiles)
+    cancel, calls = threading.Event(), threading.Semaphore(0)
+    how = {"steps": 10**15, "cancel": cancel, "progress": lambda *_: calls.release()}
+    with ThreadPoolExecutor(1) as background:
+        future = background.submit(compare, "book", "q-learning", **how)
+        for _ in range(5):
+            calls.acquire(timeout=60)
+        cancel.set()
+        found = future.result(60)
+    assert (found.complete, found.agents[0].seeds, len(found.agents[0].x)) == (False, 0, 0)
+    for thread in threading.enumerate():
+        if thread.name.startswith("rlplay_"):
+            thread.join(60)
+            assert not thread.is_alive()
