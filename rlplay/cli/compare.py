@@ -87,9 +87,7 @@ def _print_plot(out: Printer, found: Comparison) -> None:
     series = [Series(result.agent, result.band(found.measure)) for result in found.agents]
     if not any(one.band for one in series):
         if found.measure in ("regret", "error"):
-            out.say(
-                f"\nNo {found.measure} to plot: it needs an optimum, and a learner's own to judge."
-            )
+            out.say(f"\nNo {found.measure} to plot: it needs an optimum, and none is known here.")
         elif found.complete:
             out.say("\nNothing to plot: some seeds finished no episode. Give them more steps.")
         return

@@ -39,6 +39,12 @@ class Plot:
         """How many points fit across."""
         return self._shape[1]
 
+    @property
+    def heights(self) -> Floats:
+        """At the middle of each row of cells."""
+        middles = (np.arange(self.area.height) + 0.5) * self._cell[0] - 0.5
+        return np.asarray(self.high - middles / (self._shape[0] - 1) * (self.high - self.low))
+
     def _rows(self, y: Floats) -> Floats:
         share = np.clip((self.high - y) / (self.high - self.low), 0, 1)
         return np.asarray(np.rint(share * (self._shape[0] - 1)))
@@ -48,10 +54,8 @@ class Plot:
 
     def ticks(self) -> None:
         """Name some heights between the ends."""
-        rows = self.area.height
-        for row in range(4, rows - 2, 4):
-            down = ((row + 0.5) * self._cell[0] - 0.5) / (self._shape[0] - 1)
-            text = _label(self.high - down * (self.high - self.low), self._margin.width)
+        for row in range(4, self.area.height - 2, 4):
+            text = _label(self.heights[row], self._margin.width)
             self._margin.right(row, [(text, self.area.look.dim)])
 
     def level(self, y: float, ink: Ink) -> None:
@@ -79,14 +83,6 @@ class Plot:
         before, all_rows = np.append(rows[0], rows[:-1]), np.arange(self._shape[0])[:, None]
         between = (all_rows > np.minimum(rows, before)) & (all_rows < np.maximum(rows, before))
         self._draw(between | (all_rows == rows), ink, plain)
-
-    def shade(self, low: Floats, high: Floats, character: str, ink: Ink) -> None:
-        """Fill the cells between two heights, which are given for each column."""
-        down, across = self._cell
-        tops, bottoms = (self._rows(y[::across]) // down for y in (high, low))
-        for x in np.flatnonzero(np.isfinite(tops)).tolist():
-            for y in range(int(tops[x]), int(bottoms[x]) + 1):
-                self.area.write(x, y, [(character, ink)])
 
     def mark(self, column: int, y: float, character: str, ink: Ink) -> None:
         self.area.write(column // self._cell[1], self._cell_row(y), [(character, ink)])

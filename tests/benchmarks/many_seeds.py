@@ -46,7 +46,7 @@ def jax_q_learning(level):
 
     def chunk(carry, key):
         draws = jax.random.uniform(key, (CHUNK, 2 + (slots > 1)))
-        (*carry, earned, episodes), _ = jax.lax.scan(step, (*carry, 0.0, 0), draws)
+        (*carry, earned, episodes), _ = jax.lax.scan(step, (*carry, 0.0, 0), draws, unroll=4)
         return tuple(carry), (earned, episodes)
 
     def run(key):

@@ -85,6 +85,20 @@ def _paint_axis(strip: Canvas, unit: str, last: int) -> None:
     strip.right(0, strip.first_fit([[(end, dim)]], strip.width - 2))
 
 
+def _paint_shading(plot: Plot, bands: dict[int, Band], last: int) -> None:
+    """Where bands overlap, a cell goes to the nearest mean, so that none hides another."""
+    area, y = plot.area, plot.heights[:, None]
+    nearest = np.full((area.height, area.width), np.inf)
+    for place, band in bands.items():
+        mean, low, high = (
+            _across(band.x, part, last, area.width) for part in (band.mean, band.low, band.high)
+        )
+        won = (low <= y) & (y <= high) & (abs(y - mean) < nearest)
+        nearest[won], shading = abs(y - mean)[won], _shading(area.look, place)
+        for row, column in np.argwhere(won).tolist():
+            area.write(column, row, [shading])
+
+
 def _paint_lines(plot: Plot, lines: dict[int, Floats]) -> None:
     look = plot.area.look
     for place, y in lines.items():
@@ -116,9 +130,7 @@ def paint_bands(
     low, high = heights([y[np.isfinite(y)] for y in rough], best)
     plot = Plot(canvas.part(0, 0, canvas.width, height), low, high)
     plot.ticks()
-    for place, band in bands.items():
-        below, above = (_across(band.x, y, last, plot.columns) for y in (band.low, band.high))
-        plot.shade(below, above, *_shading(canvas.look, place))
+    _paint_shading(plot, bands, last)
     if best is not None:
         plot.level(best, canvas.look.dim)
     _paint_lines(plot, {place: _across(*xy, last, plot.columns) for place, xy in lines.items()})
