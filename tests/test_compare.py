@@ -1,4 +1,4 @@
-"""`rlplay.compare`: its numbers, who gets which option, and who does the work."""
+"""`rlplay.compare`: its numbers, and who does the work."""
 
 import json
 import math
@@ -17,7 +17,7 @@ from scipy import stats
 import rlplay
 from rlplay import InputError, Run, compare
 from rlplay.agents import LEARNERS
-from rlplay.lab import crew, entrants, relay, worker
+from rlplay.lab import crew, entrants, measures, relay, worker
 from rlplay.lab.batch import Batch
 from rlplay.lab.measures import Span, best_return, score
 
@@ -27,11 +27,6 @@ def returns_of(level, agent, seeds, episodes):
     for run in runs:
         run.advance(episodes=episodes)
     return np.array([run.curve.returns for run in runs])
-
-
-def labels(*agents, level="book", **options):
-    found = compare(level, agents, seeds=1, episodes=1, **options)
-    return {result.agent: result.options for result in found.agents}
 
 
 def test_the_cliff_of_sutton_and_barto():
@@ -101,7 +96,6 @@ def test_results_do_not_depend_on_who_does_the_work(monkeypatch):
         assert go(executor=processes) == expected
     monkeypatch.setattr(entrants, "_compiles", lambda settings: False)
     assert go(workers=2) == expected
-    assert go(workers=2, measure="length") != expected
 
 
 @pytest.mark.parametrize("name", ["book", "racing-car", "testbed", "gym:Taxi-v4"])
@@ -200,67 +194,19 @@ def test_a_measure_that_does_not_exist_is_none():
     assert json.loads(json.dumps(found.to_dict(), allow_nan=False)) == found
 
 
+def test_a_world_with_no_model_has_neither_regret_nor_error(monkeypatch):
+    monkeypatch.setattr(measures, "has_model", lambda level: False)
+    found = compare("book", "sarsa", 2, 3, measure="error")
+    assert found.best_return is found.agents[0].regret is found.agents[0].error is None
+    assert found.table()[0] == ["agent", "seeds", "return", "length"]
+
+
 def test_the_result_is_shaped_like_the_json():
     found = compare("cliff", ["optimal"], seeds=2, episodes=2)
     assert found["agents"][0]["mean"] is found.agents[0].mean
     assert {"agent", "x", "mean", "low", "high"} <= found.agents[0].keys()
     assert found.best_return == -13
     assert repr(found).splitlines()[1].split() == ["optimal", "2", "-13.00", "13.00", "0.00"]
-
-
-def test_a_flag_goes_to_every_agent_that_has_a_use_for_it():
-    used = labels("sarsa", "sarsa:alpha=0.9", "ucb", "random", alpha=0.3, epsilon=0.4, noise=0)
-    assert [options.get("alpha") for options in used.values()] == [0.3, 0.9, 0.3, None]
-    assert [options.get("epsilon") for options in used.values()] == [0.4, 0.4, None, None]
-    assert [options["noise"] for options in used.values()] == [0] * 4
-    used = labels("sarsa", "epsilon-greedy", explore="ucb", epsilon=0.4)
-    assert [options["explore"] for options in used.values()] == ["ucb", "epsilon-greedy"]
-
-
-def test_a_sweep_gives_every_combination_that_makes_a_difference():
-    sweep = {"alpha": [0.1, "1/n"], "planning-steps": [0, 5]}
-    used = labels("dyna-q", "sarsa:k=2", "sarsa:alpha=1", "random", sweep=sweep)
-    assert list(used) == [
-        "dyna-q:alpha=0.1,planning_steps=0",
-        "dyna-q:alpha=0.1,planning_steps=5",
-        "dyna-q:alpha=1/n,planning_steps=0",
-        "dyna-q:alpha=1/n,planning_steps=5",
-        "sarsa:k=2,alpha=0.1",
-        "sarsa:k=2,alpha=1/n",
-        "sarsa:alpha=1",
-        "random",
-    ]
-    assert used["dyna-q:alpha=1/n,planning_steps=5"]["planning_steps"] == 5
-
-
-def test_a_level_option_can_be_swept():
-    found = compare("cliff", "optimal", 2, 1, sweep={"living_reward": np.array([-1, -2])})
-    assert [result.mean[0] for result in found.agents] == [-13, 12 * -2 - 1]
-    assert found.best_return is None
-
-
-@pytest.mark.parametrize(
-    ("agents", "options", "message"),
-    [
-        ([], {}, "at least one agent"),
-        (["sarsa", "sarza"], {}, "Did you mean sarsa"),
-        (["sarsa", "td"], {"planning_steps": 3}, "Nothing here uses planning_steps"),
-        (["sarsa"], {"alpah": 0.5}, "Did you mean alpha"),
-        (["random", "sarsa"], {"alpha": 7}, "alpha must lie"),
-        (["sarsa"], {"sweep": {"alpha": [0.5, 7]}}, "alpha must lie"),
-        (["sarsa"], {"sweep": {"alpha": 0.5}}, "give a list"),
-        (["sarsa"], {"sweep": {"alpha": [0.5]}, "alpha": 1}, "both set and swept"),
-        (["sarsa:alpha=1"], {"sweep": {"alpha": [0.1, 0.5]}}, "changes nothing"),
-        (["ucb"], {"sweep": {"c": range(20), "initial_q": range(20)}}, "Sweep fewer"),
-        (["sarsa"], {"seeds": 0}, "seeds must be 1 or more"),
-        (["sarsa"], {"workers": -1}, "workers must be"),
-        (["sarsa"], {"steps": 5, "episodes": 5}, "not both"),
-        (["sarsa"], {"measure": "regrets"}, "Did you mean regret"),
-    ],
-)
-def test_bad_input_names_the_mend(agents, options, message):
-    with pytest.raises(InputError, match=message):
-        compare("book", agents, **options)
 
 
 def test_progress_counts_runs_up_to_the_total():

@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from pathlib import Path
+from os.path import realpath
 from typing import Any
 
 import click
@@ -52,7 +52,7 @@ def _check_outputs(csv: str | None, plot: str | None, inputs: Iterable[str]) -> 
     taken = list(inputs)
     for path in (path for path in (csv, plot) if path is not None):
         check_writable(path)
-        if any(Path(path).absolute() == Path(other).absolute() for other in taken):
+        if any(realpath(path) == realpath(other) for other in taken):
             raise InputError(f"{printable(path)} is named twice. Write to a file of its own.")
         taken.append(path)
 

@@ -1,10 +1,10 @@
 """Who takes part in a comparison: each agent, with the flags and swept values that it can use."""
 
 import pickle
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import NamedTuple
 
 from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.options import Values, spelling
@@ -14,6 +14,7 @@ from rlplay.lab.settings import Settings, settle
 
 MOST_ENTRANTS = 200
 Sweep = Mapping[str, Iterable[object]]
+Choices = Mapping[str, Sequence[object]]  # a flag has one value, and a swept option several
 
 
 def has_model(level: Level) -> bool:
@@ -46,14 +47,22 @@ class Entrant:
         vars(self).update(pickle.loads(state))
 
 
-def _entrant(level: Level, agent: str, flags: Values, swept: Values) -> Entrant:
-    settings = settle(level, agent, {**flags, **swept})
-    added = ",".join(f"{name}={value}" for name, value in swept.items())
+class Share(NamedTuple):
+    """The options that an agent takes, and why it leaves the others."""
+
+    agent: str
+    taken: Choices
+    objections: Mapping[str, InputError]
+
+
+def _entrant(level: Level, agent: str, flags: Values, swept: Container[str]) -> Entrant:
+    settings = settle(level, agent, flags)
+    added = ",".join(f"{name}={value}" for name, value in flags.items() if name in swept)
     return Entrant(
         label=printable(f"{agent}{',' if ':' in agent else ':'}{added}" if added else agent),
         level=settings.level,  # it has its own options already, so its world is built only once
         agent=agent,
-        flags={k: v for k, v in {**flags, **swept}.items() if k not in level.options},
+        flags={k: v for k, v in flags.items() if k not in level.options},
         options={option.name: settings.values[option.name] for option in settings.in_use},
         compiles=_compiles(settings),
     )
@@ -74,14 +83,18 @@ def _objection(
     return None
 
 
-def _objections(
-    level: Level, agent: str, choices: Mapping[str, Sequence[object]]
-) -> dict[str, InputError | None]:
+def _shares(level: Level, agent: str, choices: Choices) -> Iterator[Share]:
+    """One for each strategy given, since that decides whether ε, k and c have a use."""
     settle(level, agent, {})  # a fault in the agent itself is no mere objection
-    explore, beside = choices.get("explore", ()), {}
-    if len(explore) == 1 and not _objection(level, agent, {}, "explore", explore):
-        beside = {"explore": explore[0]}  # it decides whether ε, k and c have a use
-    return {name: _objection(level, agent, beside, name, v) for name, v in choices.items()}
+    besides: list[Values] = [{}]
+    if "explore" in choices and not _objection(level, agent, {}, "explore", choices["explore"]):
+        besides = [{"explore": strategy} for strategy in choices["explore"]]
+    for beside in besides:
+        offered = {**choices, **{name: [value] for name, value in beside.items()}}
+        objections = {
+            k: e for k, v in offered.items() if (e := _objection(level, agent, beside, k, v))
+        }
+        yield Share(agent, {k: v for k, v in offered.items() if k not in objections}, objections)
 
 
 def _read_sweep(sweep: Sweep, flags: Values) -> dict[str, list[object]]:
@@ -96,10 +109,6 @@ def _read_sweep(sweep: Sweep, flags: Values) -> dict[str, list[object]]:
     return lists
 
 
-def _combinations(lists: Mapping[str, Sequence[object]]) -> Iterator[dict[str, Any]]:
-    return (dict(zip(lists, values, strict=True)) for values in product(*lists.values()))
-
-
 def enter(level: Level, agents: Sequence[str], given: Values, sweep: Sweep) -> list[Entrant]:
     """An option goes to every agent that has a use for it, and at least one must."""
     if not agents:
@@ -107,17 +116,15 @@ def enter(level: Level, agents: Sequence[str], given: Values, sweep: Sweep) -> l
     flags = {spelling(name): value for name, value in given.items()}
     lists = _read_sweep(sweep, flags)
     choices = {name: [value] for name, value in flags.items()} | lists
-    objections = [_objections(level, agent, choices) for agent in agents]
+    shares = [share for agent in agents for share in _shares(level, agent, choices)]
     for name in choices:
-        errors = [error for own in objections if (error := own[name])]
-        if len(errors) == len(agents):
-            raise errors[0]
+        if all(name in share.objections for share in shares):
+            raise shares[0].objections[name]
 
     entrants: list[Entrant] = []
-    for agent, own in zip(agents, objections, strict=True):
-        used = {name: value for name, value in flags.items() if not own[name]}
-        for swept in _combinations({name: v for name, v in lists.items() if not own[name]}):
+    for agent, taken, _ in shares:
+        for values in product(*taken.values()):
             if len(entrants) == MOST_ENTRANTS:
                 raise InputError(f"That is over {MOST_ENTRANTS} curves. Sweep fewer values.")
-            entrants.append(_entrant(level, agent, used, swept))
+            entrants.append(_entrant(level, agent, dict(zip(taken, values, strict=True)), lists))
     return entrants
