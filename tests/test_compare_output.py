@@ -1,16 +1,13 @@
 """`rlplay compare`: what it prints, writes and draws."""
 
 import csv
-import json
 import signal
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 import rlplay
-from rlplay.cli import rlplay as command
 from rlplay.lab import exports
 from rlplay.lab.comparison import Band
 from rlplay.tui.canvas import Canvas
@@ -21,10 +18,6 @@ from tests.terminal import RLPLAY, Terminal
 SMALL = ["book", "sarsa", "random", "--seeds", "3", "--episodes", "12", "--seed", "4"]
 ENDLESS = ["book", "sarsa", "--steps", str(10**15)]
 X = np.arange(1, 101)
-
-
-def invoke(*args):
-    return CliRunner().invoke(command, ["compare", *map(str, args)], catch_exceptions=False)
 
 
 def small(**options):
@@ -41,32 +34,33 @@ def painted(series, size=(60, 14), depth="none", ascii=True, best=None):
     return canvas
 
 
-def test_json_is_the_python_result():
-    result = invoke(*SMALL, "--json", "--sweep", "alpha=0.1, 1/n")
-    assert json.loads(result.stdout) == small(sweep={"alpha": [0.1, "1/n"]}).to_dict()
-    assert (result.exit_code, result.stderr) == (0, "")
+def test_json_is_the_python_result(cli):
+    assert (
+        cli.json("compare", *SMALL, "--sweep", "alpha=0.1, 1/n")
+        == small(sweep={"alpha": [0.1, "1/n"]}).to_dict()
+    )
 
 
 @pytest.mark.parametrize(
     ("measure", "title"),
     [("return", "Return per"), ("length", "Steps per"), ("regret", "regret"), ("error", "RMS")],
 )
-def test_the_report_has_a_plot_and_a_table(measure, title):
-    text = invoke(*SMALL, "--ascii", "--measure", measure).stdout
+def test_the_report_has_a_plot_and_a_table(cli, measure, title):
+    text = cli.text("compare", *SMALL, "--ascii", "--measure", measure)
     assert text.isascii() and max(map(len, text.splitlines())) <= 80
     assert "3 seeds from 4 | 12 episodes" in text and title in text.splitlines()[2]
     assert "A sarsa   B random" in text
     assert str(small(measure=measure).agents[0].summary[measure]).replace("±", "+-") in text
 
 
-def test_an_empty_plot_says_why():
-    assert "Give them more steps" in invoke("cliff", "sarsa", "--steps", 3).stdout
+def test_an_empty_plot_says_why(cli):
+    assert "Give them more steps" in cli.text("compare", "cliff", "sarsa", "--steps", 3)
     no_optimum = ["racing-car", "sarsa", "--gamma", 1, "--steps", 9, "--measure", "error"]
-    assert "needs an optimum" in invoke(*no_optimum).stdout
+    assert "needs an optimum" in cli.text("compare", *no_optimum)
 
 
-def test_csv_has_a_row_for_each_agent_and_episode(tmp_path):
-    invoke(*SMALL, "--csv", tmp_path / "out.csv")
+def test_csv_has_a_row_for_each_agent_and_episode(cli, tmp_path):
+    cli.text("compare", *SMALL, "--csv", tmp_path / "out.csv")
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
     sarsa = small().agents[0]
     assert [row["agent"] for row in rows] == ["sarsa"] * 12 + ["random"] * 12
@@ -83,8 +77,8 @@ def test_a_name_is_no_formula_in_a_csv(name, tmp_path):
 
 
 @pytest.mark.parametrize(("kind", "start"), [("png", b"\x89PNG"), ("PDF", b"%PDF"), ("svg", b"<?")])
-def test_a_figure_is_written(kind, start, tmp_path):
-    assert invoke(*SMALL, "--plot", tmp_path / f"out.{kind}").exit_code == 0
+def test_a_figure_is_written(cli, kind, start, tmp_path):
+    cli.text("compare", *SMALL, "--plot", tmp_path / f"out.{kind}")
     assert (tmp_path / f"out.{kind}").read_bytes().startswith(start)
 
 
@@ -109,24 +103,22 @@ def test_users_text_stays_text_in_a_figure(tmp_path):
         (["--episodes", "3"], "not both"),
     ],
 )
-def test_bad_input_is_refused_before_the_work(args, message, tmp_path, monkeypatch):
+def test_bad_input_is_refused_before_the_work(cli, args, message, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    result = invoke(*ENDLESS, *args)
-    assert (result.exit_code, result.stdout) == (2, "")
-    assert message in result.stderr
+    assert message in cli.refusal("compare", *ENDLESS, *args)
     assert not list(tmp_path.iterdir())
 
 
-def test_the_level_file_is_not_written_over(tmp_path):
+def test_the_level_file_is_not_written_over(cli, tmp_path):
     level = tmp_path / "level.csv"
     level.write_text("S,.,1")
-    assert invoke(level, "sarsa", "--csv", level).exit_code == 2
+    assert "named twice" in cli.refusal("compare", level, "sarsa", "--csv", level)
     assert level.read_text() == "S,.,1"
 
 
-def test_a_missing_matplotlib_is_found_before_the_work(tmp_path, monkeypatch):
+def test_a_missing_matplotlib_is_found_before_the_work(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(exports, "find_spec", lambda name: None)
-    assert "rlplay[plot]" in invoke(*ENDLESS, "--plot", tmp_path / "out.png").stderr
+    assert "rlplay[plot]" in cli.refusal("compare", *ENDLESS, "--plot", tmp_path / "out.png")
 
 
 def test_ctrl_c_on_a_terminal_prints_and_writes_what_has_finished(tmp_path):

@@ -12,7 +12,7 @@ import numpy as np
 
 import rlplay
 from rlplay.lab.crew import cores
-from tests.benchmarks.learning import best_seconds
+from tests.benchmarks.timing import best_seconds
 
 ALPHA, EPSILON = 0.1, 0.1
 SEEDS, STEPS, CHUNK = 100, 1_000_000, 1000
