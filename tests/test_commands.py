@@ -33,7 +33,7 @@ def test_precedence_is_level_then_flag_then_agent(cli):
     def options(*args):
         return cli.json("train", "cliff", "--steps", 0, *args)["options"]
 
-    assert options("--agent", "sarsa")["alpha"] == 0.5
+    assert options("--agent", "sarsa")["epsilon"] == 0.1
     assert options("--alpha", "1/4")["alpha"] == 0.25
     assert (
         options("--alpha", "1/4", "--agent", "sarsa:alpha=1/n,gamma=0.5").items()

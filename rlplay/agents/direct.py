@@ -67,7 +67,7 @@ class Direct(NamedTuple):
         self.length[0] = 0
 
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
-        return draw_action(self.pi, s, rng)
+        return draw_action(self.pi, s, self.table.choices[s], rng)
 
 
 def build(brief: Brief) -> Direct:

@@ -1,6 +1,7 @@
 """On a coin toss, Q₁(s,a) ← (1 - α)·Q₁(s,a) + α·[r + γ·Q₂(s', argmax Q₁(s',·))], or the reverse"""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from rlplay.agents.strategy import Strategy, new_strategy
@@ -8,10 +9,10 @@ from rlplay.agents.table import Table, new_table
 from rlplay.agents.tabular import (
     Tabular,
     explain_blend,
+    rows,
     table_parts,
-    table_readouts,
 )
-from rlplay.core.agent import Brief, Names, Readout
+from rlplay.core.agent import Brief, Names, Readout, Scale
 from rlplay.core.equation import Equation
 from rlplay.core.journal import Journal
 from rlplay.core.kernel import kernel
@@ -54,12 +55,13 @@ def build(brief: Brief) -> DoubleQ:
 
 class Doubled(Tabular):
     def readouts(self, agent: Any) -> Mapping[str, Readout]:
-        first, second = (table_readouts(half)["q"] for half in (agent.first, agent.second))
-        return {
-            **super().readouts(agent),
-            "q1": first._replace(symbol="Q₁", about="the first table"),
-            "q2": second._replace(symbol="Q₂", about="the second table"),
-        }
+        first = Readout(
+            "Q₁", "the first table", Scale.SIGNED, partial(rows, agent.first, agent.first.q)
+        )
+        second = Readout(
+            "Q₂", "the second table", Scale.SIGNED, partial(rows, agent.second, agent.second.q)
+        )
+        return {**super().readouts(agent), "q1": first, "q2": second}
 
     def explain(self, update: Update, names: Names) -> Equation:
         own, other = ("Q₂", "Q₁") if update.rule else ("Q₁", "Q₂")

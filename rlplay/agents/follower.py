@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlplay.agents.table import Table, new_table
-from rlplay.agents.tabular import Tabular, table_readouts
-from rlplay.core.agent import Brief, Readout, Scale
+from rlplay.agents.tabular import Tabular, rows, visits_readout
+from rlplay.core.agent import Agent, Brief, Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints, constant
 from rlplay.core.journal import Journal
 from rlplay.core.kernel import kernel
@@ -18,13 +18,17 @@ from rlplay.core.step import Choice, Step, Why
 
 
 @kernel
-def draw_action(pi: Floats, s: int, rng: Rng) -> Choice:
-    u, a = rng.random(), 0
-    for other in range(pi.shape[1]):
+def draw_action(pi: Floats, s: int, actions: int, rng: Rng) -> Choice:
+    """In proportion to π(·|s)."""
+    total, a = 0.0, 0
+    for other in range(actions):
+        total += pi[s, other]
+    u = rng.random() * total
+    for other in range(actions):
         if u >= 0 and pi[s, other] > 0:
             a = other
         u -= pi[s, other]
-    return Choice(a, Why.POLICY, 0.0, pi[s, a])
+    return Choice(a, Why.POLICY, 0.0, pi[s, a] / total)
 
 
 @kernel
@@ -36,7 +40,23 @@ class Follower(NamedTuple):
         self.table.visit(t.s, t.a)
 
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
-        return draw_action(self.pi, s, rng)
+        return draw_action(self.pi, s, self.table.choices[s], rng)
+
+    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+        pass
+
+
+@kernel
+class Frozen(NamedTuple):
+    """Acts as another agent does, but learns nothing."""
+
+    agent: Agent
+
+    def act(self, s: int, episode: int, rng: Rng) -> Choice:
+        return self.agent.act(s, episode, rng)
+
+    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+        pass
 
     def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
         pass
@@ -52,14 +72,12 @@ def follow(brief: Brief, pi: Floats, q: Floats | None = None) -> Follower:
 class Fixed(Tabular):
     options: tuple[Option, ...] = ()
 
-    def readouts(self, agent: Any) -> Mapping[str, Readout]:
-        return table_readouts(agent.table)
-
     def policy(self, agent: Any, states: Ints) -> Bools:
-        return np.asarray(agent.pi[states] > 0)
+        return rows(agent.table, agent.pi, states) > 0
 
     def chances(self, agent: Any, s: int, episode: int) -> Floats:
-        return np.asarray(agent.pi[s, : agent.table.choices[s]])
+        weights = agent.pi[s, : agent.table.choices[s]]
+        return np.asarray(weights / weights.sum())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +86,7 @@ class Passive(Fixed):
 
     def readouts(self, agent: Any) -> Mapping[str, Readout]:
         values = Readout("V", "V of the fixed policy", Scale.SIGNED, lambda s: agent.v[s])
-        return {"values": values, "visits": table_readouts(agent.table)["visits"]}
+        return {"values": values, "visits": visits_readout(agent.table)}
 
 
 def passive_parts(brief: Brief) -> tuple[Table, Floats, Floats, float]:

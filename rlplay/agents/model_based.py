@@ -17,6 +17,7 @@ from rlplay.agents.tabular import (
 from rlplay.core.agent import Brief, Names, Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints, constant
 from rlplay.core.equation import Equation, worked
+from rlplay.core.errors import InputError
 from rlplay.core.journal import Journal
 from rlplay.core.kernel import kernel
 from rlplay.core.options import POLICY
@@ -87,7 +88,7 @@ class ModelBased(NamedTuple):
 
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
         if len(self.pi):
-            return draw_action(self.pi, s, rng)
+            return draw_action(self.pi, s, self.table.choices[s], rng)
         return self.strategy.choose(self.table, s, episode, rng)
 
     def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
@@ -96,6 +97,8 @@ class ModelBased(NamedTuple):
 
 def build(brief: Brief) -> ModelBased:
     policy, options = brief.options["policy"], brief.options
+    if policy and not brief.has_model:
+        raise InputError("model-based cannot follow a fixed policy here. Leave policy as none.")
     pi = constant(np.zeros((0, 0)) if policy is None else brief.policy(policy))
     strategy = new_strategy(options if policy is None else {**options, "explore": "greedy"})
     turn = np.zeros(1, np.int64)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlplay.agents.options import ALPHA, EXPLORING, INITIAL_Q, rate
-from rlplay.agents.strategy import BONUS, UCB, Strategy, new_strategy
+from rlplay.agents.strategy import BONUS, GREEDY, UCB, Strategy, new_strategy
 from rlplay.agents.table import Table, blend, new_table
 from rlplay.core.agent import Agent, Brief, Learner, Names, Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints
@@ -24,18 +24,17 @@ def tables(agent: Any) -> list[Table]:
     return [part for part in agent if isinstance(part, Table)]
 
 
+def possible(table: Table, states: Ints, numbers: NDArray[Any]) -> Floats:
+    """With NaN for the actions that a state lacks, as a `Readout` gives them."""
+    return np.where(legal(table.choices[states], numbers.shape[1]), numbers, np.nan)
+
+
 def rows(table: Table, array: NDArray[Any], states: Ints) -> Floats:
-    """Some rows of an array that is shaped like the table, as a `Readout` gives them."""
-    return np.where(legal(table.choices[states], array.shape[1]), array[states], np.nan)
+    return possible(table, states, array[states])
 
 
-def table_readouts(table: Table) -> dict[str, Readout]:
-    q = Readout("Q", "the value of each action", Scale.SIGNED, lambda s: rows(table, table.q, s))
-    return {
-        "q": q,
-        "values": Readout("V", "V = max Q", Scale.SIGNED, lambda s: best_values(q.read(s))),
-        "visits": Readout("N", "times tried", Scale.COUNT, lambda s: rows(table, table.n, s)),
-    }
+def visits_readout(table: Table) -> Readout:
+    return Readout("N", "times tried", Scale.COUNT, lambda s: rows(table, table.n, s))
 
 
 def bonus_readout(table: Table, strategy: Strategy) -> Readout:
@@ -80,18 +79,34 @@ class Tabular(Learner):
         rebuilt: Agent = fresh
         return rebuilt
 
+    def q(self, agent: Any, states: Ints) -> Floats:
+        return np.asarray(agent.table.q[states])
+
     def readouts(self, agent: Any) -> Mapping[str, Readout]:
-        readouts = table_readouts(agent.table)
-        if agent.strategy.kind >= BONUS:
+        def q(states: Ints) -> Floats:
+            return possible(agent.table, states, self.q(agent, states))
+
+        readouts = {
+            "q": Readout("Q", "the value of each action", Scale.SIGNED, q),
+            "values": Readout("V", "V = max Q", Scale.SIGNED, lambda s: best_values(q(s))),
+            "visits": visits_readout(agent.table),
+        }
+        if hasattr(agent, "strategy") and agent.strategy.kind >= BONUS:
             readouts["bonus"] = bonus_readout(agent.table, agent.strategy)
         return readouts
 
     def policy(self, agent: Any, states: Ints) -> Bools:
-        return best_actions(rows(agent.table, agent.table.q, states))
+        return best_actions(possible(agent.table, states, self.q(agent, states)))
 
     def chances(self, agent: Any, s: int, episode: int) -> Floats:
-        actions = range(agent.table.choices[s])
-        return np.array([agent.strategy.chance(agent.table, s, a, episode) for a in actions])
+        here = np.array([s])
+        row = Table(self.q(agent, here), agent.table.n[here], agent.table.choices[here])
+        return np.array([agent.strategy.chance(row, 0, a, episode) for a in range(row.choices[0])])
+
+    def exploiting(self, agent: Any) -> Any:
+        if not hasattr(agent, "strategy"):
+            return agent
+        return agent._replace(strategy=agent.strategy._replace(kind=GREEDY))
 
     def explain(self, update: Update, names: Names) -> Equation:
         return explain_blend(update, names, "Q", self.future)

@@ -37,7 +37,7 @@ class TemporalDifference(NamedTuple):
         journal.record(Update(t.s, 0, s2, NONE, old, alpha, t.r, self.gamma, future, new, 0))
 
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
-        return draw_action(self.pi, s, rng)
+        return draw_action(self.pi, s, self.table.choices[s], rng)
 
     def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
         pass

@@ -10,10 +10,10 @@ from rlplay.cli.output import MOST_ROWS, Printer, print_json
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import plural, short
 from rlplay.core.options import describe
-from rlplay.lab.episodes import Learned, learn, log_options, open_log
+from rlplay.lab.episodes import LOG_LEARNERS, Learned, learn, log_options, open_log
 
 USUAL = ("direct", "td", "model-based", "q-learning", "sarsa")
-OPTIONS = [option for learner in LEARNERS.values() for option in log_options(learner)]
+OPTIONS = [option for name in LOG_LEARNERS for option in log_options(LEARNERS[name])]
 
 
 def _read_initial(presets: tuple[str, ...]) -> dict[str, object]:

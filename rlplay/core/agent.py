@@ -8,12 +8,13 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from rlplay.core.arrays import Bools, Floats, Ints, memory
+from rlplay.core.arrays import Bools, Floats, Ints, carry
 from rlplay.core.equation import Equation
 from rlplay.core.journal import Journal
 from rlplay.core.mdp import best_values
 from rlplay.core.options import Option, Values
 from rlplay.core.rng import Rng
+from rlplay.core.senses import Senses
 from rlplay.core.step import Choice, Step, Update
 
 
@@ -40,6 +41,10 @@ class Brief(NamedTuple):
     most_outcomes: int  # room to set aside for a model
     policy: Callable[[str], Floats]  # π(a|s) of a fixed policy, by name
     optimal_q: Callable[[], Floats]  # for the one that shows the optimum rather than learns it
+    senses: Callable[[], Senses]
+    seed: int = 0
+    has_model: bool = True
+    lasting: bool = True  # whether a state keeps its number, so that it can be counted
 
 
 class Scale(Enum):
@@ -90,6 +95,8 @@ class Learner(ABC):
     build: Callable[[Brief], Agent]
     options: tuple[Option, ...] = ()
     fixed: Values = field(default_factory=dict)  # options that it does not let anyone change
+    tabular: bool = True  # it needs a number for each state, rather than features
+    compiles: bool = True
     learns_by_strategy: bool = False  # its updates depend on how it would choose
     draws: bool = False  # its updates depend on the seed
     caveat: str = ""  # shown beside its values
@@ -99,13 +106,20 @@ class Learner(ABC):
     def rebuild(self, agent: Any, brief: Brief) -> Agent:
         """The agent under new options, with all that it has learned."""
         fresh = self.build(brief)
-        for new, old in zip(memory(fresh), memory(agent), strict=True):
-            new[: len(old)] = old[: len(new)]  # room for an episode follows max_steps
+        carry(agent, fresh)
         return fresh
 
     def model(self, agent: Any, s: int, a: int) -> list[Sighting] | None:
         """T̂ and R̂, if it learns them."""
         return None
+
+    def losses(self, agent: Any) -> Floats | None:
+        """Its training loss over the run, if it has one."""
+        return None
+
+    @abstractmethod
+    def exploiting(self, agent: Any) -> Any:
+        """The same agent, with its exploring switched off."""
 
     @abstractmethod
     def readouts(self, agent: Any) -> Mapping[str, Readout]:

@@ -26,3 +26,9 @@ def memory(thing: object) -> Iterator[NDArray[Any]]:
             yield from memory(part)
     elif isinstance(thing, np.ndarray) and thing.flags.writeable:
         yield thing
+
+
+def carry(old: object, new: object) -> None:
+    """Copy one thing's memory into another of the same build."""
+    for source, target in zip(memory(old), memory(new), strict=True):
+        target[: len(source)] = source[: len(target)]  # room for an episode follows max_steps

@@ -7,6 +7,10 @@ class InputError(ValueError):
     """Something the user gave cannot be used. The message names the cause and the mend."""
 
 
+class HaltError(InputError):
+    """A run cannot usefully go on. It is left whole, at the step where that became clear."""
+
+
 def printable(text: str) -> str:
     """Users' text without the control characters that a terminal would obey."""
     return "".join(c if c.isprintable() else " " if c.isspace() else "" for c in text)

@@ -9,7 +9,7 @@ from rlplay.core.kernel import kernel
 from rlplay.core.step import Update
 
 MOST_ROWS = 1 << 16  # in a larger table, actions share rows and the newer update wins
-STEP, LISTED = 0, 1  # places in `Journal.now`
+STEP, LISTED, ALARM = range(3)  # places in `Journal.now`
 NOT_LISTING = -1
 
 
@@ -38,9 +38,21 @@ class Journal(NamedTuple):
         _write(self.latest, row, self.now[STEP], update)
 
     def record(self, update: Update) -> None:
-        listed, step = self.now[LISTED], self.now[STEP]
         self.note(update)
-        if listed != NOT_LISTING:
+        self.tell(update)
+
+    def listing(self) -> bool:
+        listing: bool = self.now[LISTED] != NOT_LISTING
+        return listing
+
+    def raise_alarm(self) -> None:
+        """Learning has diverged, and the loop must stop."""
+        self.now[ALARM] = 1
+
+    def tell(self, update: Update) -> None:
+        """Put an update in the step's list only."""
+        if self.listing():
+            listed, step = self.now[LISTED], self.now[STEP]
             if listed < len(self.listed):
                 _write(self.listed, listed, step, update)
             self.now[LISTED] = listed + 1
@@ -50,7 +62,7 @@ def new_journal(states: int, width: int, most_listed: int = 64) -> Journal:
     rows = min(MOST_ROWS, 1 << (states * width - 1).bit_length())
     columns = 1 + len(Update._fields)
     return Journal(
-        np.zeros((rows, columns)), np.zeros((most_listed, columns)), np.zeros(2, np.int64), width
+        np.zeros((rows, columns)), np.zeros((most_listed, columns)), np.zeros(3, np.int64), width
     )
 
 

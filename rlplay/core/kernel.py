@@ -37,15 +37,15 @@ def _key(function: Callable[..., Any], args: Sequence[object]) -> str:
     return function.__qualname__ + _kind(tuple(args))
 
 
-def _viewed(value: Any) -> Any:
+def viewed(value: Any) -> Any:
+    """With memoryviews for arrays: Python's own numbers are twice as quick as NumPy's."""
     if isinstance(value, tuple):
-        return type(value)(*map(_viewed, value))
+        return type(value)(*map(viewed, value))
     return value.data if isinstance(value, np.ndarray) else value
 
 
 def _run_plain(function: Callable[..., Any], *args: object) -> Any:
-    """A memoryview gives Python's own numbers, which are three times as quick as NumPy's."""
-    return function(*map(_viewed, args))
+    return function(*map(viewed, args))
 
 
 def compiled(function: F, args: Sequence[object]) -> F:

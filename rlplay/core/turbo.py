@@ -14,8 +14,9 @@ import platformdirs
 from numba.core import cgutils, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError
+from numba.core.typing.templates import infer_getattr, make_overload_method_template
 from numba.cpython import slicing
-from numba.extending import intrinsic, overload_method, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 
 from rlplay.core.kernel import KERNELS
 
@@ -59,7 +60,17 @@ def _teach_method(name: str, example: Callable[..., Any]) -> None:
     def resolve(self: Any, *args: Any) -> Any:
         return getattr(self.instance_class, name, None)
 
-    overload_method(types.BaseNamedTuple, name, strict=False, jit_options=OPTIONS)(resolve)
+    general = make_overload_method_template(types.BaseNamedTuple, name, resolve, inline="never")
+
+    class OnlyKernels(general):  # type: ignore[misc,valid-type]
+        """Leaves alone other tuples, which may have a field of this name."""
+
+        def _resolve(self, kind: Any, attribute: str) -> Any:
+            own = kind.instance_class in KERNELS and attribute not in kind.fields
+            return super()._resolve(kind, attribute) if own else None
+
+    infer_getattr(OnlyKernels)
+    overload(resolve, strict=False, jit_options=OPTIONS)(resolve)
 
 
 def _teach_kernels() -> None:

@@ -2,16 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Protocol
+
+import numpy as np
 
 from rlplay.core.arrays import Bools, Ints
 from rlplay.core.board import Board
 from rlplay.core.mdp import Mdp
 from rlplay.core.options import Option, Values
 from rlplay.core.rng import Rng
+from rlplay.core.senses import Feature, Senses, fixed_senses
 from rlplay.core.step import Step
 
+MOVES = ("north", "east", "south", "west")
 ARROWS = "↑→↓←"
+OFFSETS = ((-1, 0), (0, 1), (1, 0), (0, -1))
 
 
 class Dynamics(Protocol):
@@ -26,6 +32,40 @@ class World(ABC):
     states: Ints  # the numbers that are states; on a grid, walls and cliffs are not
     winnable = False  # whether it makes sense to count episodes that end on a gain
     drawn: Bools | None = None  # a fixed policy, as the level marks it: [state, action]
+    has_model = True  # without one, asking for `mdp` raises an InputError
+    lasting = True  # whether a state keeps its number
+
+    def opened(self, tabular: bool) -> "World":
+        """The world for one run. A simulator has a state of its own, so it cannot be shared."""
+        return self
+
+    @property
+    def dynamics(self) -> Dynamics:
+        return self.mdp
+
+    @property
+    def choices(self) -> Ints:
+        """How many actions each state has."""
+        return self.mdp.choices
+
+    @property
+    def width(self) -> int:
+        """The most actions in any state."""
+        return self.mdp.width
+
+    def one_hot(self) -> tuple[Feature, Ints, float]:
+        def label(m: int) -> str:
+            s, a = divmod(m, self.width)
+            return f"{self.name(s)},{self.symbol(s, a)}"
+
+        pairs = np.arange(len(self.choices) * self.width).reshape(-1, self.width)
+        about = "A weight for each action in each state, which is just a table."
+        return Feature("one-hot", about, "", pairs.size, label), pairs, 1.0
+
+    @cached_property
+    def senses(self) -> Senses:
+        shape = len(self.choices), self.width
+        return fixed_senses([self.one_hot()], shape, [np.arange(shape[0])], usual="one-hot")
 
     @property
     def most_outcomes(self) -> int:

@@ -41,7 +41,7 @@ def finite(x: float) -> Any:
 
 
 def _acting(world: World) -> Ints:
-    return world.states[world.mdp.choices[world.states] > 0]
+    return world.states[world.choices[world.states] > 0]
 
 
 def state_values(world: World, v: Floats) -> ByState[float]:

@@ -18,7 +18,7 @@ MOST_MEGABYTES = 16
 ORDER = (
     "book bridge discount cliff windy maze switchback four-rooms frozen-lake frozen-lake-8x8 "
     "teleports corners cross racing-car random-walk river-swim max-bias "
-    "broken-toe tea-stall testbed"
+    "broken-toe tea-stall testbed chase-small chase chase-large"
 )
 Source = Level | str | PathLike[str]
 

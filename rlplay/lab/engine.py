@@ -3,9 +3,10 @@
 import time
 from collections.abc import Callable
 
-from rlplay.core.errors import InputError, unknown
-from rlplay.core.journal import new_journal
-from rlplay.core.kernel import compile_in_background, quickest
+from rlplay.core.arrays import carry
+from rlplay.core.errors import HaltError, InputError, unknown
+from rlplay.core.journal import ALARM, new_journal
+from rlplay.core.kernel import compile_in_background, quickest, viewed
 from rlplay.core.options import Values, spelling
 from rlplay.core.rng import stream
 from rlplay.core.step import NONE, Choice, Step, Why
@@ -16,7 +17,7 @@ from rlplay.lab.settings import Settings, read_count
 
 # The loop runs in bursts of about this long, so that Ctrl-C gets in and a step back is quick.
 BURST_SECONDS = 0.02
-PLAIN_SECONDS_PER_STEP = 5e-5
+PLAIN_SECONDS_PER_STEP = 2.5e-5
 
 
 class Engine:
@@ -25,13 +26,13 @@ class Engine:
         self.settings = settings
         self.last: Moment | None = None
         self.wait_for_compiler = True  # the app would rather run slowly for a moment than stall
-        mdp = settings.level.world.mdp
-        world_rng = stream(self.seed, "world")
+        self.world = world = settings.level.world.opened(settings.learner.tabular)
+        world_rng = stream(seed, "world")
         self.rig = Rig(
-            world=mdp,
-            agent=settings.learner.build(settings.brief),
-            ledger=new_ledger(mdp.start(world_rng)),
-            journal=new_journal(len(mdp.choices), mdp.width),
+            world=world.dynamics,
+            agent=settings.learner.build(settings.brief(world, seed)),
+            ledger=new_ledger(world.dynamics.start(world_rng)),
+            journal=new_journal(len(world.choices), world.width),
             max_steps=settings.level.options["max_steps"],
             world_rng=world_rng,
             agent_rng=stream(self.seed, "agent"),
@@ -58,7 +59,7 @@ class Engine:
         """Take one step: your action, or the learner's. It learns from either."""
         if action is None:
             return self.advance(steps=1)
-        world = self.settings.level.world
+        world = self.world
         actions = [spelling(name) for name in world.actions(self.s)]
         if action in world.actions(self.s):
             return self.move(world.actions(self.s).index(action))
@@ -68,6 +69,7 @@ class Engine:
 
     def move(self, a: int) -> None:
         self._apply(Event(self.steps, move=a))
+        self._halt_if_diverged()
 
     def advance(
         self,
@@ -78,15 +80,28 @@ class Engine:
         """Let the learner take more steps or finish more episodes, whichever limit comes first."""
         if steps is None and episodes is None:
             raise InputError("Say how far to advance: steps= or episodes=.")
-        self._run_to(
-            NO_LIMIT if steps is None else self.steps + read_count("steps", steps),
-            NO_LIMIT if episodes is None else self.episodes + read_count("episodes", episodes),
-            progress,
+        steps = NO_LIMIT if steps is None else self.steps + read_count("steps", steps)
+        episodes = (
+            NO_LIMIT if episodes is None else self.episodes + read_count("episodes", episodes)
         )
+        while self.steps < steps and self.episodes < episodes:
+            self._burst_towards(steps, episodes)
+            self._halt_if_diverged()
+            if progress:
+                progress()
+
+    def _halt_if_diverged(self) -> None:
+        if self.rig.journal.now[ALARM]:
+            self.rig.journal.now[ALARM] = 0
+            raise HaltError(
+                f"Learning diverged at step {self.steps}: each update overshot by more than the "
+                "last, and the weights blew up. Start again with a lower alpha, or a lower gamma."
+            )
 
     def warm_up(self) -> None:
         """Compile the loop in a thread. Until it is ready, steps run uncompiled."""
-        compile_in_background(run_steps, (self.rig, NO_LIMIT, NO_LIMIT, NONE))
+        if self.settings.learner.compiles:
+            compile_in_background(run_steps, (self.rig, NO_LIMIT, NO_LIMIT, NONE))
 
     def change(self, **options: object) -> None:
         """Change options from here on. What was learned is kept."""
@@ -104,12 +119,18 @@ class Engine:
         checkpoint.restore(self.rig)
         self.last = checkpoint.last
         for event in events:
-            self._run_to(event.step, NO_LIMIT)
+            self._replay_to(event.step)
             self._apply(event)
         if target - self.steps > 200:  # so that the next step back replays little
-            self._run_to(target - 100, NO_LIMIT)
+            self._replay_to(target - 100)
             self._checkpoint()
-        self._run_to(target, NO_LIMIT)
+        self._replay_to(target)
+
+    def _replay_to(self, steps: int) -> None:
+        self.rig.journal.now[ALARM] = 0
+        while self.steps < steps:
+            self._burst_towards(steps, NO_LIMIT)
+            self.rig.journal.now[ALARM] = 0
 
     def _apply(self, event: Event) -> None:
         if event.move is not None:
@@ -126,32 +147,37 @@ class Engine:
         if options == self.settings.values:
             return
         settings = self.settings.overlaid(options)
-        mdp, max_steps = settings.level.world.mdp, options["max_steps"]
-        agent = settings.learner.rebuild(self.rig.agent, settings.brief)  # may refuse the options
-        if not mdp.choices[self.s] or self.rig.ledger.clock[AGE] >= max_steps:
-            abandon_episode(self.rig)  # it could not go on under the new ones
-            agent = settings.learner.rebuild(self.rig.agent, settings.brief)
-        self.rig = self.rig._replace(world=mdp, agent=agent, max_steps=max_steps)
-        self.settings = settings
+        learner, max_steps = settings.learner, options["max_steps"]
+        world = settings.level.world.opened(learner.tabular)
 
-    def _run_to(
-        self, steps: int, episodes: int, progress: Callable[[], object] | None = None
-    ) -> None:
-        while self.steps < steps and self.episodes < episodes:
+        def carried_over() -> Rig:
+            carry(self.rig.world, world.dynamics)
+            agent = learner.rebuild(self.rig.agent, settings.brief(world, self.seed))
+            return self.rig._replace(world=world.dynamics, agent=agent, max_steps=max_steps)
+
+        rig = carried_over()  # the learner may refuse the options
+        if not world.choices[self.s] or rig.ledger.clock[AGE] >= max_steps:
+            abandon_episode(self.rig)  # it could not go on under the new ones
+            rig = carried_over()
+        self.settings, self.world, self.rig = settings, world, rig
+
+    def _burst_towards(self, steps: int, episodes: int) -> None:
+        loop, rig = run_steps, self.rig
+        if self.settings.learner.compiles:
             # How long episodes will take is unknown, so they count as one step each.
             ahead = min(steps - self.steps, episodes - self.episodes) * PLAIN_SECONDS_PER_STEP
             seconds = self._worked + ahead if self.wait_for_compiler else 0
             loop = quickest(run_steps, (self.rig, steps, episodes, NONE), seconds)
-            first, started = self.steps, time.perf_counter()
-            self._remember(*loop(self.rig, min(steps, first + self._burst), episodes, NONE))
-            took = time.perf_counter() - started
-            self._worked += took
-            if self.steps - first == self._burst or took > BURST_SECONDS:
-                self._burst = 1 + int((self.steps - first) * min(16, BURST_SECONDS / took))
-            if self._worked > self._next_checkpoint:
-                self._checkpoint()
-            if progress:
-                progress()
+        else:
+            rig = viewed(rig._replace(agent=None))._replace(agent=rig.agent)
+        first, started = self.steps, time.perf_counter()
+        self._remember(*loop(rig, min(steps, first + self._burst), episodes, NONE))
+        took = time.perf_counter() - started
+        self._worked += took
+        if self.steps - first == self._burst or took > BURST_SECONDS:
+            self._burst = 1 + int((self.steps - first) * min(16, BURST_SECONDS / took))
+        if self._worked > self._next_checkpoint:
+            self._checkpoint()
 
     def _remember(self, choice: Choice, t: Step) -> None:
         self.last = Moment(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from rlplay.agents.model import Observer
 from rlplay.agents.options import EXPLORING
 from rlplay.agents.tabular import tables
 from rlplay.core.agent import Brief, Learner, Sighting
-from rlplay.core.arrays import Floats
 from rlplay.core.equation import Equation
 from rlplay.core.errors import InputError, printable, quote, unknown
 from rlplay.core.journal import last_updates, new_journal
@@ -34,6 +33,7 @@ from rlplay.planning.sums import action_sums
 from rlplay.worlds.table import Row, read_amount, tabulate
 
 MOST_EXPLAINED = 100_000  # transitions
+LOG_LEARNERS = [name for name, x in LEARNERS.items() if x.tabular and x not in (RANDOM, OPTIMAL)]
 
 
 class Worked(NamedTuple):
@@ -95,9 +95,10 @@ def log_options(learner: Learner) -> tuple[Option, ...]:
 def _settle(agent: str, flags: Mapping[str, object]) -> tuple[Learner, dict[str, Any]]:
     name, given = split_agent(agent)
     learner, implied = find_learner(name)
-    if learner in (RANDOM, OPTIMAL):
-        others = ", ".join(name for name in LEARNERS if name not in (RANDOM.name, OPTIMAL.name))
-        raise InputError(f"{learner.name} does not learn. Choose from: {others}.")
+    if learner.name not in LOG_LEARNERS:
+        raise InputError(
+            f"{learner.name} does not learn from a log. Choose from: {', '.join(LOG_LEARNERS)}."
+        )
     options = defaults(log_options(learner)) | {GAMMA.name: 1.0}
     for layer in (read_options(flags, OPTIONS), read_options({**implied, **given}, OPTIONS)):
         for key in layer.keys() - options.keys():
@@ -176,11 +177,19 @@ def learn(
             f"explain is limited to {MOST_EXPLAINED:,} transitions, and the log has {steps:,}."
         )
 
-    def no_truth() -> Floats:
-        raise InputError("A log has no true model.")
+    def unknown_here() -> NoReturn:
+        raise InputError("A log has neither a true model nor features.")
 
     told = {POLICY.name: None, "max_steps": longest, **settled, **learner.fixed}
-    brief = Brief(choices, width, told, steps, lambda _: evenly(legal(choices, width)), no_truth)
+    brief = Brief(
+        choices,
+        width,
+        told,
+        steps,
+        lambda _: evenly(legal(choices, width)),
+        unknown_here,
+        unknown_here,
+    )
     mind: Any = learner.build(brief)
     _preset(mind, recording, given)
 

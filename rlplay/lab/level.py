@@ -57,6 +57,10 @@ class Level:
         return self.blueprint.build(self.options, self.seed)
 
     @property
+    def has_model(self) -> bool:
+        return self.world.has_model
+
+    @property
     def model(self) -> Bellman:
         """Not kept, because a large one holds hundreds of megabytes."""
         return Bellman(self.world.mdp, self.options["gamma"])
@@ -83,11 +87,15 @@ class Level:
 
     @cached_property
     def best_return(self) -> float | None:
+        if not self.has_model:
+            return None
         return best_return(self.world.mdp, self.options["max_steps"])
 
     @cached_property
     def exit_is_cut_off(self) -> bool:
         """Whether the world has a way to end, but none that a start leads to."""
+        if not self.has_model:
+            return False
         mdp = self.world.mdp
         has_exit = mdp.done.any() or not mdp.choices[self.world.states].all()
         return bool(has_exit and not np.any(Graph(self.model).can_end.states[mdp.starts]))

@@ -14,6 +14,8 @@ from rlplay.lab.level import Level
 from rlplay.lab.settings import LEARNER_OPTIONS, find_learner, select_strategy
 from rlplay.worlds import grid
 from rlplay.worlds.bandit import BanditFile, read_bandit
+from rlplay.worlds.chase import ChaseBlueprint
+from rlplay.worlds.chase_maze import ChaseFile
 from rlplay.worlds.grid_layout import GridFile, Tile, read_layout
 from rlplay.worlds.table import TableFile, read_table
 
@@ -33,12 +35,14 @@ class Kind(NamedTuple):
     options: tuple[Option, ...]
     read: Callable[[Any], Blueprint]
     suggested: Values = {}
+    learner: str = "q-learning"
 
 
 KINDS = {
     "grid": Kind(GridFile, grid.OPTIONS, lambda file: grid.GridBlueprint(read_layout(file))),
     "table": Kind(TableFile, (), read_table),
     "bandit": Kind(BanditFile, (), read_bandit, {"alpha": "1/n", "epsilon": 0.1}),
+    "chase": Kind(ChaseFile, ChaseBlueprint.options, ChaseBlueprint, {"epsilon": 0.1}, "linear-q"),
 }
 # Tables whose entries have names of the user's choosing, and keys of ours.
 ENTRIES: dict[str, type[msgspec.Struct]] = {"tiles": Tile}
@@ -64,10 +68,13 @@ def _convert(table: Mapping[str, Any], struct: type[T]) -> T:
         raise InputError(f"{path}: {problem.lower()}." if path else f"{problem}.") from None
 
 
-def _parse(text: str) -> dict[str, Any]:
+def _parse(text: str, lay: bool) -> dict[str, Any]:
     text = re.sub(r"\A\s*sep=.\s*\n", "", text)  # a spreadsheet's hint, not a key
     if not re.search(r"^[ \t]*[\w\"' .-]{1,40}=", text, re.MULTILINE):
-        return {"map": text}
+        return {
+            "map": text,
+            "kind": "chase" if lay or re.search("^ *%%", text, re.MULTILINE) else "grid",
+        }
     try:
         table: dict[str, Any] = rtoml.loads(re.sub(r"\r\n?", "\n", text).replace("−", "-"))
     except rtoml.TomlParsingError as error:
@@ -80,7 +87,7 @@ def _parse(text: str) -> dict[str, Any]:
 
 def read_level(text: str, name: str, title: str) -> Level:
     """`title` serves if the file gives none."""
-    table = _parse(text)
+    table = _parse(text, lay=name.lower().endswith(".lay"))
     kinds = [table.pop(key) for key in list(table) if spelling(key) == "kind"] or ["grid"]
     if (kind := KINDS.get(spelling(kinds[0]))) is None:
         raise unknown("kind", kinds[0], KINDS)
@@ -97,7 +104,7 @@ def read_level(text: str, name: str, title: str) -> Level:
 
     heading = _convert(table, Heading)
     agent = _respell(heading.agent, ["name", *defaults(LEARNER_OPTIONS)], " in [agent]")
-    learner, implied = find_learner(agent.pop("name", "q-learning"))
+    learner, implied = find_learner(agent.pop("name", kind.learner))
     blueprint = kind.read(_convert(table, kind.file))
     suggested = {**kind.suggested, **({"policy": "drawn"} if table.get("policy") else {})}
     return Level(

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rlplay.core.agent import Agent
-from rlplay.core.journal import Journal
+from rlplay.core.journal import ALARM, Journal
 from rlplay.core.kernel import kernel
 from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Choice, Step, Why
@@ -51,7 +51,7 @@ def run_steps(rig: Rig, steps: int, episodes: int, move: int) -> tuple[Choice, S
             clock[WINS] += t.done and t.r > 0
             ledger.close_episode(total, age)
             s, age, episode, total = world.start(world_rng), 0, episode + 1, 0.0
-        if last:
+        if last or journal.now[ALARM]:
             clock[STATE], clock[AGE], clock[STEPS], clock[REWARDED] = s, age, step, rewarded
             ledger.sums[RETURN] = total
             return choice, t

@@ -1,26 +1,24 @@
 """A run: one learner on one level, from one seed, and what it has learned."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from rlplay.agents.follower import RANDOM, follow
+from rlplay.agents.follower import Frozen
 from rlplay.core.agent import Readout
-from rlplay.core.arrays import Bools, Floats, Ints
+from rlplay.core.arrays import Bools, Floats, Ints, carry, memory
 from rlplay.core.errors import InputError
-from rlplay.core.mdp import evenly
+from rlplay.core.mdp import evenly, legal
 from rlplay.core.options import Option, Values
-from rlplay.core.world import World
 from rlplay.lab import by_state, ledger
 from rlplay.lab.by_state import ByState
 from rlplay.lab.catalogue import Source, load
 from rlplay.lab.engine import Engine
 from rlplay.lab.level import Level
-from rlplay.lab.settings import Settings, read_seed, settle
+from rlplay.lab.settings import read_seed, settle
 from rlplay.planning.optimum import evaluate
-from rlplay.planning.undiscounted import NoOptimumError
+from rlplay.worlds.chase import Chase
 
 
 class Run(Engine):
@@ -44,10 +42,6 @@ class Run(Engine):
     @property
     def level(self) -> Level:
         return self.settings.level
-
-    @property
-    def world(self) -> World:
-        return self.level.world
 
     @property
     def agent(self) -> str:
@@ -81,9 +75,12 @@ class Run(Engine):
 
     @property
     def _everywhere(self) -> Ints:
-        return np.arange(len(self.world.mdp.choices))
+        return np.arange(len(self.world.choices))
 
     def _whole(self, name: str) -> Floats:
+        """Zeros for a readout that it does not have."""
+        if name not in self.readouts:
+            return np.zeros((len(self.world.choices), self.world.width))
         return self.readouts[name].read(self._everywhere)
 
     @property
@@ -105,8 +102,7 @@ class Run(Engine):
     @property
     def bonus(self) -> ByState[dict[str, float]]:
         """0 under a strategy that has none."""
-        bonus = self._whole("bonus") if "bonus" in self.readouts else self._whole("visits") * 0
-        return by_state.action_values(self.world, bonus)
+        return by_state.action_values(self.world, self._whole("bonus"))
 
     @property
     def policy(self) -> ByState[list[str]]:
@@ -115,6 +111,8 @@ class Run(Engine):
     @property
     def policy_value(self) -> float | None:
         """The exact value of the greedy policy, from the start."""
+        if not self.level.has_model:
+            return None
         model = self.level.model
         v = evaluate(model, evenly(self.greedy(self._everywhere))).v
         value: float | None = by_state.finite(model.from_start(v))
@@ -124,16 +122,20 @@ class Run(Engine):
     def optimal_value(self) -> float | None:
         try:
             return self.level.model.from_start(self.level.optimum.v)
-        except NoOptimumError:
+        except InputError:  # no model, or no optimum
             return None
 
     def evaluate(self, episodes: int) -> dict[str, float]:
         """Play greedy episodes on the side. The run does not learn from them or move on."""
         if episodes < 1:
             raise InputError("evaluate needs at least 1 episode.")
-        pi = evenly(self.greedy(self._everywhere))
-        greedy = replace(RANDOM, build=lambda brief: follow(brief, pi))
-        trial = Engine(Settings(self.level, greedy, {}), self.seed + 1)
+        trial = Engine(self.settings, self.seed + 1)
+        rig = trial.rig
+        carry((self.rig.world, self.rig.agent), (rig.world, rig.agent))
+        frozen = Frozen(self.settings.learner.exploiting(rig.agent))
+        trial.rig = rig._replace(
+            agent=frozen, ledger=ledger.new_ledger(rig.world.start(rig.world_rng))
+        )
         trial.advance(episodes=episodes)
         books = trial.rig.ledger
         result = {"mean_return": float(books.returns.sum()) / episodes}
@@ -141,10 +143,33 @@ class Run(Engine):
             result["win_rate"] = int(books.clock[ledger.WINS]) / episodes
         return result
 
+    @property
+    def weights(self) -> dict[str, float] | None:
+        """By feature, for a learner that has them. Those of features that are off are left out."""
+        if (linear := getattr(self.rig.agent, "linear", None)) is None:
+            return None
+        used = legal(self.world.choices, self.world.width) | (not self.world.lasting)
+        numbers = np.unique(linear.slot[used][:, linear.on]).tolist()
+        return {self.world.senses.weight_name(m): float(linear.w[m]) for m in numbers}
+
+    @property
+    def table(self) -> dict[str, int] | None:
+        """How a table is faring in a world that is too large for it."""
+        if not isinstance(self.world, Chase) or not self.world.lasting:
+            return None
+        census = self.world.census
+        most = sum(array.nbytes for array in memory((self.rig.world, self.rig.agent)))
+        return census | {
+            "bytes": most * census["states"] // census["most_states"],
+            "most_bytes": most,
+        }
+
     def report(self) -> dict[str, Any]:
         """What `rlplay train --json` prints."""
+        facts = ["agent", "options", "seed", "steps", "episodes"]
+        facts += ["policy_value", "optimal_value"] * self.level.has_model
+        report = {name: getattr(self, name) for name in facts}
+        extras = {"weights": self.weights, "table": self.table}
+        report |= {name: extra for name, extra in extras.items() if extra is not None}
         tables = ("values", "q", "policy", "visits", "bonus")
-        facts = ("agent", "options", "seed", "steps", "episodes", "policy_value", "optimal_value")
-        return {name: getattr(self, name) for name in facts} | {
-            name: getattr(self, name).to_dict() for name in tables
-        }
+        return report | {name: getattr(self, name).to_dict() for name in tables}

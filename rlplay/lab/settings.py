@@ -5,9 +5,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral
 
+import numpy as np
+
 from rlplay.agents import LEARNERS
 from rlplay.agents.options import EXPLORING, STRATEGIES, STRATEGY_OF
 from rlplay.core.agent import Brief, Learner
+from rlplay.core.arrays import Floats
 from rlplay.core.errors import InputError, quote, unknown
 from rlplay.core.options import (
     GAMMA,
@@ -19,9 +22,10 @@ from rlplay.core.options import (
     read_options,
     spelling,
 )
+from rlplay.core.world import World
 from rlplay.lab.level import Level
 from rlplay.planning.planners import PLANNERS, Planner
-from rlplay.worlds import grid
+from rlplay.worlds import chase, grid
 
 
 def _distinct(owners: Iterable[Learner | Planner]) -> tuple[Option, ...]:
@@ -31,7 +35,7 @@ def _distinct(owners: Iterable[Learner | Planner]) -> tuple[Option, ...]:
     return tuple(widest[name] for name in defaults(options))
 
 
-LEVEL_OPTIONS = (GAMMA, *grid.OPTIONS, MAX_STEPS)
+LEVEL_OPTIONS = (GAMMA, *grid.OPTIONS, chase.GHOSTS, MAX_STEPS)
 LEARNER_OPTIONS = _distinct(LEARNERS.values())
 OPTIONS = (*LEVEL_OPTIONS, *_distinct([*LEARNERS.values(), *PLANNERS.values()]))
 
@@ -112,13 +116,27 @@ class Settings:
             used = [option for option in used if option not in EXPLORING]
         return (*used, *self.level.declared)
 
-    @property
-    def brief(self) -> Brief:
-        level, mdp = self.level, self.level.world.mdp
+    def brief(self, world: World, seed: int) -> Brief:
+        level = self.level
         known = {name: level.options[name] for name in (GAMMA.name, MAX_STEPS.name)}
-        options = {**known, **self.learner_options, **self.learner.fixed}
-        room = level.world.most_outcomes
-        return Brief(mdp.choices, mdp.width, options, room, level.policy, lambda: level.optimal_q)
+
+        def policy(name: str) -> Floats:
+            if name == "random" and not world.has_model:
+                return np.ones((len(world.choices), world.width))
+            return level.policy(name)
+
+        return Brief(
+            world.choices,
+            world.width,
+            {**known, **self.learner_options, **self.learner.fixed},
+            world.most_outcomes,
+            policy,
+            lambda: level.optimal_q,
+            lambda: world.senses,
+            seed,
+            world.has_model,
+            world.lasting,
+        )
 
     def overlaid(self, layer: Values) -> "Settings":
         """With those values of the layer that it has a use for."""

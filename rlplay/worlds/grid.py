@@ -12,13 +12,13 @@ from rlplay.core.errors import InputError
 from rlplay.core.mdp import new_mdp
 from rlplay.core.numbers import percent
 from rlplay.core.options import Number, Option, Values
+from rlplay.core.senses import Senses
 from rlplay.core.step import Step
-from rlplay.core.world import ARROWS, Blueprint, World
+from rlplay.core.world import ARROWS, MOVES, OFFSETS, Blueprint, World
 from rlplay.worlds.cells import cell_name, read_cell_name
+from rlplay.worlds.grid_features import grid_senses
 from rlplay.worlds.grid_layout import Layout
 
-MOVES = ("north", "east", "south", "west")
-OFFSETS = ((-1, 0), (0, 1), (1, 0), (0, -1))
 MOST_OUTCOMES = 20_000_000
 MOST_REMEMBERED = 2_000_000  # outcomes, in a learned model
 
@@ -165,6 +165,10 @@ class Grid(World):
         return Board(
             self.shape, cells, prizes, states, marks=marks, labelled=labelled, wind=layout.wind
         )
+
+    @cached_property
+    def senses(self) -> Senses:
+        return grid_senses(self, self._board)
 
     def board(self, s: int) -> Board:
         return self._board

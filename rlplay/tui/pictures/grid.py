@@ -8,6 +8,7 @@ from rlplay.core.agent import Scale
 from rlplay.core.arrays import Ints
 from rlplay.core.board import Board, Cell
 from rlplay.core.journal import last_updates
+from rlplay.core.world import OFFSETS
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.look import Colour, Look
 from rlplay.tui.pictures.cell import CellText, paint_background
@@ -16,7 +17,6 @@ from rlplay.tui.pictures.tiles import paint_pixels, paint_tiles
 from rlplay.tui.scene import Scene
 from rlplay.tui.views import Shown, look_at
 from rlplay.worlds.cells import column_name
-from rlplay.worlds.grid import OFFSETS
 
 
 def _board(scene: Scene) -> Board:

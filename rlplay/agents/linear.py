@@ -1,0 +1,119 @@
+"""A weighted sum of features, and what the learners that use one share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Protocol, cast
+
+import numpy as np
+
+from rlplay.agents.options import ALPHA
+from rlplay.agents.table import Table
+from rlplay.agents.tabular import Tabular
+from rlplay.core.agent import Brief, Names, Readout
+from rlplay.core.arrays import Bools, Floats, Ints, constant
+from rlplay.core.equation import Equation, worked
+from rlplay.core.kernel import kernel
+from rlplay.core.options import Option, Rate, Value
+from rlplay.core.senses import Senses
+from rlplay.core.step import Update
+
+WEIGHT = 1  # the rule of an update that moves one weight: a2 is its number, and future its feature
+
+
+@dataclass(frozen=True)
+class FeatureList(Option):
+    """Which names exist depends on the world, so the learner checks them."""
+
+    def read(self, given: object) -> Value:
+        text = "+".join(
+            str(given).lower().replace(",", " ").replace("+", " ").replace("_", "-").split()
+        )
+        return None if given is None or text == "usual" else text or "none"
+
+    def show(self, value: Value) -> str:
+        return str(value or "usual")
+
+
+FEATURES = FeatureList(
+    "features",
+    "The features to use, such as bias+tiles or one-hot; -ghost drops that one. In the app, press f.",
+    None,
+    (None, "tiles", "one-hot"),
+)
+
+
+def step_size(default: float) -> Rate:
+    """α, for a learner whose estimates share their weights."""
+    ladder = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 0.5, 1.0)
+    about = (
+        "The learning rate: how far the weights move on each sample. Too high, and they blow up."
+    )
+    return replace(ALPHA, about=about, default=default, ladder=ladder)
+
+
+@kernel
+def nudged(w: float, alpha: float, delta: float, f: float) -> float:
+    return w + alpha * delta * f
+
+
+@kernel
+class Linear(NamedTuple):
+    w: Floats
+    slot: Ints  # `Senses.index`
+    value: Floats
+    on: Ints  # the features in use
+
+    def sum(self, s: int, a: int) -> float:
+        total = 0.0
+        for k in self.on:
+            total += self.w[self.slot[s, a, k]] * self.value[s, a, k]
+        return total
+
+    def fill(self, table: Table, s: int) -> None:
+        """Put the sums for s where a strategy looks for Q."""
+        for a in range(table.choices[s]):
+            table.q[s, a] = self.sum(s, a)
+
+
+def new_linear(brief: Brief, usual: str | None = None) -> Linear:
+    senses = brief.senses()
+    on = np.flatnonzero(senses.select(brief.options["features"] or usual))
+    return Linear(np.zeros(senses.weights), senses.index, senses.value, constant(on))
+
+
+def shares(linear: Linear, states: Ints) -> Floats:
+    """w·f: [state, action, feature in use]"""
+    index, value = linear.slot[states][..., linear.on], linear.value[states][..., linear.on]
+    return np.asarray(linear.w[index] * value)
+
+
+def alike(linear: Linear, s: int, states: Ints) -> Bools:
+    """Which of the states have just the features of s, for every action."""
+    same = (linear.slot[states] == linear.slot[s]) & (linear.value[states] == linear.value[s])
+    return np.asarray(same[..., linear.on].all(axis=(1, 2)))
+
+
+class Sensing(Names, Protocol):
+    @property
+    def senses(self) -> Senses: ...
+
+
+def explain_weight(u: Update, names: Names, letter: str, rule: str) -> Equation:
+    name = f"{letter}({cast(Sensing, names).senses.weight_name(u.a2)})"
+    return worked(name, rule, "{0} + {1}·{2}·{3}", nudged, (u.old, u.alpha, u.r, u.future), u.new)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Generalising(Tabular):
+    """Its `table` counts visits where states last, and holds the numbers of the state in hand."""
+
+    tabular: bool = False
+
+    def q(self, agent: Any, states: Ints) -> Floats:
+        return np.asarray(shares(agent.linear, states).sum(axis=2))
+
+    def readouts(self, agent: Any) -> Mapping[str, Readout]:
+        readouts = dict(super().readouts(agent))
+        if not agent.lasting:
+            del readouts["visits"]
+        return readouts

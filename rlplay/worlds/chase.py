@@ -1,0 +1,132 @@
+"""The chase: a maze with dots, capsules and ghosts."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from rlplay.core.arrays import Ints, constant
+from rlplay.core.errors import InputError
+from rlplay.core.mdp import Mdp
+from rlplay.core.options import Option, Values
+from rlplay.core.senses import Senses
+from rlplay.core.step import Step
+from rlplay.core.world import ARROWS, MOVES, Blueprint, World
+from rlplay.worlds import chase_game
+from rlplay.worlds.cells import cell_name
+from rlplay.worlds.chase_features import FEATURES
+from rlplay.worlds.chase_game import Game, new_game
+from rlplay.worlds.chase_maze import ChaseFile, Maze, read_maze
+from rlplay.worlds.chase_states import LENT, MOST_STATES, SEEN, SEEN_TWICE, TURNED_AWAY
+
+GHOSTS = Option(
+    "ghosts",
+    "Ghosts wander at random, or hunt: then four moves in five are towards you.",
+    "random",
+    ("random", "hunt"),
+)
+NEWS = {
+    chase_game.ATE_DOT: "ate a dot",
+    chase_game.ATE_CAPSULE: "ate a capsule",
+    chase_game.ATE_GHOST: "ate a scared ghost",
+    chase_game.WON: "cleared the maze",
+    chase_game.CAUGHT: "was caught",
+}
+
+
+class Chase(World):
+    """One game, which belongs to one run. A state is named by the player's cell and a number."""
+
+    has_model = False
+    winnable = True
+
+    def __init__(self, shape: tuple[int, int], maze: Maze, hunt: float, tabular: bool) -> None:
+        self.shape, self.maze, self.lasting = shape, maze, tabular
+        self.game = new_game(maze, hunt, tabular)
+
+    def opened(self, tabular: bool) -> "Chase":
+        return Chase(self.shape, self.maze, self.game.hunt, tabular)
+
+    @property
+    def mdp(self) -> Mdp:  # type: ignore[override]
+        raise InputError(
+            "A chase has far too many states to list, so it has no model to plan on and no known "
+            "optimum. Let a learner play it: linear-q does well."
+        )
+
+    @property
+    def dynamics(self) -> Game:
+        return self.game
+
+    @property
+    def choices(self) -> Ints:
+        return self.game.census.choices
+
+    @property
+    def width(self) -> int:
+        return 4
+
+    @property
+    def states(self) -> Ints:  # type: ignore[override]
+        return np.arange(LENT, LENT + self.game.census.counts[SEEN])
+
+    @property
+    def most_outcomes(self) -> int:
+        return 2 * MOST_STATES
+
+    @property
+    def census(self) -> dict[str, int]:
+        counts = self.game.census.counts.tolist()
+        return {
+            "states": counts[SEEN],
+            "seen_twice": counts[SEEN_TWICE],
+            "most_states": MOST_STATES,
+            "steps_without_room": counts[TURNED_AWAY],
+        }
+
+    @cached_property
+    def senses(self) -> Senses:
+        value = self.game.features
+        index = constant(np.broadcast_to(np.arange(len(FEATURES)), value.shape).copy())
+        usual = "+".join(feature.name for feature in FEATURES)
+        return Senses(
+            FEATURES, index, value, lambda: value.reshape(len(value), -1), usual, reward_size=100.0
+        )
+
+    def _cell_name(self, place: int) -> str:
+        return cell_name(*divmod(int(self.maze.cell[place]), self.shape[1]))
+
+    def name(self, s: int) -> str:
+        cell = self._cell_name(self.game.census.places[s])
+        return cell if s < LENT else f"{cell}#{s - LENT + 1}"
+
+    def find(self, name: str) -> int | None:
+        number = name.partition("#")[2]
+        s = int(number) + LENT - 1 if number.isdecimal() else 0
+        return s if LENT <= s < len(self.choices) and self.name(s) == name else None
+
+    def _ways(self, s: int) -> list[int]:
+        ways: list[int] = self.maze.way[self.game.census.places[s], : self.choices[s]].tolist()
+        return ways
+
+    def actions(self, s: int) -> Sequence[str]:
+        return [MOVES[way] for way in self._ways(s)]
+
+    def symbol(self, s: int, a: int) -> str:
+        return ARROWS[self.maze.way[self.game.census.places[s], a]]
+
+    def narrate(self, step: Step) -> str:
+        there = self._cell_name(self.maze.to[self.game.census.places[step.s], step.a])
+        return ", ".join(
+            [f"moved to {there}", *(text for bit, text in NEWS.items() if step.outcome & bit)]
+        )
+
+
+class ChaseBlueprint(Blueprint):
+    options = (GHOSTS,)
+
+    def __init__(self, file: ChaseFile) -> None:
+        self.shape, self.maze = read_maze(file)
+
+    def build(self, options: Values, seed: int) -> Chase:
+        return Chase(self.shape, self.maze, 0.8 * (options["ghosts"] == "hunt"), tabular=False)

@@ -1,0 +1,47 @@
+"""Features of the chase. Each describes the cell that a move leads to."""
+
+from rlplay.core.arrays import Floats, Ints
+from rlplay.core.kernel import kernel
+from rlplay.core.senses import Feature
+from rlplay.worlds.chase_maze import DOT, Maze
+from rlplay.worlds.chase_states import PLACE, SCARED
+
+FEATURES = (
+    Feature("bias", "Always 1."),
+    # A trap counts here too: traps alone are too rare to be feared within 50 games.
+    Feature("ghost", "The ghosts within a step of there, and 1 more if it is a trap.", "ghosts"),
+    Feature("trap", "1 in a dead end whose mouth a ghost can reach first.", "ghosts"),
+    Feature("eats", "1 if the move eats a dot, and neither of those two is set."),
+    Feature("dot", "The distance from there to the nearest dot, d/(d + 10)."),
+    Feature("prey", "The nearness of a scared ghost, 1/(d + 1)."),
+)
+
+
+@kernel
+def sense(maze: Maze, player: int, food: Ints, ghosts: Ints, out: Floats, s: int) -> None:
+    for a in range(maze.exits[player], 4):
+        for k in range(out.shape[2]):
+            out[s, a, k] = 0.0
+    for a in range(maze.exits[player]):
+        there = maze.to[player, a]
+        depth, mouth = maze.depth[there], maze.mouth[there]
+        near, trapped, prey = 0.0, False, 0.0
+        for g in range(len(ghosts)):
+            ghost = ghosts[g, PLACE]
+            away, to_mouth = maze.distance[there, ghost], maze.distance[mouth, ghost]
+            if ghosts[g, SCARED] > away:
+                prey = max(prey, 1 / (away + 1))
+            else:
+                near += away <= 1
+                # A ghost that is deeper in the same dead end does not bar the way out.
+                trapped |= depth > 0 and to_mouth <= depth + 1 and to_mouth != depth + away
+        i = 0
+        while food[maze.nearest[there, i]] != DOT:
+            i += 1
+        dot = maze.distance[there, maze.nearest[there, i]]
+        out[s, a, 0], out[s, a, 1], out[s, a, 2] = 1.0, near + trapped, 1.0 * trapped
+        out[s, a, 3], out[s, a, 4], out[s, a, 5] = (
+            1.0 * (dot == 0 and not near and not trapped),
+            dot / (dot + 10),
+            prey,
+        )

@@ -1,0 +1,138 @@
+"""A chase's maze as its file draws it, and the distances in it."""
+
+import textwrap
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from rlplay.core.arrays import Ints, constant
+from rlplay.core.errors import InputError, quote
+from rlplay.core.kernel import kernel, quickest
+from rlplay.core.numbers import plural
+from rlplay.core.world import OFFSETS
+from rlplay.worlds.cells import cell_name
+
+MOST_OPEN_CELLS = 3000  # the distance between every two is kept
+MOST_GHOSTS = 16
+EMPTY, DOT, CAPSULE = range(3)
+FAR = 30_000
+Shorts = NDArray[np.int16]
+
+
+class ChaseFile(msgspec.Struct):
+    map: str
+
+
+class Maze(NamedTuple):
+    """A place is the number of an open cell."""
+
+    cell: Ints  # of each place, in reading order
+    exits: Ints  # how many ways lead out of it
+    way: Ints  # [place, action]: the direction
+    to: Ints  # [place, action]
+    food: Ints  # at the start
+    start: int
+    homes: Ints  # of the ghosts
+    distance: Shorts  # [place, place]
+    nearest: Shorts  # [place]: every place, nearest first
+    depth: Ints  # how far into a dead end it lies
+    mouth: Ints  # where that dead end opens
+
+
+@kernel
+def _measure(exits: Ints, to: Ints, distance: Shorts, nearest: Shorts) -> None:
+    for source in range(len(exits)):
+        distance[source, source], nearest[source, 0], found = 0, source, 1
+        for head in range(len(exits)):
+            place = nearest[source, head]
+            for a in range(exits[place] if head < found else 0):
+                if distance[source, to[place, a]] == FAR:
+                    distance[source, to[place, a]] = distance[source, place] + 1
+                    nearest[source, found] = to[place, a]
+                    found += 1
+
+
+def _dead_ends(neighbours: list[list[int]]) -> tuple[Ints, Ints]:
+    """Prune the ends until only loops are left, and then grow them back."""
+    left = [set(around) for around in neighbours]
+    ends, pruned = [place for place, around in enumerate(left) if len(around) == 1], []
+    while ends:
+        if left[place := ends.pop(0)]:
+            left[parent := left[place].pop()].remove(place)
+            pruned.append((place, parent))
+            ends += [parent] * (len(left[parent]) == 1)
+    depth, mouth = np.zeros(len(left), np.int64), np.arange(len(left))
+    for place, parent in reversed(pruned):
+        depth[place], mouth[place] = depth[parent] + 1, mouth[parent]
+    return depth, mouth
+
+
+def _rows(text: str) -> list[str]:
+    lines = textwrap.dedent("\n".join(line.rstrip() for line in text.splitlines())).splitlines()
+    rows = [line for line in lines if line]
+    while rows and not set(rows[0]) & set("%#") and set(rows[0]) - set(" .oOPpGg"):
+        del rows[0]  # a title
+    if (
+        sum(len(row) - row.count("%") - row.count("#") for row in rows) > MOST_OPEN_CELLS
+        or max(len(rows), *map(len, rows), 0) > 1000
+    ):
+        raise InputError(f"A chase is limited to {MOST_OPEN_CELLS:,} open cells, within 1000x1000.")
+    for y, row in enumerate(rows):
+        if len(row) != len(rows[0]):
+            raise InputError(
+                f"In the map, row {y + 1} has {plural(len(row), 'cell')} and row 1 has "
+                f"{len(rows[0])}. Make every row the same length."
+            )
+        for x in (x for x, letter in enumerate(row) if letter not in "%# .oOPpGg"):
+            raise InputError(
+                f"Unknown cell {quote(row[x])} at {cell_name(y, x)}. In a chase, a cell is % (wall), "
+                ". (dot), o (capsule), P (player), G (ghost) or a space."
+            )
+    return [row.upper() for row in rows]
+
+
+def read_maze(file: ChaseFile) -> tuple[tuple[int, int], Maze]:
+    rows = _rows(file.map)
+    letters = {(y, x): c for y, row in enumerate(rows) for x, c in enumerate(row) if c not in "%#"}
+    spots, kinds = list(letters), np.array(list(letters.values()), str)
+    players, homes, dots = (np.flatnonzero(kinds == letter) for letter in "PG.")
+    if len(players) != 1 or not len(dots) or len(homes) > MOST_GHOSTS:
+        raise InputError(f"A chase needs one P, at least one dot, and at most {MOST_GHOSTS} G.")
+    place = {spot: number for number, spot in enumerate(spots)}
+    ways = [
+        {
+            d: place[y + dy, x + dx]
+            for d, (dy, dx) in enumerate(OFFSETS)
+            if (y + dy, x + dx) in place
+        }
+        for y, x in spots
+    ]
+    exits = np.array(list(map(len, ways)))
+    way, to = (
+        np.array([[*pick(w), 0, 0, 0, 0][:4] for w in ways]) for pick in (dict.keys, dict.values)
+    )
+    size = len(spots)
+    args = exits, to, np.full((size, size), FAR, np.int16), np.zeros((size, size), np.int16)
+    quickest(_measure, args, size * size * 2e-6)(*args)
+    for dot in dots:
+        if args[2][players[0], dot] == FAR:
+            raise InputError(
+                f"The dot at {cell_name(*spots[dot])} cannot be reached. Open a way to it."
+            )
+    maze = Maze(
+        np.array([y * len(rows[0]) + x for y, x in spots]),
+        exits,
+        way,
+        to,
+        (kinds == ".") * DOT + (kinds == "O") * CAPSULE,
+        int(players[0]),
+        np.array(homes),
+        *args[2:],
+        *_dead_ends([list(w.values()) for w in ways]),
+    )
+    for part in maze:
+        if isinstance(part, np.ndarray):
+            constant(part)
+    return (len(rows), len(rows[0])), maze
