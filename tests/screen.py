@@ -42,7 +42,7 @@ class Player:
 
 @asynccontextmanager
 async def playing(level="book", agent=None, size=(80, 24), look=(), seed=7, **options):
-    app = RlplayApp(start(level, agent, seed, **options), make_look(*look))
+    app = RlplayApp(start(level, agent, seed, options), make_look(*look))
     async with app.run_test(size=size) as pilot:
         await pilot.pause()
         yield Player(app, pilot)

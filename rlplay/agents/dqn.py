@@ -195,5 +195,5 @@ LEARNER = Deep(
     options=(step_size(0.0003), replace(EPSILON, default=0.3), TARGET_EVERY),
     fixed={"explore": "epsilon-greedy"},
     compiles=False,
-    idle=f"The network took one gradient step, on {BATCH} remembered steps",
+    caveat=f"it learns from {BATCH} remembered steps at a time",
 )

@@ -36,7 +36,7 @@ class FeatureList(Option):
 
 FEATURES = FeatureList(
     "features",
-    "The features to use, such as bias+tiles or one-hot; -ghost drops that one. In the app, press f.",
+    "The features to use, such as bias+tiles or one-hot; -ghost drops one. In the app: f.",
     None,
     (None, "tiles", "one-hot"),
 )

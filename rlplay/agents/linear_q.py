@@ -76,9 +76,7 @@ class LinearQ(NamedTuple):
 def build(brief: Brief) -> LinearQ:
     agent = LinearQ(*table_parts(brief), new_linear(brief), brief.lasting, np.zeros(1))
     if agent.strategy.kind >= BONUS and not brief.lasting:
-        raise InputError(
-            "A bonus needs a count for each state, and here linear-q has none. Set epsilon."
-        )
+        raise InputError("A bonus needs counts of states, and here linear-q has none. Set epsilon.")
     return agent
 
 

@@ -165,8 +165,8 @@ class Reflex(Generalising):
 LEARNER = Reflex(
     name="reinforce",
     title="REINFORCE",
-    about="The reflex agent: it learns the chance of each action directly. After an episode, actions "
-    "that did better than expected (advantage A) become likelier, and the rest less so.",
+    about="The reflex agent: it learns the chance of each action directly. After an episode, "
+    "actions that did better than expected (advantage A) become likelier.",
     rule=__doc__,
     build=build,
     options=(step_size(0.03), FEATURES),

@@ -15,6 +15,9 @@ COMMANDS = {
     "solve": ("solve", "Plan on the true model."),
     "learn": ("learn", "Learn from recorded episodes, as in a homework problem."),
     "compare": ("compare", "Compare learners over many seeds."),
+    "race": ("play", "Watch two to four learners side by side."),
+    "open": ("play", "Continue a saved run, or the one that you last quit."),
+    "fit": ("play", "Fit a curve to noisy points: least squares and overfitting."),
     "serve": ("serve", "Let a class join over SSH."),
     "list": ("listing", "List the built-in levels and agents."),
 }

@@ -17,7 +17,8 @@ from rlplay.core.numbers import plural
 from rlplay.core.options import spelling
 from rlplay.lab.compare import USUAL_EPISODES, USUAL_SEEDS, compare
 from rlplay.lab.comparison import Comparison
-from rlplay.lab.exports import check_figure, check_writable
+from rlplay.lab.exports import check_figure
+from rlplay.lab.files import check_writable
 from rlplay.lab.measures import MEASURES
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
 

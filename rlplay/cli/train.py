@@ -10,17 +10,20 @@ import numpy as np
 
 from rlplay.cli import flags
 from rlplay.cli.output import Printer, print_json
-from rlplay.core.errors import InputError
+from rlplay.core.errors import HaltError, InputError
 from rlplay.core.numbers import fixed, percent, plural
 from rlplay.core.options import describe
-from rlplay.lab.ledger import REWARDED
+from rlplay.lab.files import check_writable
+from rlplay.lab.ledger import REWARDED, WINS
 from rlplay.lab.run import Run
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
 
 USUAL_STEPS = 100_000
+MOST_WEIGHTS = 20  # more are only in the JSON
 
 
-def _train(run: Run, steps: int | None, episodes: int | None) -> None:
+def _train(run: Run, steps: int | None, episodes: int | None) -> str:
+    """Returns why learning diverged, if it did."""
     shown_at = time.monotonic()
 
     def show_progress() -> None:
@@ -36,9 +39,14 @@ def _train(run: Run, steps: int | None, episodes: int | None) -> None:
 
     try:
         run.advance(steps, episodes, show_progress)
+    except HaltError as halt:
+        if run.settings.learner.own:
+            raise
+        return str(halt)
     finally:
         if sys.stderr.isatty():
             click.echo("\r\x1b[K", err=True, nl=False)
+    return ""
 
 
 def _print_curve(out: Printer, run: Run) -> None:
@@ -57,20 +65,7 @@ def _print_curve(out: Printer, run: Run) -> None:
     out.say("\n".join(line.rstrip() for line in str(canvas).splitlines()))
 
 
-def _print_report(out: Printer, run: Run, evaluation: dict[str, float] | None) -> None:
-    learner, states = run.settings.learner, np.arange(len(run.world.mdp.choices))
-    done = f"{plural(run.steps, 'step')}, {plural(run.episodes, 'episode')}"
-    out.say(f"{run.level.title} · {learner.title} · seed {run.seed} · {done}", bold=True)
-    out.say(
-        describe(run.in_use, run.options)
-        + f". Note: {learner.caveat}" * bool(learner.caveat)
-        + "\n"
-    )
-    tables = {readout.symbol: readout.read(states) for readout in run.readouts.values()}
-    by_action = {symbol: table for symbol, table in tables.items() if table.ndim == 2}
-    out.values(run.world, tables["V"], run.greedy(states), by_action)
-    if run.episodes > 1:
-        _print_curve(out, run)
+def _print_worth(out: Printer, run: Run) -> None:
     ours, best = run.policy_value, run.optimal_value
     whose = "The fixed policy" if run.options.get("policy") else "The greedy policy"
     worth = (
@@ -82,6 +77,35 @@ def _print_report(out: Printer, run: Run, evaluation: dict[str, float] | None) -
         f"\n{whose} {worth}. "
         + ("There is no optimum." if best is None else f"The optimum is {fixed(best, 4)}.")
     )
+
+
+def _print_report(out: Printer, run: Run, evaluation: dict[str, float] | None) -> None:
+    learner, states = run.settings.learner, np.arange(len(run.world.choices))
+    done = f"{plural(run.steps, 'step')}, {plural(run.episodes, 'episode')}"
+    out.say(f"{run.level.title} · {learner.title} · seed {run.seed} · {done}", bold=True)
+    out.say(
+        describe(run.in_use, run.options)
+        + f". Note: {learner.caveat}" * bool(learner.caveat)
+        + "\n"
+    )
+    if run.level.has_model:
+        tables = {readout.symbol: readout.read(states) for readout in run.readouts.values()}
+        by_action = {symbol: table for symbol, table in tables.items() if table.ndim == 2}
+        out.values(run.world, tables["V"], run.greedy(states), by_action)
+    else:
+        out.say(
+            f"Won {run.rig.ledger.clock[WINS]:,} of {plural(run.episodes, 'game')} while learning."
+        )
+    if table := run.table:
+        seen = f"{table['states']:,} states, of which {table['seen_twice']:,} were seen twice"
+        out.say(f"The table holds {seen}: {table['bytes'] / 1e6:.1f} MB.")
+    if (weights := run.weights) and len(weights) <= MOST_WEIGHTS:
+        out.say()
+        out.table([["feature", "weight"], *([name, fixed(w, 4)] for name, w in weights.items())])
+    if run.episodes > 1:
+        _print_curve(out, run)
+    if run.level.has_model:
+        _print_worth(out, run)
     if evaluation:
         wins = f", {percent(evaluation['win_rate'])} won" if "win_rate" in evaluation else ""
         out.say(f"Greedy episodes: mean return {fixed(evaluation['mean_return'], 4)}{wins}.")
@@ -101,6 +125,7 @@ def _print_report(out: Printer, run: Run, evaluation: dict[str, float] | None) -
 @click.option(
     "--evaluate", type=click.IntRange(1, 2**61), metavar="N", help="Then play N greedy episodes."
 )
+@click.option("--save", metavar="FILE", help="Then save the run in a new file, for rlplay open.")
 @flags.json_flag
 @flags.seed_flag
 @flags.look_flags
@@ -110,6 +135,7 @@ def train_command(
     steps: int | None,
     episodes: int | None,
     evaluate: int | None,
+    save: str | None,
     as_json: bool,
     ascii: bool,
     color: str | None,
@@ -119,9 +145,16 @@ def train_command(
     if steps is not None and episodes is not None:
         raise InputError("Give --steps or --episodes, not both.")
     run = Run(level, **flags.given(options))
-    _train(run, USUAL_STEPS if steps is None and episodes is None else steps, episodes)
+    if save:
+        check_writable(save, overwrite=False)
+    diverged = _train(run, USUAL_STEPS if steps is None and episodes is None else steps, episodes)
+    if save:
+        run.save(save)
     evaluation = run.evaluate(evaluate) if evaluate else None
     if as_json:
-        print_json(run.report() | ({"evaluation": evaluation} if evaluation else {}))
+        extras = {"evaluation": evaluation, "diverged": diverged}
+        print_json(run.report() | {name: extra for name, extra in extras.items() if extra})
     else:
         _print_report(Printer(flags.detect_look(ascii, color)), run, evaluation)
+    if diverged:
+        click.echo(diverged, err=True)

@@ -1,7 +1,7 @@
 """An agent acts and learns inside the loop. Its `Learner` builds it and speaks for it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple, Protocol
@@ -10,6 +10,7 @@ import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints, carry
 from rlplay.core.equation import Equation
+from rlplay.core.errors import HaltError
 from rlplay.core.journal import Journal
 from rlplay.core.mdp import best_values
 from rlplay.core.options import Option, Values
@@ -32,6 +33,12 @@ class Agent(Listener, Protocol):
     def act(self, s: int, episode: int, rng: Rng) -> Choice: ...
 
 
+class Names(Protocol):
+    def name(self, s: int) -> str: ...
+    def actions(self, s: int) -> Sequence[str]: ...
+    def symbol(self, s: int, a: int) -> str: ...
+
+
 class Brief(NamedTuple):
     """All that a learner is told. It holds neither T nor R."""
 
@@ -42,6 +49,7 @@ class Brief(NamedTuple):
     policy: Callable[[str], Floats]  # π(a|s) of a fixed policy, by name
     optimal_q: Callable[[], Floats]  # for the one that shows the optimum rather than learns it
     senses: Callable[[], Senses]
+    names: Names
     seed: int = 0
     has_model: bool = True
     lasting: bool = True  # whether a state keeps its number, so that it can be counted
@@ -81,11 +89,6 @@ class Sighting(NamedTuple):
     reward: float
 
 
-class Names(Protocol):
-    def name(self, s: int) -> str: ...
-    def symbol(self, s: int, a: int) -> str: ...
-
-
 @dataclass(frozen=True, kw_only=True)
 class Learner(ABC):
     name: str
@@ -97,6 +100,7 @@ class Learner(ABC):
     fixed: Values = field(default_factory=dict)  # options that it does not let anyone change
     tabular: bool = True  # it needs a number for each state, rather than features
     compiles: bool = True
+    own: bool = False  # a user's code, which may be slow or fail
     learns_by_strategy: bool = False  # its updates depend on how it would choose
     draws: bool = False  # its updates depend on the seed
     caveat: str = ""  # shown beside its values
@@ -112,6 +116,17 @@ class Learner(ABC):
     def model(self, agent: Any, s: int, a: int) -> list[Sighting] | None:
         """T̂ and R̂, if it learns them."""
         return None
+
+    def alarm(self, agent: Any, step: int) -> HaltError:
+        """Why it raised the journal's alarm."""
+        return HaltError(
+            f"Learning diverged at step {step}: each update overshot by more than the last, and "
+            "the weights blew up. Start again with a lower alpha, or a lower gamma."
+        )
+
+    def keepsake(self, agent: Any) -> Callable[[Any], None]:
+        """A way to put back whatever it keeps outside its arrays."""
+        return lambda agent: None
 
     def losses(self, agent: Any) -> Floats | None:
         """Its training loss over the run, if it has one."""
@@ -130,8 +145,8 @@ class Learner(ABC):
         """The actions that it would take if it stopped exploring."""
 
     @abstractmethod
-    def chances(self, agent: Any, s: int, episode: int) -> Floats:
-        """How likely it is to take each action of s next."""
+    def chances(self, agent: Any, s: int, episode: int) -> Floats | None:
+        """How likely it is to take each action of s next, if that can be known."""
 
     @abstractmethod
     def explain(self, update: Update, names: Names) -> Equation: ...

@@ -24,6 +24,7 @@ class Why(IntEnum):
     SOFTMAX = 5  # the action's chance
     POLICY = 6  # the action's chance
     YOU = 7
+    OWN = 8  # a user's agent, which gives no reason
 
 
 class Choice(NamedTuple):

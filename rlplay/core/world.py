@@ -35,6 +35,9 @@ class World(ABC):
     has_model = True  # without one, asking for `mdp` raises an InputError
     lasting = True  # whether a state keeps its number
 
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "senses"}
+
     def opened(self, tabular: bool) -> "World":
         """The world for one run. A simulator has a state of its own, so it cannot be shared."""
         return self

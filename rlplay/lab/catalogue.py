@@ -6,10 +6,10 @@ from pathlib import Path
 
 from rlplay.core.errors import InputError, printable, unknown
 from rlplay.core.options import GAMMA, MAX_STEPS
+from rlplay.lab.files import read_text
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level
 from rlplay.lab.settings import read_level_options, read_seed
-from rlplay.lab.text_file import read_text
 from rlplay.worlds.from_gym import open_gym
 from rlplay.worlds.table import Ready
 

@@ -1,16 +1,16 @@
 """Drives the loop: forwards by the learner or by hand, through option changes, and backwards."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from rlplay.core.arrays import carry
-from rlplay.core.errors import HaltError, InputError, unknown
+from rlplay.core.errors import InputError, unknown
 from rlplay.core.journal import ALARM, new_journal
 from rlplay.core.kernel import compile_in_background, quickest, viewed
 from rlplay.core.options import Values, spelling
 from rlplay.core.rng import stream
 from rlplay.core.step import NONE, Choice, Step, Why
-from rlplay.lab.history import Event, History, Moment
+from rlplay.lab.history import Event, History, Moment, Played
 from rlplay.lab.ledger import AGE, EPISODES, STATE, STEPS, new_ledger
 from rlplay.lab.loop import NO_LIMIT, Rig, abandon_episode, run_steps
 from rlplay.lab.settings import Settings, read_count
@@ -37,10 +37,18 @@ class Engine:
             world_rng=world_rng,
             agent_rng=stream(self.seed, "agent"),
         )
-        self.history = History()
-        self._burst = 64  # steps
+        self._burst = 1  # steps
         self._worked = 0.0  # seconds in the loop
+        self.begin_history()
+
+    def begin_history(self, played: Iterable[Played] = ()) -> None:
+        """A run that was copied or saved cannot go back past this point."""
+        self.history, self.played = History(), list(played)
         self._checkpoint()
+
+    @property
+    def first_step(self) -> int:
+        return self.history.checkpoints[0].step
 
     @property
     def steps(self) -> int:
@@ -69,7 +77,7 @@ class Engine:
 
     def move(self, a: int) -> None:
         self._apply(Event(self.steps, move=a))
-        self._halt_if_diverged()
+        self._halt_on_alarm()
 
     def advance(
         self,
@@ -86,17 +94,14 @@ class Engine:
         )
         while self.steps < steps and self.episodes < episodes:
             self._burst_towards(steps, episodes)
-            self._halt_if_diverged()
+            self._halt_on_alarm()
             if progress:
                 progress()
 
-    def _halt_if_diverged(self) -> None:
+    def _halt_on_alarm(self) -> None:
         if self.rig.journal.now[ALARM]:
             self.rig.journal.now[ALARM] = 0
-            raise HaltError(
-                f"Learning diverged at step {self.steps}: each update overshot by more than the "
-                "last, and the weights blew up. Start again with a lower alpha, or a lower gamma."
-            )
+            raise self.settings.learner.alarm(self.rig.agent, self.steps)
 
     def warm_up(self) -> None:
         """Compile the loop in a thread. Until it is ready, steps run uncompiled."""
@@ -113,8 +118,11 @@ class Engine:
 
     def back(self, steps: int = 1) -> None:
         """Undo steps, with any moves, restarts and option changes made since."""
-        target = max(0, self.steps - read_count("steps", steps))
-        checkpoint, events = self.history.go_back(target)
+        target = max(self.first_step, self.steps - read_count("steps", steps))
+        checkpoint = self.history.before(target)
+        checkpoint.keepsake(self.rig.agent)  # first, because it may refuse
+        events = self.history.go_back(target)
+        self.played = [move for move in self.played if move.step < checkpoint.step]
         self._use(checkpoint.options)
         checkpoint.restore(self.rig)
         self.last = checkpoint.last
@@ -134,7 +142,11 @@ class Engine:
 
     def _apply(self, event: Event) -> None:
         if event.move is not None:
-            self._remember(*run_steps(self.rig, self.steps + 1, NO_LIMIT, event.move))
+            world, episode, state = self.world, self.episodes + 1, self.world.name(self.s)
+            action = world.actions(self.s)[event.move]
+            t = self._remember(*run_steps(self.rig, self.steps + 1, NO_LIMIT, event.move))
+            after = "end" if t.done and t.s2 == t.s else world.name(t.s2)
+            self.played.append(Played(event.step, episode, state, action, after, t.r, t.done))
         elif event.options is not None:
             self._use(event.options)
         else:
@@ -168,6 +180,8 @@ class Engine:
             ahead = min(steps - self.steps, episodes - self.episodes) * PLAIN_SECONDS_PER_STEP
             seconds = self._worked + ahead if self.wait_for_compiler else 0
             loop = quickest(run_steps, (self.rig, steps, episodes, NONE), seconds)
+        elif self.settings.learner.own:
+            self._burst = 1  # so that if it raises, the loop has no unfinished business
         else:
             rig = viewed(rig._replace(agent=None))._replace(agent=rig.agent)
         first, started = self.steps, time.perf_counter()
@@ -179,14 +193,18 @@ class Engine:
         if self._worked > self._next_checkpoint:
             self._checkpoint()
 
-    def _remember(self, choice: Choice, t: Step) -> None:
+    def _remember(self, choice: Choice, t: Step) -> Step:
         self.last = Moment(
             Choice(int(choice.a), Why(choice.why), float(choice.q), float(choice.number)),
             Step(int(t.s), int(t.a), float(t.r), int(t.s2), bool(t.done), int(t.outcome)),
             ended=bool(self.rig.ledger.clock[AGE] == 0),
         )
+        return self.last.step
 
     def _checkpoint(self) -> None:
-        self.history.keep(self.rig, self.steps, self.settings.values, self.last)
+        started = time.perf_counter()
+        keepsake = self.settings.learner.keepsake(self.rig.agent)
+        self.history.keep(self.rig, self.steps, self.settings.values, self.last, keepsake)
         # Copying a large table must stay a small part of the work.
-        self._next_checkpoint = self._worked + BURST_SECONDS / 2 + self.history.bytes_each * 1e-8
+        copying = time.perf_counter() - started
+        self._next_checkpoint = self._worked + BURST_SECONDS / 2 + 15 * copying

@@ -10,19 +10,11 @@ from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.options import Values, spelling
 from rlplay.lab.level import Level
 from rlplay.lab.run import Run
-from rlplay.lab.settings import Settings, settle
+from rlplay.lab.settings import settle
 
 MOST_ENTRANTS = 200
 Sweep = Mapping[str, Iterable[object]]
 Choices = Mapping[str, Sequence[object]]  # a flag has one value, and a swept option several
-
-
-def has_model(level: Level) -> bool:
-    return hasattr(level.world, "mdp")
-
-
-def _compiles(settings: Settings) -> bool:
-    return bool(getattr(settings.learner, "compiles", True))
 
 
 @dataclass(frozen=True)
@@ -64,7 +56,7 @@ def _entrant(level: Level, agent: str, flags: Values, swept: Container[str]) -> 
         agent=agent,
         flags={k: v for k, v in flags.items() if k not in level.options},
         options={option.name: settings.values[option.name] for option in settings.in_use},
-        compiles=_compiles(settings),
+        compiles=settings.learner.compiles,
     )
 
 

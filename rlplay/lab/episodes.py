@@ -22,10 +22,10 @@ from rlplay.core.mdp import evenly, legal
 from rlplay.core.options import GAMMA, POLICY, Option, Values, defaults, read_options
 from rlplay.core.rng import stream
 from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
+from rlplay.lab.files import read_text
 from rlplay.lab.log_file import MOST_MEGABYTES, Log, read_log
 from rlplay.lab.settings import OPTIONS, find_learner, read_seed, select_strategy, split_agent
 from rlplay.lab.tape import Recording, replay
-from rlplay.lab.text_file import read_text
 from rlplay.planning.bellman import Bellman
 from rlplay.planning.optimum import optimum
 from rlplay.planning.planners import Sweep
@@ -126,7 +126,7 @@ def _preset(agent: Any, recording: Recording, initial: Mapping[str, float]) -> N
                 raise InputError(f"This learner keeps no Q, so initial cannot set {quote(key)}.")
             agent.v[s] = value
         else:
-            a = _find("action", action, recording.actions[s]) if action else slice(None)
+            a = _find("action", action, recording.actions(s)) if action else slice(None)
             for table in tables(agent):
                 table.q[s, a] = value
 
@@ -150,7 +150,7 @@ def _solve_model(agent: Any, recording: Recording, gamma: float) -> Sweep:
 def _by_action(recording: Recording, entry: Any) -> dict[str, dict[str, Any]]:
     return {
         recording.name(s): {name: entry(s, a) for a, name in enumerate(actions)}
-        for s, actions in enumerate(recording.actions)
+        for s, actions in enumerate(recording.listed)
         if actions
     }
 
@@ -189,6 +189,7 @@ def learn(
         lambda _: evenly(legal(choices, width)),
         unknown_here,
         unknown_here,
+        recording,
     )
     mind: Any = learner.build(brief)
     _preset(mind, recording, given)

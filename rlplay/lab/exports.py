@@ -1,23 +1,20 @@
 """A comparison as a CSV file, and as a figure for a report."""
 
 import csv
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.util import find_spec
 from itertools import cycle
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rlplay.core.errors import InputError, printable
+from rlplay.core.errors import InputError
 from rlplay.core.numbers import plural
 from rlplay.lab.comparison import Band, Comparison, heights
+from rlplay.lab.files import File, as_text, writing
 from rlplay.lab.measures import MEASURES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-File = str | PathLike[str]
 FIGURE_KINDS = (".png", ".pdf", ".svg")
 MOST_FIGURE_POINTS = 1000
 # Okabe and Ito's colours. Markers repeat what they say, for a report printed in grey.
@@ -26,35 +23,11 @@ MARKERS = "os^Dv*PX"
 PARTS = ("mean", "low", "high")
 
 
-@contextmanager
-def _writing(path: File) -> Iterator[Path]:
-    try:
-        yield Path(path)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write {printable(str(path))}: {error.strerror}. Choose another path."
-        ) from None
-
-
-def check_writable(path: File) -> None:
-    """Leaves the file as it was."""
-    with _writing(path) as file:
-        existed = file.exists()
-        file.open("a").close()
-        if not existed:
-            file.resolve().unlink()
-
-
 def check_figure(path: File | None = None) -> None:
     if path is not None and Path(path).suffix.lower() not in FIGURE_KINDS:
         raise InputError(f"End the figure's name with one of: {', '.join(FIGURE_KINDS)}.")
     if find_spec("matplotlib") is None:
-        raise InputError("A figure needs matplotlib: pip install 'rlplay[plot]'")
-
-
-def _as_text(text: str) -> str:
-    """A spreadsheet would take some text for a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+        raise InputError('A figure needs matplotlib. In rlplay\'s folder: pip install ".[plot]"')
 
 
 def _by_x(band: Band | None) -> dict[int, list[float]]:
@@ -66,14 +39,14 @@ def write_csv(comparison: Comparison, path: File) -> None:
     """A row for each agent and x. What was not measured there is left empty."""
     others = [f"{name}_{part}" for name in MEASURES if name != "return" for part in PARTS]
     blank = [None] * len(PARTS)
-    with _writing(path) as file, file.open("w", encoding="utf-8", newline="") as out:
+    with writing(path) as file, file.open("w", encoding="utf-8", newline="") as out:
         writer = csv.writer(out)
         writer.writerow(["agent", "x", *PARTS, *others])
         for result in comparison.agents:
             columns = [_by_x(result.band(name)) for name in MEASURES]
             for x in result.x.tolist():
                 numbers = (number for column in columns for number in column.get(x, blank))
-                writer.writerow([_as_text(result.agent), x, *numbers])
+                writer.writerow([as_text(result.agent), x, *numbers])
 
 
 def draw_figure(comparison: Comparison, measure: str) -> "Figure":
@@ -120,5 +93,5 @@ def draw_figure(comparison: Comparison, measure: str) -> "Figure":
 
 def save_figure(figure: "Figure", path: File) -> None:
     check_figure(path)
-    with _writing(path) as file:
+    with writing(path) as file:
         figure.savefig(file)

@@ -1,5 +1,6 @@
 """What it takes to go back: a few checkpoints, and a log of all that the seed does not decide."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -29,12 +30,25 @@ class Moment(NamedTuple):
     ended: bool  # the episode did
 
 
+class Played(NamedTuple):
+    """A person's move, by name."""
+
+    step: int
+    episode: int
+    state: str
+    action: str
+    next: str
+    reward: float
+    done: bool
+
+
 class Checkpoint(NamedTuple):
     step: int
     events: int  # how many had happened
     options: Values
     last: Moment | None
     arrays: list[NDArray[Any]]
+    keepsake: Callable[[Any], None]
 
     def restore(self, rig: Rig) -> None:
         for array, saved in zip(memory(rig), self.arrays, strict=True):
@@ -45,11 +59,17 @@ class History:
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.checkpoints: list[Checkpoint] = []
-        self.bytes_each = 1
 
-    def keep(self, rig: Rig, step: int, options: Values, last: Moment | None) -> None:
-        kept, self.bytes_each = self.checkpoints, sum(array.nbytes for array in memory(rig))
-        if len(kept) >= max(3, min(MOST_CHECKPOINTS, MOST_BYTES // self.bytes_each)):
+    def keep(
+        self,
+        rig: Rig,
+        step: int,
+        options: Values,
+        last: Moment | None,
+        keepsake: Callable[[Any], None],
+    ) -> None:
+        kept, bytes_each = self.checkpoints, sum(array.nbytes for array in memory(rig))
+        if len(kept) >= max(3, min(MOST_CHECKPOINTS, MOST_BYTES // bytes_each)):
             # Let gaps grow with age: people step back from the present, a little at a time.
             ends = [checkpoint.step for checkpoint in kept] + [step]
             gaps = {
@@ -57,13 +77,15 @@ class History:
             }
             del kept[min(gaps, key=gaps.__getitem__)]
         arrays = [array.copy() for array in memory(rig)]
-        kept.append(Checkpoint(step, len(self.events), options, last, arrays))
+        kept.append(Checkpoint(step, len(self.events), options, last, arrays, keepsake))
 
-    def go_back(self, step: int) -> tuple[Checkpoint, list[Event]]:
-        """Forget all after `step`. Returns a checkpoint, and the events to replay from there."""
-        while self.checkpoints[-1].step > step:
-            self.checkpoints.pop()
-        checkpoint = self.checkpoints[-1]
+    def before(self, step: int) -> Checkpoint:
+        return next(kept for kept in reversed(self.checkpoints) if kept.step <= step)
+
+    def go_back(self, step: int) -> list[Event]:
+        """Forget all after the checkpoint before `step`, and return the events to replay."""
+        checkpoint = self.before(step)
+        self.checkpoints = [kept for kept in self.checkpoints if kept.step <= step]
         since = self.events[checkpoint.events :]
         del self.events[checkpoint.events :]
-        return checkpoint, [e for e in since if e.step + (e.move is not None) <= step]
+        return [e for e in since if e.step + (e.move is not None) <= step]

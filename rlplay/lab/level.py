@@ -24,6 +24,7 @@ class Level:
     options: Values  # a value for each of `declared`
     suggested_agent: str
     suggested_options: Values  # they apply to any learner that has them
+    text: str = ""  # of its file
     seed: int = 0  # of a generated world
 
     def __repr__(self) -> str:

@@ -111,6 +111,7 @@ def read_level(text: str, name: str, title: str) -> Level:
         name=name,
         title=" ".join(printable(heading.title or blueprint.title or title).split())[:200],
         about=" ".join(printable(heading.about[:2000]).split()),
+        text=text,
         blueprint=blueprint,
         options=options,
         suggested_agent=learner.name,

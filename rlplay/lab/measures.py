@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from rlplay.core.arrays import Floats, Ints
-from rlplay.lab.entrants import has_model
 from rlplay.lab.ledger import MOST_POINTS, Curve
 from rlplay.lab.level import Level
 from rlplay.lab.run import Run
@@ -72,7 +71,7 @@ def stack(runs: list[Scores]) -> Scores:
 
 
 def best_return(level: Level) -> float:
-    best = level.best_return if has_model(level) else None
+    best = level.best_return
     return np.nan if best is None else best
 
 
@@ -91,7 +90,7 @@ def _true_values(level: Level, policy: str | None) -> tuple[Ints, Floats]:
 def value_error(run: Run) -> float:
     """Against V*, or against the true V of the fixed policy that the learner is judging."""
     readout = run.readouts.get("values")
-    if readout is None or not has_model(run.level):
+    if readout is None or not run.level.has_model:
         return np.nan
     states, truth = _true_values(run.level, run.options.get("policy"))
     return float(np.sqrt(np.mean((readout.read(states) - truth) ** 2))) if len(states) else np.nan

@@ -12,7 +12,6 @@ from rlplay.core.kernel import compiled, kernel
 from rlplay.core.rng import Rng, stream
 from rlplay.core.step import NONE
 from rlplay.lab.engine import BURST_SECONDS
-from rlplay.lab.entrants import has_model
 from rlplay.lab.ledger import EPISODES, MOST_POINTS, STATE, STEPS, Curve
 from rlplay.lab.loop import NO_LIMIT, Rig, run_steps
 from rlplay.lab.measures import Scores, Span, best_return, by_episode, score, stack
@@ -76,7 +75,7 @@ def _is_told_the_optimum(run: Run) -> bool:
 def suits(run: Run, span: Span) -> bool:
     """Whether other seeds' runs are short, and start from this one's rig."""
     blueprint = run.level.blueprint
-    if span.length > MOST_POINTS or not has_model(run.level):
+    if span.length > MOST_POINTS or not run.level.has_model:
         return False
     if blueprint.generated and (
         not isinstance(blueprint, BanditBlueprint) or _is_told_the_optimum(run)

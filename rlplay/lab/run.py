@@ -1,11 +1,12 @@
 """A run: one learner on one level, from one seed, and what it has learned."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from rlplay.agents.follower import Frozen
+from rlplay.agents.follower import RANDOM, Frozen
 from rlplay.core.agent import Readout
 from rlplay.core.arrays import Bools, Floats, Ints, carry, memory
 from rlplay.core.errors import InputError
@@ -15,6 +16,7 @@ from rlplay.lab import by_state, ledger
 from rlplay.lab.by_state import ByState
 from rlplay.lab.catalogue import Source, load
 from rlplay.lab.engine import Engine
+from rlplay.lab.files import File
 from rlplay.lab.level import Level
 from rlplay.lab.settings import read_seed, settle
 from rlplay.planning.optimum import evaluate
@@ -70,7 +72,7 @@ class Run(Engine):
     def greedy(self, states: Ints) -> Bools:
         return self.settings.learner.policy(self.rig.agent, states)
 
-    def chances(self, s: int) -> Floats:
+    def chances(self, s: int) -> Floats | None:
         return self.settings.learner.chances(self.rig.agent, s, self.episodes + 1)
 
     @property
@@ -129,15 +131,14 @@ class Run(Engine):
         """Play greedy episodes on the side. The run does not learn from them or move on."""
         if episodes < 1:
             raise InputError("evaluate needs at least 1 episode.")
-        trial = Engine(self.settings, self.seed + 1)
+        learner, trial = self.settings.learner, Engine(self.settings, self.seed + 1)
         rig = trial.rig
-        carry((self.rig.world, self.rig.agent), (rig.world, rig.agent))
-        frozen = Frozen(self.settings.learner.exploiting(rig.agent))
-        trial.rig = rig._replace(
-            agent=frozen, ledger=ledger.new_ledger(rig.world.start(rig.world_rng))
-        )
+        carry(self.rig.world, rig.world)
+        agent = learner.rebuild(self.rig.agent, self.settings.brief(trial.world, self.seed))
+        books = ledger.new_ledger(rig.world.start(rig.world_rng))
+        trial.rig = rig._replace(agent=Frozen(learner.exploiting(agent)), ledger=books)
+        trial.settings = replace(self.settings, learner=replace(RANDOM, compiles=learner.compiles))
         trial.advance(episodes=episodes)
-        books = trial.rig.ledger
         result = {"mean_return": float(books.returns.sum()) / episodes}
         if self.world.winnable:
             result["win_rate"] = int(books.clock[ledger.WINS]) / episodes
@@ -163,6 +164,12 @@ class Run(Engine):
             "bytes": most * census["states"] // census["most_states"],
             "most_bytes": most,
         }
+
+    def save(self, path: File, overwrite: bool = False) -> None:
+        """`rlplay.open` continues it exactly."""
+        from rlplay.lab.saved import save
+
+        save(self, path, overwrite)
 
     def report(self) -> dict[str, Any]:
         """What `rlplay train --json` prints."""

@@ -1,6 +1,7 @@
 """Which learner runs with which options: default, level file, flag, AGENT, in that order."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral
@@ -9,6 +10,7 @@ import numpy as np
 
 from rlplay.agents import LEARNERS
 from rlplay.agents.options import EXPLORING, STRATEGIES, STRATEGY_OF
+from rlplay.agents.own import own_learner
 from rlplay.core.agent import Brief, Learner
 from rlplay.core.arrays import Floats
 from rlplay.core.errors import InputError, quote, unknown
@@ -65,8 +67,11 @@ def find_learner(name: object) -> tuple[Learner, dict[str, Value]]:
 
 
 def split_agent(spec: str) -> tuple[str, dict[str, object]]:
-    """`NAME[:key=value,...]`"""
+    """`NAME[:key=value,...]`, where NAME may be the path of a .py file."""
     name, _, rest = spec.partition(":")
+    name = name.lower().replace("_", "-")
+    if own := re.fullmatch(r"(.*?\.py)(?::(.*))?", spec.strip(), re.IGNORECASE):
+        name, rest = own.groups("")
     given: dict[str, object] = {}
     for part in filter(str.strip, rest.split(",")):
         key, equals, value = (text.strip() for text in part.partition("="))
@@ -76,7 +81,7 @@ def split_agent(spec: str) -> tuple[str, dict[str, object]]:
                 "sarsa:alpha=0.5,epsilon=0.1"
             )
         given[spelling(key)] = value
-    return name.strip().lower().replace("_", "-"), given
+    return name.strip(), given
 
 
 def select_strategy(layer: Values) -> dict[str, Value]:
@@ -111,7 +116,9 @@ class Settings:
     @property
     def in_use(self) -> tuple[Option, ...]:
         explore = self.values.get("explore")
-        used = [o for o in self.learner.options if STRATEGY_OF.get(o.name, explore) == explore]
+        used = list(self.learner.options)
+        if explore:
+            used = [option for option in used if STRATEGY_OF.get(option.name, explore) == explore]
         if self.values.get("policy"):
             used = [option for option in used if option not in EXPLORING]
         return (*used, *self.level.declared)
@@ -133,6 +140,7 @@ class Settings:
             policy,
             lambda: level.optimal_q,
             lambda: world.senses,
+            world,
             seed,
             world.has_model,
             world.lasting,
@@ -147,7 +155,7 @@ class Settings:
         """Apply each layer of options in turn. None of them may go unused."""
         layers = [read_options(layer, (*OPTIONS, *self.learner.options)) for layer in given]
         settings = self
-        for layer in map(select_strategy, layers):
+        for layer in layers if self.learner.own else map(select_strategy, layers):
             if "explore" in layer and "explore" in self.learner_options:
                 layer = {"policy": None} | layer  # to explore is to give up a fixed policy
             settings = settings.overlaid(layer)
@@ -165,6 +173,9 @@ class Settings:
 
 def settle(level: Level, agent: str | None, flags: Mapping[str, object]) -> Settings:
     name, given = split_agent(level.suggested_agent if agent is None else agent)
+    if agent is not None and name.lower().endswith(".py"):
+        own = own_learner(name)
+        return Settings(level, own, defaults(own.options)).changed(flags, given)
     learner, implied = find_learner(name)
     suggested = {k: v for k, v in level.suggested_options.items() if v is not None}
     settings = Settings(level, learner, defaults(learner.options)).overlaid(suggested)

@@ -46,16 +46,16 @@ class Recording:
     def __init__(self, log: Log, valued: Collection[int], offered: Sequence[str]) -> None:
         self.names = log.states
         pairs, pair_of = np.unique(log.s * len(log.actions) + log.a, return_inverse=True)
-        self.actions: list[list[str]] = [[] for _ in self.names]
+        self.listed: list[list[str]] = [[] for _ in self.names]
         slots = []
         for s, a in zip(*np.divmod(pairs, len(log.actions)), strict=True):
-            slots.append(len(self.actions[s]))
-            self.actions[s].append(log.actions[a])
-        for own in self.actions:
+            slots.append(len(self.listed[s]))
+            self.listed[s].append(log.actions[a])
+        for own in self.listed:
             seen = {name.casefold() for name in own}
             if seen & {name.casefold() for name in offered}:
                 own += [name for name in offered if name.casefold() not in seen]
-        choices = [len(own) or int(s in valued) for s, own in enumerate(self.actions)]
+        choices = [len(own) or int(s in valued) for s, own in enumerate(self.listed)]
         self.choices, self.width = constant(np.array(choices)), max(choices)
         if len(choices) * self.width > MOST_PAIRS:
             raise InputError(
@@ -71,5 +71,8 @@ class Recording:
     def name(self, s: int) -> str:
         return self.names[s]
 
+    def actions(self, s: int) -> list[str]:
+        return self.listed[s]
+
     def symbol(self, s: int, a: int) -> str:
-        return self.actions[s][a] if self.actions[s] else "·"
+        return self.listed[s][a] if self.listed[s] else "·"

@@ -125,6 +125,12 @@ class Canvas:
             self.write(0, y + at, spans)
         return y + min(len(lines), room)
 
+    def lines(self, y: int, text: str, ink: Ink) -> int:
+        """A paragraph for each line of the text."""
+        for line in text.splitlines():
+            y = self.paragraph(y, [(line, ink)])
+        return y
+
     def frame(self, title: Line, footer: Line = (), ink: Ink | None = None) -> "Canvas":
         """Draw a border, and return what lies inside it."""
         ink, across = ink or self.look.border, "─" * (self.width - 2)

@@ -26,6 +26,10 @@ def bindings(keys: Sequence[Key]) -> list[BindingType]:
     return [Binding(names, action) for key in keys for names, action in key.actions.items()]
 
 
+def is_bound(name: str, keys: Sequence[Key]) -> bool:
+    return any(name in names.split(",") for key in keys for names in key.actions)
+
+
 def paint_footer(bar: Canvas, keys: Sequence[Key]) -> None:
     look, shown = bar.look, [key for key in keys if key.word]
 
@@ -89,6 +93,12 @@ PLAYGROUND = (
     Key("w", "world", "Choose another world.", {"w": "pick_world"}, 4),
     Key("a", "agent", "Choose another learner, or a planner.", {"a": "pick_agent"}, 4),
     Key("o", "options", "Change options, keeping what was learned.", {"o": "options"}, 6),
+    Key("f", "", "Switch features on and off, for a learner that has them.", {"f": "features"}),
+    Key("c", "race", "Race this learner against another.", {"c": "race"}, 9),
+    Key("d", "", "Fit a curve to data: least squares and overfitting.", {"d": "fitting"}),
+    Key("s", "save", "Save the run in a new file, for rlplay open.", {"s": "save"}, 9),
+    Key("x", "", "Export your own moves as a log, for rlplay learn.", {"x": "export"}),
+    Key("u", "", "Load your own agent's file afresh, and start again.", {"u": "reload"}),
     Key("r", "", "Restart the episode.", {"r": "restart"}),
     Key("R", "", "Forget everything and start again. It asks first.", {"R": "forget"}),
     Key("esc", "", "Stop inspecting or zooming, or close what is open.", {"escape": "escape"}),

@@ -3,12 +3,14 @@
 from typing import NamedTuple
 
 from rlplay.tui.canvas import Rect
+from rlplay.tui.panels.world import map_views
 from rlplay.tui.pictures import picture_of
 from rlplay.tui.scene import Scene
 
 LEAST = (80, 24)
 LARGE = (110, 32)  # from here, two small maps stand beside the world
-NARROW_SIDE = 33
+NARROW_SIDE, FEATURES_SIDE = 33, 41
+MAPS = ("first map", "second map")
 
 
 class Layout(NamedTuple):
@@ -18,12 +20,26 @@ class Layout(NamedTuple):
 
 
 def _here_height(scene: Scene, large: bool) -> int:
-    return min(scene.world.mdp.width, 10 if large else 6) + 5
+    if scene.linear:
+        return max(2, len(scene.linear.on)) + 4 + (large or "q" not in scene.session.readouts)
+    return min(scene.world.width, 10 if large else 6) + 5
+
+
+def _maps(scene: Scene, x: int, y: int, width: int, height: int) -> dict[str, Rect]:
+    names = MAPS[: len(map_views(scene))]
+    edges = [x + width * i // max(1, len(names)) for i in range(len(names) + 1)]
+    return {
+        name: Rect(edges[i], y, edges[i + 1] - edges[i], height) for i, name in enumerate(names)
+    }
 
 
 def _beside(scene: Scene, area: Rect, large: bool) -> Layout:
     _, top, width, height = area
-    side = max(50, width * 41 // 100) if large else max(NARROW_SIDE, width * 38 // 100)
+    side = (
+        max(50, width * 41 // 100)
+        if large
+        else max(FEATURES_SIDE if scene.linear else NARROW_SIDE, width * 38 // 100)
+    )
     left = width - side
     story = 6 if height < 26 else 7 if height < 34 else 9
     column = height if large else height - story
@@ -35,10 +51,9 @@ def _beside(scene: Scene, area: Rect, large: bool) -> Layout:
     if not scene.is_bandit:  # whose picture has the same numbers
         y = min(_here_height(scene, large), column - 5)
         panels["here"] = Rect(left, top, side, y)
-        if large:
+        if large and map_views(scene):
             maps = (column - y) * 2 // 5
-            panels["first map"] = Rect(left, top + y, side // 2, maps)
-            panels["second map"] = Rect(left + side // 2, top + y, side - side // 2, maps)
+            panels |= _maps(scene, left, top + y, side, maps)
             y += maps
     panels["curve"] = Rect(left, top + y, side, column - y)
     if not large:
@@ -63,10 +78,9 @@ def _beneath(scene: Scene, area: Rect, large: bool) -> Layout:
     if row:
         panels["here"] = Rect(0, y, here, row)
     if large:
-        half, told = (width - here) // 2, max(72, width * 58 // 100)
+        told = max(72, width * 58 // 100)
         if row:
-            panels["first map"] = Rect(here, y, half, row)
-            panels["second map"] = Rect(here + half, y, width - here - half, row)
+            panels |= _maps(scene, here, y, width - here, row)
         panels["story"] = Rect(0, y + row, told, story)
         panels["curve"] = Rect(told, y + row, width - told, story)
     else:
@@ -85,5 +99,7 @@ def arrange(scene: Scene, width: int, height: int) -> Layout:
         world = layout.panels["world"]
         return picture_of(scene).detail(scene, world.width - 2, world.height - 2)
 
-    layout = max(_beside(scene, area, large), _beneath(scene, area, large), key=detail)
+    layout = _beside(scene, area, large)
+    if not scene.is_chase and (large or not scene.linear):  # these need the height of the side
+        layout = max(layout, _beneath(scene, area, large), key=detail)
     return layout._replace(panels={scene.zoom: area}) if scene.zoom else layout

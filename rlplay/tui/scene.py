@@ -2,12 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
+from rlplay.agents.linear import Linear
 from rlplay.core.world import World
+from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session
 from rlplay.tui.truth import Truth
+from rlplay.tui.worker import Worker
 from rlplay.worlds.bandit import Bandit
+from rlplay.worlds.chase import Chase
 
 
 @dataclass
@@ -20,8 +25,39 @@ class Scene:
     zoom: str | None = None
     # How a click acts. It is given the name of a playground action, and its arguments.
     act: Callable[..., object] = lambda name, *args: None
-    on_truth: Callable[[], object] = lambda: None
+    on_news: Callable[[], object] = lambda: None  # from another thread
     _truth: Truth | None = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        self.worker = Worker(threaded=self.run is not None and self.run.settings.learner.own)
+        self.worker.on_done = self.on_news
+        self.until_episode: int | None = None
+        if self.run:
+            self.run.wait_for_compiler = False
+
+    def warm_up(self) -> None:
+        if self.run and self.until_episode is None:
+            self.run.warm_up()
+
+    def advance(self, steps: int) -> bool:
+        """Returns whether there is more to do."""
+        session, until = self.session, self.until_episode
+        if isinstance(session, Plan):
+            for _ in range(steps):
+                if not session.finished:
+                    session.step()
+            return not session.finished
+        episodes = None if until is None else max(0, until - session.episodes)
+        self.worker.do(partial(session.advance, steps, episodes))
+        return until is None or session.episodes < until
+
+    @property
+    def linear(self) -> Linear | None:
+        return getattr(self.run.rig.agent, "linear", None) if self.run else None
+
+    @property
+    def is_chase(self) -> bool:
+        return isinstance(self.world, Chase)
 
     def clicker(self, name: str, *args: object) -> Callable[[int, int], object]:
         return lambda x, y: self.act(name, *args)
@@ -59,7 +95,7 @@ class Scene:
         if truth is None or (truth.level, truth.policy) != (level, policy):
             if truth:
                 truth.wanted = False
-            self._truth = truth = Truth(level, policy, self.on_truth)
+            self._truth = truth = Truth(level, policy, self.on_news)
         return truth
 
     @property

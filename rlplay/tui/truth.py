@@ -37,6 +37,8 @@ class Truth:
 
     def _find_values(self) -> None:
         level = self.level
+        if not level.has_model:
+            return
         if level.exit_is_cut_off:
             self.problem = "No exit can be reached from the start."
         try:

@@ -6,13 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
+from rlplay.agents.linear import alike
 from rlplay.core.agent import Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints
+from rlplay.core.mdp import outcomes
 from rlplay.core.numbers import fit, short
 from rlplay.tui.canvas import Line, Span
 from rlplay.tui.look import Colour, Look
 from rlplay.tui.scene import Scene
 
+WITH_ARROWS = ("q", "probabilities", "values", "policy", "error")
+LONGEST_ROUTE = 200
 LABELS = {"q": "Q-values", "q1": "Q₁", "q2": "Q₂"}
 
 
@@ -20,11 +24,15 @@ def view_names(scene: Scene) -> list[str]:
     """A bandit has the one picture, which shows everything."""
     if scene.is_bandit:
         return ["arms"]
+    run = scene.run
+    learner, agent = (run.settings.learner, run.rig.agent) if run else (None, None)
+    loss = ["loss"] * bool(learner and learner.losses(agent) is not None)
+    if scene.is_chase:
+        return ["maze", *["table"] * scene.world.lasting, *loss]
     names = list(scene.session.readouts)
     names.insert(names.index("values") + 1, "policy")
-    run = scene.run
-    models = run and run.settings.learner.model(run.rig.agent, run.s, 0) is not None
-    return [*names, *["model"] * bool(models), "error"]
+    models = learner and learner.model(agent, scene.focus, 0) is not None
+    return [*names, *["model"] * bool(models), *["alike"] * bool(scene.linear), *loss, "error"]
 
 
 def label(view: str) -> str:
@@ -58,6 +66,7 @@ class Shown:
     right: Bools | None  # the true best actions, where wrong ones are to be marked
     true: Floats | None  # where the truth is shown beside the estimate
     limit: float
+    route: Bools  # the states that the greedy policy most likely passes through
 
     @cached_property
     def wrong(self) -> Bools:
@@ -90,6 +99,20 @@ class Shown:
         return [(left + " ", look.dim), *swatches, (" " + right, look.dim)]
 
 
+def _route(scene: Scene) -> list[int]:
+    """From the one start, for as long as there is one best action, by its likeliest outcome."""
+    mdp, route = scene.world.mdp, list[int]()
+    s = int(mdp.starts[0])
+    while len(mdp.starts) == 1 and s not in route and len(route) < LONGEST_ROUTE:
+        best = np.flatnonzero(scene.session.greedy(np.array([s])))
+        if len(best) != 1:
+            break
+        route.append(s)
+        k = max(outcomes(mdp, s, int(best[0])), key=mdp.prob.item)
+        s = s if mdp.done[k] else int(mdp.to[k])
+    return route
+
+
 def look_at(scene: Scene, view: str, states: Ints) -> Shown:
     session, readouts = scene.session, scene.session.readouts
     readout = readouts.get(view, readouts["values"])
@@ -98,6 +121,9 @@ def look_at(scene: Scene, view: str, states: Ints) -> Shown:
         v, right, estimate = scene.truth.v, scene.truth.best, readout
         assert v is not None, "the panel waits for the truth"
         readout = Readout("error", "V - true V", Scale.SIGNED, lambda s: estimate.read(s) - v[s])
+    elif view == "alike" and (linear := scene.linear):
+        about = f"1: looks just like {scene.world.name(scene.focus)}"
+        readout = Readout("", about, Scale.COUNT, lambda s: alike(linear, scene.focus, s) * 1.0)
     elif view == "values" and scene.fixed_policy and scene.truth.v is not None:
         true = scene.truth.v[states]
     numbers = readout.read(states)
@@ -109,8 +135,9 @@ def look_at(scene: Scene, view: str, states: Ints) -> Shown:
         "the greedy policy" if view == "policy" and not scene.fixed_policy else readout.about,
         by_state,
         numbers if numbers.ndim == 2 else None,
-        session.greedy(states) if view in ("q", "values", "policy", "error") else None,
+        session.greedy(states) if view in WITH_ARROWS else None,
         None if right is None else right[states],
         true,
         1.0 if readout.scale is Scale.SHARE else _round_up(float(finite.max(initial=0))),
+        np.isin(states, _route(scene) if view == "policy" else []),
     )

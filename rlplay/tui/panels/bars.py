@@ -6,8 +6,11 @@ from rlplay.agents.options import STRATEGY_OF
 from rlplay.core.numbers import fit
 from rlplay.lab.plan import Plan
 from rlplay.tui.canvas import Canvas, Line, Span
+from rlplay.tui.look import Look
 from rlplay.tui.pacer import Pacer
 from rlplay.tui.scene import Scene
+
+ALWAYS_SHOWN = ("alpha", "explore", "lambda", "planning_steps", "samples", *STRATEGY_OF)
 
 
 def _seed(scene: Scene) -> str:
@@ -18,20 +21,33 @@ def _seed(scene: Scene) -> str:
     return "" if unused else f"seed {session.seed}"
 
 
+def paint_clock(bar: Canvas, counts: list[tuple[str, int]], running: bool) -> int:
+    """At the right of the top line. Returns the room that is left."""
+    look, right = bar.look, list[Span]()
+    for word, count in counts:
+        right += [(word + " ", look.dim), f"{count}  "]
+    badge = (
+        (" RUNNING ", look.badge._replace(bg=look.good.fg)) if running else (" PAUSED ", look.badge)
+    )
+    bar.right(0, [*right, badge])
+    return bar.width - bar.measure([*right, badge]) - 2
+
+
+def speed_words(look: Look, pacer: Pacer, unit: str) -> Line:
+    speed = f"{pacer.speed:,g} {unit}{'s' * (pacer.speed != 1)}/s"
+    if pacer.unlimited:
+        measured = fit(pacer.measured, 5, 0, sign=False)
+        speed = f"max: {measured} {unit}s/s" if pacer.running and pacer.measured else "speed max"
+    return [("compiling… " * pacer.compiling, look.dim), ("+- ", look.accent), speed]
+
+
 def paint_status(bar: Canvas, scene: Scene, pacer: Pacer) -> bool:
     """Returns whether the seed found room."""
     look, session, run = bar.look, scene.session, scene.run
     counts = [("sweep", session.steps)]
     if run:
         counts = [("episode", run.episodes + 1)] * (not scene.is_bandit) + [("step", run.steps)]
-    right: list[Span] = []
-    for word, count in counts:
-        right += [(word + " ", look.dim), f"{count}  "]
-    running = look.badge._replace(bg=look.good.fg)
-    right.append((" RUNNING ", running) if pacer.running else (" PAUSED ", look.badge))
-    bar.right(0, right)
-
-    room = bar.width - bar.measure(right) - 2
+    room = paint_clock(bar, counts, pacer.running)
     who = session.planner.title if isinstance(session, Plan) else session.settings.learner.title
     brand, seed = ("rlplay  ", look.accent), _seed(scene)
     named = f"{bar.shorten(session.level.title, max(12, room - len(who) - 3))} · {who}"
@@ -46,14 +62,7 @@ def _settings(scene: Scene, bar: Canvas) -> Iterator[Line]:
     options = scene.session.options
     for option in scene.session.in_use:
         value = options[option.name]
-        always = option.name in (
-            "alpha",
-            "explore",
-            "lambda",
-            "planning_steps",
-            "samples",
-            *STRATEGY_OF,
-        )
+        always = option.name in ALWAYS_SHOWN
         if option.name == "explore" and value == "epsilon-greedy":
             continue  # ε says so
         if (
@@ -63,25 +72,13 @@ def _settings(scene: Scene, bar: Canvas) -> Iterator[Line]:
             or value != option.default
         ):
             name = "" if option.name == "explore" else option.label + " "
-            yield [(name, bar.look.dim), option.show(value) + "  "]
+            yield [(name, bar.look.dim), bar.shorten(option.show(value), 24) + "  "]
 
 
 def paint_options(bar: Canvas, scene: Scene, pacer: Pacer, with_seed: bool) -> None:
-    look, unit = bar.look, "steps" if scene.run else "sweeps"
-    speed = f"{pacer.speed:,g} {unit[: -1 if pacer.speed == 1 else None]}/s"
-    if pacer.unlimited:
-        speed = (
-            f"max: {fit(pacer.measured, 5, 0, sign=False)} {unit}/s"
-            if pacer.running and pacer.measured
-            else "speed max"
-        )
-    if pacer.compiling:
-        speed = "compiling… " + speed
-    right: Line = [
-        (f"{_seed(scene)}   " if with_seed else "", look.dim),
-        ("+- ", look.accent),
-        speed,
-    ]
+    look = bar.look
+    speed = speed_words(look, pacer, "step" if scene.run else "sweep")
+    right: Line = [(f"{_seed(scene)}   " if with_seed else "", look.dim), *speed]
     bar.right(0, right)
     x = bar.write(0, 0, [("o ", look.accent)])
     for setting in _settings(scene, bar):

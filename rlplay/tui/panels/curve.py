@@ -13,17 +13,18 @@ from rlplay.tui.plot import Plot
 from rlplay.tui.scene import Scene
 
 
-def _running_mean(y: Floats, window: int) -> Floats:
+def smoothed(y: Floats) -> tuple[Floats, int]:
+    """A running mean, and how many points it spans."""
+    window = max(min(10, 1 + len(y) // 5), len(y) // 25)
     totals, ends = np.append(0.0, y.cumsum()), np.arange(1, len(y) + 1)
-    starts = np.maximum(0, ends - window)
-    return np.asarray((totals[ends] - totals[starts]) / (ends - starts))
+    starts = np.maximum(ends // 2, ends - window)
+    return np.asarray((totals[ends] - totals[starts]) / (ends - starts)), window
 
 
 def paint_returns(canvas: Canvas, run: Run, best: float | None, unit: str) -> None:
     """The plot alone. Its line is a running mean, since single episodes are mostly luck."""
     look, returns = canvas.look, run.curve.returns
-    window = max(min(10, 1 + len(returns) // 5), len(returns) // 40)
-    mean = _running_mean(returns, window)
+    mean, window = smoothed(returns)
     few = len(returns) <= 2 * canvas.width
     # A disastrous start would flatten all that follows.
     body = (returns if few else mean)[len(mean) // 20 :]

@@ -8,6 +8,7 @@ from rlplay.core.numbers import fit, percent, short
 from rlplay.lab.run import Run
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.panels.columns import Column, paint_columns
+from rlplay.tui.panels.features import paint_features
 from rlplay.tui.panels.titles import title
 from rlplay.tui.pictures.geometry import window
 from rlplay.tui.scene import Scene
@@ -74,10 +75,8 @@ def _columns(scene: Scene, s: int, actions: range, width: int) -> list[Column]:
             )
         if name == "bonus":
             columns.append(Column("Q+bonus", cells(numbers["q"] + numbers[name], Scale.SIGNED), 2))
-    if scene.run:
-        columns.append(
-            Column("next", [percent(chance) for chance in scene.run.chances(s)[actions]], 3)
-        )
+    if scene.run and (chances := scene.run.chances(s)) is not None:
+        columns.append(Column("next", [percent(chance) for chance in chances[actions]], 3))
     if (
         scene.truth.q is not None
         and "q" in readouts
@@ -98,6 +97,9 @@ def _summary(scene: Scene, s: int, canvas: Canvas) -> Line:
 
 def paint_here(canvas: Canvas, scene: Scene) -> None:
     look, world, run, s = canvas.look, scene.world, scene.run, scene.focus
+    if run and scene.linear:
+        paint_features(canvas, scene, run, scene.linear)
+        return
     word = "Here" if run and scene.cursor is None else "Inspecting"
     described = (
         canvas.first_fit([[(world.describe(s), look.dim)]], canvas.caption_width)
@@ -109,15 +111,15 @@ def paint_here(canvas: Canvas, scene: Scene) -> None:
     if not count:
         inner.paragraph(0, "A terminal state: it has no actions, and is worth 0.")
         return
-    forecasting = run is not None and scene.cursor is None and not scene.fixed_policy
-    words = (
-        [_forecast(run, s, run.chances(s))] if run and forecasting else _summary(scene, s, inner)
-    )
+    chances = run.chances(s) if run else None
+    words = _summary(scene, s, inner)
+    if run and chances is not None and scene.cursor is None and not scene.fixed_policy:
+        words = [_forecast(run, s, chances)]
     below = min(2, len(inner.wrap(words)), max(0, inner.height - 1 - min(count, 4)))
     selected = scene.selected if s == scene.agent_at else None
     actions = window(count, inner.height - 1 - below, selected or 0)
 
-    weights = run.chances(s) if run else scene.session.greedy(np.array([s]))[0, :count] * 1.0
+    weights = scene.session.greedy(np.array([s]))[0, :count] * 1.0 if chances is None else chances
     leads = (weights >= weights.max() - 1e-12) & (count == 1 or weights.min() < weights.max())
     names = [
         inner.shorten("▶" * (a == selected) + world.symbol(s, a), max(9, inner.width // 4))

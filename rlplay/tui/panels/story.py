@@ -1,5 +1,8 @@
 """The last step in words and numbers; or, for an inspected state, the updates that made it."""
 
+from itertools import takewhile
+
+from rlplay.agents.linear import WEIGHT
 from rlplay.core.equation import Equation
 from rlplay.core.journal import last_updates, update_count, updates_of
 from rlplay.core.numbers import fit, percent, short
@@ -35,6 +38,7 @@ def _why(run: Run, moment: Moment) -> tuple[str, str]:
         Why.BONUS: ("bonus", f"{name} led only thanks to its bonus: {q} + {number}."),
         Why.UNTRIED: ("bonus", f"{name} had never been tried here, so its bonus was {number}."),
         Why.SOFTMAX: ("softmax", f"{name} was drawn, with chance {percent(choice.number)}."),
+        Why.OWN: ("agent", f"your act returned {name}."),
         Why.POLICY: ("policy", f"it takes {name} here with chance {percent(choice.number)}."),
     }[choice.why]
 
@@ -98,6 +102,27 @@ def _remark(scene: Scene, run: Run) -> list[str]:
     return [" · ".join(remarks[:count]) for count in range(len(remarks), 0, -1)] + remarks[-1:]
 
 
+def _paint_weights(canvas: Canvas, run: Run, updates: list[Update]) -> None:
+    """The surprise, and then each weight that it moved."""
+    look, moved = canvas.look, list(takewhile(lambda u: u.rule == WEIGHT, updates[1:]))
+    lines = _update_lines(canvas, run, updates[:1], canvas.height - 1)
+    if canvas.height >= len(lines) + len(moved):
+        lines += _update_lines(canvas, run, moved, len(moved))
+        moved = []
+    for y, line in enumerate(lines):
+        canvas.write(0, y, line)
+    if moved:
+        words: list[Span] = [
+            (run.settings.learner.explain(moved[0], run.world).rule + ":", look.dim)
+        ]
+        for u in sorted(moved, key=lambda u: -abs(u.new - u.old)):
+            words += [
+                f" {run.world.senses.weight_name(u.a2)} {short(u.old)}→",
+                (short(u.new), look.accent),
+            ]
+        canvas.paragraph(len(lines), words)
+
+
 def _paint_last_step(canvas: Canvas, scene: Scene, run: Run) -> None:
     look, learner, moment = canvas.look, run.settings.learner, run.last
     ink = look.bad if scene.truth.problem else look.dim
@@ -120,7 +145,10 @@ def _paint_last_step(canvas: Canvas, scene: Scene, run: Run) -> None:
         y, [(f" {word} ", look.badge), " " + reason]
     )
     updates = last_updates(run.rig.journal)
-    y += inner.height - y > 2
+    y += inner.height - y > 2 + (len(updates) > 1)
+    if scene.linear and updates:
+        _paint_weights(inner.part(0, y, inner.width, inner.height), run, updates)
+        return
     if learner.more:
         updates = updates[: max(1, (inner.height - y) // 2)]
     lines = _update_lines(inner, run, updates, inner.height - y)
@@ -154,7 +182,16 @@ def _paint_updates(canvas: Canvas, run: Run, s: int) -> None:
 
 def paint_story(canvas: Canvas, scene: Scene) -> None:
     session = scene.session
-    if isinstance(session, Plan):
+    if scene.worker.fault:
+        mend = (
+            "u loads your file again"
+            if scene.worker.threaded
+            else "o changes options · R starts again"
+        )
+        head = title(canvas, "story", "The run has stopped")
+        inner = canvas.frame(head, [(mend, canvas.look.accent)], canvas.look.bad).inset(1)
+        inner.lines(0, scene.worker.fault, canvas.look.text)
+    elif isinstance(session, Plan):
         paint_bellman(canvas, scene, session)
     elif scene.cursor is not None:
         _paint_updates(canvas, session, scene.cursor)

@@ -1,14 +1,20 @@
 """The world, in any of its views: large, with tabs, or as a small map."""
 
 from rlplay.core.numbers import fit, plural
+from rlplay.lab.ledger import RETURN, WINS
 from rlplay.lab.plan import Plan
+from rlplay.lab.run import Run
 from rlplay.tui.canvas import Canvas, Line, Span
+from rlplay.tui.panels.gauges import paint_loss, paint_table, table_notes
 from rlplay.tui.panels.model import paint_model
 from rlplay.tui.panels.titles import title
 from rlplay.tui.pictures import arms, picture_of
 from rlplay.tui.pictures.geometry import Detail
 from rlplay.tui.scene import Scene
 from rlplay.tui.views import Shown, label, view_names
+
+TITLES = {"loss": "Loss, log scale"}
+GAUGES = {"table": paint_table, "loss": paint_loss}
 
 
 def current_view(scene: Scene, width: int, height: int) -> str:
@@ -26,7 +32,7 @@ def current_view(scene: Scene, width: int, height: int) -> str:
 def map_views(scene: Scene) -> list[str]:
     """What the two small maps show."""
     names = view_names(scene)
-    wanted = ("visits", "change", "traces", "model", "bonus", "error")
+    wanted = ("table", "loss", "visits", "change", "traces", "model", "bonus", "alike", "error")
     return [name for name in wanted if name in names][:2]
 
 
@@ -40,11 +46,19 @@ def _notes(scene: Scene, shown: Shown, fits_q: bool) -> list[str]:
     if shown.right is not None:
         wrong = int(shown.wrong.sum())
         notes = [f"✗ {plural(wrong, 'wrong arrow')}", shown.about, "(the right one)"]
+    if shown.route.any():
+        notes = ["its likeliest route is lit", shown.about]
     if shown.true is not None:
         notes = ["estimate, and true value"]
     if scene.run and shown.view in ("q", "values", "error") and scene.run.settings.learner.caveat:
         notes.insert(shown.right is not None, scene.run.settings.learner.caveat)
     return notes
+
+
+def _score(run: Run) -> list[str]:
+    ledger = run.rig.ledger
+    score = [f"score {ledger.sums[RETURN]:.0f}", f"won {ledger.clock[WINS]:,} of {run.episodes:,}"]
+    return [*table_notes(run), *score]
 
 
 def _legend(canvas: Canvas, key: Line, notes: list[str]) -> Line:
@@ -62,13 +76,18 @@ def paint_view(
     if view == "model":
         paint_model(inner, scene, only_focus=small)
         return
+    if view in GAUGES and scene.run:
+        GAUGES[view](inner.inset(1), scene.run)
+        return
     if view == "error" and scene.truth.v is None:
         inner.inset(1).paragraph(0, scene.truth.problem or "Solving the true MDP…")
         return
     shown = picture.paint(inner, scene, view, small)
     if not legend:
         return
-    if scene.is_bandit:
+    if scene.is_chase and scene.run:
+        caption = _legend(canvas, [], _score(scene.run))
+    elif scene.is_bandit:
         notes = [f"regret {fit(arms.regret(scene), 7, sign=False)}"] if scene.run else []
         notes += ["━ true mean" if scene.revealed else "t shows the true means"]
         notes += ["Q, with its bonus on top"] * ("bonus" in scene.session.readouts)
@@ -107,5 +126,5 @@ def paint_world(canvas: Canvas, scene: Scene) -> None:
 def paint_map(canvas: Canvas, scene: Scene, panel: str) -> None:
     view = map_views(scene)[panel == "second map"]
     where = f": {scene.world.name(scene.focus)}" if view == "model" and not scene.zoom else ""
-    canvas.frame(title(canvas, panel, label(view).capitalize() + where))
+    canvas.frame(title(canvas, panel, TITLES.get(view, label(view).capitalize()) + where))
     paint_view(canvas, scene, view, small=scene.zoom is None)

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.pictures import arms, chain, grid
+from rlplay.tui.pictures import arms, chain, grid, maze
 from rlplay.tui.scene import Scene
 from rlplay.tui.views import Shown
 
@@ -25,4 +25,6 @@ class Picture(Protocol):
 def picture_of(scene: Scene) -> Picture:
     if scene.is_bandit:
         return arms
+    if scene.is_chase:
+        return maze
     return grid if scene.world.board(scene.focus) else chain

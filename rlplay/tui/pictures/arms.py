@@ -69,13 +69,14 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     look, world, run = canvas.look, scene.world, scene.run
     means, names = true_means(scene), world.actions(0)
     q, bonus, pulls = (_estimates(scene, name) for name in ("q", "bonus", "visits"))
+    q = _estimates(scene, "probabilities") if q is None else q
     arms = window(len(names), (canvas.width - MARGIN) // NARROWEST, scene.selected or 0)
     across = min(WIDEST, (canvas.width - MARGIN) // len(arms))
     canvas = canvas.inset((canvas.width - MARGIN - across * len(arms)) // 2)
 
     table: dict[str, list[str]] = {}
     for label, numbers, scale in (
-        ("Q", q, Scale.SIGNED),
+        ("Q" if "q" in scene.session.readouts else "π", q, Scale.SIGNED),
         ("bonus", bonus, Scale.BONUS),
         ("pulls", pulls, Scale.COUNT),
         ("true", means if scene.revealed else None, Scale.SIGNED),
@@ -87,8 +88,8 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
                 else show(x, scale, across - 1)
                 for x in numbers[arms]
             ]
-    if run:
-        table["next"] = [percent(chance) for chance in run.chances(0)[arms]]
+    if run and (chances := run.chances(0)) is not None:
+        table["next"] = [percent(chance) for chance in chances[arms]]
     plot = canvas.part(0, 0, canvas.width, max(1, canvas.height - len(table) - 1))
 
     q = np.zeros(len(names)) if q is None else np.nan_to_num(q)

@@ -122,7 +122,10 @@ class CellText(NamedTuple):
         if shown.arrows is None:
             return []
         if shown.right is None or not shown.wrong[self.i]:
-            return [(self._arrows(shown.arrows[self.i], width), look.strong)]
+            arrows = self._arrows(shown.arrows[self.i], width)
+            if shown.route[self.i]:
+                return [(arrows.center(min(3, width)), look.good._replace(reverse=True))]
+            return [(arrows, look.strong)]
         ours, right = (self._arrows(marked[self.i], 3) for marked in (shown.arrows, shown.right))
         cross = ("✗", look.accent)
         forms: list[Line] = [

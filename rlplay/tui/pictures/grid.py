@@ -133,7 +133,7 @@ def _paint_cells(
         paint_background(
             whole, g.height, by_action[4 * i : 4 * i + 4] if split else [colours[i]] * 4
         )
-        symbols = partial(world.symbol, s) if world.mdp.choices[s] else None
+        symbols = partial(world.symbol, s) if world.choices[s] else None
         inner = canvas.part(left, top, g.width, g.height)
         CellText(inner, board, shown, i, cell, s == agent, fresh.get(s), symbols).paint(
             wedges, small

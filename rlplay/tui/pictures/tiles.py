@@ -53,6 +53,8 @@ def paint_tiles(
         around = character if character in "█#" else " "
         tiles.append([(around, look.faint.fg, colour, False, False)] * g.across)
         tiles[-1][middle] = (character, look.strong.fg, colour, False, False)
+    for i in np.flatnonzero(shown.route).tolist():
+        tiles[i] = [(glyph[0], look.good.fg, look.paper, False, True) for glyph in tiles[i]]
     if agent is not None:
         tiles[agent][middle] = ("@", *look.badge)
     for y in range(len(g.rows)):

@@ -18,6 +18,24 @@ from rlplay.tui.screens.sheet import Sheet
 LONGEST_VALUE = 18
 
 
+def open_drawer(
+    canvas: Canvas, behind: Sheet[Any], scene: Scene, title: str, subject: str
+) -> tuple[Canvas, Canvas]:
+    """Room for a list and for a note, with the live world still in sight."""
+    look = canvas.look
+    behind.paint(canvas)
+    canvas.forget_clicks()
+    box, note = (
+        canvas.part(*rect) for rect in layout.arrange(scene, canvas.width, canvas.height).spare
+    )
+    for part in (box, note):
+        part.fill(look.paper)
+    kept = "what was learned is kept" if scene.run else "it solves again at once"
+    rows = box.frame([(title, look.strong)], [(kept, look.dim)], look.accent).inset(1)
+    head = [(note.shorten(subject, note.caption_width), look.strong)]
+    return rows.part(0, 0, 44, rows.height), note.frame(head).inset(1)
+
+
 class Options(Sheet[None]):
     KEYS = (
         Key("↑↓", "choose", "", {"up,k,shift+tab": "choose(-1)", "down,j,tab": "choose(1)"}),
@@ -74,24 +92,17 @@ class Options(Sheet[None]):
 
     def paint(self, canvas: Canvas) -> None:
         look, session = canvas.look, self.scene.session
-        self.behind.paint(canvas)
-        canvas.forget_clicks()
-        box, note = (
-            canvas.part(*rect)
-            for rect in layout.arrange(self.scene, canvas.width, canvas.height).spare
-        )
-        for part in (box, note):
-            part.fill(look.paper)
-        kept = "what was learned is kept" if self.scene.run else "it solves again at once"
-        rows = box.frame([("Options", look.strong)], [(kept, look.dim)], look.accent).inset(1)
-        self._paint_rows(rows.part(0, 0, 44, rows.height))
-        rest = note.frame([(self.option.name, look.strong)]).inset(1)
+        rows, rest = open_drawer(canvas, self.behind, self.scene, "Options", self.option.name)
+        self._paint_rows(rows)
         about = self.option.about
         if self.option == EXPLORE:
             about = STRATEGIES[session.options[EXPLORE.name]]
         rest.paragraph(0, [(self.error, look.bad) if self.error else about])
 
     def _set(self, value: object) -> None:
+        if self.scene.worker.busy:
+            self.error = "Your agent is still thinking. Pause it first."
+            return
         try:
             self.scene.session.change(**{self.option.name: value})
             self.typed, self.error = None, ""

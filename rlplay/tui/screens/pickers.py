@@ -11,7 +11,7 @@ from rlplay.core.numbers import plural
 from rlplay.lab.catalogue import built_in_names, load
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
-from rlplay.lab.session import Session, start
+from rlplay.lab.session import Session, recipe, start
 from rlplay.planning.planners import PLANNERS
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import QUIT, Key, bindings
@@ -98,11 +98,10 @@ def _tried(session: Session) -> tuple[Scene, str]:
     """The session after a moment's work."""
     deadline = time.perf_counter() + TRIAL_SECONDS
     most, unit = (TRIAL_SWEEPS, "sweep") if isinstance(session, Plan) else (TRIAL_STEPS, "step")
-    if isinstance(session, Run):
-        session.wait_for_compiler = False
+    scene = Scene(session)
     while session.steps < most and time.perf_counter() < deadline:
         session.advance(1 if isinstance(session, Plan) else 10)
-    return Scene(session), f"after {plural(session.steps, unit)}"
+    return scene, f"after {plural(session.steps, unit)}"
 
 
 class WorldPicker(Picker):
@@ -115,19 +114,23 @@ class WorldPicker(Picker):
 
     def begin(self, name: str) -> Session:
         level = self.session.level if name == self.session.level.name else load(name)
-        planner = self.session.planner.name if isinstance(self.session, Plan) else None
-        return start(level, planner, self.session.seed)
+        session = self.session
+        stays = level.has_model if isinstance(session, Plan) else session.settings.learner.own
+        return start(level, recipe(session).agent if stays else None, session.seed)
 
     def preview(self, name: str) -> Preview:
         level = self.session.level if name == self.session.level.name else load(name)
         size = len(level.world.states)
         learner = LEARNERS[level.suggested_agent].title
-        detail = f"{plural(size, 'state')}, γ = {level.options['gamma']:g}. Starts with: {learner}."
+        states = plural(size, "state") if level.has_model else "Too many states to list"
+        detail = f"{states}, γ = {level.options['gamma']:g}. Starts with: {learner}."
         preview = Preview(level.title, level.about, detail)
         if size > MOST_PREVIEWED_STATES:
             return preview
         try:
-            if size == 1:  # a bandit's true values are its secret
+            if not level.has_model:
+                scene, caption = Scene(Run(level, seed=0)), "at the start"
+            elif size == 1:  # a bandit's true values are its secret
                 scene, caption = _tried(Run(level, seed=self.session.seed + 1))
             else:
                 scene, caption = (
@@ -141,21 +144,35 @@ class WorldPicker(Picker):
 
 class AgentPicker(Picker):
     HEADING = "Agent"
+    NAMES = (*LEARNERS, *PLANNERS)
 
     def __init__(self, session: Session) -> None:
-        current = session.planner.name if isinstance(session, Plan) else session.agent
-        super().__init__(session, [*LEARNERS, *PLANNERS], current)
+        current = recipe(session).agent
+        super().__init__(
+            session, self.NAMES if current in self.NAMES else [current, *self.NAMES], current
+        )
 
     def begin(self, name: str) -> Session:
         return start(self.session.level, name, self.session.seed)
 
     def preview(self, name: str) -> Preview:
+        if name not in self.NAMES:
+            return Preview(name, "Your own agent. Choosing it loads its file afresh.", "")
         agent = PLANNERS[name] if name in PLANNERS else LEARNERS[name]
         preview = Preview(agent.title, agent.about, agent.rule)
-        if len(self.session.world.states) > MOST_PREVIEWED_STATES:
+        if len(self.session.level.world.states) > MOST_PREVIEWED_STATES:
             return preview
         try:
             scene, caption = _tried(self.begin(name))
         except InputError as error:
             return preview._replace(detail=str(error))
         return preview._replace(scene=scene, caption=f"on this world, {caption}")
+
+
+class RivalPicker(AgentPicker):
+    HEADING = "Race against"
+    NAMES = tuple(LEARNERS)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.at = self.names.index("q-learning" if self.names[self.at] == "sarsa" else "sarsa")

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 from textual import events
 
 from rlplay.core.errors import InputError
+from rlplay.lab.files import unused_name
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
-from rlplay.lab.session import Session, restarted
+from rlplay.lab.session import Session, recipe, restarted
 from rlplay.tui import keys, layout
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import Key
@@ -17,10 +20,11 @@ from rlplay.tui.panels.bars import paint_options, paint_status
 from rlplay.tui.panels.curve import paint_curve
 from rlplay.tui.panels.here import paint_here
 from rlplay.tui.panels.story import paint_story
-from rlplay.tui.panels.world import current_view, paint_map, paint_world
+from rlplay.tui.panels.world import current_view, map_views, paint_map, paint_world
 from rlplay.tui.pictures import picture_of
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.confirm import Confirm
+from rlplay.tui.screens.features import Features
 from rlplay.tui.screens.help import Help
 from rlplay.tui.screens.options import Options
 from rlplay.tui.screens.pickers import AgentPicker, WorldPicker
@@ -36,7 +40,6 @@ PANELS: dict[str, Callable[[Canvas, Scene], None]] = {
     "curve": paint_curve,
     "story": paint_story,
 }
-BOUND = {name for key in keys.PLAYGROUND for names in key.actions for name in names.split(",")}
 
 
 class Playground(Sheet[None]):
@@ -49,12 +52,12 @@ class Playground(Sheet[None]):
         self._open(session, speed)
 
     def _open(self, session: Session, speed: float) -> None:
-        if isinstance(session, Run):
-            session.wait_for_compiler = False
-        self.scene = Scene(session, act=lambda name, *args: getattr(self, f"action_{name}")(*args))
-        self.scene.on_truth = self._host.redraw_from_thread
+        self.scene = Scene(session, act=self._act, on_news=self._host.redraw_from_thread)
         self.pacer = Pacer(self.scene, self._host.redraw, speed)
         self.notice = self._hint()
+
+    def _act(self, name: str, *args: object) -> None:
+        getattr(self, f"action_{name}")(*args)
 
     def _switch_to(self, session: Session | None) -> None:
         if session:
@@ -86,8 +89,8 @@ class Playground(Sheet[None]):
         for name, rect in panels.items():
             PANELS[name](canvas.part(*rect), scene)
         bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
-        if self.notice:
-            bar.paragraph(0, [(self.notice, canvas.look.accent)])
+        if notice := self.notice or "Your agent is thinking…" * scene.worker.stalled:
+            bar.paragraph(0, [(notice, canvas.look.accent)])
         else:
             paint_options(bar, scene, self.pacer, with_seed=not seed_shown)
 
@@ -96,7 +99,7 @@ class Playground(Sheet[None]):
         words = {"space": "pause" if self.pacer.running else "run"}
         if not scene.run or scene.cursor is not None:
             words |= {"←↓↑→": "look"}
-        elif len(scene.world.actions(scene.focus)) == 1:
+        elif scene.offered and len(scene.world.actions(scene.focus)) == 1:
             words |= {"enter": scene.world.symbol(scene.focus, 0)[:8]}
         elif scene.offered:
             words |= {"enter": "pull" if scene.is_bandit else "take"}
@@ -105,6 +108,10 @@ class Playground(Sheet[None]):
                 if len(scene.offered) < len(scene.world.actions(scene.focus))
                 else {"←↓↑→": "pick"}
             )
+        if scene.linear:
+            words |= {"f": "features"}
+        if scene.is_chase:
+            words |= {"i": ""} | ({} if len(view_names(scene)) > 1 else {"v": ""})
         if scene.is_bandit:
             words |= {"v": "", "i": "", "t": "true means"}
         if not scene.run:
@@ -116,7 +123,9 @@ class Playground(Sheet[None]):
     def on_key(self, event: events.Key) -> None:
         self.pacer.give_way()
         self.notice = (
-            "" if event.key in BOUND else "That key does nothing here. Press ? for the keys."
+            ""
+            if keys.is_bound(event.key, self.KEYS)
+            else "That key does nothing here. Press ? for the keys."
         )
         self.app.redraw()
 
@@ -133,10 +142,10 @@ class Playground(Sheet[None]):
         actions = range(len(world.actions(run.s)))
         pointed = [a for a in actions if world.direction(run.s, a) == direction]
         along_the_list = direction % 2 == scene.is_bandit
-        if pointed or len(actions) == 1:
+        if pointed or (len(actions) == 1 and scene.offered):
             self.action_take(pointed[0] if pointed else 0)
         elif not scene.offered:
-            self.notice = f"The actions here are {' and '.join(world.actions(run.s))}."
+            self.notice = f"Not that way. Here you can go {' or '.join(world.actions(run.s))}."
         elif along_the_list:
             self.action_select(1 if direction in (1, 2) else -1)
         else:
@@ -150,7 +159,7 @@ class Playground(Sheet[None]):
                 self.notice = "There is no exit here. Move with the arrow keys."
             else:
                 self.notice = ""
-                run.move(a)
+                self.scene.worker.do(partial(run.move, a))
 
     def action_select(self, step: int) -> None:
         self.scene.action += step
@@ -169,26 +178,29 @@ class Playground(Sheet[None]):
         if self.pacer.running:
             self.pacer.pause()
         elif not self._plan_is_over():
+            self.scene.until_episode = None
             self.pacer.start()
 
     def action_step(self) -> None:
         self.pacer.pause()
         if not self._plan_is_over():
-            self.scene.session.step()
+            self.scene.worker.do(self.scene.session.step)
 
     def action_back(self) -> None:
         self.pacer.pause()
         session, options = self.scene.session, self.scene.session.options
-        if not session.steps:
-            self.notice = "This is the very beginning."
+        first = self.scene.run.first_step if self.scene.run else 0
+        if session.steps == first:
+            self.notice = "Your copy begins here." if first else "This is the very beginning."
             return
-        session.back()
+        self.scene.worker.do(session.back)
         if session.options != options:
             self.notice = "That also undid your change of options."
 
     def action_finish(self) -> None:
         if not self._plan_is_over():
-            self.pacer.start(to_the_end=True)
+            self.scene.until_episode = self.scene.run.episodes + 1 if self.scene.run else None
+            self.pacer.start(hurry=True)
 
     def action_speed(self, gears: int) -> None:
         speed = self.pacer.speed
@@ -204,7 +216,7 @@ class Playground(Sheet[None]):
     def action_view(self, step: int) -> None:
         scene, names = self.scene, view_names(self.scene)
         if len(names) == 1:
-            self.notice = "A bandit has only this view."
+            self.notice = "This world has only the one view."
         scene.zoom = scene.zoom if scene.zoom == "world" else None
         world = layout.arrange(scene, *self.app.size).panels["world"]
         scene.view = names[(names.index(current_view(scene, *world[2:])) + step) % len(names)]
@@ -214,12 +226,14 @@ class Playground(Sheet[None]):
         self.scene.cursor = None if s == self.scene.cursor and self.scene.run else s
 
     def action_inspect(self) -> None:
-        if self._learner_only("The arrows already inspect: a planner has no agent to move."):
+        if self.scene.is_chase:
+            self.notice = "A state of the chase is the whole maze, so only this one can be shown."
+        elif self._learner_only("The arrows already inspect: a planner has no agent to move."):
             self.action_look(self.scene.focus)
 
     def action_zoom(self, panel: str) -> None:
-        if self.scene.is_bandit and panel.endswith("map"):
-            self.notice = "A bandit has no maps: panel 1 shows its pulls and bonuses."
+        if panel in layout.MAPS[len(map_views(self.scene)) :]:
+            self.notice = "This world has no such panel."
         else:
             self.scene.zoom = (
                 None
@@ -244,17 +258,65 @@ class Playground(Sheet[None]):
 
     def action_restart(self) -> None:
         if run := self._learner_only("A planner has no episodes. Press R to start from zero."):
-            run.restart_episode()
+            self.scene.worker.do(run.restart_episode)
             self.notice = "Back at the start. What was learned is kept."
 
-    def action_forget(self) -> None:
-        def answered(yes: bool | None) -> None:
-            try:
-                self._switch_to(restarted(self.scene.session) if yes else None)
-            except InputError as error:
-                self.notice = str(error)
+    def _start_again(self, agreed: bool | None = True) -> None:
+        try:
+            self._switch_to(restarted(self.scene.session) if agreed else None)
+        except InputError as error:
+            self.scene.worker.fault = str(error)
 
-        self.app.push_screen(Confirm(self, "Forget everything, and start again?"), answered)
+    def action_forget(self) -> None:
+        self.app.push_screen(
+            Confirm(self, "Forget everything, and start again?"), self._start_again
+        )
+
+    def action_reload(self) -> None:
+        if self.scene.worker.threaded:
+            self._start_again()
+        else:
+            self.notice = "u reloads an agent of your own. Start with: --agent my_agent.py"
+
+    def _write(self, writer: Callable[[Any, Path], None], suffix: str, command: str) -> None:
+        session = self.scene.session
+        stem = f"{Path(session.level.name).stem}-{Path(recipe(session).agent).stem}-{session.steps}"
+        try:
+            writer(session, path := unused_name(stem, suffix))
+            self.notice = f"Saved. Later: rlplay {command} {path}"
+        except InputError as error:
+            self.notice = str(error)
+
+    def action_save(self) -> None:
+        from rlplay.lab import saved
+
+        self._write(saved.save, saved.SUFFIX, "open")
+
+    def action_export(self) -> None:
+        from rlplay.lab import saved
+
+        if self._learner_only("A planner has no moves to export."):
+            self._write(saved.export_played, ".csv", "learn")
+
+    def action_features(self, first: str | None = None) -> None:
+        if self.scene.linear and self.scene.run:
+            self.notice = ""
+            self.app.push_screen(Features(self, self.scene, self.scene.run, first))
+        else:
+            self.notice = "This agent has no features. Press a, and choose linear-q."
+
+    def action_race(self) -> None:
+        from rlplay.tui.screens.race import offer_race
+
+        if run := self._learner_only("Planners do not race. Press a, and choose a learner."):
+            self.pacer.pause()
+            offer_race(self.app, run)
+
+    def action_fitting(self) -> None:
+        from rlplay.tui.screens.fitting import Fitting
+
+        self.pacer.pause()
+        self.app.push_screen(Fitting(self.app, self.scene.session.seed))
 
     def action_pick_world(self) -> None:
         self.pacer.pause()

@@ -1,0 +1,38 @@
+"""Learners side by side: one level, one seed, and the same number of steps."""
+
+from collections.abc import Sequence
+
+from rlplay.core.errors import InputError
+from rlplay.lab.catalogue import Source, load
+from rlplay.lab.entrants import enter
+from rlplay.lab.settings import read_seed
+
+MOST_RACERS = 4
+
+
+class Race:
+    def __init__(
+        self, level: Source, agents: Sequence[str], seed: int | None = None, **flags: object
+    ) -> None:
+        if not 2 <= len(agents) <= MOST_RACERS:
+            raise InputError(
+                f"A race takes 2 to {MOST_RACERS} agents, as in: cliff q-learning sarsa"
+            )
+        self.seed = read_seed(seed)
+        self.level, self.agents, self.flags = load(level, self.seed), list(agents), flags
+        self.entrants = enter(self.level, agents, flags, {})
+        self.runs = [entrant.start(self.seed) for entrant in self.entrants]
+
+    @property
+    def steps(self) -> int:
+        return max(run.steps for run in self.runs)
+
+    def advance(self, steps: int) -> None:
+        target = min(run.steps for run in self.runs) + steps  # one may have been halted part way
+        for run in self.runs:
+            run.advance(max(0, target - run.steps))
+
+    def back(self) -> None:
+        target = self.steps - 1
+        for run in self.runs:
+            run.back(max(0, run.steps - target))

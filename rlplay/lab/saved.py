@@ -1,0 +1,170 @@
+"""A run in one file: a zip of `run.json`, and of each array that a step can change.
+
+Nothing in it is ever run or unpickled.
+"""
+
+import csv
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+from rlplay.agents import LEARNERS
+from rlplay.core.errors import InputError, printable, unknown
+from rlplay.core.options import Value
+from rlplay.lab.catalogue import MOST_MEGABYTES, load
+from rlplay.lab.files import File, as_text, write_whole, writing
+from rlplay.lab.history import Moment, Played
+from rlplay.lab.level import Level
+from rlplay.lab.level_file import read_level
+from rlplay.lab.plan import MOST_SWEEPS, Plan
+from rlplay.lab.run import Run
+from rlplay.lab.session import Session, recipe, start
+from rlplay.planning.planners import PLANNERS
+
+FORMAT = 1
+SUFFIX = ".rlplay"
+MOST_JSON_BYTES = 8 * MOST_MEGABYTES * 2**20
+
+
+class Version(msgspec.Struct):
+    format: int
+
+
+class Manifest(msgspec.Struct):
+    format: int
+    level_name: str
+    level_title: str
+    level_text: str
+    agent: str
+    seed: int
+    options: dict[str, int | Value]
+    sweeps: Annotated[int, msgspec.Meta(ge=0, le=10 * MOST_SWEEPS)] = 0
+    last: Moment | None = None
+    played: list[Played] = []
+
+
+def _named_memory(thing: object, name: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
+    """As `memory`, with names such as agent.table.q. The names are part of the format."""
+    if isinstance(thing, tuple):
+        for field, part in zip(getattr(thing, "_fields", range(len(thing))), thing, strict=True):
+            yield from _named_memory(part, f"{name}.{field}".lstrip("."))
+    elif isinstance(thing, np.ndarray) and thing.flags.writeable:
+        yield f"{name}.npy", thing
+
+
+def save(session: Session, path: File, overwrite: bool = False) -> None:
+    level, agent, seed, options = recipe(session)
+    manifest = Manifest(FORMAT, level.name, level.title, level.text, agent, seed, dict(options))
+    with zipfile.ZipFile(
+        data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
+    ) as archive:
+        if isinstance(session, Plan):
+            manifest.sweeps = session.steps
+        elif session.settings.learner.own:
+            raise InputError("A run of your own agent cannot be saved: a saved run holds no code.")
+        else:
+            manifest.last, manifest.played = session.last, session.played
+            for name, array in _named_memory(session.rig):
+                with archive.open(name, "w", force_zip64=True) as file:
+                    np.lib.format.write_array(file, array, allow_pickle=False)
+        archive.writestr("run.json", msgspec.json.encode(manifest))
+    write_whole(path, data.getvalue(), overwrite)
+
+
+def _level(manifest: Manifest) -> Level:
+    name = printable(manifest.level_name)
+    if name.startswith("gym:") and not manifest.level_text:
+        return load(name)
+    return read_level(manifest.level_text, name, manifest.level_title)
+
+
+def _fill(array: NDArray[Any], archive: zipfile.ZipFile, name: str) -> None:
+    """The header is checked first, so a false one cannot ask for all the memory there is."""
+    with archive.open(name) as file:
+        np.lib.format.read_magic(file)
+        shape, transposed, kind = np.lib.format.read_array_header_1_0(file)
+        if (shape, transposed, kind.newbyteorder("=")) != (array.shape, False, array.dtype):
+            raise ValueError(f"{name} has the wrong shape")
+        array[...] = np.frombuffer(file.read(array.nbytes + 1), kind).reshape(shape)
+
+
+def _read(archive: zipfile.ZipFile) -> Session:
+    with archive.open("run.json") as file:
+        text = file.read(MOST_JSON_BYTES)
+    if (version := msgspec.json.decode(text, type=Version).format) != FORMAT:
+        raise InputError(
+            f"It is of format {version}, and this rlplay reads {FORMAT}. Upgrade rlplay."
+        )
+    manifest = msgspec.json.decode(text, type=Manifest)
+    if manifest.agent not in LEARNERS and manifest.agent not in PLANNERS:  # so never a .py file
+        raise unknown("agent", manifest.agent, LEARNERS)
+    session = start(_level(manifest), manifest.agent, manifest.seed, manifest.options)
+    if isinstance(session, Plan):
+        session.advance(manifest.sweeps)
+        return session
+    for name, array in _named_memory(session.rig):
+        _fill(array, archive, name)
+    last = manifest.last
+    if not session.world.actions(session.s) or (last and not session.world.narrate(last.step)):
+        raise ValueError("it stands in no state")
+    session.last = last
+    session.begin_history(manifest.played)
+    return session
+
+
+def last_run() -> Path:
+    """Where the app keeps its run when it closes."""
+    return platformdirs.user_state_path("rlplay") / f"last{SUFFIX}"
+
+
+def keep_as_last(session: Session) -> None:
+    with writing(last_run()) as path:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    save(session, path, overwrite=True)
+
+
+def open_run(path: File | None = None) -> Session:
+    """Continue a saved run exactly. With no path, the one that the app last closed on."""
+    if path is None and not last_run().exists():
+        raise InputError(
+            "There is no run to resume yet. Name a saved file, or start one with: rlplay"
+        )
+    try:
+        with zipfile.ZipFile(path or last_run()) as archive:
+            return _read(archive)
+    except InputError as error:
+        problem = str(error)
+    except OSError as error:
+        problem = f"Cannot read the file: {error.strerror or 'it is damaged'}."
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        msgspec.DecodeError,
+        LookupError,
+        ValueError,
+        EOFError,
+        RuntimeError,
+        TypeError,
+    ):
+        problem = "This is not a saved run, or it is damaged. For a level file, use: rlplay play"
+    raise InputError(f"{printable(str(path or last_run()))}: {problem}")
+
+
+def export_played(run: Run, path: File, overwrite: bool = False) -> None:
+    """The moves that a person made, as a log for `rlplay learn`."""
+    if not run.played:
+        raise InputError("You have made no moves of your own in this run yet.")
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(("episode", "state", "action", "next", "reward", "done"))
+    for move in run.played:
+        names = map(as_text, (move.state, move.action, move.next))
+        writer.writerow((move.episode, *names, repr(move.reward), int(move.done)))
+    write_whole(path, text.getvalue().encode("utf-8-sig"), overwrite)

@@ -1,0 +1,56 @@
+"""Views that are not maps: how a table is faring, and a network's loss."""
+
+import numpy as np
+
+from rlplay.core.numbers import fit, percent, short
+from rlplay.lab.run import Run
+from rlplay.tui.canvas import Canvas
+from rlplay.tui.plot import Plot
+
+
+def table_notes(run: Run) -> list[str]:
+    if (table := run.table) is None:
+        return []
+    states, full = table["states"], table["states"] == table["most_states"]
+    return [
+        f"{fit(states, 4, 0, sign=False)} states, {percent(table['seen_twice'] / states)} twice, "
+        + ("table full" if full else f"{table['bytes'] / 1e6:.1f} MB")
+    ]
+
+
+def paint_table(canvas: Canvas, run: Run) -> None:
+    look, table = canvas.look, run.table
+    assert table is not None
+    states, twice, most = table["states"], table["seen_twice"], table["most_states"]
+    gauges = (
+        (f"{states:,} states seen, of room for {most:,}", states / most),
+        (f"{twice:,} of them seen twice ({percent(twice / states)})", twice / states),
+    )
+    y = 0
+    for words, share in gauges:
+        y = canvas.paragraph(y, words)
+        if y < canvas.height - 1:
+            filled = round(share * canvas.width)
+            canvas.write(
+                0, y, [("█" * filled, look.good), ("─" * (canvas.width - filled), look.border)]
+            )
+            y += 1
+    memory = f"{table['bytes'] / 1e6:.1f} MB of at most {table['most_bytes'] / 1e6:.0f}. "
+    moral = "What it learns in one state is of no use in any other."
+    if states == most:
+        moral = f"It is full: {table['steps_without_room']:,} steps have shared four spare rows."
+    canvas.paragraph(y, [memory, (moral, look.dim)])
+
+
+def paint_loss(canvas: Canvas, run: Run) -> None:
+    losses = run.settings.learner.losses(run.rig.agent)
+    assert losses is not None
+    if not losses.any():
+        canvas.paragraph(
+            0, [("The loss is 0 until a reward gives it something to miss.", canvas.look.dim)]
+        )
+        return
+    powers = np.log10(np.maximum(losses, losses.max() * 1e-4))
+    low, high = np.floor(powers.min()), np.floor(powers.max()) + 1
+    labels = short(10**high), short(10**low)
+    Plot(canvas, low, high, labels).line(powers, canvas.look.good)

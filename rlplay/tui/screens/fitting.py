@@ -1,0 +1,185 @@
+"""Curve fitting: least squares one gradient step at a time, and overfitting."""
+
+import numpy as np
+from textual import events
+
+from rlplay.core.numbers import fit, plural
+from rlplay.lab.fitting import MOST_WEIGHTS, POINTS, Fit, true_curve
+from rlplay.tui import keys
+from rlplay.tui.canvas import Canvas, Line
+from rlplay.tui.keys import Key
+from rlplay.tui.pacer import Pacer
+from rlplay.tui.panels.bars import paint_clock, speed_words
+from rlplay.tui.panels.columns import Column, paint_columns
+from rlplay.tui.plot import Plot
+from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.terminal import CanvasApp
+from rlplay.tui.worker import Worker
+
+SIDE, STORY, REACH = 30, 6, 1.8
+
+
+def _error(x: float) -> str:
+    return fit(x, 5, 3, sign=False)
+
+
+class Fitting(Sheet[None]):
+    KEYS = (
+        Key(".", "step", "", {"full_stop": "step(1)"}),
+        Key(",", "back", "", {"comma": "step(-1)"}, 2),
+        Key("space", "run", "", {"space": "toggle"}, 1),
+        Key("+-", "", "", {"plus,equals_sign": "speed(1)", "minus,underscore": "speed(-1)"}),
+        Key("e", "solve", "", {"e,enter": "solve"}),
+        Key("↑↓", "capacity", "", {"up,k,left,h": "capacity(-1)", "down,j,right,l": "capacity(1)"}),
+        Key("n", "new points", "", {"n": "new_points"}, 1),
+        Key("esc", "back", "", {"escape": "dismiss"}),
+        keys.QUIT,
+    )
+    BINDINGS = keys.bindings(KEYS)
+
+    def __init__(self, host: CanvasApp, seed: int | None) -> None:
+        super().__init__()
+        self.fit, self.worker, self.notice = Fit(seed), Worker(threaded=False), ""
+        self.pacer = Pacer(self, host.redraw, 8)
+
+    def on_unmount(self) -> None:
+        self.pacer.pause()
+
+    def warm_up(self) -> None:
+        pass
+
+    def advance(self, steps: int) -> bool:
+        self.fit.steps, self.fit.solved = min(max(0, self.fit.steps + steps), 10**9), False
+        return self.fit.steps < 10**9
+
+    def _paint_points(self, canvas: Canvas) -> None:
+        look, model, w = canvas.look, self.fit, self.fit.w
+        key: Line = [
+            ("o", look.accent),
+            " data  ",
+            ("│", look.bad),
+            " residual  ",
+            ("──", look.good),
+            " fit",
+        ]
+        key = canvas.first_fit([[*key, ("  ·· truth", look.dim)], key], canvas.caption_width)
+        plot = Plot(
+            canvas.frame([("Noisy points, and the fit", look.strong)], key).inset(1), -REACH, REACH
+        )
+        x = np.linspace(-1, 1, plot.columns)
+        plot.dots(true_curve(np.linspace(-1, 1, plot.columns // 3)), look.dim)
+        columns = np.rint((model.x + 1) / 2 * (plot.columns - 1)).astype(int).tolist()
+        for column, y, guess in zip(columns, model.y, model.predict(model.x, w), strict=True):
+            for height in plot.heights[
+                (plot.heights > min(y, guess)) & (plot.heights < max(y, guess))
+            ]:
+                plot.mark(column, height, "│", look.bad)
+        curve = model.predict(x, w)
+        plot.trace(np.where(np.abs(curve) < 2 * REACH, curve, np.nan), look.good)
+        for column, y in zip(columns, model.y, strict=True):
+            plot.mark(column, y, "o", look.accent)
+
+    def _paint_capacities(self, canvas: Canvas) -> None:
+        look, model, capacities = canvas.look, self.fit, range(1, MOST_WEIGHTS + 1)
+        inner = canvas.frame([("Error once solved", look.strong)]).inset(1)
+        train, new = zip(*(model.errors(model.least_squares(k)) for k in capacities), strict=True)
+        columns = [
+            Column("weights", [("▶ " if k == model.capacity else "") + str(k) for k in capacities]),
+            Column("training", list(map(_error, train))),
+            Column("new", [("best " if x == min(new) else "") + _error(x) for x in new]),
+        ]
+        paint_columns(
+            inner, columns, [look.accent if k == model.capacity else look.text for k in capacities]
+        )
+        words = "More weights always lower the error on the training points. Past the best, they fit the noise, and the error on new points rises."
+        if inner.height > MOST_WEIGHTS + 1 + len(inner.wrap(words)):
+            inner.paragraph(MOST_WEIGHTS + 2, [(words, look.dim)])
+
+    def _paint_story(self, canvas: Canvas) -> None:
+        look, model = canvas.look, self.fit
+        train, new = model.errors(model.w)
+        errors: Line = [
+            ("error now: training ", look.dim),
+            _error(train),
+            (", new points ", look.dim),
+            _error(new),
+        ]
+        if model.solved or not model.steps:
+            inner = canvas.frame([("Least squares", look.strong)], errors).inset(1)
+            words = (
+                f"The fit is Σ w·f(x), with {plural(model.capacity, 'weight')}: a polynomial of degree "
+                f"{model.capacity - 1}. The error is the mean of (y - fit)²/2 over the {POINTS} points. "
+            )
+            words += (
+                "This is where gradient descent ends."
+                if model.solved
+                else "Press . to take one step down its gradient, as linear Q-learning does."
+            )
+            inner.paragraph(0, words)
+            return
+        equations = model.last_step()
+        inner = canvas.frame([(f"w ← {equations[0].rule}", look.strong)], errors).inset(1)
+        across = max(1, inner.width // 38)
+        for k, equation in enumerate(equations[: across * inner.height]):
+            cell = inner.part(
+                k // inner.height * (inner.width // across),
+                k % inner.height,
+                inner.width // across - 1,
+                1,
+            )
+            lead, result = (f"{equation.name} ", look.dim), (equation.result, look.accent)
+            cell.write(
+                0, 0, cell.first_fit([[lead, f"{equation.working} = ", result], [lead, result]])
+            )
+
+    def paint(self, canvas: Canvas) -> None:
+        look, tall = canvas.look, canvas.height - 3 - STORY
+        bar = canvas.part(1, 0, canvas.width - 2, 1)
+        paint_clock(bar, [("step", self.fit.steps)], self.pacer.running)
+        bar.write(
+            0,
+            0,
+            [
+                ("rlplay  ", look.accent),
+                "Curve fitting",
+                (bar.shorten(f" · seed {self.fit.seed}", 16), look.dim),
+            ],
+        )
+        side = max(SIDE + 2, canvas.width // 4)
+        self._paint_points(canvas.part(0, 1, canvas.width - side, tall))
+        self._paint_capacities(canvas.part(canvas.width - side, 1, side, tall))
+        self._paint_story(canvas.part(0, 1 + tall, canvas.width, STORY))
+        bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
+        bar.write(
+            0,
+            0,
+            [(self.notice, look.accent)]
+            if self.notice
+            else [("α ", look.dim), str(self.fit.alpha)],
+        )
+        bar.right(0, speed_words(look, self.pacer, "step"))
+
+    def on_key(self, event: events.Key) -> None:
+        self.notice = "" if keys.is_bound(event.key, self.KEYS) else "That key does nothing here."
+        self.app.redraw()
+
+    def action_toggle(self) -> None:  # type: ignore[override]
+        self.pacer.toggle()
+
+    def action_speed(self, gears: int) -> None:
+        self.pacer.shift(gears)
+
+    def action_step(self, steps: int) -> None:
+        self.pacer.pause()
+        self.advance(steps)
+
+    def action_solve(self) -> None:
+        self.pacer.pause()
+        self.fit.solved = not self.fit.solved
+
+    def action_capacity(self, step: int) -> None:
+        self.fit.capacity = min(max(1, self.fit.capacity + step), MOST_WEIGHTS)
+
+    def action_new_points(self) -> None:
+        solved, self.fit = self.fit.solved, Fit(self.fit.seed + 1, self.fit.capacity)
+        self.fit.solved = solved

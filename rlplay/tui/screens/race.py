@@ -1,0 +1,263 @@
+"""Two to four learners side by side, over one plot."""
+
+import threading
+from functools import partial
+from typing import Any
+
+from textual import events
+
+from rlplay.core.errors import InputError
+from rlplay.core.numbers import fit
+from rlplay.lab.compare import compare
+from rlplay.lab.comparison import Comparison
+from rlplay.lab.race import MOST_RACERS, Race
+from rlplay.lab.run import Run
+from rlplay.lab.session import Session, recipe, spec
+from rlplay.tui import keys
+from rlplay.tui.canvas import Canvas, Line, Rect
+from rlplay.tui.keys import Key
+from rlplay.tui.pacer import Pacer
+from rlplay.tui.panels.bands import Series, letter, paint_bands, series_ink
+from rlplay.tui.panels.bars import paint_clock, speed_words
+from rlplay.tui.panels.curve import smoothed
+from rlplay.tui.panels.world import paint_view
+from rlplay.tui.pictures import picture_of
+from rlplay.tui.scene import Scene
+from rlplay.tui.screens.pickers import RivalPicker
+from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.terminal import CanvasApp
+from rlplay.tui.views import label, view_names
+from rlplay.tui.worker import Worker
+
+RACE_SPEED = 1000.0
+SEEDS, LEAST_EPISODES, MOST_EPISODES, RECENT = 100, 100, 10_000, 50
+LEAST_PLOT_HEIGHT = 9
+
+
+class Bands:
+    """The same race over many seeds, run in the background."""
+
+    def __init__(self, race: Race, host: CanvasApp) -> None:
+        self.found: Comparison | None = None
+        self.note = f"running {SEEDS} seeds…"
+        self.cancel = threading.Event()
+        episodes = min(MOST_EPISODES, max(LEAST_EPISODES, *(run.episodes for run in race.runs)))
+        threading.Thread(target=self._work, args=(race, episodes, host), daemon=True).start()
+
+    def _work(self, race: Race, episodes: int, host: CanvasApp) -> None:
+        def progress(done: int, total: int) -> None:
+            self.note = f"running {SEEDS} seeds: {done / total:.0%}"
+            host.redraw_from_thread()
+
+        flags: dict[str, Any] = race.flags
+        try:
+            self.found = compare(
+                race.level, race.agents, seeds=SEEDS, episodes=episodes, seed=race.seed, workers=1,
+                progress=progress, cancel=self.cancel, **flags,
+            )  # fmt: skip
+            self.note = f"bands: the mean of {SEEDS} seeds, with its 95% interval"
+        except (InputError, OSError) as error:
+            self.note = f"no bands: {error}".splitlines()[0]
+        host.redraw_from_thread()
+
+
+class RaceScreen(Sheet[None]):
+    KEYS = (
+        Key("space", "run", "", {"space": "toggle"}),
+        Key(".", "step", "", {"full_stop": "step"}, 2),
+        Key(",", "back", "", {"comma": "back"}, 3),
+        Key("+-", "", "", {"plus,equals_sign": "speed(1)", "minus,underscore": "speed(-1)"}),
+        Key("b", f"{SEEDS} seeds", "", {"b": "bands"}),
+        Key("v", "view", "", {"v": "view(1)", "V": "view(-1)"}, 1),
+        Key("a", "add", "", {"a": "add"}, 1),
+        Key("R", "again", "", {"R": "again"}, 2),
+        Key("esc", "playground", "", {"escape": "dismiss"}),
+        keys.QUIT,
+    )
+    BINDINGS = keys.bindings(KEYS)
+
+    def __init__(self, host: CanvasApp, race: Race, speed: float = RACE_SPEED) -> None:
+        super().__init__()
+        self._host, self.view, self.notice = host, "policy", ""
+        self.bands: Bands | None = None
+        self.pacer = Pacer(self, host.redraw, speed)
+        self._enter(race)
+
+    def _enter(self, race: Race) -> None:
+        self._stop()
+        self.race = race
+        self.scenes = [Scene(run, on_news=self._host.redraw_from_thread) for run in race.runs]
+        self.worker = Worker(threaded=any(scene.worker.threaded for scene in self.scenes))
+        self.worker.on_done = self._host.redraw_from_thread
+
+    def _stop(self) -> None:
+        self.pacer.pause()
+        if self.bands:
+            self.bands.cancel.set()
+        self.bands = None
+
+    def on_mount(self) -> None:
+        self.pacer.start()
+
+    def on_unmount(self) -> None:
+        self._stop()
+
+    def warm_up(self) -> None:
+        for run in self.race.runs:
+            run.warm_up()
+
+    def advance(self, steps: int) -> bool:
+        self.worker.do(partial(self.race.advance, steps))
+        return True
+
+    def _lanes(self, width: int, height: int) -> list[Rect]:
+        """In one row or two, whichever shows more of the world."""
+        count, scene = len(self.scenes), self.scenes[0]
+        picture = picture_of(scene)
+
+        def lanes(columns: int) -> list[Rect]:
+            rows, wide = -(-count // columns), width // columns
+            tall = 2 + picture.height(scene, wide - 2, height // rows - 2)
+            return [
+                Rect(i % columns * wide, 1 + i // columns * tall, wide, tall) for i in range(count)
+            ]
+
+        def detail(lanes: list[Rect]) -> int:
+            return picture.detail(scene, lanes[0].width - 2, lanes[0].height - 2)
+
+        return max(lanes(count), lanes(2), key=detail)
+
+    def _paint_lane(self, canvas: Canvas, place: int) -> None:
+        look, run, scene = canvas.look, self.race.runs[place], self.scenes[place]
+        name = canvas.shorten(self.race.entrants[place].label, canvas.caption_width - 2)
+        ink = series_ink(look, place)._replace(bold=True)
+        recent = run.curve.returns[-RECENT:]
+        mean = fit(float(recent.mean()), 6) if len(recent) else "none yet"
+        words = (f"episode {run.episodes + 1:,} · recent return ", "recent return ", "return ", "")
+        footers: list[Line] = [[(text, look.dim), (mean, ink)] for text in words]
+        canvas.frame(
+            [(f"{letter(place)} {name}", ink)], canvas.first_fit(footers, canvas.caption_width)
+        )
+        names = view_names(scene)
+        paint_view(canvas, scene, self.view if self.view in names else names[0], legend=False)
+
+    def paint(self, canvas: Canvas) -> None:
+        look, race = canvas.look, self.race
+        bar = canvas.part(1, 0, canvas.width - 2, 1)
+        room = paint_clock(bar, [("step", race.steps)], self.pacer.running)
+        title = bar.shorten(race.level.title, room - 22)
+        bar.write(
+            0,
+            0,
+            [("race  ", look.accent), title, (bar.shorten(f" · seed {race.seed}", 16), look.dim)],
+        )
+
+        area = canvas.height - 3
+        lanes = self._lanes(canvas.width, min(area - LEAST_PLOT_HEIGHT, area * 3 // 5))
+        for place, lane in enumerate(lanes):
+            self._paint_lane(canvas.part(*lane), place)
+        top = lanes[-1].y + lanes[-1].height
+        box = canvas.part(0, top, canvas.width, 1 + area - top)
+        note = box.shorten(self.bands.note if self.bands else "", box.caption_width)
+        inner = box.frame(
+            [("Return per episode, as a running mean", look.strong)],
+            [(note, look.dim)] if note else (),
+        ).inset(1)
+        found = self.bands.found if self.bands else None
+        series = [
+            Series(
+                entrant.label,
+                found.agents[i] if found else None,
+                (run.curve.episodes, smoothed(run.curve.returns)[0]),
+            )
+            for i, (entrant, run) in enumerate(zip(race.entrants, race.runs, strict=True))
+        ]
+        if self.worker.fault:
+            inner.lines(0, self.worker.fault, look.bad)
+        elif found or any(run.episodes for run in race.runs):
+            paint_bands(inner, series, "episode", self.scenes[0].truth.best_return)
+        else:
+            inner.paragraph(0, [("Each finished episode adds a point here.", look.dim)])
+
+        bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
+        bar.right(0, speed := speed_words(look, self.pacer, "step"))
+        showing = (
+            "Each learner's greedy route is lit."
+            if self.view == "policy"
+            else f"Showing: {label(self.view)}"
+        )
+        showing = showing if self.view in view_names(self.scenes[0]) else ""
+        words = (self.notice, look.accent) if self.notice else (showing, look.dim)
+        bar.part(0, 0, bar.width - bar.measure(speed) - 1, 1).paragraph(0, [words])
+
+    def footer_keys(self) -> tuple[Key, ...]:
+        return (
+            self.KEYS[0]._replace(word="pause" if self.pacer.running else "run"),
+            *self.KEYS[1:],
+        )
+
+    def on_key(self, event: events.Key) -> None:
+        self.pacer.give_way()
+        self.notice = (
+            "" if keys.is_bound(event.key, self.KEYS) else "That key does nothing in a race."
+        )
+        self.app.redraw()
+
+    def action_toggle(self) -> None:  # type: ignore[override]
+        self.pacer.toggle()
+
+    def action_step(self) -> None:
+        self.pacer.pause()
+        self.advance(1)
+
+    def action_back(self) -> None:
+        self.pacer.pause()
+        self.worker.do(self.race.back)
+
+    def action_speed(self, gears: int) -> None:
+        self.pacer.shift(gears)
+
+    def action_view(self, step: int) -> None:
+        names = [
+            name
+            for name in view_names(self.scenes[0])
+            if all(name in view_names(s) for s in self.scenes)
+        ]
+        self.view = names[(names.index(self.view) + step) % len(names) if self.view in names else 0]
+
+    def action_bands(self) -> None:
+        had = self.bands
+        self._stop()  # so that the live curves stay within the bands
+        self.bands = None if had else Bands(self.race, self._host)
+
+    def _start(self, agents: list[str], seed: int | None) -> None:
+        try:
+            self._enter(Race(self.race.level, agents, seed, **self.race.flags))
+            self.pacer.start()
+        except InputError as error:
+            self.worker.fault = str(error)
+
+    def action_again(self) -> None:
+        self._start(self.race.agents, None)
+
+    def action_add(self) -> None:
+        def chosen(rival: Session | None) -> None:
+            if rival:
+                self._start([*self.race.agents, recipe(rival).agent], self.race.seed)
+
+        if len(self.scenes) == MOST_RACERS:
+            self.notice = f"A race has room for {MOST_RACERS}."
+        else:
+            self.pacer.pause()
+            self.app.push_screen(RivalPicker(self.race.runs[-1]), chosen)
+
+
+def offer_race(app: CanvasApp, run: Run) -> None:
+    """Ask for a rival, and race both from the start, with the options that this run has now."""
+
+    def chosen(rival: Session | None) -> None:
+        if rival:
+            race = Race(run.level, [spec(run), recipe(rival).agent], run.seed)
+            app.push_screen(RaceScreen(app, race))
+
+    app.push_screen(RivalPicker(run), chosen)
