@@ -23,7 +23,10 @@ class RlplayApp(CanvasApp, inherit_bindings=False):
         speed: float = USUAL_SPEED,
     ) -> None:
         super().__init__(look or make_look())
-        self.playground = Playground(self, session, running, speed)
+        self.playground = self.make_playground(session, running, speed)
+
+    def make_playground(self, session: Session, running: bool, speed: float) -> Playground:
+        return Playground(self, session, running, speed)
 
     def get_default_screen(self) -> Playground:
         return self.playground

@@ -3,7 +3,8 @@
 import asyncio
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from rlplay.core.kernel import is_compiling
 from rlplay.lab.plan import Plan
@@ -16,6 +17,35 @@ COMPILE_FROM = 10_000  # steps a second
 SLICE_SECONDS = 0.005
 REST_SECONDS = 0.002  # a real sleep: after sleep(0), a key would wait for ten slices
 FRAME_SECONDS = 1 / 15
+MOST_OWED_SECONDS = 2.0
+
+
+class Ration:
+    """The share of its time that this process may spend on learning and painting.
+
+    Work is timed by the clock, so it counts for more on a crowded machine, and processes that
+    share one back off without knowing of each other.
+    """
+
+    def __init__(self) -> None:
+        self.share = 1.0
+        self._paid_at = 0.0
+
+    @property
+    def owed(self) -> float:
+        """Seconds of rest."""
+        return max(0.0, self._paid_at - time.perf_counter())
+
+    @contextmanager
+    def spending(self) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        now = time.perf_counter()
+        paid_at = max(self._paid_at, started) + (now - started) / self.share
+        self._paid_at = min(paid_at, now + MOST_OWED_SECONDS)
+
+
+RATION = Ration()
 
 
 class Pacer:
@@ -78,13 +108,14 @@ class Pacer:
 
     async def _go(self, speed: float) -> None:
         clock, session = time.perf_counter, self.scene.session
-        if isinstance(session, Run) and speed >= COMPILE_FROM and self._until_episode is None:
-            session.warm_up()
+        worth_compiling = speed >= COMPILE_FROM and self._until_episode is None
+        if isinstance(session, Run) and worth_compiling and RATION.share == 1:
+            session.warm_up()  # no ration could hold the compiler's thread
         owed, slice_steps, more = 1.0, 1, True
         counted_from, counted = clock(), 0
         drawn_at = last = -math.inf
         while more:
-            if (rest := self._resting_until - clock()) > 0:
+            if (rest := max(self._resting_until - clock(), RATION.owed)) > 0:
                 await asyncio.sleep(rest)
             now = clock()
             owed = (
@@ -94,7 +125,8 @@ class Pacer:
             )
             last, steps = now, int(min(owed, slice_steps))
             if steps:
-                more = self._advance(steps)
+                with RATION.spending():
+                    more = self._advance(steps)
                 owed, counted, took = owed - steps, counted + steps, clock() - now
                 slice_steps = max(1, int(min(4 * slice_steps, steps * SLICE_SECONDS / took)))
             if now - counted_from > 0.5:

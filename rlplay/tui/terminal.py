@@ -2,27 +2,33 @@
 
 Textual resends whole lines, and queues frames that a slow link cannot carry. So the app sends only
 the cells that changed, asks the terminal where its cursor is, and draws nothing more until it has
-answered: a frame that could not be sent in time is never painted.
+answered: a frame that could not be sent in time is never painted. Where no answer tells of the
+link, frames are spaced as if it were slow.
 """
 
 import asyncio
 import codecs
 import os
 import sys
+import time
+import traceback
 from contextlib import suppress
 from typing import Any, NoReturn, Protocol, cast
 
+from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.driver import Driver
 
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.look import Look
+from rlplay.tui.pacer import RATION
 from rlplay.tui.wire import Wire
 
 ASK_POSITION = "\x1b[6n"
 ANSWER_SECONDS = 5.0  # after this, the answer counts as lost
-LARGEST = (500, 200)  # a larger terminal is left partly empty
+SLOW_BYTES_PER_SECOND = 80_000  # what a 1 Mbit/s link carries with room to spare
+CREDIT_SECONDS = 1.0  # a key's frame does not wait for the ration, unless it is this far overdrawn
 
 
 class Painter(Protocol):
@@ -44,6 +50,7 @@ class _KeyDecoder(codecs.getincrementaldecoder("utf-8")):  # type: ignore[misc]
 class CanvasApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False  # it can write files
     ALLOW_SELECT = False
+    LARGEST = (500, 200)  # a larger terminal is left partly empty
 
     def __init__(self, look: Look) -> None:
         super().__init__(ansi_color=True)
@@ -52,7 +59,11 @@ class CanvasApp(App[None], inherit_bindings=False):
         self._wire = Wire()
         self._stale = self._leaving = False
         self._terminal_answers = False
-        self._waiting: asyncio.TimerHandle | None = None
+        # tmux and screen answer at once, however slow the link beyond them is.
+        self._multiplexed = bool(os.environ.keys() & {"TMUX", "STY"})
+        self._unanswered = 0
+        self._lost_at = self._carried_at = 0.0
+        self._retry: asyncio.TimerHandle | None = None
 
     def get_driver_class(self) -> type[Driver]:
         if sys.platform == "win32":
@@ -80,33 +91,57 @@ class CanvasApp(App[None], inherit_bindings=False):
             if self._loop:
                 self._loop.call_soon_threadsafe(self.redraw)
 
+    def _seconds_to_wait(self) -> float:
+        now = time.monotonic()
+        if now > self._lost_at:
+            self._unanswered = 0
+        if self._terminal_answers and self._unanswered:
+            return self._lost_at - now
+        blind = self._multiplexed or not self._terminal_answers
+        return max(self._carried_at - now if blind else 0, RATION.owed - CREDIT_SECONDS)
+
     def _draw(self) -> None:
-        if self._waiting or not self._stale or self._leaving:
+        if not self._stale or self._leaving:
+            return
+        if self._retry:
+            self._retry.cancel()
+        if (seconds := self._seconds_to_wait()) > 0:
+            self._retry = asyncio.get_running_loop().call_later(seconds, self.call_next, self._draw)
             return
         self._stale = False
         if not (self._screen_stack and hasattr(self.screen, "paint_whole") and self._driver):
             return
-        width, height = map(min, self.size, LARGEST)
-        self.canvas = Canvas(width, height, self.look)
-        cast(Painter, self.screen).paint_whole(self.canvas)
-        if not self.is_headless and (changes := self._wire.update(self.canvas)):
-            self._begin_update()
-            self._driver.write(changes)
-            self._end_update()
-            self._driver.write(ASK_POSITION)
-            self._driver.flush()
-            if self._terminal_answers:
-                self._waiting = asyncio.get_running_loop().call_later(ANSWER_SECONDS, self._go_on)
+        with RATION.spending():
+            width, height = map(min, self.size, self.LARGEST)
+            self.canvas = Canvas(width, height, self.look)
+            cast(Painter, self.screen).paint_whole(self.canvas)
+            if not self.is_headless and (changes := self._wire.update(self.canvas)):
+                self._send(self._driver, changes)
 
-    def _go_on(self) -> None:
-        if self._waiting:
-            self._waiting.cancel()
-        self._waiting = None
-        self.call_next(self._draw)
+    def _send(self, driver: Driver, changes: str) -> None:
+        self._begin_update()
+        driver.write(changes)
+        self._end_update()
+        driver.write(ASK_POSITION)
+        driver.flush()
+        now = time.monotonic()
+        self._unanswered += 1
+        self._lost_at = now + ANSWER_SECONDS
+        self._carried_at = now + len(changes.encode()) / SLOW_BYTES_PER_SECOND
 
     def on_cursor_position(self, event: events.CursorPosition) -> None:
         self._terminal_answers = True
-        self._go_on()
+        self._unanswered = max(0, self._unanswered - 1)
+        self.call_next(self._draw)
+
+    @property
+    def fault(self) -> Exception | None:
+        """What ended the app, if it did not end by choice."""
+        return self._exception
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, and a canvas fills pages."""
+        self.panic(Text(traceback.format_exc()))
 
     def _display(self, *frame: Any) -> None:
         """Textual's own frames are not sent."""
@@ -126,7 +161,7 @@ class CanvasApp(App[None], inherit_bindings=False):
         self._quit_when_answered(tries=50)
 
     def _quit_when_answered(self, tries: int) -> None:
-        if self._waiting and tries:
+        if self._terminal_answers and self._unanswered and tries:
             asyncio.get_running_loop().call_later(0.01, self._quit_when_answered, tries - 1)
         else:
             self.exit()

@@ -1,0 +1,127 @@
+"""rlplay serve."""
+
+import os
+import sys
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePath
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from rlplay.cli.flags import agent_flag, detect_look, given, look_flags, option_flags, seed_flag
+from rlplay.cli.play import _read_speed
+from rlplay.core.errors import InputError
+from rlplay.lab.catalogue import load
+from rlplay.lab.level import Level
+from rlplay.lab.session import start
+from rlplay.serve.passcode import new_passcode
+from rlplay.serve.terms import Terms
+
+MOST_STATES = 250 * 250  # every guest holds tables of this size
+NOT_UNDER_SSHD = ("host", "port", "passcode", "open", "present", "ascii", "color")
+
+
+def _check(flags: set[str], passcode: str | None) -> None:
+    """`flags` are those that were typed."""
+    if sys.platform == "win32":
+        raise InputError(
+            "serve needs Linux or macOS. On Windows, run it inside WSL. "
+            "Guests can join from any system."
+        )
+    for name in flags.intersection(NOT_UNDER_SSHD) if "sshd" in flags else ():
+        raise InputError(f"--{name} has no use with --sshd, where sshd lets guests in. Drop it.")
+    for name in flags & {"ascii", "color"} if "present" not in flags else ():
+        raise InputError(f"--{name} is for your own screen. Add --present, or drop it.")
+    if {"open", "passcode"} <= flags:
+        raise InputError("--open means no passcode. Give either --open or --passcode.")
+    if passcode is not None and not (passcode.strip() and passcode.isprintable()):
+        raise InputError("--passcode must be text that can be typed. For none, use --open.")
+    if "present" in flags and not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError("--present needs a terminal. Over ssh, add -t.")
+
+
+def _shared_level(source: str, agent: str | None, seed: int | None, flags: dict[str, Any]) -> Level:
+    """Read here, once: guests can open no file, and are not told where this one lies."""
+    if (agent or "").partition(":")[0].strip().endswith(".py"):
+        raise InputError("Guests cannot run a Python agent. Choose from: rlplay list agents")
+    level = load(source, seed)
+    level = replace(level, name=PurePath(level.name).name)
+    if (states := len(level.world.states)) > MOST_STATES:
+        raise InputError(
+            f"This level has {states:,} states, and the limit for a class is {MOST_STATES:,}. "
+            "Serve a smaller one."
+        )
+    start(level, agent, seed, **flags)  # a bad option is the host's error, not each guest's
+    return level
+
+
+@click.command("serve")
+@click.argument("level", default="book")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    metavar="ADDRESS",
+    help="Where to listen; 0.0.0.0 lets the network in. Default: this machine only.",
+)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=2222, metavar="N", help="Default: 2222."
+)
+@click.option("--passcode", help="What guests type as the password. Default: a fresh one.")
+@click.option("--open", is_flag=True, help="Ask for no passcode.")
+@click.option("--present", is_flag=True, help="Drive the app here, while guests follow it.")
+@click.option(
+    "--max-guests", type=click.IntRange(1, 1000), default=50, metavar="N", help="Default: 50."
+)
+@click.option(
+    "--idle",
+    type=click.FloatRange(0, min_open=True),
+    default=30,
+    metavar="MINUTES",
+    help="Free the seat of a guest who presses no key for this long. Default: 30.",
+)
+@click.option("--sshd", is_flag=True, help="Serve one guest on this terminal, as a ForceCommand.")
+@agent_flag
+@click.option("--speed", default="4", metavar="N|max", help="Steps a second. Default: 4.")
+@seed_flag
+@look_flags
+@option_flags()
+@click.pass_context
+def serve_command(
+    context: click.Context,
+    /,
+    level: str,
+    host: str,
+    port: int,
+    passcode: str | None,
+    open: bool,
+    present: bool,
+    max_guests: int,
+    idle: float,
+    sshd: bool,
+    agent: str | None,
+    speed: str,
+    seed: int | None,
+    ascii: bool,
+    color: str | None,
+    **flags: Any,
+) -> None:
+    """Let a class join over SSH, each guest in a playground of their own.
+
+    LEVEL is where they begin: a built-in name, a file, or gym:ID. Default: book.
+    """
+    source = context.get_parameter_source
+    _check({name for name in context.params if source(name) != ParameterSource.DEFAULT}, passcode)
+    options = given(flags)
+    begin = partial(start, _shared_level(level, agent, seed, options), agent, seed, **options)
+    terms = Terms(begin, _read_speed(speed), max_guests, idle * 60)
+    if sshd:
+        from rlplay.serve.sshd import receive
+
+        context.exit(receive(terms))
+    from rlplay.serve.classroom import hold_class
+
+    passcode = None if open else passcode or new_passcode()
+    status = hold_class(terms, host, port, passcode, detect_look(ascii, color) if present else None)
+    os._exit(status)  # the lecturer's compiler or solver may still be at work

@@ -1,0 +1,126 @@
+"""The host's side of a class: who is in it, from opening the door to the last goodbye."""
+
+import asyncio
+import resource
+import signal
+import socket
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+
+from rlplay.core.numbers import plural
+from rlplay.serve.blackboard import Blackboard
+from rlplay.serve.door import bind, open_door
+from rlplay.serve.host_key import host_key
+from rlplay.serve.invitation import Invitation
+from rlplay.serve.nursery import Nursery
+from rlplay.serve.presenter import PresenterApp
+from rlplay.serve.seat import LINGER_SECONDS, Seat
+from rlplay.serve.terms import Ending, Terms
+from rlplay.tui.look import Look
+
+MOST_FAULTS_KEPT = 10
+MOST_FILES = 4096  # a guest takes three, and macOS allows 256 unless asked
+REASONS = {
+    None: "was disconnected",
+    Ending.QUIT: "left",
+    Ending.IDLE: "was idle for too long",
+    Ending.FLOOD: "sent too much",
+    Ending.COMPUTING: "ran out of computing time",
+    Ending.MEMORY: "ran out of memory",
+    Ending.CLASS_OVER: "left",
+}
+
+
+def _print(text: str) -> None:
+    with suppress(OSError):  # the class goes on, though nobody reads its log
+        print(text, flush=True)
+
+
+class Classroom:
+    def __init__(self, nursery: Nursery, most_guests: int) -> None:
+        self._nursery, self._most_guests = nursery, most_guests
+        self._seats: list[Seat] = []
+        self.announce: Callable[[str, Sequence[str]], None] = lambda news, names: _print(news)
+        self.report: Callable[[str], None] = _print
+
+    def admit(self, seat: Seat, terminal: int, log: int) -> bool:
+        if len(self._seats) >= self._most_guests:
+            self._tell(f"{seat.guest.name} found the class full")
+            return False
+        with suppress(OSError):  # the seat then finds the log closed, and apologises
+            self._nursery.start(seat.guest, terminal, log)
+        self._seats.append(seat)
+        self._tell(f"{seat.guest.name} joined")
+        return True
+
+    def release(self, seat: Seat, ending: Ending | None) -> None:
+        self._seats.remove(seat)
+        self._tell(f"{seat.guest.name} {REASONS.get(ending, 'met a fault')}")
+        if ending not in REASONS and seat.log:
+            self.report(seat.log)
+
+    def _tell(self, news: str) -> None:
+        names = [seat.guest.name for seat in self._seats]
+        self.announce(f"{news}. {plural(len(names), 'guest')} here.", names)
+
+    async def dismiss(self) -> None:
+        self._most_guests, self.announce = 0, lambda news, names: None
+        if self._seats:
+            for seat in list(self._seats):
+                seat.dismiss(Ending.CLASS_OVER)
+            await asyncio.sleep(2 * LINGER_SECONDS)
+
+
+def _on_ending_signals(end: Callable[[], object]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # heed nohup
+            asyncio.get_running_loop().add_signal_handler(number, end)
+
+
+async def _wait(invitation: Invitation) -> None:
+    over = asyncio.Event()
+    _on_ending_signals(over.set)
+    rows = "\n".join(f"  {label:10}{text}" for label, text in invitation.rows)
+    _print(f"rlplay is serving. Ctrl-C ends the class.\n\n{rows}\n")
+    await over.wait()
+
+
+async def _present(room: Classroom, app: PresenterApp) -> None:
+    faults: list[str] = []
+    room.announce = app.announce
+    room.report = lambda log: faults.append(log) if len(faults) < MOST_FAULTS_KEPT else None
+    _on_ending_signals(app.exit)
+    await app.run_async()
+    for log in faults:
+        _print(log)
+
+
+def hold_class(
+    terms: Terms, host: str, port: int, passcode: str | None, lectern: Look | None
+) -> int:
+    """Returns the exit status. With a `lectern`, the host presents on a terminal of that look."""
+    board = Blackboard() if lectern else None
+
+    async def hold(room: Classroom, listener: socket.socket) -> int:
+        key = host_key()
+        door = await open_door(listener, key, room, passcode)
+        address, actual_port, *_ = listener.getsockname()
+        invitation = Invitation(address, actual_port, passcode, key.get_fingerprint())
+        try:
+            if not (lectern and board):
+                await _wait(invitation)
+                return 0
+            app = PresenterApp(terms.begin(), lectern, terms.speed, invitation, board)
+            await _present(room, app)
+            return app.return_code or 0
+        finally:
+            door.close()
+            await room.dismiss()
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, MOST_FILES), hard))
+    sys.stdout.flush()
+    with closing(Nursery(terms, board.read_only if board else None)) as nursery:
+        return asyncio.run(hold(Classroom(nursery, terms.most_guests), bind(host, port)))

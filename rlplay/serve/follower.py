@@ -1,0 +1,135 @@
+"""What a guest sees of a lecture: the lecturer's run, live, or a copy of it to play with."""
+
+import pickle
+import time
+
+from textual import events
+
+from rlplay.core.options import describe
+from rlplay.lab.run import Run
+from rlplay.lab.session import Session
+from rlplay.serve.blackboard import Reader
+from rlplay.serve.snapshot import Snapshot, begin_history_here
+from rlplay.tui.canvas import Canvas
+from rlplay.tui.keys import QUIT, Key, bindings
+from rlplay.tui.pacer import FRAME_SECONDS, RATION, USUAL_SPEED, Pacer
+from rlplay.tui.screens.help import PAGES, Help
+from rlplay.tui.screens.playground import Playground
+from rlplay.tui.terminal import CanvasApp
+
+FOLLOW = Key("f", "follow", "", {"f": "dismiss"})
+FOLLOWING = (
+    Key("c", "take a copy and try things yourself", "", {"c": "copy"}),
+    Key("?", "about this run", "", {"question_mark,f1": "help"}),
+    QUIT,
+)
+NOTICE_SECONDS = 4
+
+
+class _Lecturers(Pacer):
+    """It takes no steps. It only tells the status line what the lecturer's does."""
+
+    running = False
+
+
+class Follower(Playground, inherit_bindings=False):
+    BINDINGS = bindings(FOLLOWING)
+    pacer: _Lecturers
+
+    def __init__(self, host: CanvasApp, session: Session, reader: Reader) -> None:
+        self._reader = reader
+        self._snapshot: Snapshot | None = None
+        self._key_at = time.monotonic()
+        super().__init__(host, session, False, USUAL_SPEED)
+        self._catch_up()
+
+    def _open(self, session: Session, speed: float) -> None:
+        super()._open(session, speed)
+        self.pacer, self.notice = _Lecturers(self.scene, self._host.redraw, speed), ""
+
+    def on_mount(self) -> None:
+        self.set_interval(FRAME_SECONDS, self._glance)
+
+    def _glance(self) -> None:
+        if self.notice and time.monotonic() > self._key_at + NOTICE_SECONDS:
+            self.notice = ""
+            self.app.redraw()
+        if self.is_active and not RATION.owed:
+            with RATION.spending():
+                if self._catch_up():
+                    self.app.redraw()
+
+    def _catch_up(self) -> bool:
+        """Returns whether anything changed."""
+        old, news = self._snapshot, self._reader.news()
+        new: Snapshot | None = pickle.loads(news) if news else old
+        if new is None or (new is old and self.scene.session.steps == new.steps):
+            return False
+        # A plan that has gone far back is quicker to begin again than to undo.
+        rewound = not self.scene.run and new.steps < self.scene.session.steps / 2
+        if old is None or old.recipe != new.recipe or rewound:
+            self._open(new.begin(), new.speed)
+        new.reach(self.scene.session)
+        new.look(self.scene)
+        self._snapshot, self.pacer.running, self.pacer.speed = new, new.running, new.speed
+        return True
+
+    def paint(self, canvas: Canvas) -> None:
+        super().paint(canvas)
+        canvas.forget_clicks()
+        if self.notice:
+            return
+        look, session = canvas.look, self.scene.session
+        bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
+        bar.fill(look.paper)
+        head = ("Following the lecturer  ", look.accent)
+        some = (session.in_use[:count] for count in range(len(session.in_use), -1, -1))
+        lines = ([head, (describe(options, session.options), look.dim)] for options in some)
+        bar.write(0, 0, bar.first_fit(lines))
+
+    def footer_keys(self) -> tuple[Key, ...]:
+        return FOLLOWING
+
+    def on_key(self, event: events.Key) -> None:
+        event.prevent_default()  # the playground would speak of keys that are not here
+        self.notice = "The lecturer is driving. Press c for a copy that you can drive yourself."
+        self._key_at = time.monotonic()
+        self.app.redraw()
+
+    def action_copy(self) -> None:
+        self.notice = ""
+        self.app.push_screen(Copy(self.app, self))
+        self._snapshot = None  # the copy has this session now, so following needs a fresh one
+        self._reader.forget()
+
+    def action_help(self) -> None:
+        self.notice = ""
+        about = Help(self.scene)
+        about.page = PAGES.index("run")
+        self.app.push_screen(about)
+
+    def on_screen_resume(self) -> None:
+        self._catch_up()
+
+
+class Copy(Playground):
+    BINDINGS = bindings([FOLLOW])
+
+    def __init__(self, host: CanvasApp, original: Playground) -> None:
+        session = original.scene.session
+        if isinstance(session, Run):
+            begin_history_here(session)
+        super().__init__(host, session, False, original.pacer.speed)
+        self.scene.view, self.scene.zoom = original.scene.view, original.scene.zoom
+        self.notice = "This copy is yours: try anything. Press f to follow the lecturer again."
+
+    def footer_keys(self) -> tuple[Key, ...]:
+        return (FOLLOW, *super().footer_keys())
+
+    def action_back(self) -> None:
+        run = self.scene.run
+        if run and 0 < run.steps == run.history.checkpoints[0].step:
+            self.pacer.pause()
+            self.notice = "Your copy begins here. Press R to start from nothing."
+        else:
+            super().action_back()

@@ -1,0 +1,121 @@
+"""A guest's process, from the fork to its exit status."""
+
+import asyncio
+import os
+import signal
+import sys
+import time
+import traceback
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from textual import events
+
+from rlplay.lab.session import Session
+from rlplay.serve.blackboard import Reader
+from rlplay.serve.follower import Follower
+from rlplay.serve.sandbox import REFUSAL, confine
+from rlplay.serve.terms import Ending, Guest, Terms
+from rlplay.tui.app import RlplayApp
+from rlplay.tui.look import make_look
+from rlplay.tui.pacer import RATION
+from rlplay.tui.screens.playground import Playground
+
+SHARE = 1 / 5  # of one core, at most
+BOARD_FD = 3
+MOST_FDS = 1 << 16
+
+
+class GuestApp(RlplayApp):
+    LARGEST = (240, 72)
+
+    def __init__(self, guest: Guest, terms: Terms, lecture: Reader | None) -> None:
+        self._lecture, self._idle_seconds = lecture, terms.idle_seconds
+        self._active_at = time.monotonic()
+        super().__init__(terms.begin(), make_look(guest.depth, guest.ascii), speed=terms.speed)
+        if not lecture:
+            self.playground.notice = f"Welcome, {guest.name}. This playground is all yours."
+
+    def make_playground(self, session: Session, running: bool, speed: float) -> Playground:
+        if self._lecture:
+            return Follower(self, session, self._lecture)
+        return super().make_playground(session, running, speed)
+
+    def _tell(self, notice: str) -> None:
+        *_, nearest = (screen for screen in self.screen_stack if isinstance(screen, Playground))
+        nearest.notice = notice
+        self.redraw()
+
+    def on_mount(self) -> None:
+        self.set_interval(1, self._leave_if_idle)
+        asyncio.get_running_loop().add_signal_handler(signal.SIGXCPU, self._end, Ending.COMPUTING)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseDown):
+            self._active_at = time.monotonic()
+        await super().on_event(event)
+
+    def _leave_if_idle(self) -> None:
+        if isinstance(self.screen, Follower):  # to listen is not to be idle
+            self._active_at = time.monotonic()
+        elif time.monotonic() - self._active_at > self._idle_seconds:
+            self._end(Ending.IDLE)
+
+    def _end(self, ending: Ending) -> None:
+        self.exit(return_code=ending)
+
+    def on_resize(self, event: events.Resize) -> None:
+        width, height = self.LARGEST
+        if event.size.width > width or event.size.height > height:
+            self._tell(f"Guests share this server, so each is drawn at most {width}x{height}.")
+
+    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
+        try:
+            return await super().run_action(*args, **kwargs)
+        except PermissionError:
+            self._tell(f"{REFUSAL}.")
+            return True
+
+    @property
+    def ending(self) -> Ending:
+        return _ending_for(self.fault) if self.fault else Ending.of(self.return_code or 0)
+
+
+def _ending_for(fault: BaseException) -> Ending:
+    if isinstance(fault, PermissionError):
+        return Ending.FORBIDDEN
+    return Ending.MEMORY if isinstance(fault, MemoryError) else Ending.FAULT
+
+
+def _keep_only(terminal: int, log: int, board: int | None) -> None:
+    """Close all else. Only Textual's driver writes to the terminal, so no traceback can."""
+    os.dup2(terminal, 0)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    if board is not None:
+        os.dup2(board, BOARD_FD)
+    os.closerange(BOARD_FD + (board is not None), MOST_FDS)
+    screen = open(0, "w", encoding="utf-8", closefd=False)  # noqa: SIM115
+    keyboard = open(0, closefd=False)  # noqa: SIM115
+    vars(sys).update(__stdin__=keyboard, __stdout__=screen, __stderr__=screen)
+
+
+def visit(guest: Guest, terms: Terms, terminal: int, log: int, board: int | None) -> NoReturn:
+    """Turn this freshly forked process into the guest's playground."""
+    ending = Ending.FAULT
+    try:
+        _keep_only(terminal, log, board)
+        loop = asyncio.new_event_loop()  # it needs a pair of sockets, while those can be had
+        asyncio.set_event_loop(loop)
+        confine()
+        app = GuestApp(guest, terms, None if board is None else Reader(BOARD_FD))
+        RATION.share = SHARE
+        app.run(loop=loop)
+        ending = app.ending
+    except BaseException as fault:
+        ending = _ending_for(fault)
+        traceback.print_exc()
+    finally:
+        with suppress(OSError):
+            sys.stderr.flush()
+        os._exit(ending)

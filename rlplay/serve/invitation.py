@@ -1,0 +1,53 @@
+"""What the lecturer puts on the projector."""
+
+import fcntl
+import ipaddress
+import socket
+import struct
+import sys
+from contextlib import suppress
+from typing import NamedTuple
+
+GET_ADDRESS = 0x8915 if sys.platform == "linux" else 0xC0206921  # SIOCGIFADDR; else the BSDs'
+
+
+def own_addresses() -> list[str]:
+    """Those of this machine's interfaces, but for loopback. Nothing is sent or looked up."""
+    found = []
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as any_socket:
+        for _, name in socket.if_nameindex():
+            with suppress(OSError):  # it has no address
+                reply = fcntl.ioctl(any_socket, GET_ADDRESS, struct.pack("256s", name.encode()))
+                found.append(ipaddress.IPv4Address(reply[20:24]))
+    return [str(address) for address in found if not (address.is_loopback or address.is_link_local)]
+
+
+class Invitation(NamedTuple):
+    bound: str  # the address that the server listens on
+    port: int
+    passcode: str | None
+    fingerprint: str
+
+    @property
+    def _commands(self) -> list[str]:
+        everywhere = ipaddress.ip_address(self.bound).is_unspecified
+        hosts = (own_addresses() or [socket.gethostname()]) if everywhere else [self.bound]
+        port = "" if self.port == 22 else f"-p {self.port} "
+        return [f"ssh {port}yourname@{host}" for host in hosts]
+
+    @property
+    def brief(self) -> str:
+        return f"Join: {self._commands[0]}" + f"   passcode: {self.passcode}" * bool(self.passcode)
+
+    @property
+    def rows(self) -> list[tuple[str, str]]:
+        first, *others = self._commands
+        rows = [("Join", first), *(("  or", command) for command in others[:3])]
+        if self.passcode:
+            rows += [("Passcode", self.passcode), ("", "Type it when ssh asks for a password.")]
+        else:
+            rows += [("Open", "Anyone who can reach this address may join.")]
+        rows += [("Host key", self.fingerprint)]
+        if ipaddress.ip_address(self.bound).is_loopback:
+            rows += [("Reach", "This machine only. To let a class in, add --host 0.0.0.0")]
+        return rows

@@ -1,0 +1,47 @@
+"""Landlock: how a process on Linux 5.13 or later gives up rights, for good and without root."""
+
+import ctypes
+import os
+import struct
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446  # system calls
+ASK_VERSION = PATH_BENEATH = 1
+SET_NO_NEW_PRIVILEGES = 38
+READ_FILE, READ_FOLDER = 1 << 2, 1 << 3
+FILE_RIGHTS = {1: 13, 2: 14, 3: 15, 4: 15}  # how many each version knows; 16 since
+TCP_FROM, SCOPES_FROM = 4, 6  # versions that can also refuse TCP, and signals to other processes
+
+
+def _call(number: int, *args: int | bytes | None) -> int:
+    words = (ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in (number, *args))
+    result: int = ctypes.CDLL(None, use_errno=True).syscall(*words)
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+
+
+def version() -> int:
+    """0 where there is no Landlock."""
+    try:
+        return _call(CREATE_RULESET, None, 0, ASK_VERSION) if sys.platform == "linux" else 0
+    except OSError:
+        return 0
+
+
+def allow_only_reading(paths: Iterable[Path]) -> None:
+    """Binds this thread, and those that it starts later."""
+    known = version()
+    files = (1 << FILE_RIGHTS.get(known, 16)) - 1
+    refused = struct.pack("=3Q", files, 0b11 * (known >= TCP_FROM), 0b11 * (known >= SCOPES_FROM))
+    ruleset = _call(CREATE_RULESET, refused, len(refused), 0)
+    for path in filter(Path.exists, paths):
+        fd = os.open(path, os.O_PATH)
+        rule = struct.pack("=Qi", READ_FILE | READ_FOLDER * path.is_dir(), fd)
+        _call(ADD_RULE, ruleset, PATH_BENEATH, rule, 0)
+        os.close(fd)
+    ctypes.CDLL(None).prctl(SET_NO_NEW_PRIVILEGES, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+    _call(RESTRICT_SELF, ruleset, 0)
+    os.close(ruleset)

@@ -1,0 +1,103 @@
+"""A process that has the app loaded, and forks a copy of itself for each guest.
+
+Guests start at once and share its memory. It is forked before the host key is read, and before
+anyone connects, so a guest's process holds no secret of the server's or of another guest's.
+"""
+
+import fcntl
+import gc
+import importlib
+import os
+import signal
+import socket
+import termios
+from contextlib import suppress
+from typing import NoReturn
+
+import msgspec
+
+from rlplay.serve.guest import visit
+from rlplay.serve.terms import Guest, Terms
+
+REQUEST_BYTES = 256
+# What the app imports only when it needs it. Once is enough for a whole class.
+PRELOADED = ("textual.drivers.linux_driver", "rich.markdown", "scipy.sparse.linalg")
+
+
+class Nursery:
+    """The server's end. When it closes, however that happens, every guest's process ends."""
+
+    def __init__(self, terms: Terms, board: int | None) -> None:
+        self._line, far_end = socket.socketpair()
+        self._pid = os.fork()
+        if not self._pid:
+            self._line.close()
+            _Forker(far_end, terms, board).serve()
+        far_end.close()
+
+    def start(self, guest: Guest, terminal: int, log: int) -> None:
+        """`log` gets what the process prints, then a last line with its exit status."""
+        request = msgspec.json.encode(guest).ljust(REQUEST_BYTES)
+        socket.send_fds(self._line, [request], [terminal, log])
+
+    def close(self) -> None:
+        self._line.close()
+        os.waitpid(self._pid, 0)
+
+
+class _Forker:
+    def __init__(self, line: socket.socket, terms: Terms, board: int | None) -> None:
+        self._line, self._terms, self._board = line, terms, board
+        self._logs: dict[int, int] = {}  # by process
+
+    def serve(self) -> NoReturn:
+        try:
+            os.setsid()  # Ctrl-C is for the server, which says goodbye to guests first
+            for module in PRELOADED:
+                importlib.import_module(module)
+            gc.freeze()  # or each guest's collector would touch, and so copy, the shared pages
+            signal.signal(signal.SIGCHLD, lambda *_: self._reap())
+            while self._take_request():
+                pass
+        finally:
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            for pid in self._logs:
+                os.kill(pid, signal.SIGKILL)
+                os.waitpid(pid, 0)
+            os._exit(0)
+
+    def _take_request(self) -> bool:
+        request, fds, _, _ = socket.recv_fds(self._line, REQUEST_BYTES, 2)
+        if not request:
+            return False
+        terminal, log = fds
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD})  # until its log is noted
+        try:
+            pid = os.fork()
+        except OSError:  # the machine has no room for another
+            os.close(log)
+        else:
+            if not pid:
+                self._become(msgspec.json.decode(request, type=Guest), terminal, log)
+            self._logs[pid] = log
+        os.close(terminal)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGCHLD})
+        return True
+
+    def _become(self, guest: Guest, terminal: int, log: int) -> NoReturn:
+        """With the terminal as its own, the kernel tells it of resizes, and ends it on hang-up."""
+        try:
+            signal.signal(signal.SIGHUP, signal.SIG_DFL)  # even under nohup
+            os.setsid()
+            fcntl.ioctl(terminal, termios.TIOCSCTTY, 0)
+            visit(guest, self._terms, terminal, log, self._board)
+        finally:
+            os._exit(1)
+
+    def _reap(self) -> None:
+        with suppress(ChildProcessError):  # none is left
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                log = self._logs.pop(ended[0])
+                with suppress(OSError):
+                    os.write(log, b"\n%d" % os.waitstatus_to_exitcode(ended[1]))
+                os.close(log)

@@ -1,0 +1,94 @@
+"""A moment of the lecturer's run, from which each guest paints a screen of their own.
+
+Snapshots are pickles, so they go only one way: from the host to guests.
+"""
+
+import io
+import pickle
+import time
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlplay.core.arrays import constant, memory
+from rlplay.core.options import Values
+from rlplay.lab.history import History, Moment
+from rlplay.lab.level import Level
+from rlplay.lab.plan import Plan
+from rlplay.lab.run import Run
+from rlplay.lab.session import Session, start
+from rlplay.tui.scene import Scene
+
+OUTLOOK = ("view", "cursor", "action", "revealed", "zoom")  # the fields of a Scene that are shared
+CATCH_UP_SECONDS = 0.02
+
+
+class Snapshot(NamedTuple):
+    recipe: bytes  # for the session at its beginning; it rarely changes, so it is rarely unpacked
+    steps: int
+    last: Moment | None
+    arrays: list[NDArray[Any]]
+    outlook: dict[str, Any]
+    running: bool
+    speed: float
+
+    def begin(self) -> Session:
+        level, agent, seed, options = pickle.loads(self.recipe)
+        return start(level, agent, seed, **options)
+
+    def reach(self, session: Session) -> None:
+        """Bring a session of the same recipe to this moment. A plan may need several calls."""
+        if isinstance(session, Run):
+            for array, saved in zip(memory(session.rig), self.arrays, strict=True):
+                array[...] = saved
+            session.last = self.last
+            return
+        deadline = time.perf_counter() + CATCH_UP_SECONDS
+        while session.steps != self.steps and time.perf_counter() < deadline:
+            if session.steps < self.steps:
+                session.step()
+            else:
+                session.back()
+
+    def look(self, scene: Scene) -> None:
+        vars(scene).update(self.outlook)
+
+
+class _Packer(pickle.Pickler):
+    def reducer_override(self, thing: Any) -> Any:
+        """A read-only array must stay so, or the guest would count it as something learned."""
+        if isinstance(thing, np.ndarray) and not thing.flags.writeable:
+            return constant, (thing.copy(),)
+        return NotImplemented
+
+
+def _pack(level: Level, agent: str, seed: int, options: Values) -> bytes:
+    bare = replace(level)  # without the world and the solution that it has cached
+    _Packer(file := io.BytesIO()).dump((bare, agent, seed, options))
+    return file.getvalue()
+
+
+class Camera:
+    """Takes snapshots, and packs the recipe again only when it has changed."""
+
+    def __init__(self) -> None:
+        self._ingredients: tuple[object, ...] = ()
+        self._recipe = b""
+
+    def take(self, scene: Scene, running: bool, speed: float) -> Snapshot:
+        session, run = scene.session, scene.run
+        agent = session.planner.name if isinstance(session, Plan) else session.agent
+        options = {option.name: session.options[option.name] for option in session.in_use}
+        if (ingredients := (session.level, agent, session.seed, options)) != self._ingredients:
+            self._ingredients, self._recipe = ingredients, _pack(*ingredients)
+        last, arrays = (run.last, list(memory(run.rig))) if run else (None, [])
+        outlook = {name: getattr(scene, name) for name in OUTLOOK}
+        return Snapshot(self._recipe, session.steps, last, arrays, outlook, running, speed)
+
+
+def begin_history_here(run: Run) -> None:
+    """A copy has none of the moves that led to it, so it cannot go back through them."""
+    run.history = History()
+    run.history.keep(run.rig, run.steps, run.settings.values, run.last)
