@@ -12,7 +12,8 @@ from click.core import ParameterSource
 
 from rlplay.cli.flags import agent_flag, detect_look, given, look_flags, option_flags, seed_flag
 from rlplay.cli.play import _read_speed
-from rlplay.core.errors import InputError
+from rlplay.core.errors import InputError, quote
+from rlplay.core.numbers import read_number
 from rlplay.lab.catalogue import load
 from rlplay.lab.level import Level
 from rlplay.lab.session import start
@@ -40,6 +41,14 @@ def _check(flags: set[str], passcode: str | None) -> None:
         raise InputError("--passcode must be text that can be typed. For none, use --open.")
     if "present" in flags and not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("--present needs a terminal. Over ssh, add -t.")
+
+
+def _read_idle(text: str) -> float:
+    """In seconds."""
+    minutes = read_number(text)
+    if minutes is None or minutes <= 0:
+        raise InputError(f"--idle must be a number of minutes, above 0; not {quote(text)}.")
+    return minutes * 60
 
 
 def _shared_level(source: str, agent: str | None, seed: int | None, flags: dict[str, Any]) -> Level:
@@ -76,8 +85,7 @@ def _shared_level(source: str, agent: str | None, seed: int | None, flags: dict[
 )
 @click.option(
     "--idle",
-    type=click.FloatRange(0, min_open=True),
-    default=30,
+    default="30",
     metavar="MINUTES",
     help="Free the seat of a guest who presses no key for this long. Default: 30.",
 )
@@ -98,7 +106,7 @@ def serve_command(
     open: bool,
     present: bool,
     max_guests: int,
-    idle: float,
+    idle: str,
     sshd: bool,
     agent: str | None,
     speed: str,
@@ -115,7 +123,7 @@ def serve_command(
     _check({name for name in context.params if source(name) != ParameterSource.DEFAULT}, passcode)
     options = given(flags)
     begin = partial(start, _shared_level(level, agent, seed, options), agent, seed, **options)
-    terms = Terms(begin, _read_speed(speed), max_guests, idle * 60)
+    terms = Terms(begin, _read_speed(speed), max_guests, _read_idle(idle))
     if sshd:
         from rlplay.serve.sshd import receive
 

@@ -3,8 +3,6 @@
 import asyncio
 import resource
 import signal
-import socket
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 
@@ -100,9 +98,9 @@ def hold_class(
     terms: Terms, host: str, port: int, passcode: str | None, lectern: Look | None
 ) -> int:
     """Returns the exit status. With a `lectern`, the host presents on a terminal of that look."""
-    board = Blackboard() if lectern else None
+    listener, board = bind(host, port), Blackboard() if lectern else None
 
-    async def hold(room: Classroom, listener: socket.socket) -> int:
+    async def hold(room: Classroom) -> int:
         key = host_key()
         door = await open_door(listener, key, room, passcode)
         address, actual_port, *_ = listener.getsockname()
@@ -121,6 +119,5 @@ def hold_class(
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, MOST_FILES), hard))
-    sys.stdout.flush()
     with closing(Nursery(terms, board.read_only if board else None)) as nursery:
-        return asyncio.run(hold(Classroom(nursery, terms.most_guests), bind(host, port)))
+        return asyncio.run(hold(Classroom(nursery, terms.most_guests)))

@@ -21,7 +21,7 @@ from rlplay.tui.look import make_look
 from rlplay.tui.pacer import RATION
 from rlplay.tui.screens.playground import Playground
 
-SHARE = 1 / 5  # of one core, at most
+WATCHING_SHARE, PAINTING_SHARE = 1 / 4, 1 / 2  # of one core, at most
 BOARD_FD = 3
 MOST_FDS = 1 << 16
 
@@ -109,7 +109,7 @@ def visit(guest: Guest, terms: Terms, terminal: int, log: int, board: int | None
         asyncio.set_event_loop(loop)
         confine()
         app = GuestApp(guest, terms, None if board is None else Reader(BOARD_FD))
-        RATION.share = SHARE
+        RATION.share, app.painting.share = WATCHING_SHARE, PAINTING_SHARE
         app.run(loop=loop)
         ending = app.ending
     except BaseException as fault:

@@ -4,6 +4,7 @@ Guests start at once and share its memory. It is forked before the host key is r
 anyone connects, so a guest's process holds no secret of the server's or of another guest's.
 """
 
+import asyncio
 import fcntl
 import gc
 import importlib
@@ -11,23 +12,40 @@ import os
 import signal
 import socket
 import termios
+import threading
 from contextlib import suppress
 from typing import NoReturn
 
 import msgspec
 
-from rlplay.serve.guest import visit
+from rlplay.serve.guest import GuestApp, visit
 from rlplay.serve.terms import Guest, Terms
 
 REQUEST_BYTES = 256
-# What the app imports only when it needs it. Once is enough for a whole class.
+# What the app imports only when it needs it.
 PRELOADED = ("textual.drivers.linux_driver", "rich.markdown", "scipy.sparse.linalg")
 
 
+def _rehearse(terms: Terms) -> None:
+    """Do once what each guest would otherwise: import, fill caches, and solve the level."""
+    for module in PRELOADED:
+        importlib.import_module(module)
+
+    async def open_and_close() -> None:
+        async with GuestApp(Guest("", "256", False), terms, None).run_test() as pilot:
+            await pilot.pause()
+            for thread in set(threading.enumerate()) - {threading.current_thread()}:
+                thread.join()  # a lock that it held would stay locked in every fork
+
+    asyncio.run(open_and_close())
+    gc.freeze()  # or each guest's collector would touch, and so copy, the shared pages
+
+
 class Nursery:
-    """The server's end. When it closes, however that happens, every guest's process ends."""
+    """The server's end. When it closes, however that happens, the forking process ends."""
 
     def __init__(self, terms: Terms, board: int | None) -> None:
+        _rehearse(terms)
         self._line, far_end = socket.socketpair()
         self._pid = os.fork()
         if not self._pid:
@@ -53,17 +71,10 @@ class _Forker:
     def serve(self) -> NoReturn:
         try:
             os.setsid()  # Ctrl-C is for the server, which says goodbye to guests first
-            for module in PRELOADED:
-                importlib.import_module(module)
-            gc.freeze()  # or each guest's collector would touch, and so copy, the shared pages
             signal.signal(signal.SIGCHLD, lambda *_: self._reap())
             while self._take_request():
                 pass
         finally:
-            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            for pid in self._logs:
-                os.kill(pid, signal.SIGKILL)
-                os.waitpid(pid, 0)
             os._exit(0)
 
     def _take_request(self) -> bool:

@@ -17,11 +17,10 @@ COMPILE_FROM = 10_000  # steps a second
 SLICE_SECONDS = 0.005
 REST_SECONDS = 0.002  # a real sleep: after sleep(0), a key would wait for ten slices
 FRAME_SECONDS = 1 / 15
-MOST_OWED_SECONDS = 2.0
 
 
 class Ration:
-    """The share of its time that this process may spend on learning and painting.
+    """The share of its time that a process may spend on some kind of work.
 
     Work is timed by the clock, so it counts for more on a crowded machine, and processes that
     share one back off without knowing of each other.
@@ -40,12 +39,11 @@ class Ration:
     def spending(self) -> Iterator[None]:
         started = time.perf_counter()
         yield
-        now = time.perf_counter()
-        paid_at = max(self._paid_at, started) + (now - started) / self.share
-        self._paid_at = min(paid_at, now + MOST_OWED_SECONDS)
+        took = time.perf_counter() - started
+        self._paid_at = max(self._paid_at, started + took / self.share)
 
 
-RATION = Ration()
+RATION = Ration()  # for what goes on with no key pressed: a run, and the frames that show it
 
 
 class Pacer:
@@ -115,7 +113,9 @@ class Pacer:
         counted_from, counted = clock(), 0
         drawn_at = last = -math.inf
         while more:
-            if (rest := max(self._resting_until - clock(), RATION.owed)) > 0:
+            if RATION.share < 1:
+                await asyncio.sleep(RATION.owed)
+            if (rest := self._resting_until - clock()) > 0:
                 await asyncio.sleep(rest)
             now = clock()
             owed = (

@@ -22,13 +22,12 @@ from textual.driver import Driver
 
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.look import Look
-from rlplay.tui.pacer import RATION
+from rlplay.tui.pacer import RATION, Ration
 from rlplay.tui.wire import Wire
 
 ASK_POSITION = "\x1b[6n"
 ANSWER_SECONDS = 5.0  # after this, the answer counts as lost
 SLOW_BYTES_PER_SECOND = 80_000  # what a 1 Mbit/s link carries with room to spare
-CREDIT_SECONDS = 1.0  # a key's frame does not wait for the ration, unless it is this far overdrawn
 
 
 class Painter(Protocol):
@@ -56,6 +55,7 @@ class CanvasApp(App[None], inherit_bindings=False):
         super().__init__(ansi_color=True)
         self.look = look
         self.canvas = Canvas(0, 0, look)
+        self.painting = Ration()  # for all frames, even those that a key asks for
         self._wire = Wire()
         self._stale = self._leaving = False
         self._terminal_answers = False
@@ -84,7 +84,8 @@ class CanvasApp(App[None], inherit_bindings=False):
         """Soon, and once, however often it is asked."""
         if not self._stale:
             self._stale = True
-            self.call_next(self._draw)
+            # Behind any key that is on its way to its action, or that key would cost two frames.
+            self.call_next(self.call_later, self._draw)
 
     def redraw_from_thread(self) -> None:
         with suppress(RuntimeError):  # the app has closed
@@ -98,7 +99,7 @@ class CanvasApp(App[None], inherit_bindings=False):
         if self._terminal_answers and self._unanswered:
             return self._lost_at - now
         blind = self._multiplexed or not self._terminal_answers
-        return max(self._carried_at - now if blind else 0, RATION.owed - CREDIT_SECONDS)
+        return max(self._carried_at - now if blind else 0, self.painting.owed)
 
     def _draw(self) -> None:
         if not self._stale or self._leaving:
@@ -111,7 +112,7 @@ class CanvasApp(App[None], inherit_bindings=False):
         self._stale = False
         if not (self._screen_stack and hasattr(self.screen, "paint_whole") and self._driver):
             return
-        with RATION.spending():
+        with RATION.spending(), self.painting.spending():
             width, height = map(min, self.size, self.LARGEST)
             self.canvas = Canvas(width, height, self.look)
             cast(Painter, self.screen).paint_whole(self.canvas)

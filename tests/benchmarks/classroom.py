@@ -1,0 +1,219 @@
+"""A class of 30 over SSH, and one person on a 1 Mbit/s link. It needs Linux and OpenSSH."""
+
+import fcntl
+import math
+import os
+import random
+import re
+import select
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+from collections import deque
+from pathlib import Path
+
+from tests.test_serve_harness import Server, children, own_folders, serve, ssh
+
+GUESTS, SECONDS = 30, 10
+SLOW_BYTES_PER_SECOND, SLOW_ROUND_TRIP = 125_000, 0.02
+ASK = b"\x1b[6n"
+# Two keys that leave the run alone, and a word of the notice that each brings up.
+PROBES = ((b"x", b"nothing here"), (b"t", b"bandits"))
+clock = time.monotonic
+
+
+class Viewer:
+    """A terminal that only watches for words: emulating 30 screens would take both cores.
+
+    A slow one lies behind a link with an endless buffer, the worst case for delay.
+    """
+
+    def __init__(self, command, size, slow=False, answers=True, env=None):
+        self.fd, far_end = os.openpty()
+        termios.tcsetwinsize(self.fd, size[::-1])
+        self.process = subprocess.Popen(
+            command,
+            stdin=far_end,
+            stdout=far_end,
+            stderr=far_end,
+            env=os.environ | {"TERM": "xterm-256color", "LANG": "C.UTF-8"} | (env or {}),
+            start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+        )
+        os.close(far_end)
+        self.slow, self.answers = slow, answers
+        self.frames, self.delays, self.seen = 0, [], b""
+        self._link, self._free_at = deque(), 0.0
+        self.await_word(b"PAUSED")
+
+    def await_word(self, word, key=b""):
+        self.wanted, self._asked_at = word, clock()
+        os.write(self.fd, key)
+
+    def receive(self):
+        data = os.read(self.fd, 1 << 16)
+        if not self.slow:
+            self._show(data)
+            return
+        for at in range(0, len(data), 1400):
+            packet = data[at : at + 1400]
+            self._free_at = max(self._free_at, clock()) + len(packet) / SLOW_BYTES_PER_SECOND
+            self._link.append((self._free_at + SLOW_ROUND_TRIP, packet))
+
+    def deliver(self):
+        while self._link and self._link[0][0] <= clock():
+            self._show(self._link.popleft()[1])
+
+    def _show(self, data):
+        asked = (self.seen[1 - len(ASK) :] + data).count(ASK)
+        self.frames += asked
+        os.write(self.fd, b"\x1b[1;1R" * asked * self.answers)
+        self.seen = self.seen[-200:] + data
+        if self.wanted and self.wanted in self.seen:
+            self.delays.append(clock() - self._asked_at)
+            self.wanted, self.seen = None, b""
+
+    def close(self):
+        os.close(self.fd)
+        self.process.terminate()
+        self.process.wait()
+
+
+def pump(viewers):
+    by_fd = {viewer.fd: viewer for viewer in viewers}
+    for fd in select.select(by_fd, [], [], 0.002)[0]:
+        by_fd[fd].receive()
+    for viewer in viewers:
+        viewer.deliver()
+
+
+def settle(viewers):
+    """Wait until each has its word. Returns their delays."""
+    until = clock() + 60
+    while any(viewer.wanted for viewer in viewers):
+        assert clock() < until, "a viewer got no answer"
+        pump(viewers)
+    return [viewer.delays.pop() for viewer in viewers]
+
+
+def press_keys(viewers, others=(), gap=2.0):
+    """Each presses a key at random moments, `gap` seconds apart on average."""
+    until, due = clock() + SECONDS, dict.fromkeys(viewers)
+    for viewer in (*viewers, *others):
+        viewer.frames = 0
+    while clock() < until or any(viewer.wanted for viewer in viewers):
+        assert clock() < until + 60, "a key got no answer"
+        for viewer in viewers:
+            if viewer.wanted or clock() > until:
+                continue
+            due[viewer] = due[viewer] or clock() + random.uniform(0, 2 * gap)
+            if clock() > due[viewer]:
+                key, word = PROBES[len(viewer.delays) % 2]
+                viewer.await_word(word, key)
+                due[viewer] = None
+        pump([*viewers, *others])
+    return [delay for viewer in viewers for delay in viewer.delays]
+
+
+def megabytes(host):
+    """Proportional set size, which counts a shared page once."""
+    nursery = children(host)
+    texts = (
+        Path(f"/proc/{p}/smaps_rollup").read_text() for p in {host} | nursery | children(*nursery)
+    )
+    return sum(int(re.search(r"Pss: +(\d+)", text)[1]) for text in texts) / 1024
+
+
+def spread(delays):
+    ordered = sorted(delays)
+    median, tail = statistics.median(ordered), ordered[math.ceil(0.95 * len(ordered)) - 1]
+    return f"median {median * 1000:.0f} ms, 95% {tail * 1000:.0f} ms"
+
+
+def frame_rate(viewers):
+    return f"{statistics.mean(viewer.frames for viewer in viewers) / SECONDS:.1f} frames/s"
+
+
+def join_at_once(port, size):
+    started = clock()
+    guests = [Viewer(ssh(port, f"guest{n}"), size) for n in range(GUESTS)]
+    settle(guests)
+    return guests, f"all in {clock() - started:.1f} s"
+
+
+def whole_class(folder, speed, size):
+    with Server(folder, "--open", "--speed", speed) as server:
+        guests, joined = join_at_once(server.port, size)
+        for guest in guests:
+            guest.await_word(b"RUNNING", b" ")
+        settle(guests)
+        delays, memory = press_keys(guests), megabytes(server.process.pid)
+        for guest in guests:
+            guest.close()
+    return f"{joined}, {memory:.0f} MB, keys {spread(delays)}, {frame_rate(guests)}"
+
+
+def lecture(folder, size):
+    command = serve("--open", "--port", "0", "--present", "--speed", "30")
+    lecturer = Viewer(command, size, env=own_folders(folder))
+    lecturer.wanted = None
+    while not (port := re.search(rb"ssh -p (\d+) ", lecturer.seen)):
+        pump([lecturer])
+    guests, joined = join_at_once(int(port[1]), size)
+    lecturer.await_word(b"RUNNING", b" ")
+    settle([lecturer])
+    delays, memory = press_keys([lecturer], guests, gap=0.3), megabytes(lecturer.process.pid)
+    for viewer in (*guests, lecturer):
+        viewer.close()
+    return f"{joined}, {memory:.0f} MB, lecturer's keys {spread(delays)}, {frame_rate(guests)}"
+
+
+def slow_link(command, **options):
+    viewer = Viewer(command, (160, 48), slow=True, **options)
+    settle([viewer])
+    viewer.await_word(b"RUNNING", b" ")
+    settle([viewer])
+    delays = press_keys([viewer], gap=0.2)
+    viewer.close()
+    half = len(delays) // 2
+    first, last = (statistics.median(part) * 1000 for part in (delays[:half], delays[half:]))
+    return f"keys {spread(delays)}; first half {first:.0f} ms, second {last:.0f} ms"
+
+
+def slow_links(folder):
+    busy = ["frozen-lake-8x8", "--speed", "max"]
+    with Server(folder, "--open", *busy) as server:
+        command = ssh(server.port, "far", "-o", "SetEnv=COLORTERM=truecolor")
+        yield "a guest", slow_link(command)
+        yield "a guest whose terminal never answers", slow_link(command, answers=False)
+    play, env = (
+        [sys.executable, "-m", "rlplay", "play", *busy, "--color", "true"],
+        own_folders(folder),
+    )
+    yield "an ordinary login", slow_link(play, env=env)
+    if shutil.which("tmux"):
+        tmux = ["tmux", "-S", f"{folder}/tmux", "-f", os.devnull]
+        try:
+            yield "in tmux", slow_link([*tmux, "new-session", shlex.join(play)], env=env)
+        finally:
+            subprocess.run([*tmux, "kill-server"])
+
+
+def main():
+    print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
+    with tempfile.TemporaryDirectory() as folder:
+        for speed, size in (("4", (80, 24)), ("max", (80, 24)), ("max", (140, 40))):
+            result = whole_class(folder, speed, size)
+            print(f"{GUESTS} guests, speed {speed}, {size[0]}x{size[1]}: {result}", flush=True)
+        print(f"{GUESTS} followers, speed 30, 140x40: {lecture(folder, (140, 40))}", flush=True)
+        for who, result in slow_links(folder):
+            print(f"1 Mbit/s, speed max, 160x48, {who}: {result}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
