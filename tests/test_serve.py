@@ -90,6 +90,16 @@ def test_a_guest_can_read_the_manual_and_use_a_planner(server):
         ada.expect(r"sweep [1-9]")
 
 
+def test_a_guest_is_told_that_top_speed_is_shared(server):
+    with server.join("ada") as ada:
+        ada.expect("PAUSED")
+        ada.send("+" * 7)
+        ada.expect("Guests share this server")
+        ada.send("++ ")
+        ada.expect(r"max: .* steps/s")
+        assert b"compiling" not in ada.output
+
+
 def test_a_command_is_refused(server, tmp_path):
     result = server.run(command=["touch", str(tmp_path / "made")])
     assert result.returncode == Ending.NO_COMMANDS
@@ -174,6 +184,14 @@ def test_a_full_class_turns_guests_away_until_an_idle_one_has_left(tmp_path):
             assert b"You were idle" in ada.output + bo.output
         with server.join("cy") as cy:
             cy.expect("Welcome, cy")
+
+
+def test_a_connection_that_takes_no_seat_is_closed(tmp_path):
+    impatient = "from rlplay.serve import door\ndoor.STANDING_SECONDS = 1.5"
+    with Server(tmp_path, "--open", prelude=impatient) as server, server.join("ada") as ada:
+        ada.expect("PAUSED")
+        assert server.run("-N").returncode == 255
+        assert still_answers(ada)
 
 
 def test_the_passcode_lets_in_those_who_know_it(tmp_path):

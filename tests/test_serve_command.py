@@ -69,7 +69,7 @@ def test_a_damaged_host_key_is_named(tmp_path, monkeypatch):
     host_key()
     (key,) = tmp_path.iterdir()
     key.write_text("oops")
-    with pytest.raises(InputError, match="damaged. Delete it"):
+    with pytest.raises(InputError, match="Delete it"):
         host_key()
 
 

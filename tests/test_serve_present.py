@@ -77,10 +77,10 @@ def test_the_blackboard_gives_only_the_latest_whole_message():
 
 
 @contextmanager
-def lecture(folder):
-    command = serve("--present", "--open", "--port", "0", "--seed", "1")
+def lecture(folder, prelude=""):
+    command = serve("--present", "--open", "--port", "0", "--seed", "1", prelude=prelude)
     with Terminal(command, **own_folders(folder)) as lecturer:
-        port = lecturer.expect(r"ssh -p (\d+) ")[1]
+        port = lecturer.expect(r"(?s)How to join.*ssh -p (\d+) ")[1]
         yield lecturer, lambda name, size=(80, 24): Terminal(ssh(port, name), size)
 
 
@@ -88,7 +88,7 @@ def lecture(folder):
 def test_guests_follow_take_a_copy_and_return(tmp_path):
     with lecture(tmp_path) as (lecturer, join), join("ada") as ada:
         ada.expect("(?s)step 0.*Following the lecturer.*c take a copy")
-        lecturer.expect("(?s)ada joined.*g 1 guest")
+        lecturer.expect("(?s)How to join.*ada joined.*g 1 guest")
         lecturer.send(UP + "..")
         lecturer.expect(r"step 3\b")
         ada.expect(r"step 3\b")
@@ -132,3 +132,22 @@ def test_guests_follow_to_another_world_and_a_planner_until_the_end(tmp_path):
         lecturer.send("\x03")
         assert lecturer.exit_code() == 0
         assert ada.exit_code() == Ending.CLASS_OVER
+
+
+ONLY_THE_HOST_HAS_BRIDGE = """
+from rlplay.serve import snapshot
+start = snapshot.start
+snapshot.start = lambda level, *args, **options: (
+    open("bridge.py") if level.name == "bridge" else start(level, *args, **options)
+)
+"""
+
+
+@needs_ssh
+def test_guests_sit_out_a_run_that_needs_a_file_of_the_lecturer(tmp_path):
+    with lecture(tmp_path, ONLY_THE_HOST_HAS_BRIDGE) as (lecturer, join), join("ada") as ada:
+        ada.expect("Following")
+        lecturer.send("wj\r")
+        ada.expect("Guests cannot follow this run")
+        lecturer.send("wj\r")
+        ada.expect("(?s)Discount.*Following")

@@ -76,11 +76,14 @@ def _on_ending_signals(end: Callable[[], object]) -> None:
             asyncio.get_running_loop().add_signal_handler(number, end)
 
 
+def _invite(invitation: Invitation) -> None:
+    _print(f"rlplay is serving. Ctrl-C ends the class.\n\n{invitation}\n")
+
+
 async def _wait(invitation: Invitation) -> None:
     over = asyncio.Event()
     _on_ending_signals(over.set)
-    rows = "\n".join(f"  {label:10}{text}" for label, text in invitation.rows)
-    _print(f"rlplay is serving. Ctrl-C ends the class.\n\n{rows}\n")
+    _invite(invitation)
     await over.wait()
 
 
@@ -89,6 +92,7 @@ async def _present(room: Classroom, app: PresenterApp) -> None:
     room.announce = app.announce
     room.report = lambda log: faults.append(log) if len(faults) < MOST_FAULTS_KEPT else None
     _on_ending_signals(app.exit)
+    _invite(app.invitation)
     await app.run_async()
     for log in faults:
         _print(log)
@@ -115,6 +119,7 @@ def hold_class(
         finally:
             door.close()
             await room.dismiss()
+            _print("The class has ended.")
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):

@@ -1,5 +1,6 @@
 """The SSH server. Whatever it does not allow here, AsyncSSH refuses: forwarding of every kind."""
 
+import asyncio
 import errno
 import os
 import socket
@@ -12,13 +13,18 @@ from rlplay.serve.seat import Room, Seat
 from rlplay.serve.terms import HEEDED
 
 MOST_WAITING = 500  # connections that have not yet given the passcode
+STANDING_SECONDS = 30  # how long one that has may stay without a seat
 
 
 class Door(asyncssh.SSHServer):
+    _connection: asyncssh.SSHServerConnection
+
     def __init__(self, room: Room, lock: Lock | None) -> None:
         self._room, self._lock, self._address = room, lock, ""
+        self._seat: Seat | None = None
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
+        self._connection = conn
         self._address = (conn.get_extra_info("peername") or [""])[0]
 
     def begin_auth(self, username: str) -> bool:
@@ -30,8 +36,18 @@ class Door(asyncssh.SSHServer):
     async def validate_password(self, username: str, password: str) -> bool:
         return self._lock is None or await self._lock.opens(password, self._address)
 
+    def auth_completed(self) -> None:
+        asyncio.get_running_loop().call_later(STANDING_SECONDS, self._close_unless_seated)
+
+    def _close_unless_seated(self) -> None:
+        if self._seat and self._seat.taken:
+            asyncio.get_running_loop().call_later(STANDING_SECONDS, self._close_unless_seated)
+        else:
+            self._connection.close()
+
     def session_requested(self) -> Seat:
-        return Seat(self._room)
+        self._seat = Seat(self._room)
+        return self._seat
 
 
 def bind(host: str, port: int) -> socket.socket:

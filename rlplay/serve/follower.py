@@ -1,10 +1,12 @@
 """What a guest sees of a lecture: the lecturer's run, live, or a copy of it to play with."""
 
+import math
 import pickle
 import time
 
 from textual import events
 
+from rlplay.core.errors import InputError
 from rlplay.core.options import describe
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session
@@ -39,7 +41,7 @@ class Follower(Playground, inherit_bindings=False):
     def __init__(self, host: CanvasApp, session: Session, reader: Reader) -> None:
         self._reader = reader
         self._snapshot: Snapshot | None = None
-        self._key_at = time.monotonic()
+        self._notice_until = time.monotonic() + NOTICE_SECONDS
         super().__init__(host, session, False, USUAL_SPEED)
         self._catch_up()
 
@@ -51,7 +53,7 @@ class Follower(Playground, inherit_bindings=False):
         self.set_interval(FRAME_SECONDS, self._glance)
 
     def _glance(self) -> None:
-        if self.notice and time.monotonic() > self._key_at + NOTICE_SECONDS:
+        if self.notice and time.monotonic() > self._notice_until:
             self.notice = ""
             self.app.redraw()
         if self.is_active and not RATION.owed:
@@ -68,7 +70,12 @@ class Follower(Playground, inherit_bindings=False):
         # A plan that has gone far back is quicker to begin again than to undo.
         rewound = not self.scene.run and new.steps < self.scene.session.steps / 2
         if old is None or old.recipe != new.recipe or rewound:
-            self._open(new.begin(), new.speed)
+            try:
+                self._open(new.begin(), new.speed)
+            except (InputError, OSError):  # it needs one of the lecturer's files
+                self.notice = "Guests cannot follow this run. You will join the next one."
+                self._snapshot, self._notice_until, self.pacer.running = None, math.inf, False
+                return True
         new.reach(self.scene.session)
         new.look(self.scene)
         self._snapshot, self.pacer.running, self.pacer.speed = new, new.running, new.speed
@@ -93,7 +100,7 @@ class Follower(Playground, inherit_bindings=False):
     def on_key(self, event: events.Key) -> None:
         event.prevent_default()  # the playground would speak of keys that are not here
         self.notice = "The lecturer is driving. Press c for a copy that you can drive yourself."
-        self._key_at = time.monotonic()
+        self._notice_until = time.monotonic() + NOTICE_SECONDS
         self.app.redraw()
 
     def action_copy(self) -> None:

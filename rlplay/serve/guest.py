@@ -18,7 +18,7 @@ from rlplay.serve.sandbox import REFUSAL, confine
 from rlplay.serve.terms import Ending, Guest, Terms
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.look import make_look
-from rlplay.tui.pacer import RATION
+from rlplay.tui.pacer import COMPILE_FROM, RATION
 from rlplay.tui.screens.playground import Playground
 
 WATCHING_SHARE, PAINTING_SHARE = 1 / 4, 1 / 2  # of one core, at most
@@ -41,9 +41,13 @@ class GuestApp(RlplayApp):
             return Follower(self, session, self._lecture)
         return super().make_playground(session, running, speed)
 
+    @property
+    def _nearest(self) -> Playground:
+        playgrounds = (s for s in reversed(self.screen_stack) if isinstance(s, Playground))
+        return next(playgrounds, self.playground)
+
     def _tell(self, notice: str) -> None:
-        *_, nearest = (screen for screen in self.screen_stack if isinstance(screen, Playground))
-        nearest.notice = notice
+        self._nearest.notice = notice
         self.redraw()
 
     def on_mount(self) -> None:
@@ -70,11 +74,15 @@ class GuestApp(RlplayApp):
             self._tell(f"Guests share this server, so each is drawn at most {width}x{height}.")
 
     async def run_action(self, *args: Any, **kwargs: Any) -> bool:
+        speed = self._nearest.pacer.speed
         try:
-            return await super().run_action(*args, **kwargs)
+            handled = await super().run_action(*args, **kwargs)
         except PermissionError:
             self._tell(f"{REFUSAL}.")
             return True
+        if speed < COMPILE_FROM <= self._nearest.pacer.speed:
+            self._tell("Guests share this server, so from here on your run may not keep up.")
+        return handled
 
     @property
     def ending(self) -> Ending:

@@ -8,6 +8,7 @@ import sys
 from contextlib import suppress
 from typing import NamedTuple
 
+LABEL_WIDTH = 10
 GET_ADDRESS = 0x8915 if sys.platform == "linux" else 0xC0206921  # SIOCGIFADDR; else the BSDs'
 
 
@@ -36,10 +37,6 @@ class Invitation(NamedTuple):
         return [f"ssh {port}yourname@{host}" for host in hosts]
 
     @property
-    def brief(self) -> str:
-        return f"Join: {self._commands[0]}" + f"   passcode: {self.passcode}" * bool(self.passcode)
-
-    @property
     def rows(self) -> list[tuple[str, str]]:
         first, *others = self._commands
         rows = [("Join", first), *(("  or", command) for command in others[:3])]
@@ -49,5 +46,12 @@ class Invitation(NamedTuple):
             rows += [("Open", "Anyone who can reach this address may join.")]
         rows += [("Host key", self.fingerprint)]
         if ipaddress.ip_address(self.bound).is_loopback:
-            rows += [("Reach", "This machine only. To let a class in, add --host 0.0.0.0")]
+            rows += [("Reach", "This machine only. For a class, add --host 0.0.0.0")]
         return rows
+
+    @property
+    def brief(self) -> list[tuple[str, str]]:
+        return [row for row in self.rows if row[0] not in ("  or", "Host key")]
+
+    def __str__(self) -> str:
+        return "\n".join(f"  {label:{LABEL_WIDTH}}{text}" for label, text in self.rows)

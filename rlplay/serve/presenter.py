@@ -2,13 +2,16 @@
 
 import asyncio
 import pickle
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+from textual import events
 
 from rlplay.core.numbers import plural
 from rlplay.lab.session import Session
 from rlplay.serve.blackboard import Blackboard
-from rlplay.serve.invitation import Invitation
+from rlplay.serve.invitation import LABEL_WIDTH, Invitation
 from rlplay.serve.snapshot import Camera
+from rlplay.tui import layout
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.keys import Key, bindings
@@ -20,9 +23,40 @@ from rlplay.tui.screens.sheet import Sheet
 GUESTS = Key("g", "guests", "", {"g": "guests"})
 
 
+def _spell_out(rows: Iterable[tuple[str, str]], canvas: Canvas) -> list[Line]:
+    look = canvas.look
+    inks = {"Join": look.accent, "Passcode": look.accent}
+    lines: list[Line] = []
+    for label, text in rows:
+        line = [(label.ljust(LABEL_WIDTH), look.dim), (text, inks.get(label, look.text))]
+        lines += canvas.wrap(line, indent=LABEL_WIDTH)
+    return lines
+
+
+def _paint_invitation(box: Canvas, lines: Sequence[Line], footer: Line = ()) -> None:
+    box.fill(box.look.paper)
+    inner = box.frame([("How to join", box.look.strong)], footer, box.look.accent).inset(1)
+    for y, line in enumerate(lines, (inner.height - len(lines)) // 2):
+        inner.write(0, y, line)
+
+
 class Lectern(Playground):
     BINDINGS = bindings([GUESTS])
     app: "PresenterApp"
+    _begun = False
+
+    def paint(self, canvas: Canvas) -> None:
+        """Until the lecture begins, the invitation stands where the story will."""
+        super().paint(canvas)
+        story = layout.arrange(self.scene, canvas.width, canvas.height).panels.get("story")
+        if story and not self._begun:
+            box = canvas.part(*story)
+            lines = _spell_out(self.app.invitation.brief, box.inset(2))
+            footer = [("g", box.look.accent), (" shows this again, and who is here", box.look.dim)]
+            _paint_invitation(box, lines[: box.height - 2], footer)
+
+    def on_key(self, event: events.Key) -> None:
+        self._begun = True
 
     def footer_keys(self) -> tuple[Key, ...]:
         return (GUESTS._replace(word=plural(len(self.app.names), "guest")), *super().footer_keys())
@@ -44,14 +78,9 @@ class Roll(Sheet[None]):
 
     def paint(self, canvas: Canvas) -> None:
         look, names = canvas.look, sorted(self.app.names, key=str.casefold)
-        lines: list[Line] = []
-        for label, text in self.app.invitation.rows:
-            ink = look.accent if label in ("Join", "Passcode") else look.text
-            lines += canvas.inset(2).wrap([(f"{label:10}", look.dim), (text, ink)], indent=10)
+        lines = _spell_out(self.app.invitation.rows, canvas.inset(2))
         tall = len(lines) + 4
-        top = canvas.part(0, 0, canvas.width, tall).frame([("How to join", look.strong)])
-        for y, line in enumerate(lines, 1):
-            top.inset(1).write(0, y, line)
+        _paint_invitation(canvas.part(0, 0, canvas.width, tall), lines)
         rest = canvas.part(0, tall, canvas.width, canvas.height - 1 - tall)
         inner = rest.frame([(plural(len(names), "guest"), look.strong)]).inset(1)
         inner.paragraph(0, ", ".join(names) or [("Names appear here as guests join.", look.dim)])
@@ -64,7 +93,6 @@ class PresenterApp(RlplayApp):
         self.invitation, self.names = invitation, list[str]()
         self._board, self._camera, self._due = board, Camera(), False
         super().__init__(session, look, speed=speed)
-        self.playground.notice = invitation.brief
         self._write()
 
     def make_playground(self, session: Session, running: bool, speed: float) -> Playground:

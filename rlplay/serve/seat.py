@@ -39,6 +39,10 @@ class Seat(asyncssh.SSHServerSession[bytes]):
         self._typed_until = 0.0
 
     @property
+    def taken(self) -> bool:
+        return self._pty is not None
+
+    @property
     def log(self) -> str:
         """The end of what the guest's process printed, made safe for the host's terminal."""
         lines = self._log.decode(errors="replace").splitlines()
