@@ -76,7 +76,7 @@ def test_the_screen_follows_the_size_of_the_terminal(server):
 )
 def test_each_guest_is_drawn_for_their_own_terminal(server, term, sent, has, lacks):
     with server.join("ada", "-o", f"SetEnv={sent}", TERM=term) as ada:
-        ada.expect("q quit")
+        ada.expect("About this world")
         assert has in ada.output
         assert lacks not in ada.output
 

@@ -1,5 +1,6 @@
 """What the wire sends makes a terminal show the canvas, and frames never queue."""
 
+import re
 import sys
 
 import pyte
@@ -90,6 +91,13 @@ def test_only_what_changed_is_sent():
     assert wire.update(written("step 101")) == "\x1b[0m\x1b[6;8H1\x1b[0m"
     wire.forget()
     assert wire.update(written("step 100")) == whole
+
+
+def test_the_bars_go_before_the_panels():
+    canvas = written("panel")
+    canvas.write(0, 0, "status")
+    canvas.write(0, 8, "notice")
+    assert re.findall("status|notice|panel", Wire().update(canvas)) == ["status", "notice", "panel"]
 
 
 def test_a_wide_character_is_never_split():

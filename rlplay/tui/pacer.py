@@ -17,6 +17,7 @@ COMPILE_FROM = 10_000  # steps a second
 SLICE_SECONDS = 0.005
 REST_SECONDS = 0.002  # a real sleep: after sleep(0), a key would wait for ten slices
 FRAME_SECONDS = 1 / 15
+RATIONED_SLICES = 6  # to a frame, when a run cannot keep up; or frames would take all its ration
 
 
 class Ration:
@@ -29,6 +30,10 @@ class Ration:
     def __init__(self) -> None:
         self.share = 1.0
         self._paid_at = 0.0
+
+    @property
+    def limited(self) -> bool:
+        return self.share < 1
 
     @property
     def owed(self) -> float:
@@ -107,13 +112,13 @@ class Pacer:
     async def _go(self, speed: float) -> None:
         clock, session = time.perf_counter, self.scene.session
         worth_compiling = speed >= COMPILE_FROM and self._until_episode is None
-        if isinstance(session, Run) and worth_compiling and RATION.share == 1:
+        if isinstance(session, Run) and worth_compiling and not RATION.limited:
             session.warm_up()  # no ration could hold the compiler's thread
-        owed, slice_steps, more = 1.0, 1, True
+        owed, slice_steps, slices, more = 1.0, 1, 0, True
         counted_from, counted = clock(), 0
         drawn_at = last = -math.inf
         while more:
-            if RATION.share < 1:
+            if RATION.limited:
                 await asyncio.sleep(RATION.owed)
             if (rest := self._resting_until - clock()) > 0:
                 await asyncio.sleep(rest)
@@ -131,9 +136,11 @@ class Pacer:
                 slice_steps = max(1, int(min(4 * slice_steps, steps * SLICE_SECONDS / took)))
             if now - counted_from > 0.5:
                 self.measured, counted_from, counted = counted / (now - counted_from), now, 0
-            if steps and now - drawn_at >= FRAME_SECONDS * 0.9:
+            slices += 1
+            behind = RATION.limited and owed >= 1 and slices < RATIONED_SLICES
+            if steps and not behind and now - drawn_at >= FRAME_SECONDS * 0.9:
                 self._redraw()
-                drawn_at = now
+                drawn_at, slices = now, 0
             if owed < 1:
                 await asyncio.sleep(max((1 - owed) / speed, FRAME_SECONDS - (clock() - drawn_at)))
             else:  # the compiler needs the interpreter more than the run does

@@ -29,7 +29,8 @@ class Wire:
         if not shown or (len(shown), len(shown[0])) != (canvas.height, canvas.width):
             shown = [[] for _ in canvas.rows]
         pen: list[object] = [None, None, False, False]
-        for y, (old, new) in enumerate(zip(shown, canvas.rows, strict=True)):
+        for y in _bars_first(canvas.height):
+            old, new = shown[y], canvas.rows[y]
             for first, stop in _changes(old, new):
                 out.append(f"\x1b[{y + 1};{first + 1}H")
                 for character, fg, bg, bold, reverse in new[first:stop]:
@@ -48,6 +49,11 @@ class Wire:
                     out.append(f"\x1b[{';'.join(codes)}m{character}" if codes else character)
         self._shown = canvas.rows
         return f"\x1b[0m{''.join(out)}\x1b[0m" if out else ""
+
+
+def _bars_first(height: int) -> list[int]:
+    """The top row and the bottom two answer a key, so on a slow link they should not wait."""
+    return sorted(range(height), key=lambda y: 0 < y < height - 2)
 
 
 def _changes(old: list[Glyph], new: list[Glyph]) -> list[list[int]]:

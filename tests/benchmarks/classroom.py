@@ -173,6 +173,16 @@ def lecture(folder, size):
     return f"{joined}, {memory:.0f} MB, lecturer's keys {spread(delays)}, {frame_rate(guests)}"
 
 
+def top_speed(folder):
+    with Server(folder, "--open", "--speed", "max") as server, server.join("alone") as guest:
+        guest.expect("PAUSED")
+        guest.send(" ")
+        guest.idle(SECONDS)
+        guest.send(" ")
+        steps = int(guest.expect(r"step ([1-9]\d*) +PAUSED")[1])
+    return f"{steps / SECONDS:,.0f} steps/s"
+
+
 def slow_link(command, **options):
     viewer = Viewer(command, (160, 48), slow=True, **options)
     settle([viewer])
@@ -186,7 +196,7 @@ def slow_link(command, **options):
 
 
 def slow_links(folder):
-    busy = ["frozen-lake-8x8", "--speed", "max"]
+    busy = ["cliff", "--speed", "max"]
     with Server(folder, "--open", *busy) as server:
         command = ssh(server.port, "far", "-o", "SetEnv=COLORTERM=truecolor")
         yield "a guest", slow_link(command)
@@ -211,6 +221,7 @@ def main():
             result = whole_class(folder, speed, size)
             print(f"{GUESTS} guests, speed {speed}, {size[0]}x{size[1]}: {result}", flush=True)
         print(f"{GUESTS} followers, speed 30, 140x40: {lecture(folder, (140, 40))}", flush=True)
+        print(f"One guest, speed max, 80x24: {top_speed(folder)}", flush=True)
         for who, result in slow_links(folder):
             print(f"1 Mbit/s, speed max, 160x48, {who}: {result}", flush=True)
 
