@@ -112,8 +112,7 @@ def test_a_name_is_short_and_cannot_drive_a_terminal():
 def test_work_is_paid_for_with_rest(monkeypatch):
     now = 100.0
     monkeypatch.setattr(pacer.time, "perf_counter", lambda: now)
-    ration = pacer.Ration()
-    ration.share = 1 / 4
+    ration = pacer.Ration(1 / 4)
     with ration.spending():
         now += 1
     assert ration.owed == 3

@@ -9,7 +9,6 @@ import pytest
 
 from rlplay.agents import LEARNERS
 from rlplay.core.arrays import memory
-from rlplay.core.errors import InputError
 from rlplay.lab.catalogue import built_in_names
 from rlplay.lab.session import start
 from rlplay.planning.planners import PLANNERS
@@ -48,11 +47,7 @@ def test_a_copy_goes_on_as_the_original_does_on_every_level(level):
 
 @pytest.mark.parametrize("agent", LEARNERS)
 def test_a_copy_goes_on_as_the_original_does_with_every_learner(agent):
-    try:
-        run = start("book", agent, seed=3)
-    except InputError as error:
-        pytest.skip(str(error))
-    assert_a_copy_goes_on_alike(run)
+    assert_a_copy_goes_on_alike(start("book", agent, seed=3))
 
 
 @pytest.mark.parametrize("method", PLANNERS)

@@ -16,10 +16,11 @@ from rlplay.tui.app import RlplayApp
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.keys import Key, bindings
 from rlplay.tui.look import Look
-from rlplay.tui.pacer import FRAME_SECONDS
+from rlplay.tui.pacer import FRAME_SECONDS, Ration
 from rlplay.tui.screens.playground import Playground
 from rlplay.tui.screens.sheet import Sheet
 
+WRITING_SHARE = 1 / 10  # so a large table is written less often, and guests have time to read it
 GUESTS = Key("g", "guests", "", {"g": "guests"})
 
 
@@ -92,6 +93,7 @@ class PresenterApp(RlplayApp):
     ) -> None:
         self.invitation, self.names = invitation, list[str]()
         self._board, self._camera, self._due = board, Camera(), False
+        self._writing = Ration(WRITING_SHARE)
         super().__init__(session, look, speed=speed)
         self._write()
 
@@ -102,12 +104,15 @@ class PresenterApp(RlplayApp):
         super().redraw()
         if not self._due:
             self._due = True
-            asyncio.get_running_loop().call_later(FRAME_SECONDS / 2, self._write)
+            asyncio.get_running_loop().call_later(
+                max(FRAME_SECONDS / 2, self._writing.owed), self._write
+            )
 
     def _write(self) -> None:
         self._due = False
         scene, pacer = self.playground.scene, self.playground.pacer
-        self._board.write(pickle.dumps(self._camera.take(scene, pacer.running, pacer.speed)))
+        with self._writing.spending():
+            self._board.write(pickle.dumps(self._camera.take(scene, pacer.running, pacer.speed)))
 
     def announce(self, news: str, names: Sequence[str]) -> None:
         self.names, self.playground.notice = list(names), news

@@ -27,8 +27,8 @@ class Ration:
     share one back off without knowing of each other.
     """
 
-    def __init__(self) -> None:
-        self.share = 1.0
+    def __init__(self, share: float = 1.0) -> None:
+        self.share = share
         self._paid_at = 0.0
 
     @property
