@@ -3,7 +3,8 @@
 import asyncio
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from rlplay.core.kernel import is_compiling
 from rlplay.lab.plan import Plan
@@ -16,6 +17,38 @@ COMPILE_FROM = 10_000  # steps a second
 SLICE_SECONDS = 0.005
 REST_SECONDS = 0.002  # a real sleep: after sleep(0), a key would wait for ten slices
 FRAME_SECONDS = 1 / 15
+RATIONED_SLICES = 6  # to a frame, when a run cannot keep up; or frames would take all its ration
+
+
+class Ration:
+    """The share of its time that a process may spend on some kind of work.
+
+    Work is timed by the clock, so it counts for more on a crowded machine, and processes that
+    share one back off without knowing of each other.
+    """
+
+    def __init__(self, share: float = 1.0) -> None:
+        self.share = share
+        self._paid_at = 0.0
+
+    @property
+    def limited(self) -> bool:
+        return self.share < 1
+
+    @property
+    def owed(self) -> float:
+        """Seconds of rest."""
+        return max(0.0, self._paid_at - time.perf_counter())
+
+    @contextmanager
+    def spending(self) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        took = time.perf_counter() - started
+        self._paid_at = max(self._paid_at, started + took / self.share)
+
+
+RATION = Ration()  # for what goes on with no key pressed: a run, and the frames that show it
 
 
 class Pacer:
@@ -78,12 +111,15 @@ class Pacer:
 
     async def _go(self, speed: float) -> None:
         clock, session = time.perf_counter, self.scene.session
-        if isinstance(session, Run) and speed >= COMPILE_FROM and self._until_episode is None:
-            session.warm_up()
-        owed, slice_steps, more = 1.0, 1, True
+        worth_compiling = speed >= COMPILE_FROM and self._until_episode is None
+        if isinstance(session, Run) and worth_compiling and not RATION.limited:
+            session.warm_up()  # no ration could hold the compiler's thread
+        owed, slice_steps, slices, more = 1.0, 1, 0, True
         counted_from, counted = clock(), 0
         drawn_at = last = -math.inf
         while more:
+            if RATION.limited:
+                await asyncio.sleep(RATION.owed)
             if (rest := self._resting_until - clock()) > 0:
                 await asyncio.sleep(rest)
             now = clock()
@@ -94,14 +130,17 @@ class Pacer:
             )
             last, steps = now, int(min(owed, slice_steps))
             if steps:
-                more = self._advance(steps)
+                with RATION.spending():
+                    more = self._advance(steps)
                 owed, counted, took = owed - steps, counted + steps, clock() - now
                 slice_steps = max(1, int(min(4 * slice_steps, steps * SLICE_SECONDS / took)))
             if now - counted_from > 0.5:
                 self.measured, counted_from, counted = counted / (now - counted_from), now, 0
-            if steps and now - drawn_at >= FRAME_SECONDS * 0.9:
+            slices += 1
+            behind = RATION.limited and owed >= 1 and slices < RATIONED_SLICES
+            if steps and not behind and now - drawn_at >= FRAME_SECONDS * 0.9:
                 self._redraw()
-                drawn_at = now
+                drawn_at, slices = now, 0
             if owed < 1:
                 await asyncio.sleep(max((1 - owed) / speed, FRAME_SECONDS - (clock() - drawn_at)))
             else:  # the compiler needs the interpreter more than the run does

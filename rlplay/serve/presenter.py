@@ -1,0 +1,119 @@
+"""The lecturer's app: a playground that is copied to the blackboard, and a list of who is here."""
+
+import asyncio
+import pickle
+from collections.abc import Iterable, Sequence
+
+from textual import events
+
+from rlplay.core.numbers import plural
+from rlplay.lab.session import Session
+from rlplay.serve.blackboard import Blackboard
+from rlplay.serve.invitation import LABEL_WIDTH, Invitation
+from rlplay.serve.snapshot import Camera
+from rlplay.tui import layout
+from rlplay.tui.app import RlplayApp
+from rlplay.tui.canvas import Canvas, Line
+from rlplay.tui.keys import Key, bindings
+from rlplay.tui.look import Look
+from rlplay.tui.pacer import FRAME_SECONDS, Ration
+from rlplay.tui.screens.playground import Playground
+from rlplay.tui.screens.sheet import Sheet
+
+WRITING_SHARE = 1 / 10  # so a large table is written less often, and guests have time to read it
+GUESTS = Key("g", "guests", "", {"g": "guests"})
+
+
+def _spell_out(rows: Iterable[tuple[str, str]], canvas: Canvas) -> list[Line]:
+    look = canvas.look
+    inks = {"Join": look.accent, "Passcode": look.accent}
+    lines: list[Line] = []
+    for label, text in rows:
+        line = [(label.ljust(LABEL_WIDTH), look.dim), (text, inks.get(label, look.text))]
+        lines += canvas.wrap(line, indent=LABEL_WIDTH)
+    return lines
+
+
+def _paint_invitation(box: Canvas, lines: Sequence[Line], footer: Line = ()) -> None:
+    box.fill(box.look.paper)
+    inner = box.frame([("How to join", box.look.strong)], footer, box.look.accent).inset(1)
+    for y, line in enumerate(lines, (inner.height - len(lines)) // 2):
+        inner.write(0, y, line)
+
+
+class Lectern(Playground):
+    BINDINGS = bindings([GUESTS])
+    app: "PresenterApp"
+    _begun = False
+
+    def paint(self, canvas: Canvas) -> None:
+        """Until the lecture begins, the invitation stands where the story will."""
+        super().paint(canvas)
+        story = layout.arrange(self.scene, canvas.width, canvas.height).panels.get("story")
+        if story and not self._begun:
+            box = canvas.part(*story)
+            lines = _spell_out(self.app.invitation.brief, box.inset(2))
+            footer = [("g", box.look.accent), (" shows this again, and who is here", box.look.dim)]
+            _paint_invitation(box, lines[: box.height - 2], footer)
+
+    def on_key(self, event: events.Key) -> None:
+        self._begun = True
+
+    def footer_keys(self) -> tuple[Key, ...]:
+        return (GUESTS._replace(word=plural(len(self.app.names), "guest")), *super().footer_keys())
+
+    def action_guests(self) -> None:
+        self.notice = ""
+        self.app.push_screen(Roll())
+
+
+class Roll(Sheet[None]):
+    """How to join and who has, fit for the projector."""
+
+    KEYS = (
+        Key("esc", "back to the run", "", {"escape,g,enter": "dismiss"}),
+        Key("q", "end the class", "", {"q": "app.quit"}),
+    )
+    BINDINGS = bindings(KEYS)
+    app: "PresenterApp"
+
+    def paint(self, canvas: Canvas) -> None:
+        look, names = canvas.look, sorted(self.app.names, key=str.casefold)
+        lines = _spell_out(self.app.invitation.rows, canvas.inset(2))
+        tall = len(lines) + 4
+        _paint_invitation(canvas.part(0, 0, canvas.width, tall), lines)
+        rest = canvas.part(0, tall, canvas.width, canvas.height - 1 - tall)
+        inner = rest.frame([(plural(len(names), "guest"), look.strong)]).inset(1)
+        inner.paragraph(0, ", ".join(names) or [("Names appear here as guests join.", look.dim)])
+
+
+class PresenterApp(RlplayApp):
+    def __init__(
+        self, session: Session, look: Look, speed: float, invitation: Invitation, board: Blackboard
+    ) -> None:
+        self.invitation, self.names = invitation, list[str]()
+        self._board, self._camera, self._due = board, Camera(), False
+        self._writing = Ration(WRITING_SHARE)
+        super().__init__(session, look, speed=speed)
+        self._write()
+
+    def make_playground(self, session: Session, running: bool, speed: float) -> Playground:
+        return Lectern(self, session, running, speed)
+
+    def redraw(self) -> None:
+        super().redraw()
+        if not self._due:
+            self._due = True
+            asyncio.get_running_loop().call_later(
+                max(FRAME_SECONDS / 2, self._writing.owed), self._write
+            )
+
+    def _write(self) -> None:
+        self._due = False
+        scene, pacer = self.playground.scene, self.playground.pacer
+        with self._writing.spending():
+            self._board.write(pickle.dumps(self._camera.take(scene, pacer.running, pacer.speed)))
+
+    def announce(self, news: str, names: Sequence[str]) -> None:
+        self.names, self.playground.notice = list(names), news
+        self.redraw()
