@@ -9,8 +9,7 @@ import subprocess
 import pytest
 
 from rlplay.serve.terms import Ending
-from tests.terminal import RIGHT, UP
-from tests.test_serve_harness import (
+from tests.serving import (
     SSH_OPTIONS,
     Server,
     alive,
@@ -20,6 +19,7 @@ from tests.test_serve_harness import (
     needs_ssh,
     ssh,
 )
+from tests.terminal import RIGHT, UP
 
 pytestmark = needs_ssh
 LEAVE_ALT_SCREEN = b"\x1b[?1049l"

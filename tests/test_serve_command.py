@@ -13,8 +13,8 @@ from rlplay.serve import invitation, passcode
 from rlplay.serve.host_key import host_key
 from rlplay.serve.terms import Ending, Guest, recognise
 from rlplay.tui import pacer
+from tests.serving import own_folders, serve
 from tests.terminal import Terminal
-from tests.test_serve_harness import own_folders, serve
 
 
 def refusal(*args):

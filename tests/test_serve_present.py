@@ -16,8 +16,8 @@ from rlplay.serve.blackboard import HEADER, Blackboard, Reader
 from rlplay.serve.snapshot import Camera
 from rlplay.serve.terms import Ending
 from rlplay.tui.scene import Scene
+from tests.serving import needs_ssh, own_folders, serve, ssh
 from tests.terminal import UP, Terminal
-from tests.test_serve_harness import needs_ssh, own_folders, serve, ssh
 
 
 def mirrored(session):
@@ -94,7 +94,7 @@ def test_guests_follow_take_a_copy_and_return(tmp_path):
         ada.expect("(?s)step 3 .*The lecturer is driving")
 
         ada.send("c..")
-        ada.expect("(?s)step 5 .*f follow")
+        ada.expect("(?s)step 5 .*g follow")
         ada.send(",,,")
         ada.expect("(?s)step 3 .*Your copy begins here")
         lecturer.send(".")
@@ -103,7 +103,7 @@ def test_guests_follow_take_a_copy_and_return(tmp_path):
             late.expect(r"\A.{100,}step 4\b")
             lecturer.send("g")
             lecturer.expect("(?s)How to join.*2 guests.*ada, bo")
-        ada.send("f")
+        ada.send("g")
         ada.expect("(?s)step 4 .*Following the lecturer")
         ada.send("c.f")  # with no news from the lecturer in between
         ada.idle(0.3)

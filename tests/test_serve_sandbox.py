@@ -11,7 +11,7 @@ import pytest
 
 from rlplay.serve import landlock
 from rlplay.serve.sandbox import REFUSAL
-from tests.test_serve_harness import own_folders
+from tests.serving import own_folders
 
 FORBIDDEN = [
     "open(notes).read()",

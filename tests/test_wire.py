@@ -13,8 +13,8 @@ from rlplay.tui.app import RlplayApp
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.look import DEPTHS, Ink, make_look, style
 from rlplay.tui.wire import Wire
+from tests.serving import own_folders
 from tests.terminal import Terminal
-from tests.test_serve_harness import own_folders
 
 ASK = b"\x1b[6n"
 ANSWER = "\x1b[1;1R"

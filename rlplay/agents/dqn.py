@@ -94,7 +94,7 @@ class Dqn(NamedTuple):
         rows = np.random.default_rng(rng.below(2**53)).integers(size, size=AHEAD * BATCH)
         self.batches.x[...] = replay.x[rows].reshape(AHEAD, BATCH, -1).transpose(0, 2, 1)
         self.batches.picks[...] = replay.a[rows].reshape(AHEAD, BATCH) * BATCH + _COLUMNS
-        self.batches.y.flat = replay.r[rows] + self.gamma * self._future(rows)
+        self.batches.y.flat[:] = replay.r[rows] + self.gamma * self._future(rows)
 
     def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
         replay, done = self.replay, self.clock.item(0)
@@ -171,7 +171,7 @@ def build(brief: Brief) -> Dqn:
 
 class Deep(Generalising):
     def q(self, agent: Any, states: Ints) -> Floats:
-        return np.asarray(agent.online.outputs(agent.inputs[states]), float) * float(agent.unit)
+        return np.asarray(agent.online.outputs(agent.inputs[states]).astype(float) * agent.unit)
 
     def losses(self, agent: Any) -> Floats:
         steps, width = agent.clock

@@ -17,8 +17,7 @@ _SIZES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.
 
 ALPHA = Rate(
     "alpha",
-    "The learning rate: how far an estimate moves towards each sample. "
-    "In a schedule, n counts the tries of that action in that state.",
+    "The learning rate: how far an estimate moves towards each sample. n counts its samples.",
     "20/(19+n)",
     (0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.8, 1.0, "50/(49+n)", "20/(19+n)", "1/n^0.6", "1/n"),
     symbol="α",

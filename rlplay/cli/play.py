@@ -1,22 +1,52 @@
-"""rlplay play, and rlplay watch."""
+"""The commands that open the app: play, watch, open, race and fit."""
 
 import math
 import sys
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from rlplay.cli.flags import agent_flag, detect_look, given, look_flags, option_flags, seed_flag
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_number
-from rlplay.lab.session import start
+from rlplay.lab.session import Session, start
+
+if TYPE_CHECKING:
+    from textual.screen import Screen
+
+    from rlplay.tui.terminal import CanvasApp
 
 
-def _read_speed(text: str) -> float:
+def read_speed(text: str) -> float:
     speed = math.inf if text.strip().lower() == "max" else read_number(text)
     if speed is None or speed < 0.01:
         raise InputError(f"speed must be a number of steps a second, or max; not {quote(text)}.")
     return speed
+
+
+def speed_flag(default: int) -> Callable[[Any], Any]:
+    about = f"Steps a second. Default: {default}."
+    return click.option("--speed", default=str(default), metavar="N|max", help=about)
+
+
+def _show(
+    session: Session,
+    ascii: bool,
+    color: str | None,
+    over: "Callable[[CanvasApp], Screen[None]] | None" = None,
+    **how: Any,
+) -> None:
+    """`over` makes a screen that opens on top of the playground."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError(
+            "The playground needs a terminal. Over ssh, add -t; or use train or solve."
+        )
+    from rlplay.tui.app import RlplayApp
+
+    app = RlplayApp(session, detect_look(ascii, color), over=over, **how)
+    app.run_to_the_end(app.keep_run)
 
 
 def _playground(name: str, about: str, running: bool) -> click.Command:
@@ -25,7 +55,7 @@ def _playground(name: str, about: str, running: bool) -> click.Command:
     )
     @click.argument("level", default="book")
     @agent_flag
-    @click.option("--speed", default="4", metavar="N|max", help="Steps a second. Default: 4.")
+    @speed_flag(4)
     @seed_flag
     @look_flags
     @option_flags()
@@ -38,14 +68,8 @@ def _playground(name: str, about: str, running: bool) -> click.Command:
         color: str | None,
         **flags: Any,
     ) -> None:
-        pace, session = _read_speed(speed), start(level, agent, seed, **given(flags))
-        if not (sys.stdin.isatty() and sys.stdout.isatty()):
-            raise InputError(
-                "The playground needs a terminal. Over ssh, add -t; or use train or solve."
-            )
-        from rlplay.tui.app import RlplayApp
-
-        RlplayApp(session, detect_look(ascii, color), running, pace).run_to_the_end()
+        pace = read_speed(speed)
+        _show(start(level, agent, seed, given(flags)), ascii, color, running=running, speed=pace)
 
     return command
 
@@ -56,3 +80,51 @@ play_command = _playground(
 watch_command = _playground(
     "watch", "Open the playground with the learner, or a planner, running.", True
 )
+
+
+@click.command("open")
+@click.argument("file", required=False)
+@look_flags
+def open_command(file: str | None, ascii: bool, color: str | None) -> None:
+    """Continue a saved run exactly. With no FILE, resume the run that you last quit."""
+    from rlplay.lab.saved import open_run
+
+    _show(open_run(file), ascii, color)
+
+
+@click.command("race")
+@click.argument("level")
+@click.argument("agents", metavar="AGENT...", nargs=-1)
+@speed_flag(1000)
+@seed_flag
+@look_flags
+@option_flags()
+def race_command(
+    level: str,
+    agents: tuple[str, ...],
+    speed: str,
+    seed: int | None,
+    ascii: bool,
+    color: str | None,
+    **flags: Any,
+) -> None:
+    """Watch two to four learners side by side, on one LEVEL and seed.
+
+    For example: rlplay race cliff q-learning sarsa
+    """
+    from rlplay.lab.race import Race
+    from rlplay.tui.screens.race import RaceScreen
+
+    race = Race(level, agents, seed, **given(flags))
+    over = partial(RaceScreen, race=race, speed=read_speed(speed))
+    _show(race.entrants[0].start(race.seed), ascii, color, over)
+
+
+@click.command("fit")
+@seed_flag
+@look_flags
+def fit_command(seed: int | None, ascii: bool, color: str | None) -> None:
+    """Fit a curve to noisy points, one gradient step at a time, and see it overfit."""
+    from rlplay.tui.screens.fitting import Fitting
+
+    _show(start("book", "linear-q", seed), ascii, color, partial(Fitting, seed=seed))

@@ -11,12 +11,13 @@ import click
 from click.core import ParameterSource
 
 from rlplay.cli.flags import agent_flag, detect_look, given, look_flags, option_flags, seed_flag
-from rlplay.cli.play import _read_speed
+from rlplay.cli.play import read_speed, speed_flag
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_number
 from rlplay.lab.catalogue import load
 from rlplay.lab.level import Level
 from rlplay.lab.session import start
+from rlplay.lab.settings import split_agent
 from rlplay.serve.passcode import new_passcode
 from rlplay.serve.terms import Terms
 
@@ -53,7 +54,7 @@ def _read_idle(text: str) -> float:
 
 def _shared_level(source: str, agent: str | None, seed: int | None, flags: dict[str, Any]) -> Level:
     """Read here, once: guests can open no file, and are not told where this one lies."""
-    if (agent or "").partition(":")[0].strip().endswith(".py"):
+    if split_agent(agent or "")[0].lower().endswith(".py"):
         raise InputError("Guests cannot run a Python agent. Choose from: rlplay list agents")
     level = load(source, seed)
     level = replace(level, name=PurePath(level.name).name)
@@ -62,7 +63,7 @@ def _shared_level(source: str, agent: str | None, seed: int | None, flags: dict[
             f"This level has {states:,} states, and the limit for a class is {MOST_STATES:,}. "
             "Serve a smaller one."
         )
-    start(level, agent, seed, **flags)  # a bad option is the host's error, not each guest's
+    start(level, agent, seed, flags)  # a bad option is the host's error, not each guest's
     return level
 
 
@@ -91,7 +92,7 @@ def _shared_level(source: str, agent: str | None, seed: int | None, flags: dict[
 )
 @click.option("--sshd", is_flag=True, help="Serve one guest on this terminal, as a ForceCommand.")
 @agent_flag
-@click.option("--speed", default="4", metavar="N|max", help="Steps a second. Default: 4.")
+@speed_flag(4)
 @seed_flag
 @look_flags
 @option_flags()
@@ -122,8 +123,8 @@ def serve_command(
     source = context.get_parameter_source
     _check({name for name in context.params if source(name) != ParameterSource.DEFAULT}, passcode)
     options = given(flags)
-    begin = partial(start, _shared_level(level, agent, seed, options), agent, seed, **options)
-    terms = Terms(begin, _read_speed(speed), max_guests, _read_idle(idle))
+    begin = partial(start, _shared_level(level, agent, seed, options), agent, seed, options)
+    terms = Terms(begin, read_speed(speed), max_guests, _read_idle(idle))
     if sshd:
         from rlplay.serve.sshd import receive
 

@@ -13,6 +13,11 @@ class Equation(NamedTuple):
     working: str  # (1 - 0.5)·0.762 + 0.5·(-0.04 + 0.9·0.841)
     result: str  # 0.739
 
+    @property
+    def lead(self) -> str:
+        """A stored number is assigned. One that is only worked out, such as δ, equals."""
+        return self.name + (" ← " if self.name[0] in "QVwθ" else " = ")
+
 
 def worked(
     name: str,

@@ -183,7 +183,7 @@ class Engine:
         elif self.settings.learner.own:
             self._burst = 1  # so that if it raises, the loop has no unfinished business
         else:
-            rig = viewed(rig._replace(agent=None))._replace(agent=rig.agent)
+            rig = Rig._make(part if part is rig.agent else viewed(part) for part in rig)
         first, started = self.steps, time.perf_counter()
         self._remember(*loop(rig, min(steps, first + self._burst), episodes, NONE))
         took = time.perf_counter() - started

@@ -80,7 +80,7 @@ class History:
         kept.append(Checkpoint(step, len(self.events), options, last, arrays, keepsake))
 
     def before(self, step: int) -> Checkpoint:
-        return next(kept for kept in reversed(self.checkpoints) if kept.step <= step)
+        return [kept for kept in self.checkpoints if kept.step <= step][-1]
 
     def go_back(self, step: int) -> list[Event]:
         """Forget all after the checkpoint before `step`, and return the events to replay."""

@@ -11,7 +11,7 @@ from rlplay.core.options import describe
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session
 from rlplay.serve.blackboard import Reader
-from rlplay.serve.snapshot import Snapshot, begin_history_here
+from rlplay.serve.snapshot import Snapshot
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import QUIT, Key, bindings
 from rlplay.tui.pacer import FRAME_SECONDS, RATION, USUAL_SPEED, Pacer
@@ -19,7 +19,7 @@ from rlplay.tui.screens.help import PAGES, Help
 from rlplay.tui.screens.playground import Playground
 from rlplay.tui.terminal import CanvasApp
 
-FOLLOW = Key("f", "follow", "", {"f": "dismiss"})
+FOLLOW = Key("g", "follow", "", {"g": "dismiss"})
 FOLLOWING = (
     Key("c", "take a copy and try things yourself", "", {"c": "copy"}),
     Key("?", "about this run", "", {"question_mark,f1": "help"}),
@@ -125,18 +125,10 @@ class Copy(Playground):
     def __init__(self, host: CanvasApp, original: Playground) -> None:
         session = original.scene.session
         if isinstance(session, Run):
-            begin_history_here(session)
+            session.begin_history()
         super().__init__(host, session, False, original.pacer.speed)
         self.scene.view, self.scene.zoom = original.scene.view, original.scene.zoom
-        self.notice = "This copy is yours: try anything. Press f to follow the lecturer again."
+        self.notice = "This copy is yours: try anything. Press g to follow the lecturer again."
 
     def footer_keys(self) -> tuple[Key, ...]:
         return (FOLLOW, *super().footer_keys())
-
-    def action_back(self) -> None:
-        run = self.scene.run
-        if run and 0 < run.steps == run.history.checkpoints[0].step:
-            self.pacer.pause()
-            self.notice = "Your copy begins here. Press R to start from nothing."
-        else:
-            super().action_back()

@@ -23,7 +23,13 @@ from rlplay.serve.terms import Guest, Terms
 
 REQUEST_BYTES = 256
 # What the app imports only when it needs it.
-PRELOADED = ("textual.drivers.linux_driver", "rich.markdown", "scipy.sparse.linalg")
+PRELOADED = (
+    "textual.drivers.linux_driver",
+    "rich.markdown",
+    "rlplay.tui.screens.race",
+    "rlplay.tui.screens.fitting",
+    "scipy.sparse.linalg",
+)
 
 
 def _rehearse(terms: Terms) -> None:

@@ -14,11 +14,10 @@ from numpy.typing import NDArray
 
 from rlplay.core.arrays import constant, memory
 from rlplay.core.options import Values
-from rlplay.lab.history import History, Moment
+from rlplay.lab.history import Moment
 from rlplay.lab.level import Level
-from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
-from rlplay.lab.session import Session, start
+from rlplay.lab.session import Session, recipe, start
 from rlplay.tui.scene import Scene
 
 OUTLOOK = ("view", "cursor", "action", "revealed", "zoom")  # the fields of a Scene that are shared
@@ -35,8 +34,7 @@ class Snapshot(NamedTuple):
     speed: float
 
     def begin(self) -> Session:
-        level, agent, seed, options = pickle.loads(self.recipe)
-        return start(level, agent, seed, **options)
+        return start(*pickle.loads(self.recipe))
 
     def reach(self, session: Session) -> None:
         """Bring a session of the same recipe to this moment. A plan may need several calls."""
@@ -79,16 +77,8 @@ class Camera:
 
     def take(self, scene: Scene, running: bool, speed: float) -> Snapshot:
         session, run = scene.session, scene.run
-        agent = session.planner.name if isinstance(session, Plan) else session.agent
-        options = {option.name: session.options[option.name] for option in session.in_use}
-        if (ingredients := (session.level, agent, session.seed, options)) != self._ingredients:
+        if (ingredients := recipe(session)) != self._ingredients:
             self._ingredients, self._recipe = ingredients, _pack(*ingredients)
         last, arrays = (run.last, list(memory(run.rig))) if run else (None, [])
         outlook = {name: getattr(scene, name) for name in OUTLOOK}
         return Snapshot(self._recipe, session.steps, last, arrays, outlook, running, speed)
-
-
-def begin_history_here(run: Run) -> None:
-    """A copy has none of the moves that led to it, so it cannot go back through them."""
-    run.history = History()
-    run.history.keep(run.rig, run.steps, run.settings.values, run.last)

@@ -1,9 +1,11 @@
 """The app: a playground on one session."""
 
-import sys
+from collections.abc import Callable
 
 from textual.binding import Binding
+from textual.screen import Screen
 
+from rlplay.core.errors import InputError
 from rlplay.lab.session import Session
 from rlplay.tui.look import Look, make_look
 from rlplay.tui.pacer import USUAL_SPEED
@@ -21,8 +23,10 @@ class RlplayApp(CanvasApp, inherit_bindings=False):
         look: Look | None = None,
         running: bool = False,
         speed: float = USUAL_SPEED,
+        over: Callable[[CanvasApp], Screen[None]] | None = None,
     ) -> None:
         super().__init__(look or make_look())
+        self._over = over
         self.playground = self.make_playground(session, running, speed)
 
     def make_playground(self, session: Session, running: bool, speed: float) -> Playground:
@@ -31,6 +35,19 @@ class RlplayApp(CanvasApp, inherit_bindings=False):
     def get_default_screen(self) -> Playground:
         return self.playground
 
-    def on_load(self) -> None:
-        # While the compiler or the solver works in a thread, each hop of a key waits this long.
-        sys.setswitchinterval(0.001)
+    def on_mount(self) -> None:
+        if self._over:
+            self.push_screen(self._over(self))
+
+    def keep_run(self) -> str:
+        """So that quitting by accident loses nothing. Returns a line for the shell."""
+        session = self.playground.scene.session
+        if not session.steps or self.playground.scene.worker.threaded:
+            return ""
+        from rlplay.lab.saved import keep_as_last
+
+        try:
+            keep_as_last(session)
+        except InputError as error:
+            return f"The run could not be kept. {error}\n"
+        return "To resume this run: rlplay open\n"

@@ -5,11 +5,10 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Protocol
 
 from rlplay.core.kernel import is_compiling
-from rlplay.lab.plan import Plan
-from rlplay.lab.run import Run
-from rlplay.tui.scene import Scene
+from rlplay.tui.worker import Worker
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 100, 300, 1000, 10_000, 100_000, math.inf)
 USUAL_SPEED = 4.0
@@ -51,13 +50,22 @@ class Ration:
 RATION = Ration()  # for what goes on with no key pressed: a run, and the frames that show it
 
 
+class Paced(Protocol):
+    worker: Worker
+
+    def advance(self, steps: int) -> bool:
+        """Returns whether there is more to do."""
+
+    def warm_up(self) -> None:
+        """It is about to be run fast."""
+
+
 class Pacer:
-    def __init__(self, scene: Scene, redraw: Callable[[], object], speed: float) -> None:
-        self.scene, self.speed = scene, speed
+    def __init__(self, paced: Paced, redraw: Callable[[], object], speed: float) -> None:
+        self._paced, self.speed = paced, speed
         self.measured = 0.0  # steps a second
         self._redraw = redraw
         self._task: asyncio.Task[None] | None = None
-        self._until_episode: int | None = None
         self._resting_until = 0.0
 
     @property
@@ -72,18 +80,18 @@ class Pacer:
     def compiling(self) -> bool:
         return self.running and is_compiling()
 
-    def start(self, to_the_end: bool = False) -> None:
-        """`to_the_end` of the episode, or of the plan, at full speed."""
+    def start(self, hurry: bool = False) -> None:
         self.pause()
-        run = self.scene.run
-        self._until_episode = run.episodes + 1 if run and to_the_end else None
-        self._task = asyncio.create_task(self._go(math.inf if to_the_end else self.speed))
+        self._task = asyncio.create_task(self._go(math.inf if hurry else self.speed))
         self._task.add_done_callback(_raise_any_fault)
 
     def pause(self) -> None:
         if self._task:
             self._task.cancel()
         self._task, self.measured = None, 0.0
+
+    def toggle(self) -> None:
+        self.pause() if self.running else self.start()
 
     def give_way(self) -> None:
         """A key has come. It passes through several queues, and none should wait for a slice."""
@@ -95,25 +103,16 @@ class Pacer:
         if self.running:
             self.start()
 
-    def _advance(self, steps: int) -> bool:
-        """Returns whether there is more to do."""
-        session = self.scene.session
-        if isinstance(session, Plan):
-            for _ in range(steps):
-                if not session.finished:
-                    session.step()
-            return not session.finished
-        if self._until_episode is None:
-            session.advance(steps)
-            return True
-        session.advance(steps, max(0, self._until_episode - session.episodes))
-        return session.episodes < self._until_episode
+    async def _until_idle(self, worker: Worker) -> None:
+        while worker.busy:
+            await asyncio.sleep(FRAME_SECONDS if worker.stalled else SLICE_SECONDS)
+            if worker.stalled:
+                self._redraw()
 
     async def _go(self, speed: float) -> None:
-        clock, session = time.perf_counter, self.scene.session
-        worth_compiling = speed >= COMPILE_FROM and self._until_episode is None
-        if isinstance(session, Run) and worth_compiling and not RATION.limited:
-            session.warm_up()  # no ration could hold the compiler's thread
+        clock, worker = time.perf_counter, self._paced.worker
+        if speed >= COMPILE_FROM and not RATION.limited:  # no ration could hold the compiler
+            self._paced.warm_up()
         owed, slice_steps, slices, more = 1.0, 1, 0, True
         counted_from, counted = clock(), 0
         drawn_at = last = -math.inf
@@ -131,7 +130,9 @@ class Pacer:
             last, steps = now, int(min(owed, slice_steps))
             if steps:
                 with RATION.spending():
-                    more = self._advance(steps)
+                    more = self._paced.advance(steps)
+                await self._until_idle(worker)
+                more = more and not worker.fault
                 owed, counted, took = owed - steps, counted + steps, clock() - now
                 slice_steps = max(1, int(min(4 * slice_steps, steps * SLICE_SECONDS / took)))
             if now - counted_from > 0.5:

@@ -9,9 +9,11 @@ link, frames are spaced as if it were slow.
 import asyncio
 import codecs
 import os
+import signal
 import sys
 import time
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn, Protocol, cast
 
@@ -64,6 +66,7 @@ class CanvasApp(App[None], inherit_bindings=False):
         self._unanswered = 0
         self._lost_at = self._carried_at = 0.0
         self._retry: asyncio.TimerHandle | None = None
+        self._farewell: Callable[[], str] | None = None
 
     def get_driver_class(self) -> type[Driver]:
         if sys.platform == "win32":
@@ -75,7 +78,7 @@ class CanvasApp(App[None], inherit_bindings=False):
                 try:
                     super().run_input_thread()
                 except (EOFError, OSError):
-                    self._app.call_later(self._app.exit)
+                    self._app.call_later(cast(CanvasApp, self._app).hang_up)
 
         vars(linux_driver)["getincrementaldecoder"] = lambda encoding: _KeyDecoder
         return Forgiving
@@ -167,10 +170,27 @@ class CanvasApp(App[None], inherit_bindings=False):
         else:
             self.exit()
 
-    def run_to_the_end(self) -> NoReturn:
-        """Leave at once when the app does: a compiler or a solver may still be at work."""
+    def hang_up(self) -> None:
+        """The terminal has gone, and Textual would wait for ever to write its last bytes."""
+        if self._farewell:
+            self._farewell()
+        os._exit(0)
+
+    def on_load(self) -> None:
+        # While the compiler or the solver works in a thread, each hop of a key waits this long.
+        sys.setswitchinterval(0.001)
+        if self._farewell and sys.platform != "win32":
+            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, self.hang_up)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+
+    def run_to_the_end(self, farewell: Callable[[], str]) -> NoReturn:
+        """`farewell` is called however the app ends, and what it returns is printed.
+
+        Then the process leaves at once: a compiler or a solver may still be at work.
+        """
+        self._farewell = farewell
         self.run()
         with suppress(OSError):
-            sys.stdout.flush()
+            print(farewell(), end="", flush=True)
             sys.stderr.flush()
         os._exit(self.return_code or 0)

@@ -123,7 +123,9 @@ def look_at(scene: Scene, view: str, states: Ints) -> Shown:
         readout = Readout("error", "V - true V", Scale.SIGNED, lambda s: estimate.read(s) - v[s])
     elif view == "alike" and (linear := scene.linear):
         about = f"1: looks just like {scene.world.name(scene.focus)}"
-        readout = Readout("", about, Scale.COUNT, lambda s: alike(linear, scene.focus, s) * 1.0)
+        readout = Readout(
+            "", about, Scale.COUNT, lambda s: alike(linear, scene.focus, s).astype(float)
+        )
     elif view == "values" and scene.fixed_policy and scene.truth.v is not None:
         true = scene.truth.v[states]
     numbers = readout.read(states)

@@ -46,5 +46,7 @@ class Worker:
             self.fault = str(error)
         finally:
             self._idle.set()
-            if self.threaded:
+            if self.threaded and (
+                self.fault or time.monotonic() > self._began + PATIENCE_SECONDS / 5
+            ):
                 self.on_done()

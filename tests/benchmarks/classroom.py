@@ -17,7 +17,7 @@ import time
 from collections import deque
 from pathlib import Path
 
-from tests.test_serve_harness import Server, children, own_folders, serve, ssh
+from tests.serving import Server, children, own_folders, serve, ssh
 
 GUESTS, SECONDS = 30, 10
 SLOW_BYTES_PER_SECOND, SLOW_ROUND_TRIP = 125_000, 0.02

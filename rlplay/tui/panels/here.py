@@ -42,7 +42,7 @@ def _forecast(run: Run, s: int, chances: Floats) -> str:
             return f"Q prefers {_some(best)}, but {_some(likely)} is less tried: its bonus wins."
         return f"Best, even with the bonuses: {_some(likely)}."
     if len(likely) == len(names):
-        return "All are equal, so it will pick at random."
+        return "All tie, so it picks at random."
     if explore == "softmax":
         return f"Q prefers {_some(best)}; the higher Q, the likelier."
     return f"Q prefers {_some(best)}" + (

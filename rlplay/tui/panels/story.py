@@ -69,7 +69,7 @@ def _update_lines(canvas: Canvas, run: Run, updates: list[Update], room: int) ->
     look, lines = canvas.look, list[Line]()
     for update in updates:
         equation = run.settings.learner.explain(update, run.world)
-        name = f"{equation.name} ← "
+        name = equation.lead
         if room < 2 * len(updates):
             lines.append(_solved(canvas, equation, [name]))
             continue
@@ -176,7 +176,7 @@ def _paint_updates(canvas: Canvas, run: Run, s: int) -> None:
         inner.write(
             0,
             y,
-            _solved(inner, equation, [(f"#{step:<{digits}} ", look.dim), f"{equation.name} ← "]),
+            _solved(inner, equation, [(f"#{step:<{digits}} ", look.dim), equation.lead]),
         )
 
 

@@ -127,7 +127,7 @@ class Fitting(Sheet[None]):
                 inner.width // across - 1,
                 1,
             )
-            lead, result = (f"{equation.name} ", look.dim), (equation.result, look.accent)
+            lead, result = (equation.lead, look.dim), (equation.result, look.accent)
             cell.write(
                 0, 0, cell.first_fit([[lead, f"{equation.working} = ", result], [lead, result]])
             )

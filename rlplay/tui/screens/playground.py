@@ -191,7 +191,11 @@ class Playground(Sheet[None]):
         session, options = self.scene.session, self.scene.session.options
         first = self.scene.run.first_step if self.scene.run else 0
         if session.steps == first:
-            self.notice = "Your copy begins here." if first else "This is the very beginning."
+            self.notice = (
+                "This run was opened or copied here. Press R to start from nothing."
+                if first
+                else "This is the very beginning."
+            )
             return
         self.scene.worker.do(session.back)
         if session.options != options:
