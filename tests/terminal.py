@@ -5,6 +5,7 @@ import fcntl
 import os
 import re
 import select
+import signal
 import struct
 import subprocess
 import sys
@@ -17,6 +18,11 @@ RLPLAY = [sys.executable, "-m", "rlplay"]
 UP, DOWN, RIGHT, LEFT, ESCAPE = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b"
 # pyte prints these questions about the terminal instead of ignoring them.
 QUESTIONS = re.compile(rb"\x1b\[[<>=]\d*u|\x1b\[\?\d+\$p")
+
+
+def _take_terminal():
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a job in the background ignores it
 
 
 class Terminal:
@@ -39,7 +45,7 @@ class Terminal:
             stderr=far_end,
             env=inherited | usual | env,
             start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+            preexec_fn=_take_terminal,
         )
         os.close(far_end)
 

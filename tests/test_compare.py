@@ -9,6 +9,7 @@ import sys
 import threading
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,7 +18,7 @@ from scipy import stats
 import rlplay
 from rlplay import InputError, Run, compare
 from rlplay.agents import LEARNERS
-from rlplay.lab import crew, entrants, measures, relay, worker
+from rlplay.lab import crew, entrants, relay, worker
 from rlplay.lab.batch import Batch
 from rlplay.lab.measures import Span, best_return, score
 
@@ -27,6 +28,10 @@ def returns_of(level, agent, seeds, episodes):
     for run in runs:
         run.advance(episodes=episodes)
     return np.array([run.curve.returns for run in runs])
+
+
+def set_compiles(monkeypatch, compiles):
+    monkeypatch.setitem(LEARNERS, "q-learning", replace(LEARNERS["q-learning"], compiles=compiles))
 
 
 def test_the_cliff_of_sutton_and_barto():
@@ -94,7 +99,7 @@ def test_results_do_not_depend_on_who_does_the_work(monkeypatch):
         assert go(executor=threads) == expected
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as processes:
         assert go(executor=processes) == expected
-    monkeypatch.setattr(entrants, "_compiles", lambda settings: False)
+    set_compiles(monkeypatch, False)
     assert go(workers=2) == expected
 
 
@@ -194,9 +199,8 @@ def test_a_measure_that_does_not_exist_is_none():
     assert json.loads(json.dumps(found.to_dict(), allow_nan=False)) == found
 
 
-def test_a_world_with_no_model_has_neither_regret_nor_error(monkeypatch):
-    monkeypatch.setattr(measures, "has_model", lambda level: False)
-    found = compare("book", "sarsa", 2, 3, measure="error")
+def test_a_world_with_no_model_has_neither_regret_nor_error():
+    found = compare("chase-small", "dqn", 2, 3, measure="error")
     assert found.best_return is found.agents[0].regret is found.agents[0].error is None
     assert found.table()[0] == ["agent", "seeds", "return", "length"]
 
@@ -229,7 +233,7 @@ def test_ctrl_c_keeps_what_has_finished():
 
 @pytest.mark.parametrize("compiles", [True, False])
 def test_another_thread_can_cancel_in_the_middle_of_a_run(compiles, monkeypatch):
-    monkeypatch.setattr(entrants, "_compiles", lambda settings: compiles)
+    set_compiles(monkeypatch, compiles)
     cancel, calls = threading.Event(), threading.Semaphore(0)
     how = {"steps": 10**15, "cancel": cancel, "progress": lambda *_: calls.release()}
     with ThreadPoolExecutor(1) as background:

@@ -118,7 +118,7 @@ def test_the_level_file_is_not_written_over(cli, tmp_path):
 
 def test_a_missing_matplotlib_is_found_before_the_work(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(exports, "find_spec", lambda name: None)
-    assert "rlplay[plot]" in cli.refusal("compare", *ENDLESS, "--plot", tmp_path / "out.png")
+    assert ".[plot]" in cli.refusal("compare", *ENDLESS, "--plot", tmp_path / "out.png")
 
 
 def test_ctrl_c_on_a_terminal_prints_and_writes_what_has_finished(tmp_path):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rlplay
-from rlplay.agents import LEARNERS
+from rlplay.lab.episodes import LOG_LEARNERS
 from rlplay.lab.log_file import read_log
 from tests.helpers import calculate, compiled
 
@@ -90,7 +90,7 @@ def test_untried_actions_count_only_if_named(write):
     assert [v["(1,1)"] for v in values] == [-4, 0]
 
 
-@pytest.mark.parametrize("agent", [name for name in LEARNERS if name not in ("random", "optimal")])
+@pytest.mark.parametrize("agent", LOG_LEARNERS)
 def test_every_update_is_explained_and_adds_up(cli, write, agent):
     args = "learn", write(SLIDES), "--agent", agent, "--explain"
     updates, text = cli.json(*args)["updates"], cli.text(*args)

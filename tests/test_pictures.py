@@ -36,10 +36,11 @@ def tour(session):
     for steps in (0, 1, 60):
         session.advance(steps)
         playground.notice = ""
-        for scene.view in view_names(scene):
+        for view in view_names(scene):
+            scene.view = view
             painted(playground, *next(terminals))
         scene.revealed = True
-    scene.cursor = scene.focus
+    scene.cursor = None if scene.is_chase else scene.focus
     for panel in (None, *NUMBERS):
         playground.action_zoom(panel) if panel else None
         painted(playground, *next(terminals))
@@ -51,7 +52,7 @@ def tour(session):
 )
 @pytest.mark.parametrize("agent", [None, "double-q", "value-iteration"])
 def test_every_world(name, agent):
-    tour(start(name, agent, 1))
+    tour(start(name, "dqn" if "chase" in name and agent in PLANNERS else agent, 1))
 
 
 @pytest.mark.parametrize("name", ["book", "river-swim", "tea-stall"])
@@ -84,5 +85,6 @@ def test_long_and_wide_names_fit():
     )
     playground = RlplayApp(start(world, "dyna-q", 1)).playground
     playground.scene.session.advance(20)
-    for size, playground.scene.view in itertools.product(SIZES, view_names(playground.scene)):
+    for size, view in itertools.product(SIZES, view_names(playground.scene)):
+        playground.scene.view = view
         assert "长长" in painted(playground, size, LOOKS[0])

@@ -122,7 +122,7 @@ async def test_help_lists_the_keys_and_every_page_fits():
     async with playing() as player:
         assert "One step back" in await player.press("?")
         assert "k = 20" in await player.press("right")
-        for _ in range(8):
+        for _ in range(9):
             await player.press("right")
             while "↓ more" in player.text:
                 await player.press("space")
@@ -130,7 +130,7 @@ async def test_help_lists_the_keys_and_every_page_fits():
 
 async def test_no_key_is_dead():
     async with playing() as player:
-        assert "does nothing here" in await player.press("x")
+        assert "does nothing here" in await player.press("y")
         assert "no exit here" in await player.press("enter")
 
 

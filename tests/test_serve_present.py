@@ -52,7 +52,7 @@ def test_a_copy_goes_on_as_the_original_does_with_every_learner(agent):
 
 @pytest.mark.parametrize("method", PLANNERS)
 def test_a_plan_is_followed_to_the_same_sweep(method):
-    plan = start("book", method, seed=3, noise=0.4)
+    plan = start("book", method, 3, {"noise": 0.4})
     plan.advance(5)
     np.testing.assert_array_equal(mirrored(plan).last.v, plan.last.v)
 
@@ -96,7 +96,7 @@ def test_guests_follow_take_a_copy_and_return(tmp_path):
         ada.send("c..")
         ada.expect("(?s)step 5 .*g follow")
         ada.send(",,,")
-        ada.expect("(?s)step 3 .*Your copy begins here")
+        ada.expect("(?s)step 3 .*copied here")
         lecturer.send(".")
         lecturer.expect(r"step 4\b")
         with join("bo", (140, 40)) as late:
@@ -133,7 +133,7 @@ ONLY_THE_HOST_HAS_BRIDGE = """
 from rlplay.serve import snapshot
 start = snapshot.start
 snapshot.start = lambda level, *args, **options: (
-    open("bridge.py") if level.name == "bridge" else start(level, *args, **options)
+    open("bridge.py") if level.name == "bridge" else start(level, *args)
 )
 """
 

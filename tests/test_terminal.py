@@ -53,3 +53,15 @@ def test_it_sends_only_what_the_terminal_can_show(args, env, forbidden):
     with Terminal([*RLPLAY, *args], **env) as terminal:
         terminal.expect("q quit")
         assert not re.search(forbidden, terminal.output)
+
+
+@pytest.mark.parametrize("accident", ["q", "hang-up"])
+def test_quitting_by_accident_loses_nothing(accident):
+    with Terminal([*RLPLAY, "play", "cliff"]) as terminal:
+        terminal.expect("PAUSED")
+        terminal.send(UP * 2)
+        terminal.expect("step 2 ")
+        terminal.send("q") if accident == "q" else terminal.hang_up()
+        assert (terminal.exit_code() if accident == "q" else terminal.process.wait(30)) == 0
+    with Terminal([*RLPLAY, "open"]) as terminal:
+        terminal.expect("(?s)Cliff walk.*step 2 .*Here: A2")

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlplay.agents.linear import Generalising, step_size
+from rlplay.agents.linear import Generalising, blown_up, step_size
 from rlplay.agents.network import (
     Activity,
     Adam,
@@ -23,7 +23,7 @@ from rlplay.core.agent import Brief, Names
 from rlplay.core.arrays import Floats, Ints
 from rlplay.core.equation import Equation, worked
 from rlplay.core.journal import Journal
-from rlplay.core.mdp import best_values, legal
+from rlplay.core.kernel import viewed
 from rlplay.core.options import Number
 from rlplay.core.rng import Rng, stream
 from rlplay.core.schedule import Schedule
@@ -38,14 +38,14 @@ TARGET_EVERY = Number(
     whole=True,
 )
 BATCH, REMEMBERED, LOSS_POINTS = 32, 10_000, 512
-AHEAD = 10  # batches are drawn, and their targets found, this many at a time: it is much quicker
-BLOWN_UP = 1e6  # times the largest reward so far
+AHEAD = 50  # batches are drawn, and their targets found, this many at a time: it is much quicker
 _COLUMNS = np.arange(BATCH)
 
 
 class Replay(NamedTuple):
     x: Array
     x2: Array
+    s2: Ints
     a: Ints
     r: Floats
     next_actions: Ints  # how many s' has; 0 after a terminal step
@@ -62,7 +62,9 @@ class Dqn(NamedTuple):
     strategy: Strategy
     alpha: Schedule
     gamma: float
+    glance: Table  # the same, quicker for one number at a time
     lasting: bool
+    blown_up: float
     inputs: Array
     unit: float  # the network's outputs are in these
     target_every: int
@@ -79,32 +81,40 @@ class Dqn(NamedTuple):
 
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
         self.one.x[:-1, 0] = self.inputs[s]
-        np.multiply(
-            self.online.forward(self.one)[:, 0], self.unit, out=self.table.q[s], dtype=float
-        )
-        return self.strategy.choose(self.table, s, episode, rng)
+        for a, q in enumerate(self.online.forward(self.one).ravel().tolist()):
+            self.glance.q[s, a] = q * self.unit
+        return self.strategy.choose(self.glance, s, episode, rng)
 
-    def _future(self, rows: Ints) -> Floats:
-        """max Q⁻(s',·) for some remembered steps."""
-        q = self.target.outputs(self.replay.x2[rows])
-        return best_values(np.where(legal(self.replay.next_actions[rows], q.shape[1]), q, np.nan))
+    def _future(self, x2: Array, actions: Ints) -> Floats:
+        """max Q⁻(s',·), for [..., example, input]."""
+        units = new_activity(x2.shape[-1], x2.shape[-2], stack=x2.shape[:-2])
+        units.x[..., :-1, :] = x2.mT
+        q = self.target.forward(units)
+        possible = np.arange(q.shape[-2])[:, None] < actions[..., None, :]
+        return np.where(actions > 0, np.where(possible, q, -np.inf).max(axis=-2), 0.0)
 
     def _draw_batches(self, size: int, rng: Rng) -> None:
         replay = self.replay
-        rows = np.random.default_rng(rng.below(2**53)).integers(size, size=AHEAD * BATCH)
-        self.batches.x[...] = replay.x[rows].reshape(AHEAD, BATCH, -1).transpose(0, 2, 1)
-        self.batches.picks[...] = replay.a[rows].reshape(AHEAD, BATCH) * BATCH + _COLUMNS
-        self.batches.y.flat[:] = replay.r[rows] + self.gamma * self._future(rows)
+        rows = np.random.default_rng(rng.below(2**53)).integers(size, size=(AHEAD, BATCH))
+        actions = replay.next_actions[rows]
+        if self.lasting and len(self.inputs) < rows.size:  # fewer states than examples
+            future = self._future(self.inputs, self.table.choices)[replay.s2[rows]] * (actions > 0)
+        else:  # as a stack of small products: one large one would wake BLAS's threads
+            future = self._future(replay.x2[rows], actions)
+        self.batches.x[...] = replay.x[rows].mT
+        self.batches.picks[...] = replay.a[rows] * BATCH + _COLUMNS
+        self.batches.y[...] = replay.r[rows] + self.gamma * future
 
     def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
         replay, done = self.replay, self.clock.item(0)
         row, turn = done % REMEMBERED, done % self.target_every % AHEAD
-        self.table.visit(t.s, t.a)
+        self.glance.visit(t.s, t.a)
         replay.x[row], replay.x2[row] = self.inputs[t.s], self.inputs[t.s2]
-        replay.a[row], replay.r[row] = t.a, t.r / self.unit
-        replay.next_actions[row] = 0 if t.done else self.table.choices[t.s2]
+        replay.s2[row], replay.a[row], replay.r[row] = t.s2, t.a, t.r / self.unit
+        replay.next_actions[row] = 0 if t.done else self.glance.choices[t.s2]
         if journal.listing():
-            s2, future = NONE if t.done else t.s2, self._future(np.array([row])).item() * self.unit
+            future = self._future(replay.x2[[row]], replay.next_actions[[row]]).item() * self.unit
+            s2 = NONE if t.done else t.s2
             y = t.r + self.gamma * future
             journal.tell(Update(t.s, t.a, s2, NONE, y, 0.0, t.r, self.gamma, future, y, 0))
         if turn == 0:
@@ -114,7 +124,7 @@ class Dqn(NamedTuple):
         q, picks = self.online.forward(self.many), self.batches.picks[turn]
         errors = q.take(picks) - self.batches.y[turn]
         loss = float(errors.dot(errors)) / (2 * BATCH)
-        if not loss < BLOWN_UP and not loss**0.5 < BLOWN_UP * np.abs(replay.r).max():
+        if not loss < self.blown_up and not loss**0.5 < self.blown_up * np.abs(replay.r).max():
             journal.raise_alarm()
             return
         q.fill(0)
@@ -144,15 +154,18 @@ def build(brief: Brief) -> Dqn:
     online, target, gradient = (new_network(size, brief.width) for _ in range(3))
     randomise(online, stream(brief.seed, "network"))
     x, x2 = np.zeros((2, REMEMBERED, size), np.float32)
-    a, next_actions = np.zeros((2, REMEMBERED), np.int64)
+    s2, a, next_actions = np.zeros((3, REMEMBERED), np.int64)
     batches = Batches(
         np.zeros((AHEAD, size, BATCH), np.float32),
         np.tile(_COLUMNS, (AHEAD, 1)),
         np.zeros((AHEAD, BATCH), np.float32),
     )
+    parts = table_parts(brief)
     return Dqn(
-        *table_parts(brief),
+        *parts,
+        viewed(parts[0]),
         brief.lasting,
+        blown_up(brief.options),
         inputs,
         senses.reward_size,
         brief.options["target_every"],
@@ -160,7 +173,7 @@ def build(brief: Brief) -> Dqn:
         target,
         gradient,
         Adam(np.zeros_like(online.flat), np.zeros_like(online.flat)),
-        Replay(x, x2, a, np.zeros(REMEMBERED), next_actions),
+        Replay(x, x2, s2, a, np.zeros(REMEMBERED), next_actions),
         batches,
         new_activity(size, 1),
         new_activity(size, BATCH),

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 
-from rlplay.agents.options import ALPHA
+from rlplay.agents.options import ALPHA, for_ever
 from rlplay.agents.table import Table
 from rlplay.agents.tabular import Tabular
 from rlplay.core.agent import Brief, Names, Readout
 from rlplay.core.arrays import Bools, Floats, Ints, constant
 from rlplay.core.equation import Equation, worked
 from rlplay.core.kernel import kernel
-from rlplay.core.options import Option, Rate, Value
+from rlplay.core.options import Option, Rate, Value, Values
 from rlplay.core.senses import Senses
 from rlplay.core.step import Update
 
@@ -42,13 +42,18 @@ FEATURES = FeatureList(
 )
 
 
+def blown_up(options: Values) -> float:
+    """An error of this many times the largest reward is a hundred times any true value."""
+    return for_ever(100, options)
+
+
 def step_size(default: float) -> Rate:
     """α, for a learner whose estimates share their weights."""
-    ladder = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 0.5, 1.0)
+    ladder = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
     about = (
         "The learning rate: how far the weights move on each sample. Too high, and they blow up."
     )
-    return replace(ALPHA, about=about, default=default, ladder=ladder)
+    return replace(ALPHA, about=about, default=default, ladder=ladder, high=1000)
 
 
 @kernel

@@ -9,6 +9,7 @@ from rlplay.agents.linear import (
     WEIGHT,
     Generalising,
     Linear,
+    blown_up,
     explain_weight,
     new_linear,
     nudged,
@@ -28,8 +29,6 @@ from rlplay.core.rng import Rng
 from rlplay.core.schedule import Schedule
 from rlplay.core.step import NONE, Choice, Step, Update
 
-BLOWN_UP = 1e6  # times the largest reward so far
-
 
 @kernel
 def surprise(r: float, gamma: float, future: float, q: float) -> float:
@@ -44,6 +43,7 @@ class LinearQ(NamedTuple):
     gamma: float
     linear: Linear
     lasting: bool  # if states are not counted, a schedule's n counts episodes
+    blown_up: float
     largest_reward: Floats
 
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
@@ -60,7 +60,7 @@ class LinearQ(NamedTuple):
         delta = surprise(t.r, self.gamma, future, q)  # once, before any weight moves
         journal.record(Update(t.s, t.a, s2, NONE, q, alpha, t.r, self.gamma, future, delta, 0))
         self.largest_reward[0] = max(self.largest_reward[0], abs(t.r))
-        if abs(delta) > BLOWN_UP * self.largest_reward[0]:
+        if abs(delta) > self.blown_up * self.largest_reward[0]:
             journal.raise_alarm()
             return
         for k in self.linear.on:
@@ -74,7 +74,9 @@ class LinearQ(NamedTuple):
 
 
 def build(brief: Brief) -> LinearQ:
-    agent = LinearQ(*table_parts(brief), new_linear(brief), brief.lasting, np.zeros(1))
+    agent = LinearQ(
+        *table_parts(brief), new_linear(brief), brief.lasting, blown_up(brief.options), np.zeros(1)
+    )
     if agent.strategy.kind >= BONUS and not brief.lasting:
         raise InputError("A bonus needs counts of states, and here linear-q has none. Set epsilon.")
     return agent

@@ -11,7 +11,7 @@ from rlplay.core.rng import Rng
 
 Array = NDArray[Any]
 HIDDEN = 64
-_ZERO = np.zeros((), np.float32)
+_MEAN_DECAY, _SQUARE_DECAY = np.array(0.9, np.float32), np.array(0.999, np.float32)
 
 
 class Activity(NamedTuple):
@@ -23,10 +23,15 @@ class Activity(NamedTuple):
     x: Array
     h1: Array
     h2: Array
+    zeros: Array  # NumPy compares with these twice as fast as with a plain 0
 
 
-def new_activity(inputs: int, examples: int, dtype: type = np.float32) -> Activity:
-    return Activity(*(np.ones((units + 1, examples), dtype) for units in (inputs, HIDDEN, HIDDEN)))
+def new_activity(
+    inputs: int, examples: int, dtype: type = np.float32, stack: tuple[int, ...] = ()
+) -> Activity:
+    sizes = inputs, HIDDEN, HIDDEN
+    x, h1, h2 = (np.ones((*stack, units + 1, examples), dtype) for units in sizes)
+    return Activity(x, h1, h2, np.zeros((HIDDEN, examples), dtype))
 
 
 class Network(NamedTuple):
@@ -35,14 +40,17 @@ class Network(NamedTuple):
 
     def forward(self, units: Activity) -> Array:
         """The outputs for `units.x`."""
-        for layer in (0, 1):
-            above = units[layer + 1][:-1]
-            np.maximum(np.dot(self.layers[layer], units[layer], out=above), _ZERO, out=above)
-        return np.asarray(np.dot(self.layers[2], units.h2))
+        (w1, w2, w3), (x, h1, h2, zeros) = self.layers, units
+        above = h1[..., :-1, :]
+        np.maximum(np.matmul(w1, x, out=above), zeros, out=above)
+        above = h2[..., :-1, :]
+        np.maximum(np.matmul(w2, h1, out=above), zeros, out=above)
+        outputs: Array = w3 @ h2
+        return outputs
 
     def outputs(self, x: Array) -> Array:
         """[example, output], for x as [example, input]."""
-        units = new_activity(x.shape[1], len(x), self.flat.dtype.type)
+        units = new_activity(x.shape[1], len(x))
         units.x[:-1] = x.T
         return self.forward(units).T
 
@@ -52,7 +60,7 @@ class Network(NamedTuple):
             np.dot(slope, units[layer].T, out=into.layers[layer])
             if layer:
                 slope = np.dot(self.layers[layer].T, slope)[:-1]
-                slope *= units[layer][:-1] > _ZERO
+                slope *= units[layer][:-1] > units.zeros
 
 
 def new_network(inputs: int, outputs: int, dtype: type = np.float32) -> Network:
@@ -80,15 +88,15 @@ class Adam(NamedTuple):
     def descend(self, flat: Array, gradient: Array, alpha: float, step: int) -> None:
         """Uses `gradient` as working space."""
         mean, square = self
-        mean *= 0.9
+        if step % 100 == 1:  # never divide by 0; and numbers that fade towards it become very slow
+            mean[np.abs(mean) < 1e-20] = 0
+            np.maximum(square, 1e-14, out=square)
+        mean *= _MEAN_DECAY
         mean += gradient
         gradient *= gradient
-        square *= 0.999
+        square *= _SQUARE_DECAY
         square += gradient
         np.sqrt(square, out=gradient)
-        gradient += 1e-7
         np.divide(mean, gradient, out=gradient)
         gradient *= alpha * 0.1 / (1 - 0.9**step) * math.sqrt((1 - 0.999**step) / 0.001)
         flat -= gradient
-        if step % 100 == 0:  # numbers that fade towards 0 become very slow to multiply
-            mean[np.abs(mean) < 1e-20], square[square < 1e-30] = 0, 0

@@ -66,3 +66,9 @@ def rate(options: Values, option: Rate) -> Schedule:
     schedule = read_schedule(options.get(option.name, option.default))
     assert schedule is not None, "options are checked when they are read"
     return schedule
+
+
+def for_ever(reward: float, options: Values) -> float:
+    """What a reward is worth if it comes at every step."""
+    gamma: float = options["gamma"]
+    return reward / (1 - gamma) if gamma < 1 else reward * int(options["max_steps"])

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from rlplay.agents.options import EPSILON, STRATEGIES, rate
+from rlplay.agents.options import EPSILON, STRATEGIES, for_ever, rate
 from rlplay.agents.table import USUAL, Table, larger
 from rlplay.core.kernel import kernel
 from rlplay.core.mdp import TIE
@@ -123,13 +123,13 @@ class Strategy(NamedTuple):
 
 
 def new_strategy(options: Values) -> Strategy:
-    k, gamma = options.get("k", 0.0), options["gamma"]
+    k = options.get("k", 0.0)
     return Strategy(
         kind=list(STRATEGIES).index(options.get("explore", "greedy")),
         epsilon=rate(options, EPSILON),
         temperature=options.get("temperature", 1.0),
         k=k,
         # The slides leave N = 0 open. Infinity would ruin a table that backs bonuses up.
-        untried=k / (1 - gamma) if gamma < 1 else k * options["max_steps"],
+        untried=for_ever(k, options),
         c=options.get("c", 0.0),
     )

@@ -75,13 +75,15 @@ class Number(Option):
 
 @dataclass(frozen=True)
 class Rate(Option):
-    """A number from 0 to 1, or a schedule, which is kept as its text."""
+    """A number, or a schedule, which is kept as its text."""
+
+    high: float = 1
 
     def read(self, given: object) -> Value:
         schedule = read_schedule(given)
-        if schedule is None:
+        if schedule is None or schedule.at(1) > self.high:
             raise InputError(
-                f"{self.name} must lie between 0 and 1, or be a schedule such as 1/n, "
+                f"{self.name} must lie between 0 and {self.high:g}, or be a schedule such as 1/n, "
                 f"1/n^0.6 or 50/(49+n); not {quote(given)}."
             )
         return "".join(str(given).lower().split()) if schedule.power else schedule.scale

@@ -18,7 +18,7 @@ _FORMS = (
 
 @kernel
 class Schedule(NamedTuple):
-    """scale / (shift + n) ^ power, at most 1."""
+    """scale / (shift + n) ^ power. One that shrinks is never above 1."""
 
     scale: float
     shift: float = 0.0
@@ -38,7 +38,7 @@ class Schedule(NamedTuple):
 def read_schedule(given: object) -> Schedule | None:
     """`0.5`, `1/n`, `50/(49+n)`, `1/sqrt(n)` or `n^-0.6`; None if it is no such thing."""
     if (number := read_number(given)) is not None:
-        return Schedule(number) if 0 <= number <= 1 else None
+        return Schedule(number) if number >= 0 else None
     text = str(given).lower().replace(" ", "").replace("**", "^").replace("−", "-")
     for form in _FORMS:
         if match := re.fullmatch(form, text):

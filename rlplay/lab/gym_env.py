@@ -9,50 +9,64 @@ import numpy as np
 from rlplay.core.mdp import outcomes
 from rlplay.core.rng import stream
 from rlplay.lab.level import Level
+from rlplay.worlds.chase_maze import MOST_GHOSTS
 
 Info = dict[str, Any]
 
 
-class LevelEnv(gymnasium.Env[int, int]):
+class LevelEnv(gymnasium.Env[Any, int]):
     """An observation is a state's number: on a grid, row·width + column.
+    In a chase it is the features of each possible move, as [action, feature].
 
     An action is a place in that state's list, `info["actions"]`. In a state with fewer actions
     than the space has, the numbers wrap around, so any action takes an exit.
     """
 
     def __init__(self, level: Level) -> None:
-        self.level, self.mdp = level, level.world.mdp
-        self.observation_space: Any = gymnasium.spaces.Discrete(len(self.mdp.choices))
-        self.action_space: Any = gymnasium.spaces.Discrete(self.mdp.width)
+        self.level, self.world = level, level.world.opened(tabular=False)
+        spaces = gymnasium.spaces
+        self.action_space: Any = spaces.Discrete(self.world.width)
+        self.observation_space: Any = spaces.Discrete(len(self.world.choices))
+        if not level.has_model:
+            shape = self.world.senses.value.shape[1:]
+            self.observation_space = spaces.Box(0, MOST_GHOSTS + 1, shape, np.float64)
         self._s: int | None = None
 
-    def _info(self, s: int) -> Info:
-        world = self.level.world
-        mask = (np.arange(self.mdp.width) < self.mdp.choices[s]).astype(np.int8)
-        return {"state": world.name(s), "actions": tuple(world.actions(s)), "action_mask": mask}
+    def _observe(self, s: int) -> tuple[Any, Info]:
+        world = self.world
+        mask = (np.arange(world.width) < world.choices[s]).astype(np.int8)
+        info = {"state": world.name(s), "actions": tuple(world.actions(s)), "action_mask": mask}
+        return s if world.has_model else world.senses.value[s].copy(), info
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         super().reset(seed=seed)
         self._rng = stream(int(self.np_random.integers(2**62)), "world")
-        self._s, self._age = int(self.mdp.start(self._rng)), 0
-        return self._s, self._info(self._s)
+        self._s, self._age, self._done = int(self.world.dynamics.start(self._rng)), 0, False
+        return self._observe(self._s)
 
-    def step(self, action: int) -> tuple[int, float, bool, bool, Info]:
+    def step(self, action: int) -> tuple[Any, float, bool, bool, Info]:
         if self._s is None:
             raise gymnasium.error.ResetNeeded("Call reset() before step().")
-        if not 0 <= action < self.mdp.width:
+        if not 0 <= action < self.world.width:
             raise gymnasium.error.InvalidAction(f"{action} is not in {self.action_space}.")
-        if not (choices := self.mdp.choices[self._s]):
-            return self._s, 0.0, True, False, self._info(self._s)
-        t = self.mdp.step(self._s, int(action) % choices, self._rng)
-        self._s, self._age = int(t.s2), self._age + 1
-        truncated = not t.done and self._age >= self.level.options["max_steps"]
-        return self._s, float(t.r), bool(t.done), truncated, self._info(self._s)
+        reward = 0.0
+        if not self._done:
+            a = int(action) % self.world.choices[self._s]
+            t = self.world.dynamics.step(self._s, a, self._rng)
+            self._s, self._age, self._done, reward = (
+                int(t.s2),
+                self._age + 1,
+                bool(t.done),
+                float(t.r),
+            )
+        truncated = not self._done and self._age >= self.level.options["max_steps"]
+        observation, info = self._observe(self._s)
+        return observation, reward, self._done, truncated, info
 
     @cached_property
     def P(self) -> dict[int, dict[int, list[tuple[float, int, float, bool]]]]:
         """The model, in the form of Gymnasium's toy-text environments."""
-        mdp = self.mdp
+        mdp = self.world.mdp
         rows = list(
             zip(*(x.tolist() for x in (mdp.prob, mdp.to, mdp.reward, mdp.done)), strict=True)
         )
@@ -66,5 +80,5 @@ class LevelEnv(gymnasium.Env[int, int]):
 
     @property
     def initial_state_distrib(self) -> Any:
-        chances = np.diff(self.mdp.start_upto, prepend=0)
-        return np.bincount(self.mdp.starts, chances, len(self.mdp.choices))
+        mdp = self.world.mdp
+        return np.bincount(mdp.starts, np.diff(mdp.start_upto, prepend=0), len(mdp.choices))

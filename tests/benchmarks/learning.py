@@ -1,20 +1,22 @@
-"""Q-learning steps a second: `Run.advance` against a jitted JAX scan."""
+"""Steps a second through `Run.advance`: Q-learning against JAX, and the generalising learners."""
 
-import time
+import itertools
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
 import rlplay
+from tests.benchmarks.timing import best_seconds
 
-ALPHA, EPSILON, STEPS = 0.1, 0.1, 5_000_000
+ALPHA, EPSILON, STEPS = 0.1, 0.1, 3_000_000
 
 
-def jax_q_learning(level):
-    """The quickest form found: tables for the world, and random numbers drawn ahead, untimed.
+def jax_q_learning(level, fair):
+    """A jitted scan over tables, in 32 bits, which keeps no counts, curve or journal.
 
-    It keeps no counts, curve or journal, and takes the first of equal actions.
+    If it is not `fair`, it takes the first of equal actions, so that it never learns the lake, and
+    its random numbers are drawn before the clock starts.
     """
     mdp = level.world.mdp
     slots = np.diff(mdp.first).max()
@@ -24,45 +26,43 @@ def jax_q_learning(level):
     to, reward, done = (jnp.array(array[outcome]) for array in (mdp.to, mdp.reward, mdp.done))
     start, gamma = int(mdp.starts[0]), level.options["gamma"]
 
-    def step(carry, draws):
-        (q, s), (explore, random_action, luck) = carry, draws
-        a = jnp.where(explore, random_action, jnp.argmax(q[s]))
-        k = jnp.sum(luck >= cumulative[s, a, :-1]) if slots > 1 else 0
+    def step(carry, u):
+        q, s = carry
+        ties = jnp.cumsum(q[s] == q[s].max())
+        greedy = jnp.argmax(ties > u[1] * ties[-1] if fair else q[s])
+        a = jnp.where(u[0] < EPSILON, (u[1] * 4).astype(int), greedy)
+        k = jnp.sum(u[2] >= cumulative[s, a, :-1]) if slots > 1 else 0
         s2, ended = to[s, a, k], done[s, a, k]
         target = reward[s, a, k] + gamma * jnp.where(ended, 0.0, q[s2].max())
         return (q.at[s, a].add(ALPHA * (target - q[s, a])), jnp.where(ended, start, s2)), None
 
-    rng = np.random.default_rng(0)
-    draws = rng.random(STEPS) < EPSILON, rng.integers(0, 4, STEPS), rng.random(STEPS)
-    draws = tuple(map(jnp.array, draws))
+    def draw():
+        return jnp.asarray(np.random.default_rng(0).random((STEPS, 2 + (slots > 1)), np.float32))
+
     scan = jax.jit(lambda q, draws: jax.lax.scan(step, (q, jnp.int32(start)), draws)[0][0])
-    return lambda: scan(jnp.zeros(outcome.shape[:2]), draws).block_until_ready()
+    ahead = draw()
+    return lambda: scan(jnp.zeros(outcome.shape[:2]), draw() if fair else ahead).block_until_ready()
 
 
-def rlplay_q_learning(level):
-    agent = f"q-learning:alpha={ALPHA},epsilon={EPSILON}"
-    return lambda: rlplay.Run(level, agent, seed=0).advance(steps=STEPS)
-
-
-def best_seconds(*jobs, rounds=5):
-    """The best time of each job, taking turns. The first round warms up."""
-    times = [[] for _ in jobs]
-    for _ in range(rounds + 1):
-        for job, seconds in zip(jobs, times, strict=True):
-            started = time.perf_counter()
-            job()
-            seconds.append(time.perf_counter() - started)
-    return [min(seconds[1:]) for seconds in times]
+def advancing(level, agent, steps):
+    return lambda: rlplay.Run(level, agent, seed=0).advance(steps=steps)
 
 
 def main():
     for name in ("frozen-lake-8x8", "cliff"):
         level = rlplay.load(name)
-        ours, peer = best_seconds(rlplay_q_learning(level), jax_q_learning(level))
-        print(
-            f"{name}: rlplay {STEPS / ours / 1e6:.1f}M steps/s, "
-            f"JAX {STEPS / peer / 1e6:.1f}M, ratio {peer / ours:.2f}"
-        )
+        ours = advancing(level, f"q-learning:alpha={ALPHA},epsilon={EPSILON}", STEPS)
+        seconds = best_seconds(ours, jax_q_learning(level, True), jax_q_learning(level, False))
+        for who, taken in zip(("rlplay", "JAX", "JAX, stripped"), seconds, strict=True):
+            print(
+                f"{name}: {who} {STEPS / taken / 1e6:.1f}M steps/s, ratio {taken / seconds[0]:.2f}"
+            )
+    learners = {"linear-q": 10**6, "dqn": 5000}
+    for name, (agent, steps) in itertools.product(
+        ("book", "chase", "chase-large"), learners.items()
+    ):
+        (taken,) = best_seconds(advancing(rlplay.load(name), agent, steps), rounds=2)
+        print(f"{name}: {agent} {steps / taken:,.0f} steps/s")
 
 
 if __name__ == "__main__":

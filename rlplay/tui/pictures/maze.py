@@ -53,7 +53,9 @@ def _things(world: Chase, look: Look, across: int) -> dict[int, list[Span]]:
         things[place] = [
             (body[:across].center(min(across, 3)), ink._replace(bold=True, reverse=True))
         ]
-    things[int(game.now[PLAYER])] = [("@@" if across == 2 else "@".center(min(across, 3)), look.badge)]
+    things[int(game.now[PLAYER])] = [
+        ("@@" if across == 2 else "@".center(min(across, 3)), look.badge)
+    ]
     return things
 
 

@@ -10,10 +10,20 @@ from rlplay.lab.plan import Plan
 from rlplay.tui import keys
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.keys import QUIT, Key, bindings
+from rlplay.tui.pictures.geometry import window
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.sheet import Sheet
 
-MANUAL = ("playing", "learners", "levels", "commands", "experiments", "class", "python")
+MANUAL = (
+    "playing",
+    "learners",
+    "levels",
+    "commands",
+    "experiments",
+    "own-agent",
+    "class",
+    "python",
+)
 PAGES = ("keys", "run", *MANUAL)
 WIDEST = 110
 _STYLES = {
@@ -86,7 +96,8 @@ class Help(Sheet[None]):
         inner = box.frame(())
         inner = inner.inset(max(1, (inner.width - WIDEST) // 2))
         x = 2
-        for at, name in enumerate(PAGES):
+        for at in window(len(PAGES), (box.width - 4) // 11, self.page):
+            name = PAGES[at]
             box.part(x, 0, len(name) + 2, 1).on_click(partial(self._clicked, at))
             x = box.write(x, 0, [(f" {name} ", look.badge if name == page else look.dim)])
         if (key := (page, inner.width)) not in self._lines:
