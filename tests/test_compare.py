@@ -247,3 +247,8 @@ def test_another_thread_can_cancel_in_the_middle_of_a_run(compiles, monkeypatch)
         if thread.name.startswith("rlplay_"):
             thread.join(60)
             assert not thread.is_alive()
+
+
+def test_by_steps_only_a_bandit_has_regret():
+    assert compare("cliff", "random", 2, steps=50).agents[0].regret is None
+    assert compare("tea-stall", "random", 2, steps=50).agents[0].regret.x[-1] == 50

@@ -205,3 +205,8 @@ async def test_curve_fitting_by_its_keys():
         assert "w1 ← 0 + 0.5·" in await player.press("d .")
         assert "training 0.000" in await player.press("down " * 12 + "e")
         assert "Book grid" in await player.press("n , space space escape")
+
+
+@pytest.mark.parametrize("name", ["frozen-lake-8x8", "switchback", "tea-stall"])
+def test_a_tables_schedule_is_not_handed_to_shared_weights(name):
+    assert rlplay.Run(name, "linear-q").options["alpha"] == 0.01

@@ -13,10 +13,15 @@ def value_iteration(model, gamma):
     """Straight from the environment's own table."""
     v = np.zeros(len(model))
     for _ in range(220):
-        v = np.array([
-            max(sum(p * (r + gamma * v[s2] * (not done)) for p, s2, r, done in rows) for rows in model[s].values())
-            for s in range(len(model))
-        ])  # fmt: skip
+        v = np.array(
+            [
+                max(
+                    sum(p * (r + gamma * v[s2] * (not done)) for p, s2, r, done in rows)
+                    for rows in model[s].values()
+                )
+                for s in range(len(model))
+            ]
+        )
     return v
 
 

@@ -23,7 +23,12 @@ def leads(text, state, action):
 
 OPEN = 'map = """. . .\n. S .\n. . 5"""\n'
 RULES = [
-    (OPEN + 'noise = 0.3\nslip = "any"', "B2", "north", {("B1", 0, False): 0.7, **{(s, 0, False): 0.1 for s in ("A2", "C2", "B3")}}),
+    (
+        OPEN + 'noise = 0.3\nslip = "any"',
+        "B2",
+        "north",
+        {("B1", 0, False): 0.7, **{(s, 0, False): 0.1 for s in ("A2", "C2", "B3")}},
+    ),
     (OPEN + "noise = 1\nliving_reward = -1", "C3", "exit", {("C3", 5, True): 1}),
     (OPEN + "living_reward = -1", "B3", "east", {("C3", -1, False): 1}),
     (OPEN + 'living_reward = -1\nexits = "entry"', "B3", "east", {("C3", 5, True): 1}),
@@ -33,11 +38,31 @@ RULES = [
     (OPEN + "wind = [0, 2, 0]", "B3", "south", {("B2", 0, False): 1}),
     ('map = """. #\n# #\nS 1"""\nwind = [2, 0]', "A3", "west", {("A1", 0, False): 1}),
     ('map = """. #\n# #\nS 1"""\nwind = [2, 0]', "A3", "east", {("A3", 0, False): 1}),
-    ('map = "S M 1"\nbump_reward = -7\n[tiles.M]\nreward = -3', "B1", "north", {("B1", -3, False): 1}),
-    ('map = "S J . 1"\nnoise = 1\n[tiles.J]\njump = "C1"\nreward = 4', "B1", "west", {("C1", 4, False): 1}),
-    ('map = "S C S 1"\n[tiles.C]\ncliff = -9', "A1", "east", {("A1", -9, False): 0.5, ("C1", -9, False): 0.5}),
-    ('map = "P G"\n[tiles]\nP = { start = true, name = "home" }\nG = { exit = 8 }', "home", "east", {("B1", 0, False): 1}),
-]  # fmt: skip
+    (
+        'map = "S M 1"\nbump_reward = -7\n[tiles.M]\nreward = -3',
+        "B1",
+        "north",
+        {("B1", -3, False): 1},
+    ),
+    (
+        'map = "S J . 1"\nnoise = 1\n[tiles.J]\njump = "C1"\nreward = 4',
+        "B1",
+        "west",
+        {("C1", 4, False): 1},
+    ),
+    (
+        'map = "S C S 1"\n[tiles.C]\ncliff = -9',
+        "A1",
+        "east",
+        {("A1", -9, False): 0.5, ("C1", -9, False): 0.5},
+    ),
+    (
+        'map = "P G"\n[tiles]\nP = { start = true, name = "home" }\nG = { exit = 8 }',
+        "home",
+        "east",
+        {("B1", 0, False): 1},
+    ),
+]
 
 
 @pytest.mark.parametrize(("text", "state", "action", "expected"), RULES)

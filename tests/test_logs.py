@@ -33,6 +33,7 @@ FORMS = {
     "spaces": written("{} {}  {} {}\n", "Homework 3\n"),
     "tabs": written("{}\t{}\t{}\t{}\r\n"),
     "tuples": written("({}, {}, {}, {}),\n", episode="EPISODE {}:\n"),
+    "run on": written("{}, {}, {}, {}\n", episode="Episode {}: "),
     "typeset": SLIDES.replace("-", "−"),
     "title": "Sheet 2, by me\n\n" + SLIDES,
     "spreadsheet": written(
@@ -117,6 +118,7 @@ def test_a_long_log_gives_the_same_answer_compiled(write):
         ("B, east, C, 1\nC, east, D, 1, 2", (), "Line 2: cannot read"),
         ("B, east, -1, C", (), "No transitions"),
         ("b, go, B, 1\nB, go, x, 1", (), "differ only in letter case"),
+        ("episode,s,a,next,r\n1,A,go,B,1\n2,A,go,B,3\n1,B,go,x,9", (), "Line 4: episode '1' comes"),
         (SLIDES, ("--initial", "Z=1"), "Unknown state"),
         (SLIDES, ("--agent", "direct", "--alpha", "0.5"), "Nothing here uses alpha"),
         (SLIDES, ("--agent", "q-learning", "--epsilon", "0.5"), "Nothing here uses epsilon"),
@@ -136,3 +138,13 @@ def test_refusals(cli, write, text, args, message):
 def test_any_text_gives_an_answer_or_a_clear_error(pieces):
     with contextlib.suppress(rlplay.InputError):
         assert rlplay.learn(read_log("".join(pieces)), "model-based", gamma=0.9).steps > 0
+
+
+def test_a_break_within_a_marked_episode_is_pointed_out(cli, write):
+    assert "leads to DD" in cli.run("learn", write(SLIDES.replace("east, D", "east, DD", 1))).stderr
+    assert not cli.run("learn", write(SLIDES)).stderr
+
+
+def test_one_learner_without_an_answer_does_not_stop_the_rest(cli, write):
+    answers = cli.json("learn", write("A,go,B,1\nB,go,A,1"))["agents"]
+    assert [answer["agent"] for answer in answers] == ["direct", "td", "q-learning", "sarsa"]

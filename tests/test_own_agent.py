@@ -53,6 +53,7 @@ def test_it_is_compared_and_plays_the_chase(cli, mine):
     [
         (FAULTY, f"a.py, line {LINE}, in learn: ZeroDivisionError"),
         ("def f(:", "a.py, line 1"),
+        (EXAMPLE.replace("sample = reward +", "sample = float('nan') +"), "learning diverged"),
         ("x = 1", "no class with the methods"),
         (
             EXAMPLE.replace("if random.random() < self.epsilon:", "return 'up'\n        if 0:"),
@@ -60,7 +61,7 @@ def test_it_is_compared_and_plays_the_chase(cli, mine):
         ),
         (EXAMPLE.replace(", next_actions):", "):"), "TypeError"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_its_faults_are_told_at_its_own_line(cli, write, source, message):
     assert message in cli.refusal("train", "book", "--agent", write(source, "a.py"), "--steps", 9)

@@ -57,23 +57,55 @@ SOLVED = {
 }
 # Sutton and Barto, Reinforcement Learning, 2nd edition: level, options, values, tolerance.
 TEXTBOOK = {
-    "figure 3.2": ("teleports", {"policy": "random"}, cells(
-        (3.3, 8.8, 4.4, 5.3, 1.5), (1.5, 3, 2.3, 1.9, 0.5), (0.1, 0.7, 0.7, 0.4, -0.4),
-        (-1, -0.4, -0.4, -0.6, -1.2), (-1.9, -1.3, -1.2, -1.4, -2)), 0.0501),
-    "figure 3.5": ("teleports", {}, cells(
-        (22, 24.4, 22, 19.4, 17.5), (19.8, 22, 19.8, 17.8, 16), (17.8, 19.8, 17.8, 16, 14.4),
-        (16, 17.8, 16, 14.4, 13), (14.4, 16, 14.4, 13, 11.7)), 0.0501),
-    "figure 4.1, k = 1": ("corners", {"policy": "random", "sweeps": 1}, cells(
-        (0, -1, -1, -1), [-1] * 4, [-1] * 4, (-1, -1, -1, 0)), 1e-9),
-    "figure 4.1, k = 3": ("corners", {"policy": "random", "sweeps": 3}, cells(
-        (0, -2.4, -2.9, -3), (-2.4, -2.9, -3, -2.9), (-2.9, -3, -2.9, -2.4), (-3, -2.9, -2.4, 0)), 0.0501),
-    "figure 4.1, settled": ("corners", {"policy": "random"}, cells(
-        (0, -14, -20, -22), (-14, -18, -20, -20), (-20, -20, -18, -14), (-22, -20, -14, 0)), 1e-6),
+    "figure 3.2": (
+        "teleports",
+        {"policy": "random"},
+        cells(
+            (3.3, 8.8, 4.4, 5.3, 1.5),
+            (1.5, 3, 2.3, 1.9, 0.5),
+            (0.1, 0.7, 0.7, 0.4, -0.4),
+            (-1, -0.4, -0.4, -0.6, -1.2),
+            (-1.9, -1.3, -1.2, -1.4, -2),
+        ),
+        0.0501,
+    ),
+    "figure 3.5": (
+        "teleports",
+        {},
+        cells(
+            (22, 24.4, 22, 19.4, 17.5),
+            (19.8, 22, 19.8, 17.8, 16),
+            (17.8, 19.8, 17.8, 16, 14.4),
+            (16, 17.8, 16, 14.4, 13),
+            (14.4, 16, 14.4, 13, 11.7),
+        ),
+        0.0501,
+    ),
+    "figure 4.1, k = 1": (
+        "corners",
+        {"policy": "random", "sweeps": 1},
+        cells((0, -1, -1, -1), [-1] * 4, [-1] * 4, (-1, -1, -1, 0)),
+        1e-9,
+    ),
+    "figure 4.1, k = 3": (
+        "corners",
+        {"policy": "random", "sweeps": 3},
+        cells(
+            (0, -2.4, -2.9, -3), (-2.4, -2.9, -3, -2.9), (-2.9, -3, -2.9, -2.4), (-3, -2.9, -2.4, 0)
+        ),
+        0.0501,
+    ),
+    "figure 4.1, settled": (
+        "corners",
+        {"policy": "random"},
+        cells((0, -14, -20, -22), (-14, -18, -20, -20), (-20, -20, -18, -14), (-22, -20, -14, 0)),
+        1e-6,
+    ),
     "example 6.2": ("random-walk", {}, {s: i / 6 for i, s in enumerate("ABCDE", 1)}, 1e-6),
     "example 6.5": ("windy", {}, {"A4": -15}, 1e-6),
     "example 6.6": ("cliff", {}, {"A4": -13}, 1e-6),
     "example 8.1": ("maze", {}, {"A3": 0.95**13}, 1e-6),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -154,7 +186,7 @@ def test_undiscounted_values_are_the_limit_of_discounted_ones(rows):
         return
     for v in (*solutions, solve_as_if_large(table(rows)).v):
         assert v == pytest.approx(solutions[0], abs=1e-6)
-        # A loop whose gains and losses cancel has no total, though its discounted value has a limit.
+        # A loop whose gains and losses cancel has no total, but its discounted value has a limit.
         if all(row[4] <= 0 for row in rows):
             assert v[np.isfinite(v)] == pytest.approx(near[np.isfinite(v)], abs=1e-3)
             assert (near[~np.isfinite(v)] < -1e4).all()

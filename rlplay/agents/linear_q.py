@@ -97,8 +97,8 @@ class Weighing(Generalising):
 LEARNER = Weighing(
     name="linear-q",
     title="Linear Q-learning",
-    about="Keeps a weight for each feature instead of a value for each state. What it learns in one "
-    "state carries over to all that look alike, for better or worse.",
+    about="Keeps a weight for each feature instead of a value for each state. What it learns in "
+    "one state carries over to all that look alike, for better or worse.",
     rule=__doc__,
     build=build,
     options=(step_size(0.01), FEATURES, *EXPLORING),

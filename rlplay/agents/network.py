@@ -30,8 +30,8 @@ def new_activity(
     inputs: int, examples: int, dtype: type = np.float32, stack: tuple[int, ...] = ()
 ) -> Activity:
     sizes = inputs, HIDDEN, HIDDEN
-    x, h1, h2 = (np.ones((*stack, units + 1, examples), dtype) for units in sizes)
-    return Activity(x, h1, h2, np.zeros((HIDDEN, examples), dtype))
+    layers: list[Array] = [np.ones((*stack, units + 1, examples), dtype) for units in sizes]
+    return Activity._make([*layers, np.zeros((HIDDEN, examples), dtype)])
 
 
 class Network(NamedTuple):

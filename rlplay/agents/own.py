@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import math
 import random
 import sys
 import traceback
@@ -116,6 +117,8 @@ class Own(NamedTuple):
                 mind.thing.learn(state, action, float(t.r), names.name(t.s2), ahead)
                 if q is not None:
                     new = _look_up(mind.thing.q, state, action)
+                    if not math.isfinite(new):
+                        raise ArithmeticError(f"learning diverged: Q({state},{action}) is {new}")
                     journal.record(Update(t.s, t.a, NONE, NONE, old, 0.0, t.r, 0.0, 0.0, new, 0))
         except HaltError as error:  # the world has moved, so the loop must finish this step
             mind.fault = error
@@ -169,7 +172,7 @@ class OwnLearner(Learner):
                 state = mind.names.name(s)
                 for a, action in enumerate(mind.names.actions(s)):
                     numbers[i, a] = _look_up(table, state, action)
-        return np.where(can, np.nan_to_num(numbers, posinf=1e300, neginf=-1e300), np.nan)
+        return np.where(np.isfinite(numbers), numbers, np.nan)
 
     def readouts(self, agent: Any) -> Mapping[str, Readout]:
         q = Readout("Q", "your agent's q", Scale.SIGNED, lambda s: self._table(agent, "q", s))
@@ -194,9 +197,14 @@ class OwnLearner(Learner):
 
     def explain(self, update: Update, names: Names) -> Equation:
         name = f"Q({names.name(update.s)},{names.symbol(update.s, update.a)})"
-        old, change = update.old, update.new - update.old
+        old = update.old if math.isfinite(update.old) else 0.0
         return worked(
-            name, "Q + what your learn added", "{0} + {1}", float.__add__, (old, change), update.new
+            name,
+            "Q + what your learn added",
+            "{0} + {1}",
+            float.__add__,
+            (old, update.new - old),
+            update.new,
         )
 
 

@@ -1,18 +1,35 @@
 """Flags that several commands share."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import click
 
+from rlplay.core.numbers import read_number
 from rlplay.core.options import Option
-from rlplay.lab.settings import OPTIONS
+from rlplay.lab.settings import OPTIONS, read_count
 from rlplay.tui.look import DEPTHS, Look, make_look
 
 F = TypeVar("F", bound=Callable[..., Any])
-COUNT = click.IntRange(min=0, max=2**61)
+
+
+class Count(click.ParamType[int]):
+    """A whole number, which may be written as 1e6 or 1,000,000."""
+
+    name = "count"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        text = re.sub(r"(?<=\d)[,_](?=\d{3}\b)", "", str(value))
+        number = int(text) if text.isdecimal() and len(text) < 30 else read_number(text)
+        return read_count(
+            param.opts[0] if param else self.name, value if number is None else number
+        )
+
+
+COUNT = Count()
 
 seed_flag = click.option(
     "--seed", type=COUNT, metavar="N", help="Fixes all that is random. Default: a fresh one."

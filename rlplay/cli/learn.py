@@ -11,6 +11,7 @@ from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import plural, short
 from rlplay.core.options import describe
 from rlplay.lab.episodes import LOG_LEARNERS, Learned, learn, log_options, open_log
+from rlplay.planning.undiscounted import NoOptimumError
 
 USUAL = ("direct", "td", "model-based", "q-learning", "sarsa")
 OPTIONS = [option for name in LOG_LEARNERS for option in log_options(LEARNERS[name])]
@@ -129,10 +130,16 @@ def learn_command(
         for name in given.keys() - {key for used in own.values() for key in used}:
             raise InputError(f"Nothing here uses {name}. Name a learner that has it, with --agent.")
     presets = _read_initial(initial)
-    answers = [
-        learn(recorded, str(name), presets, offered, explain, seed, **used)
-        for name, used in own.items()
-    ]
+    answers = []
+    for learner, used in own.items():
+        try:
+            answers.append(learn(recorded, str(learner), presets, offered, explain, seed, **used))
+        except NoOptimumError as error:
+            if agent:
+                raise
+            click.echo(f"{learner} has no answer. {error}", err=True)
+    if recorded.doubt:
+        click.echo(recorded.doubt, err=True)
     if as_json:
         return print_json(
             answers[0].report() if agent else {"agents": [answer.report() for answer in answers]}
@@ -150,7 +157,9 @@ def learn_command(
     rows = [
         [state, *(_number(answer.values[state]) for answer in answers)] for state in first.values
     ]
-    _print_table(out, ["state", *(["V"] if agent else USUAL)], rows, left=1)
+    _print_table(
+        out, ["state", *("V" if agent else answer.agent for answer in answers)], rows, left=1
+    )
     if any(answer.q for answer in answers) and not offered:
         out.say(
             "\nA max counts only the actions that the log shows in a state. --actions adds others."

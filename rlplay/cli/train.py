@@ -97,7 +97,7 @@ def _print_report(out: Printer, run: Run, evaluation: dict[str, float] | None) -
             f"Won {run.rig.ledger.clock[WINS]:,} of {plural(run.episodes, 'game')} while learning."
         )
     if table := run.table:
-        seen = f"{table['states']:,} states, of which {table['seen_twice']:,} were seen twice"
+        seen = f"{table['states']:,} states, {table['seen_twice']:,} of them seen twice"
         out.say(f"The table holds {seen}: {table['bytes'] / 1e6:.1f} MB.")
     if (weights := run.weights) and len(weights) <= MOST_WEIGHTS:
         out.say()
@@ -106,6 +106,15 @@ def _print_report(out: Printer, run: Run, evaluation: dict[str, float] | None) -
         _print_curve(out, run)
     if run.level.has_model:
         _print_worth(out, run)
+    if (
+        run.level.has_model
+        and run.weights
+        and run.options["features"] is None
+        and run.agent == "linear-q"
+    ):
+        out.say(
+            "A few features may not be able to express the best policy. Try --features one-hot."
+        )
     if evaluation:
         wins = f", {percent(evaluation['win_rate'])} won" if "win_rate" in evaluation else ""
         out.say(f"Greedy episodes: mean return {fixed(evaluation['mean_return'], 4)}{wins}.")

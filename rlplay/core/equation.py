@@ -14,9 +14,13 @@ class Equation(NamedTuple):
     result: str  # 0.739
 
     @property
+    def assigns(self) -> bool:
+        """To a stored number, unlike one that is only worked out, such as δ."""
+        return self.name[0] in "QVwθ"
+
+    @property
     def lead(self) -> str:
-        """A stored number is assigned. One that is only worked out, such as δ, equals."""
-        return self.name + (" ← " if self.name[0] in "QVwθ" else " = ")
+        return self.name + (" ← " if self.assigns else " = ")
 
 
 def worked(

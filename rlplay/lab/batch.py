@@ -52,7 +52,7 @@ class Batch:
                 run.advance(episodes=stop - run.episodes, progress=tick)
             if self.with_error:
                 errors.append(value_error(run))
-        scores = score(run.curve, span, best_return(run.level))
+        scores = score(run.curve, span, best_return(run.level), run.world)
         return {**scores, "error": np.array(errors)} if errors else scores
 
 

@@ -1,4 +1,4 @@
-"""Least squares by gradient descent: the update of linear Q-learning, with the targets held still."""
+"""Least squares by gradient descent: linear Q-learning's update, with targets held still."""
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
@@ -40,7 +40,7 @@ class Fit:
         return np.asarray(np.linalg.lstsq(self._features(self.x, capacity), self.y)[0])
 
     def weights_after(self, steps: int) -> Floats:
-        """From w = 0. A step is the same affine map each time, so any number is one matrix power."""
+        """From w = 0. Each step is the same affine map, so any number is one matrix power."""
         f, step = self._features(self.x), np.eye(self.capacity + 1)
         step[:-1] += self.alpha * f.T @ np.column_stack([-f, self.y]) / POINTS
         return np.asarray(np.linalg.matrix_power(step, steps)[:-1, -1])

@@ -27,6 +27,7 @@ COLUMNS = {
 _COLUMN_OF = {word: column for column, words in COLUMNS.items() for word in words.split()}
 _NEEDED = ("state", "action", "next", "reward")
 _EPISODE = re.compile(r"\W*episode\W*\d*\W*", re.IGNORECASE)
+_LEADING_EPISODE = re.compile(r"episode *\d+ *: *(?=\S)", re.IGNORECASE)
 _FORM = "Write each line as state, action, next, reward; or name the columns in a header."
 
 
@@ -39,6 +40,18 @@ class Log(NamedTuple):
     r: Floats
     opens: Bools  # the file says that an episode starts here
     done: Bools  # the file says that it ends here
+
+    @property
+    def doubt(self) -> str:
+        """A break within an episode that the file marks may be a slip of the hand."""
+        breaks = np.flatnonzero((self.s[1:] != self.s2[:-1]) & ~self.opens[1:] & ~self.done[:-1])
+        if not self.opens.any() or not len(breaks):
+            return ""
+        at = breaks[0]
+        return (
+            f"Note: transition {at + 1} leads to {self.states[self.s2[at]]}, but the next one "
+            f"starts in {self.states[self.s[at + 1]]}. They were taken as of two episodes."
+        )
 
 
 def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
@@ -131,63 +144,77 @@ def read_log(text: str) -> Log:
         ) from None
 
 
+def _cell(fields: list[str], at: int | None) -> str:
+    return fields[at].strip().lower() if at is not None and at < len(fields) else ""
+
+
+class _Rows:
+    """Gathers a log line by line. Names become numbers at once, to keep a long one small."""
+
+    def __init__(self, columns: dict[str, int], width: int) -> None:
+        self._pick = itemgetter(*(columns[name] for name in _NEEDED))
+        self._least, self._width = 1 + max(columns[name] for name in _NEEDED), width
+        self._episode_at, self._done_at = columns.get("episode"), columns.get("done")
+        self._episodes: dict[str, None] = {}
+        self.states: dict[str, int] = {}
+        self.actions: dict[str, int] = {}
+        self.moves, self.rewards = array("q"), array("d")
+        self.opens: list[int] = []
+        self.done: list[int] = []
+
+    def add(self, fields: list[str]) -> None:
+        state, action, after, paid = self._pick(fields) if len(fields) >= self._least else ("",) * 4
+        reward = _reward(paid)
+        if reward is None or not (state and action and after) or any(fields[self._width :]):
+            self._add_other(fields, paid if reward is None else "")
+            return
+        if ":" in state and (heading := _LEADING_EPISODE.match(state)):
+            state = state[heading.end() :]
+            self.opens.append(len(self.rewards))
+        if label := _cell(fields, self._episode_at):
+            self._enter_episode(label)
+        if _cell(fields, self._done_at) in ("1", "true", "yes"):
+            self.done.append(len(self.rewards))
+        states, actions = self.states, self.actions
+        s, a = states.setdefault(state, len(states)), actions.setdefault(action, len(actions))
+        self.moves.extend((s, a, states.setdefault(after, len(states))))
+        self.rewards.append(reward)
+
+    def _add_other(self, fields: list[str], bad_reward: str) -> None:
+        line = " ".join(fields).strip()
+        if _EPISODE.fullmatch(line):
+            self.opens.append(len(self.rewards))
+        elif line.strip("-=: ") and not line.startswith("#") and not _header(fields):
+            if bad_reward:
+                raise InputError(f"the reward {quote(bad_reward)} is not a number. {_FORM}")
+            raise InputError(f"cannot read {quote(line)}. {_FORM}")
+
+    def _enter_episode(self, label: str) -> None:
+        if label not in self._episodes:
+            self._episodes[label] = None
+            self.opens.append(len(self.rewards))
+        elif label != next(reversed(self._episodes)):
+            raise InputError(
+                f"episode {quote(label)} comes back after another. Keep each episode's rows "
+                "together, in the order in which they happened."
+            )
+
+
 def _read(lines: list[str]) -> Log:
     skipped, delimiter, columns, width = _find_table(lines)
-    pick = itemgetter(*(columns[name] for name in _NEEDED))
-    least, episode_at, done_at = (
-        1 + max(columns[n] for n in _NEEDED),
-        columns.get("episode"),
-        columns.get("done"),
-    )
-    states: dict[str, int] = {}
-    actions: dict[str, int] = {}
-    moves, rewards = array("q"), array("d")
-    opens, done, episode = [0], [], ""
+    rows = _Rows(columns, width)
     for number, fields in enumerate(_split(lines[skipped:], delimiter), skipped + 1):
-        state, action, after, paid = pick(fields) if len(fields) >= least else ("",) * 4
-        reward = _reward(paid)
-        if reward is None or not (state and action and after) or any(fields[width:]):
-            line = " ".join(fields).strip()
-            if _EPISODE.fullmatch(line):
-                opens.append(len(rewards))
-            elif line.strip("-=: ") and not line.startswith("#") and not _header(fields):
-                problem = (
-                    f"the reward {quote(paid)} is not a number"
-                    if paid and reward is None
-                    else f"cannot read {quote(lines[number - 1])}"
-                )
-                raise InputError(f"Line {number}: {problem}. {_FORM}")
-            continue
-        if (
-            episode_at is not None
-            and (label := "".join(fields[episode_at : episode_at + 1]))
-            and label != episode
-        ):
-            episode = label
-            opens.append(len(rewards))
-        if done_at is not None and "".join(fields[done_at : done_at + 1]).strip().lower() in (
-            "1",
-            "true",
-            "yes",
-        ):
-            done.append(len(rewards))
-        s, a = states.setdefault(state, len(states)), actions.setdefault(action, len(actions))
-        moves.extend((s, a, states.setdefault(after, len(states))))
-        rewards.append(reward)
-    if not rewards:
+        try:
+            rows.add(fields)
+        except InputError as error:
+            raise InputError(f"Line {number}: {error}") from None
+    if not rows.rewards:
         raise InputError(f"No transitions were found. {_FORM}")
 
-    s_, a_, s2 = np.array(moves).reshape(-1, 3).T
-    state_names, state_of = _merge_spellings(states, set(np.unique(s_).tolist()))
-    action_names, action_of = _merge_spellings(actions, set())
-    rows = np.arange(len(rewards))
-    return Log(
-        state_names,
-        action_names,
-        state_of[s_],
-        action_of[a_],
-        state_of[s2],
-        np.array(rewards),
-        np.isin(rows, opens),
-        np.isin(rows, done),
-    )
+    s, a, s2 = np.array(rows.moves).reshape(-1, 3).T
+    states, state_of = _merge_spellings(rows.states, set(np.unique(s).tolist()))
+    actions, action_of = _merge_spellings(rows.actions, set())
+    opens, done = (np.isin(np.arange(len(s)), marked) for marked in (rows.opens, rows.done))
+    opens[0] |= any(map(_EPISODE.fullmatch, lines[:skipped]))
+    moves = state_of[s], action_of[a], state_of[s2]
+    return Log(states, actions, *moves, np.array(rows.rewards), opens, done)

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rlplay.core.arrays import Floats, Ints
+from rlplay.core.world import World
 from rlplay.lab.ledger import MOST_POINTS, Curve
 from rlplay.lab.level import Level
 from rlplay.lab.run import Run
 from rlplay.planning.optimum import evaluate
 from rlplay.planning.undiscounted import NoOptimumError
+from rlplay.worlds.bandit import Bandit
 
 MEASURES = {
     "return": "Return per episode",
@@ -45,7 +47,7 @@ def by_episode(episodes: Ints, returns: Floats, lengths: Floats, best: float | F
     return {"return": returns, "length": lengths, "regret": regret.cumsum(axis=-1, out=regret)}
 
 
-def _by_step(curve: Curve, x: Ints, best: float) -> Scores:
+def _by_step(curve: Curve, x: Ints, best: float, pulls: bool) -> Scores:
     """Each point is the mean of the episodes that ended there, or else repeats the one before."""
     episodes, steps = np.append(0, curve.episodes), np.append(0, curve.steps)
     earned = np.append(0, np.cumsum(curve.returns * np.diff(episodes)))
@@ -56,13 +58,14 @@ def _by_step(curve: Curve, x: Ints, best: float) -> Scores:
     return {
         "return": (earned[ended] - earned[since]) / count,
         "length": (steps[ended] - steps[since]) / count,
-        "regret": best * episodes[ended] - earned[ended],
+        # Unless every step is an episode, an agent that finishes fewer would seem to lose less.
+        "regret": (best if pulls else np.nan) * episodes[ended] - earned[ended],
     }
 
 
-def score(curve: Curve, span: Span, best: float) -> Scores:
+def score(curve: Curve, span: Span, best: float, world: World) -> Scores:
     if span.in_steps:
-        return _by_step(curve, span.points(), best)
+        return _by_step(curve, span.points(), best, isinstance(world, Bandit))
     return by_episode(curve.episodes, curve.returns, curve.lengths, best)
 
 

@@ -128,5 +128,8 @@ def run_relay(run: Run, seeds: range, span: Span, tick: Callable[[], object]) ->
         return by_episode(span.points(), relay.returns, relay.lengths, relay.ceilings[:, None])
     curves = map(_curve, relay.returns, relay.lengths)
     return stack(
-        [score(curve, span, best) for curve, best in zip(curves, relay.ceilings, strict=True)]
+        [
+            score(curve, span, best, run.world)
+            for curve, best in zip(curves, relay.ceilings, strict=True)
+        ]
     )

@@ -130,6 +130,10 @@ class Settings:
         def policy(name: str) -> Floats:
             if name == "random" and not world.has_model:
                 return np.ones((len(world.choices), world.width))
+            if not world.has_model:
+                raise InputError(
+                    "A chase has no known optimal policy. Use policy=random, or a learner."
+                )
             return level.policy(name)
 
         return Brief(
@@ -178,5 +182,7 @@ def settle(level: Level, agent: str | None, flags: Mapping[str, object]) -> Sett
         return Settings(level, own, defaults(own.options)).changed(flags, given)
     learner, implied = find_learner(name)
     suggested = {k: v for k, v in level.suggested_options.items() if v is not None}
+    if not learner.tabular and isinstance(suggested.get("alpha"), str):
+        del suggested["alpha"]  # a table's schedule starts at 1, which would blow up shared weights
     settings = Settings(level, learner, defaults(learner.options)).overlaid(suggested)
     return settings.changed(flags, {**implied, **given})

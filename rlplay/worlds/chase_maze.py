@@ -87,8 +87,8 @@ def _rows(text: str) -> list[str]:
             )
         for x in (x for x, letter in enumerate(row) if letter not in "%# .oOPpGg"):
             raise InputError(
-                f"Unknown cell {quote(row[x])} at {cell_name(y, x)}. In a chase, a cell is % (wall), "
-                ". (dot), o (capsule), P (player), G (ghost) or a space."
+                f"Unknown cell {quote(row[x])} at {cell_name(y, x)}. In a chase, a cell is "
+                "% (wall), . (dot), o (capsule), P (player), G (ghost) or a space."
             )
     return [row.upper() for row in rows]
 

@@ -192,7 +192,7 @@ class Grid(World):
 
     def narrate(self, step: Step) -> str:
         if self.is_exit[step.s]:
-            return "left by the exit"
+            return "was taken"
         there = self.name(step.s2)
         if self.layout.jumps[step.s] >= 0:
             return f"jumped to {there}"

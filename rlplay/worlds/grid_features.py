@@ -5,7 +5,7 @@ import numpy as np
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.board import Board, Cell
 from rlplay.core.senses import Feature, Senses, fixed_senses
-from rlplay.core.world import OFFSETS, World
+from rlplay.core.world import ARROWS, OFFSETS, World
 from rlplay.worlds.cells import cell_name
 
 
@@ -44,7 +44,8 @@ def grid_senses(world: World, board: Board) -> Senses:
     tile = rows // side * across + columns // side
 
     def tile_name(m: int) -> str:
-        return f"tile {cell_name(m // 5 // across * side, m // 5 % across * side)} {(*'↑→↓←', 'exit')[m % 5]}"
+        row, column = divmod(m // 5, across)
+        return f"tile {cell_name(row * side, column * side)} {(*ARROWS, 'exit')[m % 5]}"
 
     action = np.where(exits[:, None], 4, np.arange(4))
     return fixed_senses(

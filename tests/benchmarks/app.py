@@ -1,5 +1,6 @@
 """The app on a terminal: its first frame, its keys, its idleness and its memory. Linux only."""
 
+import compileall
 import os
 import re
 import statistics
@@ -8,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import rlplay
 from tests.terminal import RLPLAY, Terminal
 
 BARE = """
@@ -31,12 +33,12 @@ def first_frame(command):
 
 
 def key_delays(terminal, seconds):
-    """From pressing z until the screen has zoomed in or out."""
+    """From pressing i until the screen has started or stopped inspecting."""
     delays, until = [], time.monotonic() + seconds
     while time.monotonic() < until:
-        for pattern in (r"\A(?![^$]*Last step)", "Last step"):
+        for pattern in ("The latest update", "Last step"):
             started = time.perf_counter()
-            terminal.send("z")
+            terminal.send("i")
             terminal.expect(pattern)
             delays.append(1000 * (time.perf_counter() - started))
             terminal.idle(0.11)
@@ -55,6 +57,7 @@ def megabytes(terminal):
 
 
 def main():
+    compileall.compile_dir(Path(rlplay.__file__).parent, quiet=1)  # as pip does
     rounds = [(first_frame(RLPLAY), first_frame([sys.executable, "-c", BARE])) for _ in range(7)]
     ours, bare = map(statistics.median, zip(*rounds, strict=True))
     print(f"first frame: {ours:.2f} s, a bare app {bare:.2f} s, ratio {ours / bare:.2f}")
@@ -74,9 +77,8 @@ def main():
         terminal.idle(1)
         sent, spent = len(terminal.output), cpu_seconds(terminal)
         terminal.idle(5)
-        print(
-            f"paused for 5 s: {len(terminal.output) - sent} bytes, {cpu_seconds(terminal) - spent:.2f} s of CPU"
-        )
+        sent, spent = len(terminal.output) - sent, cpu_seconds(terminal) - spent
+        print(f"paused for 5 s: {sent} bytes, {spent:.2f} s of CPU")
 
 
 if __name__ == "__main__":

@@ -64,12 +64,12 @@ def main(gammas):
             functools.partial(problem.solve, name.split()[0], epsilon=1e-6, max_iter=10**5, **more)
             for name, more in peers.items()
         ]
-        ours, *theirs = best_seconds(functools.partial(rlplay.solve, level), *jobs, rounds=2)
+        ours, *theirs = best_seconds(functools.partial(rlplay.solve, level), *jobs, rounds=1)
         exact = problem.solve("mpi", epsilon=1e-8, max_iter=10**5).v[:-1]
         assert np.abs(rlplay.solve(level).v[level.world.states] - exact).max() < 1e-6
         best, name = min(zip(theirs, peers, strict=True))
         print(
-            f"{kind:<10} {gamma:<5} {living:<6} {ours:7.3f} {best:7.3f} {name:<10} {best / ours:6.1f}"
+            f"{kind:<10} {gamma:<5} {living:<6} {ours:7.3f} {best:7.3f} {name:<9} {best / ours:.1f}"
         )
 
 

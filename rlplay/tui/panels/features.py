@@ -12,7 +12,11 @@ from rlplay.tui.scene import Scene
 
 
 def _number(x: float, width: int) -> str:
-    return "0" if x == 0 else fit(x, width, 2 if abs(x) < 10 else 1 if abs(x) < 100 else 0)
+    return (
+        "0"
+        if x == 0
+        else fit(x, width, 4 if abs(x) < 0.1 else 2 if abs(x) < 10 else 1 if abs(x) < 100 else 0)
+    )
 
 
 def paint_features(canvas: Canvas, scene: Scene, run: Run, linear: Linear) -> None:

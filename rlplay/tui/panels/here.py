@@ -40,6 +40,8 @@ def _forecast(run: Run, s: int, chances: Floats) -> str:
             return f"Untried, so the largest bonus: {_some(likely)}."
         if not set(likely) & set(best):
             return f"Q prefers {_some(best)}, but {_some(likely)} is less tried: its bonus wins."
+        if len(best) == len(names):
+            return f"Q has no preference, so the least tried wins: {_some(likely)}."
         return f"Best, even with the bonuses: {_some(likely)}."
     if len(likely) == len(names):
         return "All tie, so it picks at random."
@@ -117,7 +119,14 @@ def paint_here(canvas: Canvas, scene: Scene) -> None:
         words = [_forecast(run, s, chances)]
     below = min(2, len(inner.wrap(words)), max(0, inner.height - 1 - min(count, 4)))
     selected = scene.selected if s == scene.agent_at else None
+    below = (
+        below if count + below < inner.height or count >= inner.height else inner.height - 1 - count
+    )
     actions = window(count, inner.height - 1 - below, selected or 0)
+    if len(actions) < count:
+        canvas.caption(
+            canvas.height - 1, [(f"{len(actions)} of {count} actions · 2 zooms", look.dim)]
+        )
 
     weights = scene.session.greedy(np.array([s]))[0, :count] * 1.0 if chances is None else chances
     leads = (weights >= weights.max() - 1e-12) & (count == 1 or weights.min() < weights.max())

@@ -58,6 +58,8 @@ def _solved(canvas: Canvas, equation: Equation, lead: list[Span]) -> Line:
     """The working, if it fits, and the result."""
     look = canvas.look
     result: list[Span] = [(equation.result, look.accent)]
+    if equation.working == equation.result:
+        return [*lead, *result]
     tight = equation.working.replace(" ", "")
     forms: list[Line] = [[*lead, working, " = ", *result] for working in (equation.working, tight)]
     bare: Line = [str(lead[-1]).lstrip(), tight, "=", *result]
@@ -80,7 +82,9 @@ def _update_lines(canvas: Canvas, run: Run, updates: list[Update], room: int) ->
             look.dim,
         )
         lines.append(
-            canvas.first_fit([[*solved, change], solved]) if update.new != update.old else solved
+            canvas.first_fit([[*solved, change], solved])
+            if equation.assigns and update.new != update.old
+            else solved
         )
     return lines[:room]
 

@@ -40,7 +40,7 @@ def neighbour(scene: Scene, s: int, direction: int) -> int:
 
 
 def _things(world: Chase, look: Look, across: int) -> dict[int, list[Span]]:
-    """What stands on each place. A ghost points the way that it is going, which it cannot reverse."""
+    """What stands on each place. A ghost points the way that it is going."""
     game, things = world.game, dict[int, list[Span]]()
     for food, span in (
         (DOT, ("." if look.ascii else "•", look.faint)),

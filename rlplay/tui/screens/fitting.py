@@ -17,6 +17,10 @@ from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.worker import Worker
 
 SIDE, STORY, REACH = 30, 6, 1.8
+MORAL = (
+    "More weights always lower the error on the training points. Past the best, they fit the "
+    "noise, and the error on new points rises."
+)
 
 
 def _error(x: float) -> str:
@@ -91,9 +95,8 @@ class Fitting(Sheet[None]):
         paint_columns(
             inner, columns, [look.accent if k == model.capacity else look.text for k in capacities]
         )
-        words = "More weights always lower the error on the training points. Past the best, they fit the noise, and the error on new points rises."
-        if inner.height > MOST_WEIGHTS + 1 + len(inner.wrap(words)):
-            inner.paragraph(MOST_WEIGHTS + 2, [(words, look.dim)])
+        if inner.height > MOST_WEIGHTS + 1 + len(inner.wrap(MORAL)):
+            inner.paragraph(MOST_WEIGHTS + 2, [(MORAL, look.dim)])
 
     def _paint_story(self, canvas: Canvas) -> None:
         look, model = canvas.look, self.fit
@@ -107,8 +110,9 @@ class Fitting(Sheet[None]):
         if model.solved or not model.steps:
             inner = canvas.frame([("Least squares", look.strong)], errors).inset(1)
             words = (
-                f"The fit is Σ w·f(x), with {plural(model.capacity, 'weight')}: a polynomial of degree "
-                f"{model.capacity - 1}. The error is the mean of (y - fit)²/2 over the {POINTS} points. "
+                f"The fit is Σ w·f(x), with {plural(model.capacity, 'weight')}: a polynomial "
+                f"of degree {model.capacity - 1}. The error is the mean of (y - fit)²/2 over the "
+                f"{POINTS} points. "
             )
             words += (
                 "This is where gradient descent ends."
