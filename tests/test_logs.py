@@ -119,6 +119,7 @@ def test_a_long_log_gives_the_same_answer_compiled(write):
         ("B, east, -1, C", (), "No transitions"),
         ("b, go, B, 1\nB, go, x, 1", (), "differ only in letter case"),
         ("episode,s,a,next,r\n1,A,go,B,1\n2,A,go,B,3\n1,B,go,x,9", (), "Line 4: episode '1' comes"),
+        ("a;go;b;-1,5\nb;go;x;1.000", (), "1.000 may be thousands"),
         (SLIDES, ("--initial", "Z=1"), "Unknown state"),
         (SLIDES, ("--agent", "direct", "--alpha", "0.5"), "Nothing here uses alpha"),
         (SLIDES, ("--agent", "q-learning", "--epsilon", "0.5"), "Nothing here uses epsilon"),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, cast
 import numpy as np
 
 from rlplay.agents.options import ALPHA, for_ever
-from rlplay.agents.table import Table
+from rlplay.agents.table import Table, nudged
 from rlplay.agents.tabular import Tabular
 from rlplay.core.agent import Brief, Names, Readout
 from rlplay.core.arrays import Bools, Floats, Ints, constant
@@ -54,11 +54,6 @@ def step_size(default: float) -> Rate:
         "The learning rate: how far the weights move on each sample. Too high, and they blow up."
     )
     return replace(ALPHA, about=about, default=default, ladder=ladder, high=1000)
-
-
-@kernel
-def nudged(w: float, alpha: float, delta: float, f: float) -> float:
-    return w + alpha * delta * f
 
 
 @kernel

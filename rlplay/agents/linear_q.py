@@ -12,12 +12,11 @@ from rlplay.agents.linear import (
     blown_up,
     explain_weight,
     new_linear,
-    nudged,
     step_size,
 )
 from rlplay.agents.options import EXPLORING
 from rlplay.agents.strategy import BONUS, Strategy
-from rlplay.agents.table import Table
+from rlplay.agents.table import Table, nudged
 from rlplay.agents.tabular import table_parts
 from rlplay.core.agent import Brief, Names
 from rlplay.core.arrays import Floats

@@ -13,13 +13,12 @@ from rlplay.agents.linear import (
     Linear,
     explain_weight,
     new_linear,
-    nudged,
     shares,
     step_size,
 )
 from rlplay.agents.options import ALPHA, rate
 from rlplay.agents.strategy import Strategy, new_strategy
-from rlplay.agents.table import Table, new_table
+from rlplay.agents.table import Table, new_table, nudged
 from rlplay.core.agent import Brief, Names, Readout, Scale
 from rlplay.core.arrays import Floats, Ints
 from rlplay.core.equation import Equation, worked

@@ -7,7 +7,7 @@ import numpy as np
 
 from rlplay.agents.options import ALPHA, EXPLORING, INITIAL_Q
 from rlplay.agents.strategy import Strategy
-from rlplay.agents.table import Table
+from rlplay.agents.table import Table, nudged
 from rlplay.agents.tabular import Tabular, pair_name, rows, table_parts
 from rlplay.agents.waiting import WAITS, Waiting, cut_on_policy, learn_on_policy, new_waiting
 from rlplay.core.agent import Brief, Names, Readout, Scale
@@ -34,11 +34,6 @@ BY_TRACE = 1
 
 
 @kernel
-def along_trace(old: float, alpha: float, delta: float, e: float) -> float:
-    return old + alpha * delta * e
-
-
-@kernel
 class SarsaLambda(NamedTuple):
     table: Table
     strategy: Strategy
@@ -62,7 +57,7 @@ class SarsaLambda(NamedTuple):
             if e < FADED or (s == t.s and a == t.a):
                 self.e[s, a] = 0.0
                 continue
-            self.e[s, a], q[s, a] = e, along_trace(old, alpha, delta, e)
+            self.e[s, a], q[s, a] = e, nudged(old, alpha, delta, e)
             journal.record(Update(s, a, NONE, NONE, old, alpha, delta, 0.0, e, q[s, a], BY_TRACE))
             self.traced[kept, 0], self.traced[kept, 1] = s, a
             kept += 1
@@ -105,7 +100,7 @@ class Traced(Tabular):
             return super().explain(update, names)
         name, numbers = pair_name("Q", update, names), (update.old, update.alpha, update.r)
         form = "Q + α·δ·e", "{0} + {1}·{2}·{3}"
-        return worked(name, *form, along_trace, (*numbers, update.future), update.new)
+        return worked(name, *form, nudged, (*numbers, update.future), update.new)
 
 
 LEARNER = Traced(

@@ -19,6 +19,11 @@ def blend(old: float, alpha: float, r: float, gamma: float, future: float) -> fl
 
 
 @kernel
+def nudged(old: float, alpha: float, delta: float, share: float) -> float:
+    return old + alpha * delta * share
+
+
+@kernel
 def larger(x: float, y: float) -> float:
     """`max` without its care for NaN: one machine instruction."""
     return y if y > x else x

@@ -1,5 +1,6 @@
 """The command line. Each command's module is imported only when it is called."""
 
+import gc
 import importlib
 import os
 import sys
@@ -63,6 +64,8 @@ def rlplay() -> None:
 def main() -> None:
     # Nothing here gains from BLAS's threads, and starting them takes longer than a small job.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and the compiler make many lasting objects, and scanning them stalls the screen.
+    gc.set_threshold(50_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     rlplay(prog_name="rlplay")

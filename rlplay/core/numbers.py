@@ -3,6 +3,8 @@
 import math
 import re
 
+from rlplay.core.errors import InputError
+
 LARGEST = 1e12  # keeps every sum and product in a run finite
 
 _DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -18,6 +20,24 @@ def read_number(given: object) -> float | None:
     divisor = 100.0 if match[3] else float(match[2] or 1)
     value = float(match[1]) / divisor if divisor else math.inf
     return value + 0.0 if math.isfinite(value) else None
+
+
+def read_cell(text: str) -> float | None:
+    """A number in a sheet, which may have a decimal comma. `1,000` is ambiguous, so is none."""
+    number = read_number(re.sub(r",(?!\d{3}$)|(?<=^0),|(?<=^-0),", ".", text.strip()))
+    return number if number is not None and abs(number) <= LARGEST else None
+
+
+def refuse_mixed_decimals(text: str) -> None:
+    """For a sheet whose commas do not separate cells."""
+    if (
+        "," in text
+        and re.search(r"\d,\d", text)
+        and (doubt := re.search(r"(?<![\w.])[1-9]\d{0,2}\.\d{3}\b", text))
+    ):
+        raise InputError(
+            f"Beside decimal commas, {doubt[0]} may be thousands. Write it with no point."
+        )
 
 
 def _special(x: float) -> str:

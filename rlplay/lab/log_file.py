@@ -12,7 +12,7 @@ import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.errors import InputError, printable, quote
-from rlplay.core.numbers import LARGEST, read_number
+from rlplay.core.numbers import read_cell, refuse_mixed_decimals
 
 MOST_MEGABYTES = 200
 MOST_TITLE_LINES = 50
@@ -80,11 +80,7 @@ def _header(fields: list[str]) -> dict[str, int] | None:
     return places
 
 
-@lru_cache(4096)
-def _reward(text: str) -> float | None:
-    # A decimal comma, unless it may separate thousands.
-    number = read_number(re.sub(r",(?!\d{3}$)|(?<=^0),|(?<=^-0),", ".", text.strip()))
-    return number if number is not None and abs(number) <= LARGEST else None
+_reward = lru_cache(4096)(read_cell)
 
 
 def _find_table(lines: list[str]) -> tuple[int, str, dict[str, int], int]:
@@ -202,6 +198,8 @@ class _Rows:
 
 def _read(lines: list[str]) -> Log:
     skipped, delimiter, columns, width = _find_table(lines)
+    if delimiter in ";\t":
+        refuse_mixed_decimals("\n".join(lines[skipped:]))
     rows = _Rows(columns, width)
     for number, fields in enumerate(_split(lines[skipped:], delimiter), skipped + 1):
         try:

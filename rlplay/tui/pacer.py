@@ -145,7 +145,7 @@ class Pacer:
             if owed < 1:
                 await asyncio.sleep(max((1 - owed) / speed, FRAME_SECONDS - (clock() - drawn_at)))
             else:  # the compiler needs the interpreter more than the run does
-                await asyncio.sleep(0.05 if self.compiling else REST_SECONDS)
+                await asyncio.sleep(0.25 if self.compiling else REST_SECONDS)
         self._task = None
         self._redraw()
 

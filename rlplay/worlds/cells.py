@@ -1,10 +1,12 @@
 """Cells are named as in a spreadsheet: A1 is top left."""
 
 import re
+from functools import cache
 
 MOST_CELLS_A_SIDE = 1000
 
 
+@cache
 def column_name(column: int) -> str:
     rest, letter = divmod(column, 26)
     return (column_name(rest - 1) if rest else "") + chr(ord("A") + letter)

@@ -22,6 +22,7 @@ from rlplay.worlds.grid_layout import Layout
 MOST_OUTCOMES = 20_000_000
 MOST_REMEMBERED = 2_000_000  # outcomes, in a learned model
 
+_ACTIONS = {0: (), 1: ("exit",), 4: MOVES}  # by how many a cell has
 _COSTS = (-10.0, -5.0, -2.0, -1.0, -0.5, -0.2, -0.1, -0.04, -0.01, 0.0, 0.01, 0.1, 1.0)
 OPTIONS = (
     Number(
@@ -181,7 +182,7 @@ class Grid(World):
         return s if s is not None and self.is_state[s] else None
 
     def actions(self, s: int) -> Sequence[str]:
-        return {0: (), 1: ("exit",), 4: MOVES}[int(self.mdp.choices[s])]
+        return _ACTIONS[self.mdp.choices.item(s)]
 
     def symbol(self, s: int, a: int) -> str:
         return "exit" if self.is_exit[s] else ARROWS[a]

@@ -11,7 +11,7 @@ import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.errors import InputError, printable, quote
-from rlplay.core.numbers import LARGEST, read_number
+from rlplay.core.numbers import LARGEST, read_cell
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE, cell_name, read_cell_name
 from rlplay.worlds.map_text import split_map
 
@@ -90,9 +90,7 @@ def _tile_for(letter: str, tiles: Mapping[str, Tile]) -> Tile | None:
     for form in (letter, letter.upper(), letter.lower()):
         if form in tiles:
             return tiles[form]
-    # A decimal comma, unless it may separate thousands.
-    number = read_number(re.sub(r",(?!\d{3}$)|(?<=^0),", ".", letter))
-    return Tile(exit=number) if number is not None and abs(number) <= LARGEST else None
+    return None if (number := read_cell(letter)) is None else Tile(exit=number)
 
 
 class _Reader:

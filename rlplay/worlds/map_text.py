@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rlplay.core.errors import InputError
-from rlplay.core.numbers import plural, read_number
-from rlplay.worlds.cells import MOST_CELLS_A_SIDE
+from rlplay.core.numbers import plural, read_number, refuse_mixed_decimals
+from rlplay.worlds.cells import MOST_CELLS_A_SIDE, column_name
 
 Rows = list[list[str]]
 _BLANK = ' \t,;"\u00a0'
@@ -24,12 +24,15 @@ def _too_large(what: str) -> InputError:
 
 
 def _is_title(line: str, is_cell: Callable[[str], bool]) -> bool:
-    """Mostly not cells, and with a real word: a row of mistyped cells is not a title."""
-    words = re.findall(r"[^\W\d_]+", line[:200])
+    """Words from the left edge, mostly not cells: a row with a mistyped cell is not a title."""
+    first, *others = re.split(r"[;\t]|,(?! ?\w\w)", line[:200].strip(" "))
+    words = re.findall(r"[^\W\d_]+", first)
     letters = "".join(words)
     strange = sum(not is_cell(letter) for letter in letters)
-    marks = len(re.findall(r"[._#]", line[:200]))
-    return strange * 2 > len(letters) + marks and any(len(set(word)) > 2 for word in words)
+    drawn = "".join(others).strip(_BLANK) or re.search(
+        r"(^| )[._#]( [._#]|$)|[.#]{2}[.#]*\w", first.removeprefix("# ")
+    )
+    return not drawn and strange * 2 > len(letters) and any(len(set(word)) > 2 for word in words)
 
 
 def _delimiter(text: str) -> str | None:
@@ -69,6 +72,11 @@ def _without_padding(rows: Rows) -> Rows:
             f"Row {len(rows)} of the map is empty. If it is floor, put a . in one of its cells; "
             "if not, delete it."
         )
+    if not any(row[-1] for row in rows):
+        raise InputError(
+            f"Column {column_name(len(rows[0]) - 1)} of the map is empty. If it is floor, "
+            "put a . in one of its cells; if not, delete it."
+        )
     return rows
 
 
@@ -89,6 +97,8 @@ def split_map(text: str, is_cell: Callable[[str], bool], key: str = "map") -> Ma
         raise _too_large(plural(len(lines), "row"))
 
     delimiter = _delimiter("\n".join(lines))
+    if delimiter != ",":
+        refuse_mixed_decimals(text)
     if delimiter != "\t":
         lines = [line.replace("\t", " ") for line in lines if line.strip()]
     if (longest := max(map(len, lines))) > 100 * MOST_CELLS_A_SIDE:

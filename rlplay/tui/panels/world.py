@@ -13,7 +13,7 @@ from rlplay.tui.pictures.geometry import Detail
 from rlplay.tui.scene import Scene
 from rlplay.tui.views import Shown, label, view_names
 
-TITLES = {"loss": "Loss, log scale"}
+TITLES = {"loss": "Loss, log scale", "bonus": "Bonus, largest"}
 GAUGES = {"table": paint_table, "loss": paint_loss}
 
 
@@ -93,7 +93,7 @@ def paint_view(
         notes += ["Q, with its bonus on top"] * ("bonus" in scene.session.readouts)
         caption = _legend(canvas, [], notes)
     elif small:
-        caption = _legend(canvas, [], _notes(scene, shown, fits_q=False))
+        caption = _legend(canvas, shown.key(canvas.look), _notes(scene, shown, fits_q=False))
     else:
         fits_q = picture.detail(scene, inner.width, inner.height) >= Detail.WEDGES
         caption = _legend(canvas, shown.key(canvas.look), _notes(scene, shown, fits_q))
@@ -125,6 +125,8 @@ def paint_world(canvas: Canvas, scene: Scene) -> None:
 
 def paint_map(canvas: Canvas, scene: Scene, panel: str) -> None:
     view = map_views(scene)[panel == "second map"]
+    name = label(view).capitalize()
+    name = name if scene.zoom and view == "bonus" else TITLES.get(view, name)
     where = f": {scene.world.name(scene.focus)}" if view == "model" and not scene.zoom else ""
-    canvas.frame(title(canvas, panel, TITLES.get(view, label(view).capitalize()) + where))
+    canvas.frame(title(canvas, panel, name + where))
     paint_view(canvas, scene, view, small=scene.zoom is None)

@@ -132,8 +132,6 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     colours = shown.colours(shown.by_state, canvas.look)
     most = max(len(world.actions(s)) for s in seen)
     tall = canvas.height if small else max(4, min(2 + most, canvas.height // 3), canvas.height // 4)
-    for i, s in enumerate(seen):
-        _paint_card(canvas.part(i * across, 0, across - 1, tall), scene, shown, i, s, colours[i])
 
     # Every state's actions if they fit, and otherwise those of the one in focus.
     room = (canvas.height - tall - 1) // 2
@@ -143,6 +141,11 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
         pairs = (
             [(focus, a) for a in window(own, room, scene.selected or 0)] if own and room > 0 else []
         )
+    pitch = 3 if tall + 3 * len(pairs) < canvas.height else 2
+    top = max(0, canvas.height - tall - 1 - pitch * len(pairs)) // 2 if pitch == 3 else 0
+    for i, s in enumerate(seen):
+        _paint_card(canvas.part(i * across, top, across - 1, tall), scene, shown, i, s, colours[i])
     for at, (s, a) in enumerate(pairs):
-        _paint_action(canvas.part(0, tall + 1 + 2 * at, canvas.width, 2), scene, s, a, seen, across)
+        row = canvas.part(0, top + tall + 1 + pitch * at, canvas.width, 2)
+        _paint_action(row, scene, s, a, seen, across)
     return shown
