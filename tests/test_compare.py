@@ -79,7 +79,7 @@ def test_a_reset_rig_is_as_good_as_a_new_run(agent, name, span, monkeypatch):
     for i, seed in enumerate(range(3, 6)):
         run = Run(level, agent, seed)
         run.advance(**{"steps" if span.in_steps else "episodes": span.length})
-        for measure, expected in score(run.curve, span, best_return(run.level)).items():
+        for measure, expected in score(run.curve, span, best_return(run.level), run.world).items():
             np.testing.assert_array_equal(scores[measure][i], expected)
 
 

@@ -105,7 +105,7 @@ def test_guests_follow_take_a_copy_and_return(tmp_path):
             lecturer.expect("(?s)How to join.*2 guests.*ada, bo")
         ada.send("g")
         ada.expect("(?s)step 4 .*Following the lecturer")
-        ada.send("c.f")  # with no news from the lecturer in between
+        ada.send("c.g")  # with no news from the lecturer in between
         ada.idle(0.3)
         ada.expect("(?s)step 4 .*Following the lecturer")
 

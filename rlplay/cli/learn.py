@@ -10,7 +10,8 @@ from rlplay.cli.output import MOST_ROWS, Printer, print_json
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import plural, short
 from rlplay.core.options import describe
-from rlplay.lab.episodes import LOG_LEARNERS, Learned, learn, log_options, open_log
+from rlplay.lab.episodes import LOG_LEARNERS, learn, log_options, open_log
+from rlplay.lab.learned import Learned
 from rlplay.planning.undiscounted import NoOptimumError
 
 USUAL = ("direct", "td", "model-based", "q-learning", "sarsa")

@@ -1,10 +1,9 @@
 """Learning from recorded episodes, as a homework problem asks."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -13,16 +12,16 @@ from rlplay.agents.follower import OPTIMAL, RANDOM
 from rlplay.agents.model import Observer
 from rlplay.agents.options import EXPLORING
 from rlplay.agents.tabular import tables
-from rlplay.core.agent import Brief, Learner, Sighting
-from rlplay.core.equation import Equation
+from rlplay.core.agent import Brief, Learner, Listener, Sighting
 from rlplay.core.errors import InputError, printable, quote, unknown
 from rlplay.core.journal import last_updates, new_journal
 from rlplay.core.kernel import quickest
 from rlplay.core.mdp import evenly, legal
 from rlplay.core.options import GAMMA, POLICY, Option, Values, defaults, read_options
-from rlplay.core.rng import stream
+from rlplay.core.rng import Rng, stream
 from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
 from rlplay.lab.files import read_text
+from rlplay.lab.learned import Learned, Worked
 from rlplay.lab.log_file import MOST_MEGABYTES, Log, read_log
 from rlplay.lab.settings import OPTIONS, find_learner, read_seed, select_strategy, split_agent
 from rlplay.lab.tape import Recording, replay
@@ -34,49 +33,6 @@ from rlplay.worlds.table import Row, read_amount, tabulate
 
 MOST_EXPLAINED = 100_000  # transitions
 LOG_LEARNERS = [name for name, x in LEARNERS.items() if x.tabular and x not in (RANDOM, OPTIMAL)]
-
-
-class Worked(NamedTuple):
-    """A transition of the log, and the updates that it caused."""
-
-    episode: int
-    transition: tuple[str, str, str, float]
-    updates: list[Equation]
-
-
-@dataclass(frozen=True)
-class Learned:
-    agent: str
-    options: Values
-    seed: int | None  # if the learner drew anything at random
-    steps: int
-    episodes: int
-    values: dict[str, float | None]
-    q: dict[str, dict[str, float | None]] | None
-    sightings: dict[str, dict[str, list[tuple[str, Sighting]]]] | None = field(repr=False)
-    working: list[Worked] = field(repr=False)
-    sums: list[Equation] = field(repr=False)  # of a solved model
-
-    @property
-    def model(self) -> dict[str, dict[str, dict[str, float]]] | None:
-        """T̂, as {state: {action: {next: probability}}}."""
-        if self.sightings is None:
-            return None
-        model: dict[str, dict[str, dict[str, float]]] = {}
-        for state, actions in self.sightings.items():
-            for action, seen in actions.items():
-                chances = model.setdefault(state, {}).setdefault(action, {})
-                for after, sighting in seen:
-                    chances[after] = chances.get(after, 0.0) + sighting.prob
-        return model
-
-    def report(self) -> dict[str, Any]:
-        """What `rlplay learn --json` prints."""
-        keys = ("agent", "options", "seed", "steps", "episodes", "values", "q", "model")
-        report = {key: value for key in keys if (value := getattr(self, key)) is not None}
-        updates = [equation._asdict() for step in self.working for equation in step.updates]
-        updates += [equation._asdict() for equation in self.sums]
-        return report | ({"updates": updates} if self.working else {})
 
 
 def open_log(path: str | PathLike[str]) -> Log:
@@ -155,6 +111,47 @@ def _by_action(recording: Recording, entry: Any) -> dict[str, dict[str, Any]]:
     }
 
 
+def _brief(learner: Learner, options: Values, recording: Recording) -> Brief:
+    def unknown_here() -> NoReturn:
+        raise InputError("A log has neither a true model nor features.")
+
+    choices, width, tape = recording.choices, recording.width, recording.tape
+    longest = int(np.bincount(tape.episode).max())
+    return Brief(
+        choices=choices,
+        width=width,
+        options={POLICY.name: None, "max_steps": longest, **options, **learner.fixed},
+        most_outcomes=len(tape.s),
+        policy=lambda _: evenly(legal(choices, width)),
+        optimal_q=unknown_here,
+        senses=unknown_here,
+        names=recording,
+    )
+
+
+def _listen(listener: Listener, recording: Recording, rng: Rng) -> None:
+    tape, journal = recording.tape, new_journal(len(recording.choices), recording.width)
+    args = tape, listener, journal, rng, 0, len(tape.s)
+    quickest(replay, args, len(tape.s) * PLAIN_SECONDS_PER_STEP)(*args)
+
+
+def _listen_aloud(
+    listener: Listener, recording: Recording, rng: Rng, learner: Learner, brief: Brief
+) -> Iterator[Worked]:
+    tape = recording.tape
+    if len(tape.s) > MOST_EXPLAINED:
+        raise InputError(
+            f"explain is limited to {MOST_EXPLAINED:,} transitions, and the log has {len(tape.s):,}."
+        )
+    most = 2 * brief.options["max_steps"] + 1 + brief.options.get("planning_steps", 0)
+    journal = new_journal(len(recording.choices), recording.width, most)
+    for i, (s, a, s2) in enumerate(np.column_stack([tape.s, tape.a, tape.s2]).tolist()):
+        replay(tape, listener, journal, rng, i, i + 1)
+        said = recording.name(s), recording.symbol(s, a), recording.name(s2), float(tape.r[i])
+        updates = [learner.explain(update, recording) for update in last_updates(journal)]
+        yield Worked(int(tape.episode[i]), said, updates)
+
+
 def learn(
     log: Log | str | PathLike[str],
     agent: str = "direct",
@@ -170,79 +167,36 @@ def learn(
     given = {key: read_amount(value, f"initial {key}") for key, value in (initial or {}).items()}
     valued = {_find("state", key.partition(":")[0], log.states) for key in given}
     recording = Recording(log, valued, actions)
-    tape, choices, width = recording.tape, recording.choices, recording.width
-    steps, longest = len(tape.s), int(np.bincount(tape.episode).max())
-    if explain and steps > MOST_EXPLAINED:
-        raise InputError(
-            f"explain is limited to {MOST_EXPLAINED:,} transitions, and the log has {steps:,}."
-        )
-
-    def unknown_here() -> NoReturn:
-        raise InputError("A log has neither a true model nor features.")
-
-    told = {POLICY.name: None, "max_steps": longest, **settled, **learner.fixed}
-    brief = Brief(
-        choices,
-        width,
-        told,
-        steps,
-        lambda _: evenly(legal(choices, width)),
-        unknown_here,
-        unknown_here,
-        recording,
-    )
+    brief = _brief(learner, settled, recording)
     mind: Any = learner.build(brief)
     _preset(mind, recording, given)
 
-    seed = read_seed(seed)
-    rng = stream(seed, "agent")
-    journal = new_journal(
-        len(choices), width, 2 * longest + 1 + settled.get("planning_steps", 0) if explain else 1
-    )
-    # A model is solved once, exactly, at the end.
+    # A model is only filled as the log goes by. It is solved once, exactly, at the end.
     listener = Observer(mind.model) if learner is model_based.LEARNER else mind
-    args = tape, listener, journal, rng, 0, steps
-    play = quickest(replay, args, steps * PLAIN_SECONDS_PER_STEP)
-    working = []
-    for first, stop in ((i, i + 1) for i in range(steps)) if explain else [(0, steps)]:
-        play(tape, listener, journal, rng, first, stop)
-        if explain:
-            s, a, s2 = (int(column[first]) for column in (tape.s, tape.a, tape.s2))
-            said = (
-                recording.name(s),
-                recording.symbol(s, a),
-                recording.name(s2),
-                float(tape.r[first]),
-            )
-            updates = [learner.explain(update, recording) for update in last_updates(journal)]
-            working.append(Worked(int(tape.episode[first]), said, updates))
-    sums = []
+    seed, working, sums = read_seed(seed), [], []
+    if explain:
+        working = list(_listen_aloud(listener, recording, stream(seed, "agent"), learner, brief))
+    else:
+        _listen(listener, recording, stream(seed, "agent"))
     if listener is not mind:
         solved = _solve_model(mind, recording, settled[GAMMA.name])
         for s, a in np.argwhere(mind.model.tries).tolist() if explain else ():
             name = f"Q({recording.name(s)},{recording.symbol(s, a)})"
             sums.append(next(action_sums(solved, s, a, name)))
 
-    readouts, everywhere = learner.readouts(mind), np.arange(len(choices))
-    values = dict(zip(recording.names, readouts["values"].read(everywhere).tolist(), strict=True))
-    q = sightings = None
-    if "q" in readouts:
-        q = _by_action(recording, readouts["q"].read(everywhere).item)
-    if learner.model(mind, 0, 0) is not None:
-        sightings = _by_action(
-            recording,
-            lambda s, a: [(recording.name(x.s2), x) for x in learner.model(mind, s, a) or ()],
-        )
-    episodes = int(tape.episode[-1])
+    def seen(s: int, a: int) -> list[tuple[str, Sighting]]:
+        return [(recording.name(x.s2), x) for x in learner.model(mind, s, a) or ()]
+
+    readouts, states = learner.readouts(mind), np.arange(len(recording.names))
     return Learned(
-        learner.name,
-        settled,
-        seed if learner.draws else None,
-        steps,
-        episodes,
-        values,
-        q,
-        sightings,
-        working,
-        sums,
+        agent=learner.name,
+        options=settled,
+        seed=seed if learner.draws else None,
+        steps=len(log.s),
+        episodes=int(recording.tape.episode[-1]),
+        values=dict(zip(recording.names, readouts["values"].read(states).tolist(), strict=True)),
+        q=_by_action(recording, readouts["q"].read(states).item) if "q" in readouts else None,
+        sightings=None if learner.model(mind, 0, 0) is None else _by_action(recording, seen),
+        working=working,
+        sums=sums,
     )

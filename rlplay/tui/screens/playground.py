@@ -12,7 +12,7 @@ from rlplay.lab.files import unused_name
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session, recipe, restarted
-from rlplay.tui import keys, layout
+from rlplay.tui import guide, keys, layout
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import Key
 from rlplay.tui.pacer import Pacer
@@ -54,7 +54,7 @@ class Playground(Sheet[None]):
     def _open(self, session: Session, speed: float) -> None:
         self.scene = Scene(session, act=self._act, on_news=self._host.redraw_from_thread)
         self.pacer = Pacer(self.scene, self._host.redraw, speed)
-        self.notice = self._hint()
+        self.notice = guide.first_hint(self.scene)
 
     def _act(self, name: str, *args: object) -> None:
         getattr(self, f"action_{name}")(*args)
@@ -73,16 +73,6 @@ class Playground(Sheet[None]):
     def on_unmount(self) -> None:
         self.pacer.pause()
 
-    def _hint(self) -> str:
-        scene = self.scene
-        if not scene.run:
-            return "Press . for one sweep, or space to run them. The arrows pick a state."
-        if scene.is_bandit:
-            return "Pick an arm with ← → and pull it with enter, or press space to watch."
-        if len(scene.offered) == len(scene.world.actions(scene.run.s)):
-            return "Pick an action with ↑ ↓ and take it with enter, or press space to watch."
-        return "Press an arrow key to move, or space to let the learner run."
-
     def paint(self, canvas: Canvas) -> None:
         scene, panels = self.scene, layout.arrange(self.scene, canvas.width, canvas.height).panels
         seed_shown = paint_status(canvas.part(1, 0, canvas.width - 2, 1), scene, self.pacer)
@@ -95,30 +85,7 @@ class Playground(Sheet[None]):
             paint_options(bar, scene, self.pacer, with_seed=not seed_shown)
 
     def footer_keys(self) -> tuple[Key, ...]:
-        scene = self.scene
-        words = {"space": "pause" if self.pacer.running else "run"}
-        if not scene.run or scene.cursor is not None:
-            words |= {"←↓↑→": "look"}
-        elif scene.offered and len(scene.world.actions(scene.focus)) == 1:
-            words |= {"enter": scene.world.symbol(scene.focus, 0)[:8]}
-        elif scene.offered:
-            words |= {"enter": "pull" if scene.is_bandit else "take"}
-            words |= (
-                {"tab": "next"}
-                if len(scene.offered) < len(scene.world.actions(scene.focus))
-                else {"←↓↑→": "pick"}
-            )
-        if scene.linear:
-            words |= {"f": "features"}
-        if scene.is_chase:
-            words |= {"i": ""} | ({} if len(view_names(scene)) > 1 else {"v": ""})
-        if scene.is_bandit:
-            words |= {"v": "", "i": "", "t": "true means"}
-        if not scene.run:
-            words |= {".": "sweep", "i": ""}
-        if scene.zoom or (scene.run and scene.cursor is not None):
-            words |= {"esc": "back"}
-        return tuple(key._replace(word=words.get(key.shown, key.word)) for key in self.KEYS)
+        return guide.footer(self.scene, self.pacer.running)
 
     def on_key(self, event: events.Key) -> None:
         self.pacer.give_way()

@@ -1,0 +1,44 @@
+"""Which keys to tell a person about, for the world and the agent that they have."""
+
+from rlplay.tui.keys import PLAYGROUND, Key
+from rlplay.tui.scene import Scene
+from rlplay.tui.views import view_names
+
+
+def _has_no_arrows(scene: Scene) -> bool:
+    return len(scene.offered) == len(scene.world.actions(scene.focus))
+
+
+def first_hint(scene: Scene) -> str:
+    if not scene.run:
+        return "Press . for one sweep, or space to run them. The arrows pick a state."
+    if scene.is_bandit:
+        return "Pick an arm with ← → and pull it with enter, or press space to watch."
+    if _has_no_arrows(scene) and len(scene.offered) > 1:
+        return "Pick an action with ↑ ↓ and take it with enter, or press space to watch."
+    return "Press an arrow key to move, or space to let the learner run."
+
+
+def footer(scene: Scene, running: bool) -> tuple[Key, ...]:
+    """A key with no word is left out."""
+    words = {"space": "pause" if running else "run"}
+    if not scene.run or scene.cursor is not None:
+        words["←↓↑→"] = "look"
+    elif _has_no_arrows(scene) and len(scene.offered) == 1:
+        words["enter"] = scene.world.symbol(scene.focus, 0)[:8]
+    elif scene.offered:
+        words["enter"] = "pull" if scene.is_bandit else "take"
+        words |= {"←↓↑→": "pick"} if _has_no_arrows(scene) else {"tab": "next"}
+    if not scene.run:
+        words |= {".": "sweep", "c": ""}
+    if not scene.run or scene.is_bandit or scene.is_chase:
+        words["i"] = ""
+    if len(view_names(scene)) == 1:
+        words["v"] = ""
+    if scene.linear:
+        words["f"] = "features"
+    if scene.is_bandit:
+        words["t"] = "true means"
+    if scene.zoom or (scene.run and scene.cursor is not None):
+        words["esc"] = "back"
+    return tuple(key._replace(word=words.get(key.shown, key.word)) for key in PLAYGROUND)
