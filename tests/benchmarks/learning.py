@@ -10,10 +10,15 @@ import rlplay
 from tests.benchmarks.timing import best_seconds
 
 ALPHA, EPSILON, STEPS = 0.1, 0.1, 3_000_000
+PEERS = {
+    "JAX": (np.float64, True),
+    "JAX, 32 bits": (np.float32, True),
+    "JAX, stripped": (np.float32, False),
+}
 
 
-def jax_q_learning(level, fair):
-    """A jitted scan over tables, in 32 bits, which keeps no counts, curve or journal.
+def jax_q_learning(level, real, fair):
+    """A jitted scan over tables, in numbers of the type `real`, which keeps no counts, curve or journal.
 
     If it is not `fair`, it takes the first of equal actions, so that it never learns the lake, and
     its random numbers are drawn before the clock starts.
@@ -22,8 +27,9 @@ def jax_q_learning(level, fair):
     slots = np.diff(mdp.first).max()
     outcome = np.minimum(mdp.first[:-1, None] + np.arange(slots), len(mdp.to) - 1)
     outcome = outcome.reshape(len(mdp.choices), mdp.width, slots)
-    cumulative = jnp.array(mdp.prob[outcome].cumsum(axis=2))
-    to, reward, done = (jnp.array(array[outcome]) for array in (mdp.to, mdp.reward, mdp.done))
+    cumulative = jnp.array(mdp.prob[outcome].cumsum(axis=2), real)
+    reward, done = jnp.array(mdp.reward[outcome], real), jnp.array(mdp.done[outcome])
+    to = jnp.array(mdp.to[outcome], np.int32)
     start, gamma = int(mdp.starts[0]), level.options["gamma"]
 
     def step(carry, u):
@@ -37,11 +43,24 @@ def jax_q_learning(level, fair):
         return (q.at[s, a].add(ALPHA * (target - q[s, a])), jnp.where(ended, start, s2)), None
 
     def draw():
-        return jnp.asarray(np.random.default_rng(0).random((STEPS, 2 + (slots > 1)), np.float32))
+        return jnp.asarray(np.random.default_rng(0).random((STEPS, 2 + (slots > 1)), real))
 
     scan = jax.jit(lambda q, draws: jax.lax.scan(step, (q, jnp.int32(start)), draws)[0][0])
     ahead = draw()
-    return lambda: scan(jnp.zeros(outcome.shape[:2]), draw() if fair else ahead).block_until_ready()
+    return lambda: scan(
+        jnp.zeros(outcome.shape[:2], real), draw() if fair else ahead
+    ).block_until_ready()
+
+
+def in_bits(level, real, fair):
+    with jax.enable_x64(real is np.float64):
+        job = jax_q_learning(level, real, fair)
+
+    def run():
+        with jax.enable_x64(real is np.float64):
+            job()
+
+    return run
 
 
 def advancing(level, agent, steps):
@@ -52,8 +71,9 @@ def main():
     for name in ("frozen-lake-8x8", "cliff"):
         level = rlplay.load(name)
         ours = advancing(level, f"q-learning:alpha={ALPHA},epsilon={EPSILON}", STEPS)
-        seconds = best_seconds(ours, jax_q_learning(level, True), jax_q_learning(level, False))
-        for who, taken in zip(("rlplay", "JAX", "JAX, stripped"), seconds, strict=True):
+        jobs = {"rlplay": ours, **{who: in_bits(level, *how) for who, how in PEERS.items()}}
+        seconds = best_seconds(*jobs.values())
+        for who, taken in zip(jobs, seconds, strict=True):
             print(
                 f"{name}: {who} {STEPS / taken / 1e6:.1f}M steps/s, ratio {taken / seconds[0]:.2f}"
             )
