@@ -140,9 +140,7 @@ def _listen_aloud(
 ) -> Iterator[Worked]:
     tape = recording.tape
     if len(tape.s) > MOST_EXPLAINED:
-        raise InputError(
-            f"explain is limited to {MOST_EXPLAINED:,} transitions, and the log has {len(tape.s):,}."
-        )
+        raise InputError(f"explain is limited to {MOST_EXPLAINED:,} transitions. Shorten the log.")
     most = 2 * brief.options["max_steps"] + 1 + brief.options.get("planning_steps", 0)
     journal = new_journal(len(recording.choices), recording.width, most)
     for i, (s, a, s2) in enumerate(np.column_stack([tape.s, tape.a, tape.s2]).tolist()):

@@ -109,7 +109,7 @@ _COLOURS = {
     "paper": ("#13151a", "color(233)", "black"),
     "text": ("#d9dde5", "color(253)", "white"),
     "dim": ("#8690a2", "color(245)", "white"),
-    "faint": ("#b7c0cd", "color(250)", "white"),
+    "faint": ("#c9d1dc", "color(252)", "white"),
     "white": ("#ffffff", "color(231)", "bright_white"),
     "accent": ("#ffd75f", "color(221)", "bright_yellow"),
     "border": ("#414857", "color(239)", "bright_black"),
@@ -120,8 +120,8 @@ _COLOURS = {
     "hole": ("#07080b", "color(16)", "black"),
 }
 _RAMPS = {
-    "positive": (_fade("1683b5"), _numbered(235, 17, 18, 24, 25, 31), ("black", "blue")),
-    "negative": (_fade("cf5a17"), _numbered(235, 58, 94, 130, 166), ("black", "red")),
+    "positive": (_fade("1683b5"), _numbered(235, 17, 24, 25, 31), ("black", "blue")),
+    "negative": (_fade("cf5a17"), _numbered(235, 94, 130, 166), ("black", "red")),
     "count": (_fade("8250c8"), _numbered(235, 53, 54, 55, 92, 98), ("black", "magenta")),
     "bonus": (_fade("a07c10"), _numbered(235, 237, 58, 100, 136), ("black", "magenta")),
 }

@@ -18,7 +18,7 @@ PEERS = {
 
 
 def jax_q_learning(level, real, fair):
-    """A jitted scan over tables, in numbers of the type `real`, which keeps no counts, curve or journal.
+    """A jitted scan over tables of the type `real`, which keeps no counts, curve or journal.
 
     If it is not `fair`, it takes the first of equal actions, so that it never learns the lake, and
     its random numbers are drawn before the clock starts.

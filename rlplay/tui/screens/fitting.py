@@ -78,8 +78,7 @@ class Fitting(Sheet[None]):
                 (plot.heights > min(y, guess)) & (plot.heights < max(y, guess))
             ]:
                 plot.mark(column, height, "│", look.bad)
-        curve = model.predict(x, w)
-        plot.trace(np.where(np.abs(curve) < 2 * REACH, curve, np.nan), look.good)
+        plot.trace(model.predict(x, w), look.good)
         for column, y in zip(columns, model.y, strict=True):
             plot.mark(column, y, "o", look.accent)
 

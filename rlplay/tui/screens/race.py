@@ -22,6 +22,7 @@ from rlplay.tui.panels.bars import paint_clock, speed_words
 from rlplay.tui.panels.curve import smoothed
 from rlplay.tui.panels.world import paint_view
 from rlplay.tui.pictures import picture_of
+from rlplay.tui.pictures.geometry import Detail
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.pickers import RivalPicker
 from rlplay.tui.screens.sheet import Sheet
@@ -46,7 +47,9 @@ class Bands:
 
     def _work(self, race: Race, episodes: int, host: CanvasApp) -> None:
         def progress(done: int, total: int) -> None:
-            self.note = f"running {SEEDS} seeds: {done / total:.0%}"
+            self.note = (
+                f"running {SEEDS} seeds: {done / total:.0%} (a learner's first time is slow)"
+            )
             host.redraw_from_thread()
 
         flags: dict[str, Any] = race.flags
@@ -123,7 +126,8 @@ class RaceScreen(Sheet[None]):
             ]
 
         def detail(lanes: list[Rect]) -> int:
-            return picture.detail(scene, lanes[0].width - 2, lanes[0].height - 2)
+            shown = picture.detail(scene, lanes[0].width - 2, lanes[0].height - 2)
+            return min(shown, Detail.ARROW) if count % 2 else shown  # three would leave a hole
 
         return max(lanes(count), lanes(2), key=detail)
 
