@@ -19,7 +19,7 @@ from tests.serving import (
     needs_ssh,
     ssh,
 )
-from tests.terminal import RIGHT, UP
+from tests.terminal import ESCAPE, RIGHT, UP
 
 pytestmark = needs_ssh
 LEAVE_ALT_SCREEN = b"\x1b[?1049l"
@@ -265,3 +265,24 @@ def test_a_careless_feature_reaches_neither_the_disk_nor_the_guest(tmp_path):
             bo.expect("PAUSED")
             bo.send("i")
             assert bo.exit_code() == Ending.MEMORY
+
+
+def test_a_guest_can_race_and_fit_but_not_write_or_run_many_seeds(server):
+    with server.join("ada") as ada:
+        ada.expect("PAUSED")
+        ada.send(UP + "s")
+        ada.expect("Cannot write")
+        ada.send("x")
+        ada.expect("Cannot write.*csv")
+        ada.send("d")
+        ada.expect("Curve fitting")
+        ada.send(ESCAPE)
+        ada.expect("Here: ")
+        ada.send("c")
+        ada.expect("Race against")
+        ada.send("\r")
+        ada.expect("B sarsa")
+        ada.send("b")
+        ada.expect("more computing than a guest has")
+        ada.send("q")
+        assert ada.exit_code() == Ending.QUIT

@@ -16,7 +16,7 @@ from rlplay.lab.session import Session, recipe, spec
 from rlplay.tui import keys
 from rlplay.tui.canvas import Canvas, Line, Rect
 from rlplay.tui.keys import Key
-from rlplay.tui.pacer import Pacer
+from rlplay.tui.pacer import RATION, Pacer
 from rlplay.tui.panels.bands import Series, letter, paint_bands, series_ink
 from rlplay.tui.panels.bars import paint_clock, speed_words
 from rlplay.tui.panels.curve import smoothed
@@ -47,9 +47,7 @@ class Bands:
 
     def _work(self, race: Race, episodes: int, host: CanvasApp) -> None:
         def progress(done: int, total: int) -> None:
-            self.note = (
-                f"running {SEEDS} seeds: {done / total:.0%} (a learner's first time is slow)"
-            )
+            self.note = f"running {SEEDS} seeds: {done / total:.0%} (slow the first time)"
             host.redraw_from_thread()
 
         flags: dict[str, Any] = race.flags
@@ -230,6 +228,9 @@ class RaceScreen(Sheet[None]):
         self.view = names[(names.index(self.view) + step) % len(names) if self.view in names else 0]
 
     def action_bands(self) -> None:
+        if RATION.limited:  # no ration could hold its thread
+            self.notice = f"{SEEDS} seeds take more computing than a guest has."
+            return
         had = self.bands
         self._stop()  # so that the live curves stay within the bands
         self.bands = None if had else Bands(self.race, self._host)
