@@ -58,7 +58,7 @@ def main(gammas):
             read_level(text, kind, kind), gamma=gamma, noise=0.2, living_reward=living
         )
         problem = quantecon_problem(level)
-        # Its policy iteration is many times slower than these on every map here.
+        # Its policy iteration, a sparse solve for each round, is left out.
         peers = {"vi": {}, "mpi k=20": {"k": 20}, "mpi k=5": {"k": 5}}
         jobs = [
             functools.partial(problem.solve, name.split()[0], epsilon=1e-6, max_iter=10**5, **more)
