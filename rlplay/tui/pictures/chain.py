@@ -92,7 +92,7 @@ def _paint_action(row: Canvas, scene: Scene, s: int, a: int, seen: range, across
             pays += f"±{short(spread)}" * bool(spread)
             forms = (
                 f"{percent(chance)} {pays}",
-                f"{percent(chance)}{fit(mean, across - 4, 0) * bool(pays)}",
+                f"{percent(chance)}{fit(mean, across - len(percent(chance)), 0) * bool(pays)}",
                 percent(chance),
             )
             text = row.first_fit(
