@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 
-from rlplay.core.arrays import carry
+from rlplay.core.arrays import carry, restore
 from rlplay.core.errors import InputError, unknown
 from rlplay.core.journal import ALARM, new_journal
 from rlplay.core.kernel import compile_in_background, quickest, viewed
@@ -124,7 +124,7 @@ class Engine:
         events = self.history.go_back(target)
         self.played = [move for move in self.played if move.step < checkpoint.step]
         self._use(checkpoint.options)
-        checkpoint.restore(self.rig)
+        restore(self.rig, checkpoint.arrays)
         self.last = checkpoint.last
         for event in events:
             self._replay_to(event.step)

@@ -50,10 +50,6 @@ class Checkpoint(NamedTuple):
     arrays: list[NDArray[Any]]
     keepsake: Callable[[Any], None]
 
-    def restore(self, rig: Rig) -> None:
-        for array, saved in zip(memory(rig), self.arrays, strict=True):
-            array[...] = saved
-
 
 class History:
     def __init__(self) -> None:

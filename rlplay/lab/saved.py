@@ -7,7 +7,6 @@ import csv
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +16,7 @@ import platformdirs
 from numpy.typing import NDArray
 
 from rlplay.agents import LEARNERS
+from rlplay.core.arrays import named_memory
 from rlplay.core.errors import InputError, printable, unknown
 from rlplay.core.options import Value
 from rlplay.lab.catalogue import MOST_MEGABYTES, load
@@ -51,15 +51,6 @@ class Manifest(msgspec.Struct):
     played: list[Played] = []
 
 
-def _named_memory(thing: object, name: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
-    """As `memory`, with names such as agent.table.q. The names are part of the format."""
-    if isinstance(thing, tuple):
-        for field, part in zip(getattr(thing, "_fields", range(len(thing))), thing, strict=True):
-            yield from _named_memory(part, f"{name}.{field}".lstrip("."))
-    elif isinstance(thing, np.ndarray) and thing.flags.writeable:
-        yield f"{name}.npy", thing
-
-
 def save(session: Session, path: File, overwrite: bool = False) -> None:
     level, agent, seed, options = recipe(session)
     manifest = Manifest(FORMAT, level.name, level.title, level.text, agent, seed, dict(options))
@@ -72,8 +63,8 @@ def save(session: Session, path: File, overwrite: bool = False) -> None:
             raise InputError("A run of your own agent cannot be saved: a saved run holds no code.")
         else:
             manifest.last, manifest.played = session.last, session.played
-            for name, array in _named_memory(session.rig):
-                with archive.open(name, "w", force_zip64=True) as file:
+            for name, array in named_memory(session.rig):
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                     np.lib.format.write_array(file, array, allow_pickle=False)
         archive.writestr("run.json", msgspec.json.encode(manifest))
     write_whole(path, data.getvalue(), overwrite)
@@ -110,8 +101,8 @@ def _read(archive: zipfile.ZipFile) -> Session:
     if isinstance(session, Plan):
         session.advance(manifest.sweeps)
         return session
-    for name, array in _named_memory(session.rig):
-        _fill(array, archive, name)
+    for name, array in named_memory(session.rig):
+        _fill(array, archive, f"{name}.npy")
     last = manifest.last
     if not session.world.actions(session.s) or (last and not session.world.narrate(last.step)):
         raise ValueError("it stands in no state")

@@ -3,16 +3,14 @@
 Snapshots are pickles, so they go only one way: from the host to guests.
 """
 
-import io
 import pickle
 import time
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
-from rlplay.core.arrays import constant, memory
+from rlplay.core.arrays import memory, restore
 from rlplay.core.options import Values
 from rlplay.lab.history import Moment
 from rlplay.lab.level import Level
@@ -39,8 +37,7 @@ class Snapshot(NamedTuple):
     def reach(self, session: Session) -> None:
         """Bring a session of the same recipe to this moment. A plan may need several calls."""
         if isinstance(session, Run):
-            for array, saved in zip(memory(session.rig), self.arrays, strict=True):
-                array[...] = saved
+            restore(session.rig, self.arrays)
             session.last = self.last
             return
         deadline = time.perf_counter() + CATCH_UP_SECONDS
@@ -54,18 +51,9 @@ class Snapshot(NamedTuple):
         vars(scene).update(self.outlook)
 
 
-class _Packer(pickle.Pickler):
-    def reducer_override(self, thing: Any) -> Any:
-        """A read-only array must stay so, or the guest would count it as something learned."""
-        if isinstance(thing, np.ndarray) and not thing.flags.writeable:
-            return constant, (thing.copy(),)
-        return NotImplemented
-
-
 def _pack(level: Level, agent: str, seed: int, options: Values) -> bytes:
     bare = replace(level)  # without the world and the solution that it has cached
-    _Packer(file := io.BytesIO()).dump((bare, agent, seed, options))
-    return file.getvalue()
+    return pickle.dumps((bare, agent, seed, options), protocol=5)  # constant arrays stay so
 
 
 class Camera:

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from rlplay.core.arrays import Ints, constant
 from rlplay.core.errors import InputError, quote
 from rlplay.core.kernel import kernel, quickest
-from rlplay.core.numbers import plural
 from rlplay.core.world import OFFSETS
 from rlplay.worlds.cells import cell_name
+from rlplay.worlds.map_text import refuse_ragged
 
 MOST_OPEN_CELLS = 3000  # the distance between every two is kept
 MOST_GHOSTS = 16
@@ -79,12 +79,8 @@ def _rows(text: str) -> list[str]:
         or max(len(rows), *map(len, rows), 0) > 1000
     ):
         raise InputError(f"A chase is limited to {MOST_OPEN_CELLS:,} open cells, within 1000x1000.")
+    refuse_ragged(rows)
     for y, row in enumerate(rows):
-        if len(row) != len(rows[0]):
-            raise InputError(
-                f"In the map, row {y + 1} has {plural(len(row), 'cell')} and row 1 has "
-                f"{len(rows[0])}. Make every row the same length."
-            )
         for x in (x for x, letter in enumerate(row) if letter not in "%# .oOPpGg"):
             raise InputError(
                 f"Unknown cell {quote(row[x])} at {cell_name(y, x)}. In a chase, a cell is "

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence, Sized
 from typing import NamedTuple
 
 from rlplay.core.errors import InputError
@@ -80,6 +80,15 @@ def _without_padding(rows: Rows) -> Rows:
     return rows
 
 
+def refuse_ragged(rows: Sequence[Sized], key: str = "map") -> None:
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise InputError(
+                f"In the {key}, row {number} has {plural(len(row), 'cell')} and row 1 has "
+                f"{len(rows[0])}. Make every row the same length."
+            )
+
+
 def split_map(text: str, is_cell: Callable[[str], bool], key: str = "map") -> MapText:
     lines = [line for line in text.replace("\u00a0", " ").splitlines() if line.strip(" ")]
     titles = []
@@ -111,10 +120,5 @@ def split_map(text: str, is_cell: Callable[[str], bool], key: str = "map") -> Ma
         raise _too_large(plural(len(rows), "row"))
     if (width := max(map(len, rows))) > MOST_CELLS_A_SIDE:
         raise _too_large(plural(width, "column"))
-    for number, row in enumerate(rows, 1):
-        if len(row) != len(rows[0]):
-            raise InputError(
-                f"In the {key}, row {number} has {plural(len(row), 'cell')} and row 1 has "
-                f"{len(rows[0])}. Make every row the same length."
-            )
+    refuse_ragged(rows, key)
     return MapText(titles[0] if titles else "", rows)
