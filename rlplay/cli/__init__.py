@@ -19,6 +19,10 @@ COMMANDS = {
     "race": ("play", "Watch two to four learners side by side."),
     "open": ("play", "Continue a saved run, or the one that you last quit."),
     "fit": ("play", "Fit a curve to noisy points: least squares and overfitting."),
+    "lesson": ("lesson", "Take the course: short lessons, each with a prediction to test."),
+    "challenge": ("challenge", "Can you beat the learner, knowing only what it knows?"),
+    "quiz": ("quiz", "Practise the updates by hand, or print a worksheet."),
+    "edit": ("edit", "Paint a level, while its optimal policy redraws."),
     "serve": ("serve", "Let a class join over SSH."),
     "list": ("listing", "List the built-in levels and agents."),
 }

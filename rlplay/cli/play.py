@@ -31,7 +31,7 @@ def speed_flag(default: int) -> Callable[[Any], Any]:
     return click.option("--speed", default=str(default), metavar="N|max", help=about)
 
 
-def _show(
+def show(
     session: Session,
     ascii: bool,
     color: str | None,
@@ -46,7 +46,7 @@ def _show(
     from rlplay.tui.app import RlplayApp
 
     app = RlplayApp(session, detect_look(ascii, color), over=over, **how)
-    app.run_to_the_end(app.keep_run)
+    app.run_to_the_end(app.keep_work)
 
 
 def _playground(name: str, about: str, running: bool) -> click.Command:
@@ -69,7 +69,7 @@ def _playground(name: str, about: str, running: bool) -> click.Command:
         **flags: Any,
     ) -> None:
         pace = read_speed(speed)
-        _show(start(level, agent, seed, given(flags)), ascii, color, running=running, speed=pace)
+        show(start(level, agent, seed, given(flags)), ascii, color, running=running, speed=pace)
 
     return command
 
@@ -89,7 +89,7 @@ def open_command(file: str | None, ascii: bool, color: str | None) -> None:
     """Continue a saved run exactly. With no FILE, resume the run that you last quit."""
     from rlplay.lab.saved import open_run
 
-    _show(open_run(file), ascii, color)
+    show(open_run(file), ascii, color)
 
 
 @click.command("race")
@@ -117,7 +117,7 @@ def race_command(
 
     race = Race(level, agents, seed, **given(flags))
     over = partial(RaceScreen, race=race, speed=read_speed(speed))
-    _show(race.entrants[0].start(race.seed), ascii, color, over)
+    show(race.entrants[0].start(race.seed), ascii, color, over)
 
 
 @click.command("fit")
@@ -127,4 +127,4 @@ def fit_command(seed: int | None, ascii: bool, color: str | None) -> None:
     """Fit a curve to noisy points, one gradient step at a time, and see it overfit."""
     from rlplay.tui.screens.fitting import Fitting
 
-    _show(start("book", "linear-q", seed), ascii, color, partial(Fitting, seed=seed))
+    show(start("book", "linear-q", seed), ascii, color, partial(Fitting, seed=seed))

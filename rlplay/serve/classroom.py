@@ -94,7 +94,7 @@ async def _present(room: Classroom, app: PresenterApp) -> None:
     _on_ending_signals(app.exit)
     _invite(app.invitation)
     await app.run_async()
-    for log in (*faults, *app.keep_run().splitlines()):
+    for log in (*faults, *app.keep_work().splitlines()):
         _print(log)
 
 

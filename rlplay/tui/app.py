@@ -39,8 +39,11 @@ class RlplayApp(CanvasApp, inherit_bindings=False):
         if self._over:
             self.push_screen(self._over(self))
 
-    def keep_run(self) -> str:
-        """So that quitting by accident loses nothing. Returns a line for the shell."""
+    def keep_work(self) -> str:
+        """So that quitting by accident loses nothing. Returns lines for the shell."""
+        return "".join(keep() for keep in (self._keep_run, *self.keepers))
+
+    def _keep_run(self) -> str:
         session = self.playground.scene.session
         if not session.steps or self.playground.scene.worker.threaded:
             return ""

@@ -94,6 +94,8 @@ PLAYGROUND = (
     Key("a", "agent", "Choose another learner, or a planner.", {"a": "pick_agent"}, 4),
     Key("o", "options", "Change options, keeping what was learned.", {"o": "options"}, 6),
     Key("f", "", "Switch features on and off, for a learner that has them.", {"f": "features"}),
+    Key("P", "", "Practise: a quiz on the updates.", {"P": "quiz"}),
+    Key("E", "", "Edit this grid. The learner keeps what it has learned.", {"E": "edit"}),
     Key("c", "race", "Race this learner against another.", {"c": "race"}, 9),
     Key("d", "", "Fit a curve to data: least squares and overfitting.", {"d": "fitting"}),
     Key("s", "save", "Save the run in a new file, for rlplay open.", {"s": "save"}, 9),

@@ -58,6 +58,8 @@ class CanvasApp(App[None], inherit_bindings=False):
         self.look = look
         self.canvas = Canvas(0, 0, look)
         self.painting = Ration()  # for all frames, even those that a key asks for
+        # Each stores some unsaved work as the app ends, and returns a line for the shell.
+        self.keepers: list[Callable[[], str]] = []
         self._wire = Wire()
         self._stale = self._leaving = False
         self._terminal_answers = False

@@ -182,12 +182,10 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
         colours[y * len(g.columns) + x] = look.accent.fg
         paint_pixels(canvas, g, colours)
 
-    def inspect(click_x: int, click_y: int) -> None:
+    def point(click_x: int, click_y: int) -> None:
         row, column = click_y // g.down if g.down else 2 * click_y, click_x // g.across
         if row < len(g.rows) and column < len(g.columns):
-            cell = cells[row * len(g.columns) + column]
-            if board.cells[cell] in (Cell.FLOOR, Cell.EXIT):
-                scene.act("look", int(board.states[cell]))
+            scene.act("point", int(cells[row * len(g.columns) + column]))
 
-    canvas.part(g.left, g.top, canvas.width, canvas.height).on_click(inspect)
+    canvas.part(g.left, g.top, canvas.width, canvas.height).on_click(point)
     return shown

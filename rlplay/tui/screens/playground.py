@@ -7,6 +7,7 @@ from typing import Any
 
 from textual import events
 
+from rlplay.core.board import Cell
 from rlplay.core.errors import InputError
 from rlplay.lab.files import unused_name
 from rlplay.lab.plan import Plan
@@ -196,6 +197,11 @@ class Playground(Sheet[None]):
         self.notice = ""
         self.scene.cursor = None if s == self.scene.cursor and self.scene.run else s
 
+    def action_point(self, cell: int) -> None:
+        board = self.scene.world.board(self.scene.focus)
+        if board and board.cells[cell] in (Cell.FLOOR, Cell.EXIT):
+            self.action_look(int(board.states[cell]))
+
     def action_inspect(self) -> None:
         if self.scene.is_chase:
             self.notice = "A state of the chase is the whole maze, so only this one can be shown."
@@ -288,6 +294,18 @@ class Playground(Sheet[None]):
 
         self.pacer.pause()
         self.app.push_screen(Fitting(self.app, self.scene.session.seed))
+
+    def action_quiz(self) -> None:
+        from rlplay.tui.screens.quiz import Quiz
+
+        self.pacer.pause()
+        self.app.push_screen(Quiz(self.app))
+
+    def action_edit(self) -> None:
+        from rlplay.tui.screens.editor import Editor
+
+        self.pacer.pause()
+        self.app.push_screen(Editor(self.app, self.scene.session), self._switch_to)
 
     def action_pick_world(self) -> None:
         self.pacer.pause()

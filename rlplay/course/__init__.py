@@ -1,0 +1,1 @@
+"""The course: lessons, quiz questions and challenges, with no screen."""
