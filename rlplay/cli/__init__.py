@@ -24,7 +24,7 @@ COMMANDS = {
     "quiz": ("quiz", "Practise the updates by hand, or print a worksheet."),
     "edit": ("edit", "Paint a level, while its optimal policy redraws."),
     "serve": ("serve", "Let a class join over SSH."),
-    "list": ("listing", "List the built-in levels and agents."),
+    "list": ("listing", "List the built-in levels, agents, lessons and challenges."),
 }
 
 

@@ -9,10 +9,12 @@ import click
 from rlplay.agents import LEARNERS
 from rlplay.cli import flags
 from rlplay.cli.output import Printer, print_json
+from rlplay.course.ladder import LADDER
+from rlplay.course.lesson import built_in_lessons
 from rlplay.lab.catalogue import built_in, built_in_names
 from rlplay.planning.planners import PLANNERS
 
-KINDS = ("levels", "agents", "planners")
+KINDS = ("levels", "agents", "planners", "lessons", "challenges")
 
 
 def _entries(kind: str) -> list[dict[str, Any]]:
@@ -22,6 +24,9 @@ def _entries(kind: str) -> list[dict[str, Any]]:
             {"name": x.name, "title": x.title, "about": x.about, "agent": x.suggested_agent}
             for x in levels
         ]
+    if kind in ("lessons", "challenges"):
+        course = built_in_lessons() if kind == "lessons" else LADDER
+        return [{"name": x.name, "title": x.title, "about": x.about} for x in course]
     agents = LEARNERS.values() if kind == "agents" else PLANNERS.values()
     return [
         {

@@ -125,6 +125,7 @@ def race_command(
 @look_flags
 def fit_command(seed: int | None, ascii: bool, color: str | None) -> None:
     """Fit a curve to noisy points, one gradient step at a time, and see it overfit."""
+    from rlplay.lab.fitting import Fit
     from rlplay.tui.screens.fitting import Fitting
 
-    show(start("book", "linear-q", seed), ascii, color, partial(Fitting, seed=seed))
+    show(start("book", "linear-q", seed), ascii, color, partial(Fitting, fit=Fit(seed)))

@@ -1,12 +1,12 @@
 """What the screen needs in order to draw a world as a grid of cells."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 import numpy as np
 
-from rlplay.core.arrays import Floats, Ints
+from rlplay.core.arrays import Bools, Floats, Ints
 
 
 class Cell(IntEnum):
@@ -14,6 +14,7 @@ class Cell(IntEnum):
     WALL = 1
     CLIFF = 2
     EXIT = 3
+    FOG = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,3 +31,14 @@ class Board:
     labelled: bool = False  # states are named by column and row
     wind: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     fences: frozenset[int] = frozenset()  # cells with a thin wall on their east side
+
+    def under(self, fog: Bools) -> "Board":
+        """As one sees it who knows nothing of the cells in the fog, nor of the wind."""
+        return replace(
+            self,
+            cells=np.where(fog, Cell.FOG, self.cells),
+            prizes=np.where(fog, np.nan, self.prizes),
+            marks={cell: mark for cell, mark in self.marks.items() if not fog[cell]},
+            wind=np.zeros_like(self.wind),
+            fences=frozenset(cell for cell in self.fences if not fog[cell : cell + 2].all()),
+        )

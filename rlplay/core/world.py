@@ -103,6 +103,10 @@ class World(ABC):
     def slipped(self, step: Step) -> bool:
         return False
 
+    def struck(self, step: Step) -> int | None:
+        """The wall or cliff cell that the step ran into."""
+        return None
+
     def describe(self, s: int) -> str:
         """What the state's name leaves unsaid."""
         return ""

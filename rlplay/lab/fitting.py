@@ -9,6 +9,7 @@ from rlplay.lab.settings import read_seed
 
 POINTS, NEW_POINTS, NOISE = 12, 400, 0.25
 MOST_WEIGHTS = POINTS  # enough to pass through every point
+MOST_STEPS = 10**9
 
 
 def true_curve(x: Floats) -> Floats:
@@ -32,6 +33,10 @@ class Fit:
         self.alpha = 0.5
         self.steps = 0
         self.solved = False
+
+    def advance(self, steps: int) -> None:
+        """Forwards or back."""
+        self.steps, self.solved = min(max(0, self.steps + steps), MOST_STEPS), False
 
     def _features(self, x: Floats, capacity: int | None = None) -> Floats:
         return np.asarray(chebvander(x, (capacity or self.capacity) - 1))

@@ -112,6 +112,12 @@ class Plan:
         for _ in range(read_count("sweeps", steps)):
             self.step()
 
+    def sweep(self, most: int) -> None:
+        """Unlike `advance`, it stops when it has finished."""
+        while most and not self.finished:
+            self.step()
+            most -= 1
+
     def back(self) -> None:
         target = max(0, self.steps - 1)
         if len(self._sweeps) > 1:

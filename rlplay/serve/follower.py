@@ -15,7 +15,7 @@ from rlplay.serve.snapshot import Snapshot
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import QUIT, Key, bindings
 from rlplay.tui.pacer import FRAME_SECONDS, RATION, USUAL_SPEED, Pacer
-from rlplay.tui.screens.help import PAGES, Help
+from rlplay.tui.screens.help import Help
 from rlplay.tui.screens.playground import Playground
 from rlplay.tui.terminal import CanvasApp
 
@@ -111,9 +111,7 @@ class Follower(Playground, inherit_bindings=False):
 
     def action_help(self) -> None:
         self.notice = ""
-        about = Help(self.scene)
-        about.page = PAGES.index("run")
-        self.app.push_screen(about)
+        self.app.push_screen(Help(FOLLOWING, self.scene, "run"))
 
     def on_screen_resume(self) -> None:
         self._catch_up()

@@ -1,6 +1,6 @@
 """Which keys to tell a person about, for the world and the agent that they have."""
 
-from rlplay.tui.keys import PLAYGROUND, Key
+from rlplay.tui.keys import Key
 from rlplay.tui.scene import Scene
 from rlplay.tui.views import view_names
 
@@ -9,17 +9,22 @@ def _has_no_arrows(scene: Scene) -> bool:
     return len(scene.offered) == len(scene.world.actions(scene.focus))
 
 
+def how_to_move(scene: Scene) -> str:
+    if scene.is_bandit:
+        return "Pick an arm with ← → and pull it with enter"
+    if _has_no_arrows(scene) and len(scene.offered) > 1:
+        return "Pick an action with ↑ ↓ and take it with enter"
+    return "Move with the arrows"
+
+
 def first_hint(scene: Scene) -> str:
     if not scene.run:
         return "Press . for one sweep, or space to run them. The arrows pick a state."
-    if scene.is_bandit:
-        return "Pick an arm with ← → and pull it with enter, or press space to watch."
-    if _has_no_arrows(scene) and len(scene.offered) > 1:
-        return "Pick an action with ↑ ↓ and take it with enter, or press space to watch."
-    return "Press an arrow key to move, or space to let the learner run."
+    hint = f"{how_to_move(scene)}, or press space to watch."
+    return hint + " New here? L opens the lessons." * (len(hint) < 48)
 
 
-def footer(scene: Scene, running: bool) -> tuple[Key, ...]:
+def footer(keys: tuple[Key, ...], scene: Scene, running: bool) -> tuple[Key, ...]:
     """A key with no word is left out."""
     words = {"space": "pause" if running else "run"}
     if not scene.run or scene.cursor is not None:
@@ -41,4 +46,4 @@ def footer(scene: Scene, running: bool) -> tuple[Key, ...]:
         words["t"] = "true means"
     if scene.zoom or (scene.run and scene.cursor is not None):
         words["esc"] = "back"
-    return tuple(key._replace(word=words.get(key.shown, key.word)) for key in PLAYGROUND)
+    return tuple(key._replace(word=words.get(key.shown, key.word)) for key in keys)

@@ -8,6 +8,8 @@ from textual.binding import Binding, BindingType
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.panels.titles import NUMBERS
 
+ARROW_NAMES = ("up,k", "right,l", "down,j", "left,h")
+
 
 class Key(NamedTuple):
     shown: str
@@ -18,16 +20,20 @@ class Key(NamedTuple):
 
 
 def arrows(action: str) -> dict[str, str]:
-    names = ("up,k", "right,l", "down,j", "left,h")
-    return {keys: f"{action}({direction})" for direction, keys in enumerate(names)}
+    return {keys: f"{action}({direction})" for direction, keys in enumerate(ARROW_NAMES)}
 
 
 def bindings(keys: Sequence[Key]) -> list[BindingType]:
     return [Binding(names, action) for key in keys for names, action in key.actions.items()]
 
 
+def action_of(name: str, keys: Sequence[Key]) -> str | None:
+    actions = (action for key in keys for action in key.actions.items())
+    return next((action for names, action in actions if name in names.split(",")), None)
+
+
 def is_bound(name: str, keys: Sequence[Key]) -> bool:
-    return any(name in names.split(",") for key in keys for names in key.actions)
+    return action_of(name, keys) is not None
 
 
 def paint_footer(bar: Canvas, keys: Sequence[Key]) -> None:
@@ -47,20 +53,24 @@ def paint_footer(bar: Canvas, keys: Sequence[Key]) -> None:
 
 
 QUIT = Key("q", "quit", "Quit. So does ctrl+c.", {"q": "app.quit"})
-PLAYGROUND = (
-    Key(
-        "←↓↑→",
-        "move",
-        "Move, at any time; the learner learns from you. So do h j k l.",
-        arrows("arrow"),
-    ),
-    Key("enter", "", "Take the exit, or the action marked ▶.", {"enter": "take"}),
-    Key(
-        "tab",
-        "",
-        "Mark the next action that has no arrow key.",
-        {"tab": "select(1)", "shift+tab": "select(-1)"},
-    ),
+HELP = Key("?", "help", "This help, and the manual.", {"question_mark,f1": "help"})
+MOVE = Key(
+    "←↓↑→",
+    "move",
+    "Move, at any time; the learner learns from you. So do h j k l.",
+    arrows("arrow"),
+)
+TAKE = Key("enter", "", "Take the exit, or the action marked ▶.", {"enter": "take"})
+SELECT = Key(
+    "tab",
+    "",
+    "Mark the next action that has no arrow key.",
+    {"tab": "select(1)", "shift+tab": "select(-1)"},
+)
+DRIVING = (
+    MOVE,
+    TAKE,
+    SELECT,
     Key("space", "run", "Let the learner run, or pause it.", {"space": "toggle"}),
     Key(
         ".", "step", "One step by the learner, or one sweep of a planner.", {"full_stop": "step"}, 1
@@ -90,20 +100,42 @@ PLAYGROUND = (
         {str(number): f"zoom('{panel}')" for panel, number in NUMBERS.items()},
     ),
     Key("t", "", "Show or hide a bandit's true means.", {"t": "reveal"}),
-    Key("w", "world", "Choose another world.", {"w": "pick_world"}, 4),
-    Key("a", "agent", "Choose another learner, or a planner.", {"a": "pick_agent"}, 4),
     Key("o", "options", "Change options, keeping what was learned.", {"o": "options"}, 6),
     Key("f", "", "Switch features on and off, for a learner that has them.", {"f": "features"}),
-    Key("P", "", "Practise: a quiz on the updates.", {"P": "quiz"}),
-    Key("E", "", "Edit this grid. The learner keeps what it has learned.", {"E": "edit"}),
-    Key("c", "race", "Race this learner against another.", {"c": "race"}, 9),
-    Key("d", "", "Fit a curve to data: least squares and overfitting.", {"d": "fitting"}),
-    Key("s", "save", "Save the run in a new file, for rlplay open.", {"s": "save"}, 9),
-    Key("x", "", "Export your own moves as a log, for rlplay learn.", {"x": "export"}),
-    Key("u", "", "Load your own agent's file afresh, and start again.", {"u": "reload"}),
     Key("r", "", "Restart the episode.", {"r": "restart"}),
     Key("R", "", "Forget everything and start again. It asks first.", {"R": "forget"}),
     Key("esc", "", "Stop inspecting or zooming, or close what is open.", {"escape": "escape"}),
-    Key("?", "help", "This help, and the manual.", {"question_mark,f1": "help"}),
+)
+DOORS = (
+    Key(
+        "L",
+        "lessons",
+        "Take the course: short lessons, with predictions to test.",
+        {"L": "lessons"},
+        5,
+    ),
+    Key(
+        "C",
+        "challenge",
+        "Can you beat the learner, knowing only what it knows?",
+        {"C": "challenges"},
+        5,
+    ),
+    Key("P", "practise", "Answer pencil-and-paper questions on the updates.", {"P": "quiz"}, 9),
+    Key("E", "edit", "Edit this grid. The learner keeps what it has learned.", {"E": "edit"}, 9),
+    Key("w", "world", "Choose another world.", {"w": "pick_world"}, 4),
+    Key("a", "agent", "Choose another learner, or a planner.", {"a": "pick_agent"}, 4),
+    Key("c", "race", "Race this learner against another.", {"c": "race"}, 10),
+    Key("d", "fit", "Fit a curve to data: least squares and overfitting.", {"d": "fitting"}, 11),
+    Key("s", "save", "Save the run in a new file, for rlplay open.", {"s": "save"}, 10),
+    Key("x", "export", "Export your own moves as a log, for rlplay learn.", {"x": "export"}, 11),
+)
+BENCH = (*DRIVING, HELP, QUIT)
+PLAYGROUND = (
+    *DRIVING,
+    *DOORS,
+    Key("u", "", "Load your own agent's file afresh, and start again.", {"u": "reload"}),
+    Key("m", "more", "A menu of the other screens.", {"m": "menu"}),
+    HELP,
     QUIT,
 )

@@ -91,6 +91,20 @@ def _beneath(scene: Scene, area: Rect, large: bool) -> Layout:
     return Layout(panels, (Rect(0, y, here, below), Rect(here, y, width - here, below)))
 
 
+def _squeezed(scene: Scene, area: Rect) -> Layout:
+    """Under a lesson there is room for the world, and for the panels that the lesson speaks of."""
+    _, top, width, height = area
+    sides = [name for name in scene.wanted if name != "story"]
+    story = min(6, height - 9) if "story" in scene.wanted else 0
+    side = max(FEATURES_SIDE if scene.linear else NARROW_SIDE, width * 38 // 100) * bool(sides)
+    panels = {"world": Rect(0, top, width - side, height - story)}
+    if sides:
+        panels[sides[0]] = Rect(width - side, top, side, height - story)
+    if story:
+        panels["story"] = Rect(0, top + height - story, width, story)
+    return Layout(panels, (area, area))
+
+
 def arrange(scene: Scene, width: int, height: int) -> Layout:
     """The top line and the bottom two are the bars'."""
     area, large = Rect(0, 1, width, height - 3), width >= LARGE[0] and height >= LARGE[1]
@@ -99,7 +113,10 @@ def arrange(scene: Scene, width: int, height: int) -> Layout:
         world = layout.panels["world"]
         return picture_of(scene).detail(scene, world.width - 2, world.height - 2)
 
-    layout = _beside(scene, area, large)
-    if not scene.is_chase and (large or not scene.linear):  # these need the height of the side
-        layout = max(layout, _beneath(scene, area, large), key=detail)
+    if height < LEAST[1]:
+        layout = _squeezed(scene, area)
+    elif scene.is_chase or (scene.linear and not large):  # these need the height of the side
+        layout = _beside(scene, area, large)
+    else:
+        layout = max(_beside(scene, area, large), _beneath(scene, area, large), key=detail)
     return layout._replace(panels={scene.zoom: area}) if scene.zoom else layout

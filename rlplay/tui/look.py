@@ -14,7 +14,7 @@ DEPTHS = {"true": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT, "16": Col
 
 _ASCII = str.maketrans(
     {
-        **dict(zip("↑→↓←·─│╭╮╰╯┼┬█▀╌✗◀▶┃━−₁₂•", "^>v<*-|++++++##-x<>|=-12*", strict=True)),
+        **dict(zip("↑→↓←·─│╭╮╰╯┼┬█▀╌✗✓◀▶┃━−₁₂•★☆", "^>v<*-|++++++##-x+<>|=-12**.", strict=True)),
         "α": "alpha",
         "γ": "gamma",
         "ε": "eps",
@@ -59,6 +59,7 @@ class Look:
     good: Ink
     bad: Ink
     wall: Colour
+    fog: Colour
     goal: Colour
     hole: Colour
     positive: Ramp
@@ -116,6 +117,7 @@ _COLOURS = {
     "good": ("#5cc2f2", "color(81)", "bright_cyan"),
     "bad": ("#ff9a57", "color(215)", "bright_red"),
     "wall": ("#545a68", "color(240)", "bright_black"),
+    "fog": ("#181b21", "color(234)", "black"),
     "goal": ("#7c86b8", "color(103)", "magenta"),
     "hole": ("#07080b", "color(16)", "black"),
 }
@@ -148,6 +150,7 @@ def make_look(depth: str = "true", ascii: bool = False) -> Look:
         good=Ink(c["good"]),
         bad=Ink(c["bad"]),
         wall=c["wall"],
+        fog=c["fog"],
         goal=c["goal"],
         hole=c["hole"],
         **ramps,

@@ -62,11 +62,16 @@ class Paced(Protocol):
 
 class Pacer:
     def __init__(self, paced: Paced, redraw: Callable[[], object], speed: float) -> None:
-        self._paced, self.speed = paced, speed
+        self._paced = self._going = paced
+        self.speed = speed
         self.measured = 0.0  # steps a second
         self._redraw = redraw
         self._task: asyncio.Task[None] | None = None
         self._resting_until = 0.0
+
+    @property
+    def worker(self) -> Worker:
+        return self._paced.worker
 
     @property
     def running(self) -> bool:
@@ -80,8 +85,10 @@ class Pacer:
     def compiling(self) -> bool:
         return self.running and is_compiling()
 
-    def start(self, hurry: bool = False) -> None:
+    def start(self, hurry: bool = False, instead: Paced | None = None) -> None:
+        """`instead` is run in place of what it usually runs, until the next start."""
         self.pause()
+        self._going = instead or self._paced
         self._task = asyncio.create_task(self._go(math.inf if hurry else self.speed))
         self._task.add_done_callback(_raise_any_fault)
 
@@ -101,7 +108,7 @@ class Pacer:
         faster = [speed for speed in SPEEDS[::gears] if (speed - self.speed) * gears > 0]
         self.speed = faster[0] if faster else self.speed
         if self.running:
-            self.start()
+            self.start(instead=self._going)
 
     async def _until_idle(self, worker: Worker) -> None:
         while worker.busy:
@@ -110,9 +117,9 @@ class Pacer:
                 self._redraw()
 
     async def _go(self, speed: float) -> None:
-        clock, worker = time.perf_counter, self._paced.worker
+        clock, worker = time.perf_counter, self._going.worker
         if speed >= COMPILE_FROM and not RATION.limited:  # no ration could hold the compiler
-            self._paced.warm_up()
+            self._going.warm_up()
         owed, slice_steps, slices, more = 1.0, 1, 0, True
         counted_from, counted = clock(), 0
         drawn_at = last = -math.inf
@@ -130,7 +137,7 @@ class Pacer:
             last, steps = now, int(min(owed, slice_steps))
             if steps:
                 with RATION.spending():
-                    more = self._paced.advance(steps)
+                    more = self._going.advance(steps)
                 await self._until_idle(worker)
                 more = more and not worker.fault
                 owed, counted, took = owed - steps, counted + steps, clock() - now

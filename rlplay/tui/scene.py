@@ -1,10 +1,11 @@
 """All that the panels draw: a run or a plan, and how the person is looking at it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 from rlplay.agents.linear import Linear
+from rlplay.core.arrays import Bools
 from rlplay.core.world import World
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
@@ -22,7 +23,10 @@ class Scene:
     cursor: int | None = None  # the state under inspection
     action: int = 0  # the one that enter takes, where no arrow stands for it
     revealed: bool = False  # a bandit's true means
+    fog: Bools | None = None  # the cells, or states, that the person has not seen
+    present: bool = True  # whether the agent is drawn
     zoom: str | None = None
+    wanted: Sequence[str] = ("story",)  # the panels to keep beside the world, if room is short
     # How a click acts. It is given the name of a playground action, and its arguments.
     act: Callable[..., object] = lambda name, *args: None
     on_news: Callable[[], object] = lambda: None  # from another thread
@@ -43,9 +47,7 @@ class Scene:
         """Returns whether there is more to do."""
         session, until = self.session, self.until_episode
         if isinstance(session, Plan):
-            for _ in range(steps):
-                if not session.finished:
-                    session.step()
+            session.sweep(steps)
             return not session.finished
         episodes = None if until is None else max(0, until - session.episodes)
         self.worker.do(partial(session.advance, steps, episodes))
@@ -76,7 +78,7 @@ class Scene:
 
     @property
     def agent_at(self) -> int | None:
-        return self.run.s if self.run else None
+        return self.run.s if self.run and self.present else None
 
     @property
     def focus(self) -> int:

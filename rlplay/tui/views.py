@@ -9,14 +9,13 @@ import numpy as np
 from rlplay.agents.linear import alike
 from rlplay.core.agent import Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints
-from rlplay.core.mdp import outcomes
 from rlplay.core.numbers import fit, short
+from rlplay.lab.route import likeliest_route
 from rlplay.tui.canvas import Line, Span
 from rlplay.tui.look import Colour, Look
 from rlplay.tui.scene import Scene
 
 WITH_ARROWS = ("q", "probabilities", "values", "policy", "error")
-LONGEST_ROUTE = 200
 LABELS = {"q": "Q-values", "q1": "Q₁", "q2": "Q₂"}
 
 
@@ -99,20 +98,6 @@ class Shown:
         return [(left + " ", look.dim), *swatches, (" " + right, look.dim)]
 
 
-def _route(scene: Scene) -> list[int]:
-    """From the one start, for as long as there is one best action, by its likeliest outcome."""
-    mdp, route = scene.world.mdp, list[int]()
-    s = int(mdp.starts[0])
-    while len(mdp.starts) == 1 and s not in route and len(route) < LONGEST_ROUTE:
-        best = np.flatnonzero(scene.session.greedy(np.array([s])))
-        if len(best) != 1:
-            break
-        route.append(s)
-        k = max(outcomes(mdp, s, int(best[0])), key=mdp.prob.item)
-        s = s if mdp.done[k] else int(mdp.to[k])
-    return route
-
-
 def look_at(scene: Scene, view: str, states: Ints) -> Shown:
     session, readouts = scene.session, scene.session.readouts
     readout = readouts.get(view, readouts["values"])
@@ -131,15 +116,18 @@ def look_at(scene: Scene, view: str, states: Ints) -> Shown:
     numbers = readout.read(states)
     by_state = readout.summarise(numbers)
     finite = np.abs(by_state[np.isfinite(by_state)])
+    top = float(finite.max(initial=0))
+    if scene.fog is not None and len(finite):  # an ordinary step's cost should not glare
+        top = max(top, 8 * float(finite.min()))
     return Shown(
         view,
         readout.scale,
         "the greedy policy" if view == "policy" and not scene.fixed_policy else readout.about,
         by_state,
         numbers if numbers.ndim == 2 else None,
-        session.greedy(states) if view in WITH_ARROWS else None,
+        session.greedy(states) if view in WITH_ARROWS and scene.fog is None else None,
         None if right is None else right[states],
         true,
-        1.0 if readout.scale is Scale.SHARE else _round_up(float(finite.max(initial=0))),
-        np.isin(states, _route(scene) if view == "policy" else []),
+        1.0 if readout.scale is Scale.SHARE else _round_up(top),
+        np.isin(states, likeliest_route(session) if view == "policy" else []),
     )

@@ -64,15 +64,20 @@ class Moves(NamedTuple):
     falls: Bools
 
 
-def _moves(layout: Layout, options: Values) -> Moves:
+def _aim(layout: Layout, here: Ints) -> tuple[Ints, Bools]:
+    """Where each move and the wind would take a column of cells, and if the edge cut it short."""
     height, width = layout.shape
-    here = np.arange(height * width)[:, None]
     down, right = np.array(OFFSETS).T
     row = here // width + down - layout.wind[here % width]
     column = here % width + right
-    target = row.clip(0, height - 1) * width + column.clip(0, width - 1)
-    on_wall = layout.walls[target]
     off_board = (row < 0) | (row >= height) | (column < 0) | (column >= width)
+    return row.clip(0, height - 1) * width + column.clip(0, width - 1), off_board
+
+
+def _moves(layout: Layout, options: Values) -> Moves:
+    here = np.arange(len(layout.kinds))[:, None]
+    target, off_board = _aim(layout, here)
+    on_wall = layout.walls[target]
     jumps = layout.jumps[:, None]
     to = np.where(jumps >= 0, jumps, np.where(on_wall, here, target))
 
@@ -190,6 +195,13 @@ class Grid(World):
     def slipped(self, step: Step) -> bool:
         sure = self.is_exit[step.s] or self.layout.jumps[step.s] >= 0
         return bool(not sure and self._went[step.outcome] != step.a)
+
+    def struck(self, step: Step) -> int | None:
+        if self.is_exit[step.s] or self.layout.jumps[step.s] >= 0:
+            return None
+        target, _ = _aim(self.layout, np.array([[step.s]]))
+        cell = int(target[0, self._went[step.outcome]])
+        return None if self.is_state[cell] else cell
 
     def narrate(self, step: Step) -> str:
         if self.is_exit[step.s]:

@@ -76,7 +76,11 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
 
     table: dict[str, list[str]] = {}
     for label, numbers, scale in (
-        ("Q" if "q" in scene.session.readouts else "π", q, Scale.SIGNED),
+        (
+            scene.session.readouts["q"].symbol if "q" in scene.session.readouts else "π",
+            q,
+            Scale.SIGNED,
+        ),
         ("bonus", bonus, Scale.BONUS),
         ("pulls", pulls, Scale.COUNT),
         ("true", means if scene.revealed else None, Scale.SIGNED),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from math import isnan
 from typing import NamedTuple
 
 from rlplay.core.arrays import Bools
@@ -71,6 +72,8 @@ class CellText(NamedTuple):
         if kind == Cell.WALL:
             if self.canvas.look.depth == "none":
                 self.canvas.fill(None, "█")
+        elif kind == Cell.FOG:
+            self.canvas.centre((self.canvas.height - 1) // 2, [("?", self.canvas.look.border)])
         elif bare and kind != Cell.CLIFF and self.shown.arrows is None:
             self._bare()
         elif kind != Cell.FLOOR:
@@ -106,7 +109,7 @@ class CellText(NamedTuple):
 
     def _figure(self, x: float, width: int) -> str:
         """Zeros are kept small, so that what has been learned stands out."""
-        return "0" if x == 0 else show(x, self.shown.scale, min(width, 7))
+        return "" if isnan(x) else "0" if x == 0 else show(x, self.shown.scale, min(width, 7))
 
     def _arrows(self, marked: Bools, width: int) -> str:
         """Where every move ties there is no preference to show."""

@@ -58,6 +58,10 @@ def _card_lines(card: Canvas, scene: Scene, shown: Shown, i: int, s: int) -> lis
 
 def _paint_card(card: Canvas, scene: Scene, shown: Shown, i: int, s: int, colour: Colour) -> None:
     look = card.look
+    if scene.fog is not None and scene.fog[s]:
+        card.fill(look.fog)
+        card.centre(0, [("?", look.border)])
+        return
     card.fill(colour)
     here = s == scene.agent_at
     name = card.shorten("@ " * here + scene.world.name(s), card.width)
@@ -75,13 +79,13 @@ def _paint_action(row: Canvas, scene: Scene, s: int, a: int, seen: range, across
     chosen = s == scene.agent_at and a == scene.selected
     ink = look.accent if chosen else look.text if s == scene.focus else look.dim
     ways: dict[int, list[int]] = {}
-    for k in outcomes(mdp, s, a):
+    for k in outcomes(mdp, s, a) if scene.fog is None else ():
         ways.setdefault(int(mdp.to[k]), []).append(k)
 
     def middle(state: int) -> int:
         return (min(max(state, seen[0]), seen[-1]) - seen[0]) * across + across // 2
 
-    low, high = (middle(pick(s, *ways)) for pick in (min, max))
+    low, high = (middle(pick([s, *ways])) for pick in (min, max))
     row.write(low, 0, [("─" * (high - low), look.border)])
     for to, ks in ways.items():
         if to in seen:
@@ -136,7 +140,7 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     # Every state's actions if they fit, and otherwise those of the one in focus.
     room = (canvas.height - tall - 1) // 2
     pairs = [(s, a) for s in seen for a in range(len(world.actions(s)))]
-    if len(pairs) > room:
+    if len(pairs) > room or scene.fog is not None:
         own = len(world.actions(focus))
         pairs = (
             [(focus, a) for a in window(own, room, scene.selected or 0)] if own and room > 0 else []

@@ -22,7 +22,7 @@ from rlplay.worlds.cells import column_name
 def _board(scene: Scene) -> Board:
     board = scene.world.board(scene.focus)
     assert board is not None
-    return board
+    return board if scene.fog is None else board.under(scene.fog)
 
 
 def detail(scene: Scene, width: int, height: int) -> int:
@@ -59,9 +59,10 @@ def _cell_colours(board: Board, cells: Ints, shown: Shown, look: Look) -> list[C
     colours = shown.colours(shown.by_state, look)
     kinds, prizes = board.cells[cells], board.prizes[cells]
     best = np.max(prizes, where=kinds == Cell.EXIT, initial=-np.inf)
-    for i in np.flatnonzero(kinds == Cell.WALL).tolist():
-        colours[i] = look.wall
-    for i in np.flatnonzero(kinds > Cell.WALL).tolist():
+    for kind, colour in ((Cell.WALL, look.wall), (Cell.FOG, look.fog)):
+        for i in np.flatnonzero(kinds == kind).tolist():
+            colours[i] = colour
+    for i in np.flatnonzero((kinds == Cell.CLIFF) | (kinds == Cell.EXIT)).tolist():
         if shown.scale is not Scale.SIGNED or shown.view in ("error", "change"):
             colours[i] = colours[i] if kinds[i] == Cell.EXIT else look.hole
         elif prizes[i] > 0:

@@ -21,7 +21,7 @@ def _characters(board: Board, cells: Ints, shown: Shown, look: Look) -> list[str
             [shown.wrong, count == 1, count % 4 > 0], [look.spell("✗"), way, "+"], " "
         )
     elif look.flat:
-        share = np.minimum(1, np.abs(shown.by_state) / shown.limit) ** 0.5
+        share = np.minimum(1, np.abs(np.nan_to_num(shown.by_state)) / shown.limit) ** 0.5
         floor = np.array(list(SHADES))[np.ceil(share * (len(SHADES) - 1)).astype(int)]
     else:
         floor = np.full(len(cells), " ")
@@ -32,9 +32,10 @@ def _characters(board: Board, cells: Ints, shown: Shown, look: Look) -> list[str
         kinds == Cell.FLOOR,
         kinds == Cell.WALL,
         kinds == Cell.CLIFF,
+        kinds == Cell.FOG,
         (prizes > 0) | (prizes == best),
     ]
-    characters: list[str] = np.select(cases, [floor, wall, "C", "G"], "H").tolist()
+    characters: list[str] = np.select(cases, [floor, wall, "C", "?", "G"], "H").tolist()
     return characters
 
 

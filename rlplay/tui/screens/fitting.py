@@ -1,18 +1,19 @@
 """Curve fitting: least squares one gradient step at a time, and overfitting."""
 
 import numpy as np
-from textual import events
 
 from rlplay.core.numbers import fit, plural
-from rlplay.lab.fitting import MOST_WEIGHTS, POINTS, Fit, true_curve
+from rlplay.lab.fitting import MOST_STEPS, MOST_WEIGHTS, POINTS, Fit, true_curve
 from rlplay.tui import keys
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.keys import Key
+from rlplay.tui.layout import LEAST
 from rlplay.tui.pacer import Pacer
 from rlplay.tui.panels.bars import paint_clock, speed_words
 from rlplay.tui.panels.columns import Column, paint_columns
+from rlplay.tui.pictures.geometry import window
 from rlplay.tui.plot import Plot
-from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.screens.live import Live
 from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.worker import Worker
 
@@ -27,7 +28,7 @@ def _error(x: float) -> str:
     return fit(x, 5, 3, sign=False)
 
 
-class Fitting(Sheet[None]):
+class Fitting(Live):
     KEYS = (
         Key(".", "step", "", {"full_stop": "step(1)"}),
         Key(",", "back", "", {"comma": "step(-1)"}, 2),
@@ -40,21 +41,19 @@ class Fitting(Sheet[None]):
         keys.QUIT,
     )
     BINDINGS = keys.bindings(KEYS)
+    DEAD_KEY = "That key does nothing here."
 
-    def __init__(self, host: CanvasApp, seed: int | None) -> None:
+    def __init__(self, host: CanvasApp, fit: Fit) -> None:
         super().__init__()
-        self.fit, self.worker, self.notice = Fit(seed), Worker(threaded=False), ""
+        self.fit, self.worker = fit, Worker(threaded=False)
         self.pacer = Pacer(self, host.redraw, 8)
-
-    def on_unmount(self) -> None:
-        self.pacer.pause()
 
     def warm_up(self) -> None:
         pass
 
     def advance(self, steps: int) -> bool:
-        self.fit.steps, self.fit.solved = min(max(0, self.fit.steps + steps), 10**9), False
-        return self.fit.steps < 10**9
+        self.fit.advance(steps)
+        return self.fit.steps < MOST_STEPS
 
     def _paint_points(self, canvas: Canvas) -> None:
         look, model, w = canvas.look, self.fit, self.fit.w
@@ -83,13 +82,16 @@ class Fitting(Sheet[None]):
             plot.mark(column, y, "o", look.accent)
 
     def _paint_capacities(self, canvas: Canvas) -> None:
-        look, model, capacities = canvas.look, self.fit, range(1, MOST_WEIGHTS + 1)
+        look, model = canvas.look, self.fit
         inner = canvas.frame([("Error once solved", look.strong)]).inset(1)
-        train, new = zip(*(model.errors(model.least_squares(k)) for k in capacities), strict=True)
+        errors = {k: model.errors(model.least_squares(k)) for k in range(1, MOST_WEIGHTS + 1)}
+        capacities = [k + 1 for k in window(MOST_WEIGHTS, inner.height - 1, model.capacity - 1)]
+        train, new = zip(*map(errors.__getitem__, capacities), strict=True)
+        least = min(new for _, new in errors.values())
         columns = [
             Column("weights", [("▶ " if k == model.capacity else "") + str(k) for k in capacities]),
             Column("training", list(map(_error, train))),
-            Column("new", [("best " if x == min(new) else "") + _error(x) for x in new]),
+            Column("new", [("best " if x == least else "") + _error(x) for x in new]),
         ]
         paint_columns(
             inner, columns, [look.accent if k == model.capacity else look.text for k in capacities]
@@ -136,7 +138,10 @@ class Fitting(Sheet[None]):
             )
 
     def paint(self, canvas: Canvas) -> None:
-        look, tall = canvas.look, canvas.height - 3 - STORY
+        story = STORY
+        if canvas.height < LEAST[1]:  # under a lesson, only a step's working is worth its room
+            story = 4 if self.fit.steps and not self.fit.solved else 0
+        look, tall = canvas.look, canvas.height - 3 - story
         bar = canvas.part(1, 0, canvas.width - 2, 1)
         paint_clock(bar, [("step", self.fit.steps)], self.pacer.running)
         bar.write(
@@ -151,7 +156,8 @@ class Fitting(Sheet[None]):
         side = max(SIDE + 2, canvas.width // 4)
         self._paint_points(canvas.part(0, 1, canvas.width - side, tall))
         self._paint_capacities(canvas.part(canvas.width - side, 1, side, tall))
-        self._paint_story(canvas.part(0, 1 + tall, canvas.width, STORY))
+        if story:
+            self._paint_story(canvas.part(0, 1 + tall, canvas.width, story))
         bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
         bar.write(
             0,
@@ -161,16 +167,6 @@ class Fitting(Sheet[None]):
             else [("α ", look.dim), str(self.fit.alpha)],
         )
         bar.right(0, speed_words(look, self.pacer, "step"))
-
-    def on_key(self, event: events.Key) -> None:
-        self.notice = "" if keys.is_bound(event.key, self.KEYS) else "That key does nothing here."
-        self.app.redraw()
-
-    def action_toggle(self) -> None:  # type: ignore[override]
-        self.pacer.toggle()
-
-    def action_speed(self, gears: int) -> None:
-        self.pacer.shift(gears)
 
     def action_step(self, steps: int) -> None:
         self.pacer.pause()

@@ -1,5 +1,6 @@
 """The keys, what is on the screen now, and the manual."""
 
+from collections.abc import Sequence
 from functools import partial
 from importlib import resources
 
@@ -7,7 +8,6 @@ from rich.console import Console
 from rich.theme import Theme
 
 from rlplay.lab.plan import Plan
-from rlplay.tui import keys
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.keys import QUIT, Key, bindings
 from rlplay.tui.pictures.geometry import window
@@ -16,6 +16,9 @@ from rlplay.tui.screens.sheet import Sheet
 
 MANUAL = (
     "playing",
+    "course",
+    "quiz",
+    "editor",
     "learners",
     "levels",
     "commands",
@@ -24,7 +27,6 @@ MANUAL = (
     "class",
     "python",
 )
-PAGES = ("keys", "run", *MANUAL)
 WIDEST = 110
 _STYLES = {
     **dict.fromkeys(("markdown.code", "markdown.code_block"), "cyan"),
@@ -53,9 +55,9 @@ def _manual(canvas: Canvas, page: str) -> list[Line]:
     return lines
 
 
-def _keys(canvas: Canvas) -> list[Line]:
+def _keys(canvas: Canvas, keys: Sequence[Key]) -> list[Line]:
     accent = canvas.look.accent
-    rows: list[Line] = [[(f"{key.shown:>6}  ", accent), key.help] for key in keys.PLAYGROUND]
+    rows: list[Line] = [[(f"{key.shown:>6}  ", accent), key.help or key.word] for key in keys]
     return [line for row in rows for line in canvas.wrap(row, indent=8)]
 
 
@@ -85,28 +87,30 @@ class Help(Sheet[None]):
     )
     BINDINGS = bindings(KEYS)
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, keys: Sequence[Key], scene: Scene | None, page: str = "keys") -> None:
         super().__init__()
-        self.scene, self.page, self.first = scene, 0, 0
+        self.explained, self.scene = keys, scene
+        self.pages = ("keys", *["run"] * bool(scene), *MANUAL)
+        self.page, self.first = self.pages.index(page), 0
         self._lines: dict[tuple[str, int], list[Line]] = {}
 
     def paint(self, canvas: Canvas) -> None:
-        look, page = canvas.look, PAGES[self.page]
+        look, page = canvas.look, self.pages[self.page]
         box = canvas.part(0, 0, canvas.width, canvas.height - 1)
         inner = box.frame(())
         inner = inner.inset(max(1, (inner.width - WIDEST) // 2))
         x = 2
-        for at in window(len(PAGES), (box.width - 4) // 11, self.page):
-            name = PAGES[at]
+        for at in window(len(self.pages), (box.width - 4) // 11, self.page):
+            name = self.pages[at]
             box.part(x, 0, len(name) + 2, 1).on_click(partial(self._clicked, at))
             x = box.write(x, 0, [(f" {name} ", look.badge if name == page else look.dim)])
         if (key := (page, inner.width)) not in self._lines:
             self._lines[key] = (
                 _manual(inner, page)
                 if page in MANUAL
-                else _keys(inner)
-                if page == "keys"
                 else _this_run(inner, self.scene)
+                if self.scene and page == "run"
+                else _keys(inner, self.explained)
             )
         lines = self._lines[key]
         self.first = max(0, min(self.first, len(lines) - inner.height))
@@ -125,7 +129,7 @@ class Help(Sheet[None]):
         self.action_scroll(-3)
 
     def action_page(self, step: int) -> None:
-        self.page, self.first = (self.page + step) % len(PAGES), 0
+        self.page, self.first = (self.page + step) % len(self.pages), 0
 
     def action_scroll(self, lines: int) -> None:
         self.first += lines

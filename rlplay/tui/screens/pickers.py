@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 from rlplay.agents import LEARNERS
@@ -15,12 +14,10 @@ from rlplay.lab.session import Session, recipe, start
 from rlplay.planning.planners import PLANNERS
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import QUIT, Key, bindings
-from rlplay.tui.panels.world import paint_view
-from rlplay.tui.pictures.geometry import window
+from rlplay.tui.panels.preview import paint_preview
 from rlplay.tui.scene import Scene
-from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.screens.chooser import CHOOSE, Chooser
 
-LIST_WIDTH = 23
 TRIAL_STEPS, TRIAL_SWEEPS, TRIAL_SECONDS = 1000, 5, 0.04
 MOST_PREVIEWED_STATES = 2500
 
@@ -33,20 +30,18 @@ class Preview(NamedTuple):
     caption: str = ""
 
 
-class Picker(Sheet[Session | None]):
+class Picker(Chooser[Session | None]):
     KEYS = (
-        Key("↑↓", "choose", "", {"up,k,left,h": "choose(-1)", "down,j,right,l,tab": "choose(1)"}),
+        CHOOSE,
         Key("enter", "start a new run", "", {"enter,space": "start"}),
         Key("esc", "back to this one", "", {"escape,w,a": "dismiss"}),
         QUIT,
     )
     BINDINGS = bindings(KEYS)
-    HEADING = ""
 
     def __init__(self, session: Session, names: Sequence[str], current: str) -> None:
-        super().__init__()
-        self.session, self.names, self.at = session, names, names.index(current)
-        self.error = ""
+        super().__init__(names, names.index(current))
+        self.session, self.error = session, ""
         self._previews: dict[str, Preview] = {}
 
     def preview(self, name: str) -> Preview:
@@ -55,37 +50,15 @@ class Picker(Sheet[Session | None]):
     def begin(self, name: str) -> Session:
         raise NotImplementedError
 
-    def paint(self, canvas: Canvas) -> None:
-        look, height = canvas.look, canvas.height - 1
-        place = [(f"{self.at + 1} of {len(self.names)}", look.dim)]
-        rows = canvas.part(0, 0, LIST_WIDTH, height).frame([(self.HEADING, look.strong)], place)
-        for y, at in enumerate(window(len(self.names), rows.height, self.at)):
-            row, chosen = rows.part(0, y, rows.width, 1), at == self.at
-            name = row.shorten(self.names[at], row.width - 2).ljust(row.width - 1)
-            row.write(0, 0, [(" " + name, look.badge if chosen else look.text)])
-            row.on_click(partial(self._clicked, at))
-
-        name = self.names[self.at]
-        if name not in self._previews:
+    def paint_page(self, page: Canvas) -> None:
+        if (name := self.names[self.at]) not in self._previews:
             self._previews[name] = self.preview(name)
-        preview, page = self._previews[name], canvas.part(LIST_WIDTH, 0, canvas.width, height)
-        words = [self.error or preview.about], [(preview.detail, look.dim)]
-        tall = 2 + sum(len(page.inset(2).wrap(line)) for line in words) if preview.scene else height
-        head = [(page.shorten(preview.title, page.caption_width), look.strong)]
-        text = page.part(0, 0, page.width, tall).frame(head).inset(1)
-        text.paragraph(text.paragraph(0, words[0]), words[1])
-        if preview.scene:
-            picture = page.part(0, tall, page.width, height - tall)
-            picture.frame([(preview.caption, look.dim)])
-            paint_view(picture, preview.scene, "values", legend=False)
-
-    def _clicked(self, at: int, x: int, y: int) -> None:
-        if at == self.at:
-            self.action_start()
-        self.at = at
+        preview = self._previews[name]
+        paint_preview(page, *preview._replace(about=self.error or preview.about))
 
     def action_choose(self, step: int) -> None:
-        self.at, self.error = (self.at + step) % len(self.names), ""
+        super().action_choose(step)
+        self.error = ""
 
     def action_start(self) -> None:
         try:

@@ -1,253 +1,80 @@
-"""The main screen: what each key does to the run, and which panel goes where."""
+"""The main screen: a bench, and the doors from it to the other screens and to files."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from textual import events
-
-from rlplay.core.board import Cell
 from rlplay.core.errors import InputError
 from rlplay.lab.files import unused_name
-from rlplay.lab.plan import Plan
-from rlplay.lab.run import Run
-from rlplay.lab.session import Session, recipe, restarted
-from rlplay.tui import guide, keys, layout
-from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import Key
-from rlplay.tui.pacer import Pacer
-from rlplay.tui.panels.bars import paint_options, paint_status
-from rlplay.tui.panels.curve import paint_curve
-from rlplay.tui.panels.here import paint_here
-from rlplay.tui.panels.story import paint_story
-from rlplay.tui.panels.world import current_view, map_views, paint_map, paint_world
-from rlplay.tui.pictures import picture_of
-from rlplay.tui.scene import Scene
-from rlplay.tui.screens.confirm import Confirm
-from rlplay.tui.screens.features import Features
-from rlplay.tui.screens.help import Help
-from rlplay.tui.screens.options import Options
+from rlplay.lab.session import Session, recipe
+from rlplay.tui import guide, keys
+from rlplay.tui.screens.bench import Bench
+from rlplay.tui.screens.menu import Menu
 from rlplay.tui.screens.pickers import AgentPicker, WorldPicker
-from rlplay.tui.screens.sheet import Sheet
 from rlplay.tui.terminal import CanvasApp
-from rlplay.tui.views import view_names
-
-PANELS: dict[str, Callable[[Canvas, Scene], None]] = {
-    "world": paint_world,
-    "here": paint_here,
-    "first map": partial(paint_map, panel="first map"),
-    "second map": partial(paint_map, panel="second map"),
-    "curve": paint_curve,
-    "story": paint_story,
-}
 
 
-class Playground(Sheet[None]):
+class Playground(Bench, inherit_bindings=False):
+    """Most screens are imported when they are first opened, so that this one comes up sooner."""
+
     KEYS = keys.PLAYGROUND
     BINDINGS = keys.bindings(KEYS)
 
     def __init__(self, host: CanvasApp, session: Session, running: bool, speed: float) -> None:
-        super().__init__()
-        self._host, self._starts_running = host, running
-        self._open(session, speed)
+        super().__init__(host, session, speed)
+        self._starts_running = running
 
     def _open(self, session: Session, speed: float) -> None:
-        self.scene = Scene(session, act=self._act, on_news=self._host.redraw_from_thread)
-        self.pacer = Pacer(self.scene, self._host.redraw, speed)
+        super()._open(session, speed)
         self.notice = guide.first_hint(self.scene)
-
-    def _act(self, name: str, *args: object) -> None:
-        getattr(self, f"action_{name}")(*args)
-
-    def _switch_to(self, session: Session | None) -> None:
-        if session:
-            self.pacer.pause()
-            self._open(session, self.pacer.speed)
-        self.app.redraw()
 
     def on_mount(self) -> None:
         if self._starts_running:
             self.notice = ""
             self.pacer.start()
 
-    def on_unmount(self) -> None:
-        self.pacer.pause()
-
-    def paint(self, canvas: Canvas) -> None:
-        scene, panels = self.scene, layout.arrange(self.scene, canvas.width, canvas.height).panels
-        seed_shown = paint_status(canvas.part(1, 0, canvas.width - 2, 1), scene, self.pacer)
-        for name, rect in panels.items():
-            PANELS[name](canvas.part(*rect), scene)
-        bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
-        if notice := self.notice or "Your agent is thinking…" * scene.worker.stalled:
-            bar.paragraph(0, [(notice, canvas.look.accent)])
-        else:
-            paint_options(bar, scene, self.pacer, with_seed=not seed_shown)
-
-    def footer_keys(self) -> tuple[Key, ...]:
-        return guide.footer(self.scene, self.pacer.running)
-
-    def on_key(self, event: events.Key) -> None:
-        self.pacer.give_way()
-        self.notice = (
-            ""
-            if keys.is_bound(event.key, self.KEYS)
-            else "That key does nothing here. Press ? for the keys."
-        )
-        self.app.redraw()
-
-    def _learner_only(self, otherwise: str) -> Run | None:
-        if not self.scene.run:
-            self.notice = otherwise
-        return self.scene.run
-
-    def action_arrow(self, direction: int) -> None:
-        scene, run, world = self.scene, self.scene.run, self.scene.world
-        if not run or scene.cursor is not None:
-            scene.cursor = picture_of(scene).neighbour(scene, scene.focus, direction)
-            return
-        actions = range(len(world.actions(run.s)))
-        pointed = [a for a in actions if world.direction(run.s, a) == direction]
-        along_the_list = direction % 2 == scene.is_bandit
-        if pointed or (len(actions) == 1 and scene.offered):
-            self.action_take(pointed[0] if pointed else 0)
-        elif not scene.offered:
-            self.notice = f"Not that way. Here you can go {' or '.join(world.actions(run.s))}."
-        elif along_the_list:
-            self.action_select(1 if direction in (1, 2) else -1)
-        else:
-            self.action_take()
-
-    def action_take(self, a: int | None = None) -> None:
-        if run := self._learner_only("A planner does not act. Press . for a sweep."):
-            a = self.scene.selected if a is None else a
-            self.scene.cursor = None
-            if a is None:
-                self.notice = "There is no exit here. Move with the arrow keys."
-            else:
-                self.notice = ""
-                self.scene.worker.do(partial(run.move, a))
-
-    def action_select(self, step: int) -> None:
-        self.scene.action += step
-        if len(self.scene.offered) < 2:
-            self.notice = "There is no other action to mark here."
-
-    def _plan_is_over(self) -> bool:
-        session = self.scene.session
-        if over := isinstance(session, Plan) and session.finished:
-            self.notice = (
-                "There is nothing left to sweep. Change an option with o, or go back with ,"
-            )
-        return over
-
-    def action_toggle(self) -> None:  # type: ignore[override]
-        if self.pacer.running:
-            self.pacer.pause()
-        elif not self._plan_is_over():
-            self.scene.until_episode = None
-            self.pacer.start()
-
-    def action_step(self) -> None:
-        self.pacer.pause()
-        if not self._plan_is_over():
-            self.scene.worker.do(self.scene.session.step)
-
-    def action_back(self) -> None:
-        self.pacer.pause()
-        session, options = self.scene.session, self.scene.session.options
-        first = self.scene.run.first_step if self.scene.run else 0
-        if session.steps == first:
-            self.notice = (
-                "This run was opened or copied here. Press R to start from nothing."
-                if first
-                else "This is the very beginning."
-            )
-            return
-        self.scene.worker.do(session.back)
-        if session.options != options:
-            self.notice = "That also undid your change of options."
-
-    def action_finish(self) -> None:
-        if not self._plan_is_over():
-            self.scene.until_episode = self.scene.run.episodes + 1 if self.scene.run else None
-            self.pacer.start(hurry=True)
-
-    def action_speed(self, gears: int) -> None:
-        speed = self.pacer.speed
-        self.pacer.shift(gears)
-        if self.pacer.speed == speed:
-            self.notice = (
-                "This is max, the top speed." if gears > 0 else "This is the lowest speed."
-            )
-
-    def action_show(self, view: str) -> None:
-        self.scene.view = view
-
-    def action_view(self, step: int) -> None:
-        scene, names = self.scene, view_names(self.scene)
-        if len(names) == 1:
-            self.notice = "This world has only the one view."
-        scene.zoom = scene.zoom if scene.zoom == "world" else None
-        world = layout.arrange(scene, *self.app.size).panels["world"]
-        scene.view = names[(names.index(current_view(scene, *world[2:])) + step) % len(names)]
-
-    def action_look(self, s: int) -> None:
+    def action_menu(self) -> None:
         self.notice = ""
-        self.scene.cursor = None if s == self.scene.cursor and self.scene.run else s
+        self.app.push_screen(Menu(self), lambda door: self._act(door) if door else None)
 
-    def action_point(self, cell: int) -> None:
-        board = self.scene.world.board(self.scene.focus)
-        if board and board.cells[cell] in (Cell.FLOOR, Cell.EXIT):
-            self.action_look(int(board.states[cell]))
+    def action_pick_world(self) -> None:
+        self._visit(WorldPicker(self.scene.session), self._switch_to)
 
-    def action_inspect(self) -> None:
-        if self.scene.is_chase:
-            self.notice = "A state of the chase is the whole maze, so only this one can be shown."
-        elif self._learner_only("The arrows already inspect: a planner has no agent to move."):
-            self.action_look(self.scene.focus)
+    def action_pick_agent(self) -> None:
+        self._visit(AgentPicker(self.scene.session), self._switch_to)
 
-    def action_zoom(self, panel: str) -> None:
-        if panel in layout.MAPS[len(map_views(self.scene)) :]:
-            self.notice = "This world has no such panel."
-        else:
-            self.scene.zoom = (
-                None
-                if self.scene.zoom == panel or (self.scene.zoom and panel == "world")
-                else panel
-            )
+    def action_lessons(self) -> None:
+        from rlplay.tui.screens.syllabus import Syllabus
 
-    def action_reveal(self) -> None:
-        self.scene.revealed = not self.scene.revealed
-        if not self.scene.is_bandit:
-            self.notice = (
-                "t is for bandits. Here, press v until the error view compares with the truth."
-            )
+        self._visit(Syllabus(self._host))
 
-    def action_escape(self) -> None:
-        if self.scene.zoom:
-            self.scene.zoom = None
-        elif self.scene.cursor is not None:
-            self.scene.cursor = None
-        else:
-            self.notice = "There is nothing to close. Press q to quit."
+    def action_challenges(self) -> None:
+        from rlplay.tui.screens.ladder import Ladder
 
-    def action_restart(self) -> None:
-        if run := self._learner_only("A planner has no episodes. Press R to start from zero."):
-            self.scene.worker.do(run.restart_episode)
-            self.notice = "Back at the start. What was learned is kept."
+        self._visit(Ladder(self._host), self._switch_to)
 
-    def _start_again(self, agreed: bool | None = True) -> None:
-        try:
-            self._switch_to(restarted(self.scene.session) if agreed else None)
-        except InputError as error:
-            self.scene.worker.fault = str(error)
+    def action_quiz(self) -> None:
+        from rlplay.tui.screens.quiz import Quiz
 
-    def action_forget(self) -> None:
-        self.app.push_screen(
-            Confirm(self, "Forget everything, and start again?"), self._start_again
-        )
+        self._visit(Quiz(self._host))
+
+    def action_edit(self) -> None:
+        from rlplay.tui.screens.editor import Editor
+
+        self._visit(Editor(self._host, self.scene.session), self._switch_to)
+
+    def action_race(self) -> None:
+        from rlplay.tui.screens.race import offer_race
+
+        if run := self._learner_only("Planners do not race. Press a, and choose a learner."):
+            self.pacer.pause()
+            offer_race(self._host, run)
+
+    def action_fitting(self) -> None:
+        from rlplay.lab.fitting import Fit
+        from rlplay.tui.screens.fitting import Fitting
+
+        self._visit(Fitting(self._host, Fit(self.scene.session.seed)))
 
     def action_reload(self) -> None:
         if self.scene.worker.threaded:
@@ -274,51 +101,3 @@ class Playground(Sheet[None]):
 
         if self._learner_only("A planner has no moves to export."):
             self._write(saved.export_played, ".csv", "learn")
-
-    def action_features(self, first: str | None = None) -> None:
-        if self.scene.linear and self.scene.run:
-            self.notice = ""
-            self.app.push_screen(Features(self, self.scene, self.scene.run, first))
-        else:
-            self.notice = "This agent has no features. Press a, and choose linear-q."
-
-    def action_race(self) -> None:
-        from rlplay.tui.screens.race import offer_race
-
-        if run := self._learner_only("Planners do not race. Press a, and choose a learner."):
-            self.pacer.pause()
-            offer_race(self.app, run)
-
-    def action_fitting(self) -> None:
-        from rlplay.tui.screens.fitting import Fitting
-
-        self.pacer.pause()
-        self.app.push_screen(Fitting(self.app, self.scene.session.seed))
-
-    def action_quiz(self) -> None:
-        from rlplay.tui.screens.quiz import Quiz
-
-        self.pacer.pause()
-        self.app.push_screen(Quiz(self.app))
-
-    def action_edit(self) -> None:
-        from rlplay.tui.screens.editor import Editor
-
-        self.pacer.pause()
-        self.app.push_screen(Editor(self.app, self.scene.session), self._switch_to)
-
-    def action_pick_world(self) -> None:
-        self.pacer.pause()
-        self.app.push_screen(WorldPicker(self.scene.session), self._switch_to)
-
-    def action_pick_agent(self) -> None:
-        self.pacer.pause()
-        self.app.push_screen(AgentPicker(self.scene.session), self._switch_to)
-
-    def action_options(self) -> None:
-        self.notice = ""
-        self.app.push_screen(Options(self, self.scene))
-
-    def action_help(self) -> None:
-        self.pacer.pause()
-        self.app.push_screen(Help(self.scene))

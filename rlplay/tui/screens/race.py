@@ -1,13 +1,13 @@
 """Two to four learners side by side, over one plot."""
 
 import threading
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from textual import events
-
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import fit
+from rlplay.course.outlook import Outlook
 from rlplay.lab.compare import compare
 from rlplay.lab.comparison import Comparison
 from rlplay.lab.race import MOST_RACERS, Race
@@ -24,15 +24,15 @@ from rlplay.tui.panels.world import paint_view
 from rlplay.tui.pictures import picture_of
 from rlplay.tui.pictures.geometry import Detail
 from rlplay.tui.scene import Scene
+from rlplay.tui.screens.live import Live
 from rlplay.tui.screens.pickers import RivalPicker
-from rlplay.tui.screens.sheet import Sheet
 from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.views import label, view_names
 from rlplay.tui.worker import Worker
 
 RACE_SPEED = 1000.0
 SEEDS, LEAST_EPISODES, MOST_EPISODES, RECENT = 100, 100, 10_000, 50
-LEAST_PLOT_HEIGHT = 9
+LEAST_PLOT_HEIGHT = 8
 
 
 class Bands:
@@ -62,7 +62,7 @@ class Bands:
         host.redraw_from_thread()
 
 
-class RaceScreen(Sheet[None]):
+class RaceScreen(Live):
     KEYS = (
         Key("space", "run", "", {"space": "toggle"}),
         Key(".", "step", "", {"full_stop": "step"}, 2),
@@ -76,10 +76,11 @@ class RaceScreen(Sheet[None]):
         keys.QUIT,
     )
     BINDINGS = keys.bindings(KEYS)
+    DEAD_KEY = "That key does nothing in a race."
 
     def __init__(self, host: CanvasApp, race: Race, speed: float = RACE_SPEED) -> None:
         super().__init__()
-        self._host, self.view, self.notice = host, "policy", ""
+        self._host, self.view = host, "policy"
         self.bands: Bands | None = None
         self.pacer = Pacer(self, host.redraw, speed)
         self._enter(race)
@@ -102,6 +103,9 @@ class RaceScreen(Sheet[None]):
 
     def on_unmount(self) -> None:
         self._stop()
+
+    def arrange(self, outlook: Outlook, panels: Sequence[str]) -> None:
+        self.view = outlook.view or self.view
 
     def warm_up(self) -> None:
         for run in self.race.runs:
@@ -198,16 +202,6 @@ class RaceScreen(Sheet[None]):
             *self.KEYS[1:],
         )
 
-    def on_key(self, event: events.Key) -> None:
-        self.pacer.give_way()
-        self.notice = (
-            "" if keys.is_bound(event.key, self.KEYS) else "That key does nothing in a race."
-        )
-        self.app.redraw()
-
-    def action_toggle(self) -> None:  # type: ignore[override]
-        self.pacer.toggle()
-
     def action_step(self) -> None:
         self.pacer.pause()
         self.advance(1)
@@ -215,9 +209,6 @@ class RaceScreen(Sheet[None]):
     def action_back(self) -> None:
         self.pacer.pause()
         self.worker.do(self.race.back)
-
-    def action_speed(self, gears: int) -> None:
-        self.pacer.shift(gears)
 
     def action_view(self, step: int) -> None:
         names = [

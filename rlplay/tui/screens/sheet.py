@@ -30,6 +30,8 @@ class _Stage(Widget):
 
 class Sheet(Screen[Result], inherit_bindings=False):
     KEYS: ClassVar[tuple[Key, ...]] = ()
+    DEAD_KEY: ClassVar[str] = "That key does nothing here. Press ? for the keys."
+    notice = ""  # a line for the person, until their next key
 
     if TYPE_CHECKING:
         app: CanvasApp

@@ -1,0 +1,46 @@
+"""rlplay lesson."""
+
+from functools import partial
+
+import click
+
+from rlplay.cli.flags import look_flags
+from rlplay.cli.play import show
+from rlplay.core.errors import InputError, printable
+from rlplay.core.numbers import plural
+from rlplay.course.lesson import Lesson, built_in_lessons, find_lesson
+from rlplay.lab.session import start
+
+
+def _check(lessons: list[Lesson]) -> None:
+    from rlplay.course.claims import check
+
+    wrong = 0
+    for lesson in lessons:
+        verdicts = list(check(lesson))
+        failed = [verdict for verdict in verdicts if verdict.problem]
+        wrong += len(failed)
+        held = f"{len(verdicts) - len(failed)} of {plural(len(verdicts), 'claim')}"
+        click.echo(f"{printable(lesson.name)}: it plays through, and bears out {held}.")
+        for page, text, problem in failed:
+            click.echo(f"  Page {page} says '{text}', but {problem}.")
+    if wrong:
+        raise InputError(f"The run does not bear out {plural(wrong, 'claim')}.")
+
+
+@click.command("lesson")
+@click.argument("name", required=False)
+@click.option("--check", is_flag=True, help="Play it with no screen, and test its claims.")
+@look_flags
+def lesson_command(name: str | None, check: bool, ascii: bool, color: str | None) -> None:
+    """Take the course. Your progress is remembered.
+
+    NAME is a lesson's name or number (see: rlplay list lessons), or a lesson file of your own.
+    With no NAME, choose from the list.
+    """
+    lesson = None if name is None else find_lesson(name)
+    if check:
+        return _check([lesson] if lesson else built_in_lessons())
+    from rlplay.tui.screens.syllabus import Syllabus
+
+    return show(start("book", None, None), ascii, color, partial(Syllabus, chosen=lesson))

@@ -1,0 +1,118 @@
+"""A world to be played blind for some episodes, and the totals to measure a player against.
+
+Totals are undiscounted, so the truth here is value iteration at γ = 1 over the steps that are left.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from rlplay.core.arrays import Floats
+from rlplay.core.errors import InputError
+from rlplay.core.mdp import evenly
+from rlplay.course.ladder import LADDER, Rung
+from rlplay.lab.catalogue import load
+from rlplay.lab.level import Level
+from rlplay.lab.run import Run
+from rlplay.planning.bellman import Bellman
+from rlplay.worlds.bandit import Bandit
+from rlplay.worlds.table import Ready
+
+SEEDS = 30
+MOST_STATES, MOST_STEPS = 2500, 100  # a person has to walk it
+GRID_RIVALS = {
+    "Q-learning": "q-learning:epsilon=0.1",
+    "SARSA(λ)": "sarsa-lambda:epsilon=0.1",
+    "Dyna-Q": "dyna-q:epsilon=0.1,planning_steps=10",
+}
+BANDIT_RIVALS = {"Greedy": "greedy", "ε-greedy": "q-learning:epsilon=0.1", "UCB": "ucb"}
+# In place of a level's own description, which would give it away.
+UNTOLD = "Nothing is known of this world's rewards, or of where its actions lead. Find out."
+
+
+class Offer(NamedTuple):
+    """An entry of the ladder: a rung, or a level that the person named."""
+
+    source: Rung | Level
+
+    @property
+    def episodes(self) -> int:
+        if isinstance(self.source, Rung):
+            return self.source.episodes
+        world = self.source.world
+        return min(50, max(15, 4 * world.width)) if isinstance(world, Bandit) else 6
+
+    def level(self, seed: int) -> Level:
+        if isinstance(self.source, Rung):
+            return self.source.level(seed)
+        level = self.source.seeded(seed)
+        if level.blueprint.generated:  # the learners must meet this very world
+            level = replace(level, blueprint=Ready(level.world))
+        steps = min(MOST_STEPS, max(20, 2 * len(level.world.states)), level.options["max_steps"])
+        return level.with_options({"max_steps": steps})
+
+
+def find_offer(source: str) -> Offer:
+    """A rung by name or number, or any level with a model."""
+    for number, rung in enumerate(LADDER, 1):
+        if source.lower().replace("_", "-") in (rung.name, str(number)):
+            return Offer(rung)
+    level = load(source)
+    if not level.has_model or len(level.world.states) > MOST_STATES:
+        raise InputError(
+            f"A challenge is walked by hand and judged against the optimum, so its world may have "
+            f"up to {MOST_STATES:,} states. Choose a smaller one, or see: rlplay list challenges"
+        )
+    return Offer(level)
+
+
+class Challenge:
+    def __init__(self, offer: Offer, seed: int) -> None:
+        self.name, self.seed, self.episodes = offer.source.name, seed, offer.episodes
+        self.level = offer.level(seed)
+        self.told = offer.source.about if isinstance(offer.source, Rung) else UNTOLD
+        self.max_steps: int = self.level.options["max_steps"]
+        self._model = Bellman(self.level.world.mdp, gamma=1.0)
+        self._v = [np.zeros(self._model.size)]  # by the number of steps left
+        for _ in range(self.max_steps):
+            self._v.append(self._model.sweep(self._v[-1]))
+
+    def q(self, steps_left: int) -> Floats:
+        return self._model.q(self._v[steps_left - 1])
+
+    @property
+    def optimum(self) -> float:
+        """What one who knew the world could expect."""
+        return self.episodes * self._model.from_start(self._v[-1])
+
+    @cached_property
+    def random(self) -> float:
+        """What random play can expect."""
+        chain, v = self._model.under(evenly(self._model.legal)), self._v[0]
+        for _ in range(self.max_steps):
+            v = chain.sweep(v)
+        return self.episodes * chain.from_start(v)
+
+    def _total(self, agent: str, seed: int) -> float:
+        run = Run(self.level, agent, seed)
+        run.wait_for_compiler = False
+        run.advance(episodes=self.episodes)
+        return float(run.curve.returns.sum())
+
+    @cached_property
+    def learners(self) -> dict[str, float]:
+        """Each one's mean total. This takes a second or so."""
+        rivals = BANDIT_RIVALS if isinstance(self.level.world, Bandit) else GRID_RIVALS
+        return {
+            name: float(np.mean([self._total(agent, seed) for seed in range(SEEDS)]))
+            for name, agent in rivals.items()
+        }
+
+    @property
+    def bars(self) -> tuple[float, float, float]:
+        """For a star each: beat a learner, beat them all, and get half-way on to the optimum."""
+        worst, *_, best = sorted(max(mean, self.random) for mean in self.learners.values())
+        near = self.optimum - 1e-9 * (1 + abs(self.optimum))  # perfect play always earns them
+        return min(worst, near), min(best, near), min((best + self.optimum) / 2, near)

@@ -1,0 +1,145 @@
+"""What a lesson's claims can speak of. Each method is a word of their language."""
+
+from typing import Any
+
+import numpy as np
+
+from rlplay.core.errors import InputError, quote
+from rlplay.core.journal import last_updates
+from rlplay.core.mdp import outcomes
+from rlplay.course.deeds import Subject
+from rlplay.lab.compare import compare
+from rlplay.lab.ledger import WINS
+from rlplay.lab.race import Race
+from rlplay.lab.route import likeliest_route
+from rlplay.planning.optimum import evaluate
+
+
+class Facts:
+    def __init__(self, subject: Subject) -> None:
+        self._it: Any = subject  # a word that does not suit it fails, and the claim with it
+
+    def _s(self, state: str) -> int:
+        if (s := self._it.world.find(str(state))) is None:
+            raise InputError(f"There is no state {quote(state)}.")
+        return int(s)
+
+    def _pair(self, *names: str) -> tuple[int, int]:
+        """A state and an action, or just an arm."""
+        s = self._s(names[0]) if len(names) > 1 else 0
+        return s, self._it.world.actions(s).index(str(names[-1]))
+
+    def _read(self, readout: str, *names: str) -> float:
+        s, a = self._pair(*names)
+        return float(self._it.readouts[readout].read(np.array([s]))[0, a])
+
+    def v(self, state: str) -> float:
+        return float(self._it.readouts["values"].read(np.array([self._s(state)]))[0])
+
+    def q(self, *pair: str) -> float:
+        return self._read("q", *pair)
+
+    def n(self, *pair: str) -> float:
+        return self._read("visits", *pair)
+
+    def bonus(self, *pair: str) -> float:
+        return self._read("bonus", *pair)
+
+    def chance(self, *pair: str) -> float:
+        """Of being taken next."""
+        s, a = self._pair(*pair)
+        return float(self._it.chances(s)[a])
+
+    def best(self, state: str = "bandit") -> str:
+        """The greedy actions, with spaces between."""
+        s = self._s(state)
+        return " ".join(np.compress(self._it.greedy(np.array([s]))[0], self._it.world.actions(s)))
+
+    def true_v(self, state: str) -> float:
+        """Of the fixed policy, if there is one; or else the optimum."""
+        level, policy = self._it.level, self._it.options.get("policy")
+        solved = evaluate(level.model, level.policy(policy)) if policy else level.optimum
+        return float(solved.v[self._s(state)])
+
+    def true_t(self, state: str, action: str, after: str) -> float:
+        mdp = self._it.world.mdp
+        ks = outcomes(mdp, *self._pair(state, action))
+        return float(sum(mdp.prob[k] for k in ks if mdp.to[k] == self._s(after)))
+
+    def true_r(self, *pair: str) -> float:
+        return float(self._it.level.model.reward[self._pair(*pair)])
+
+    def t(self, state: str, action: str, after: str) -> float:
+        """T̂."""
+        seen = self._it.settings.learner.model(self._it.rig.agent, *self._pair(state, action))
+        return float(sum(x.prob for x in seen if x.s2 == self._s(after)))
+
+    def w(self, feature: str) -> float:
+        return float(self._it.weights[feature])
+
+    def route(self) -> str:
+        """The states that the greedy policy most likely passes through."""
+        return " ".join(map(self._it.world.name, likeliest_route(self._it)))
+
+    def explored(self) -> int:
+        """How many states have been acted in."""
+        return sum(any(tries.values()) for tries in self._it.visits.values())
+
+    def returned(self, first: int, last: int | None = None) -> float:
+        """The mean return of these episodes. They count from 1, or back from -1."""
+        returns = self._it.curve.returns
+        start, stop = (k - 1 if k > 0 else len(returns) + k for k in (first, last or first))
+        return float(returns[start : stop + 1].mean())
+
+    def wins(self) -> int:
+        return int(self._it.rig.ledger.clock[WINS])
+
+    def reward(self) -> float:
+        """Of the last step."""
+        return float(self._it.last.step.r)
+
+    def updates(self) -> int:
+        """How many the last step made."""
+        return len(last_updates(self._it.rig.journal))
+
+    def surprise(self) -> float:
+        """The first number that the last step worked out: for linear Q-learning, δ."""
+        return float(last_updates(self._it.rig.journal)[0].new)
+
+    def win_rate(self, episodes: int) -> float:
+        return float(self._it.evaluate(episodes)["win_rate"])
+
+    def table(self, count: str) -> int:
+        return int(self._it.table[count])
+
+    def over_seeds(self, measure: str, agent: str, episodes: int, seeds: int) -> float:
+        """The mean over seeds of the total return, or of the final regret."""
+        found = compare(self._it.level, agent, seeds, episodes, seed=0, measure=measure, workers=1)
+        curve = found.agents[0].mean
+        return float(curve[-1] if measure == "regret" else curve.sum())
+
+    def error(self, points: str, weights: int | None = None) -> float:
+        """Of a fit, on the `training` or `new` points: now, or once solved with so many weights."""
+        w = self._it.w if weights is None else self._it.least_squares(weights)
+        return float(self._it.errors(w)[("training", "new").index(points)])
+
+    def __getitem__(self, name: str) -> object:
+        """An option, or a number that the run keeps. Any other word stands for itself."""
+        if name in getattr(self._it, "options", {}):
+            return self._it.options[name]
+        if name in ("steps", "episodes", "state", "policy_value", "optimal_value", "capacity"):
+            return getattr(self._it, name)
+        return name
+
+
+def words(subject: Subject) -> dict[str, Any]:
+    """In a race, `of=2` asks about the second learner."""
+
+    def word(name: str) -> Any:
+        def ask(*args: object, of: int = 1) -> object:
+            racing = isinstance(subject, Race)
+            return getattr(Facts(subject.runs[of - 1] if racing else subject), name)(*args)
+
+        return ask
+
+    return {name: word(name) for name in vars(Facts) if not name.startswith("_")}

@@ -1,0 +1,153 @@
+"""One person's go at a challenge: what they have seen so far, and afterwards how they did."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from rlplay.core.agent import Readout, Scale
+from rlplay.core.arrays import Bools, Ints
+from rlplay.core.board import Cell
+from rlplay.core.errors import InputError
+from rlplay.core.mdp import best_actions, best_values
+from rlplay.core.step import Step
+from rlplay.course.challenge import Challenge
+from rlplay.course.progress import Progress, Record
+from rlplay.lab.ledger import AGE
+from rlplay.lab.run import Run
+
+MOST_SEEDS_KEPT = 200
+
+
+class Best(Record):
+    stars: int = 0
+    skill: float | None = None
+    seeds: list[int] = []  # of the worlds that have been revealed
+
+
+class Mistake(NamedTuple):
+    """All the times that an action was taken in a state where another was better."""
+
+    cost: float
+    times: int
+    s: int
+    a: int
+    better: int
+    steps_left: int | None  # given if it was the clock that made it so costly
+
+
+class Game(Run):
+    """Its readouts are the player's own notes, until it is over; then they are the truth."""
+
+    def __init__(self, challenge: Challenge) -> None:
+        super().__init__(challenge.level, "random", challenge.seed)
+        self.challenge = challenge
+        self.moves: list[tuple[Step, int]] = []  # each with the steps that were left
+        board = self.world.board(self.s)
+        self.fog = np.ones(len(board.cells if board else self.world.choices), bool)
+        self.fog[self.world.cell(self.s)] = False
+
+    @property
+    def over(self) -> bool:
+        return self.episodes == self.challenge.episodes
+
+    @property
+    def steps_left(self) -> int:
+        return self.challenge.max_steps - int(self.rig.ledger.clock[AGE])
+
+    @property
+    def total(self) -> float:
+        return sum(t.r for t, _ in self.moves)
+
+    def move(self, a: int) -> None:
+        if self.over:
+            raise InputError("The challenge is over.")
+        steps_left = self.steps_left
+        super().move(a)
+        assert self.last is not None
+        t, world = self.last.step, self.world
+        self.moves.append((t, steps_left))
+        self.fog[[world.cell(t.s2), world.cell(self.s)]] = False
+        if (struck := world.struck(t)) is not None:
+            self.fog[struck] = False
+
+    def outcomes_seen(self, s: int, a: int) -> Counter[int]:
+        return Counter(t.s2 for t, _ in self.moves if (t.s, t.a) == (s, a))
+
+    @property
+    def readouts(self) -> Mapping[str, Readout]:
+        visits = super().readouts["visits"]
+        paid = np.zeros((len(self.world.choices), self.world.width))
+        for t, _ in self.moves:
+            paid[t.s, t.a] += t.r
+        tries = np.nan_to_num(visits.read(np.arange(len(paid))))
+        with np.errstate(invalid="ignore"):
+            q = paid / tries
+        v = np.full(len(paid), np.nan)
+        for t, _ in self.moves:  # what a step costs here, apart from where it leads
+            if not t.done and not self.fell(t):
+                v[t.s] = t.r
+        about = "what a step from here paid"
+        if self.over and len(paid) > 1:
+            q = self.challenge.q(self.challenge.max_steps)
+            v, about = best_values(q), "the most to be expected from here"
+        return {
+            "q": Readout("mean", "mean reward", Scale.SIGNED, lambda s: q[s]),
+            "values": Readout("V", about, Scale.SIGNED, lambda s: v[s]),
+            "visits": visits,
+        }
+
+    def fell(self, t: Step) -> bool:
+        board, struck = self.world.board(t.s), self.world.struck(t)
+        return bool(board and struck is not None and board.cells[struck] == Cell.CLIFF)
+
+    def greedy(self, states: Ints) -> Bools:
+        return best_actions(self.challenge.q(self.challenge.max_steps)[states]) & self.over
+
+    def chances(self, s: int) -> None:
+        """The player decides."""
+
+    @property
+    def mistakes(self) -> list[Mistake]:
+        """The costliest first. A choice costs what it took off the total to be expected."""
+        challenge, found = self.challenge, dict[tuple[int, int], list[tuple[float, int, int]]]()
+        for t, left in self.moves:
+            q = challenge.q(left)[t.s]
+            if not best_actions(q[None])[0, t.a]:
+                cost = float(np.nanmax(q) - q[t.a])
+                found.setdefault((t.s, t.a), []).append((cost, int(np.nanargmax(q)), left))
+        unhurried, mistakes = challenge.q(challenge.max_steps), []
+        for (s, a), times in found.items():
+            worst, better, left = max(times)
+            hurried = worst > 2 * (np.nanmax(unhurried[s]) - unhurried[s, a])
+            cost = sum(cost for cost, _, _ in times)
+            mistakes.append(Mistake(cost, len(times), s, a, better, left if hurried else None))
+        return sorted(mistakes, key=lambda mistake: -mistake.cost)
+
+
+class Outcome(NamedTuple):
+    """total = the optimum - the cost of the mistakes + luck."""
+
+    total: float
+    mistakes: list[Mistake]
+    luck: float
+    stars: int
+    skill: float  # how far the total without luck is from random play (0) to the optimum (1)
+    before: Best
+    replay: bool  # of a world that had been revealed, so it sets no record
+
+
+def judge(game: Game, progress: Progress) -> Outcome:
+    """Stars go by the choices made, not by luck. The personal best is updated."""
+    challenge, mistakes = game.challenge, game.mistakes
+    earned = challenge.optimum - sum(mistake.cost for mistake in mistakes)
+    span = challenge.optimum - challenge.random
+    skill = (earned - challenge.random) / span if span > 1e-9 else 1.0
+    stars = sum(earned > bar for bar in challenge.bars)
+    before = progress.recall(Best, challenge.name)
+    if not (replay := challenge.seed in before.seeds):
+        top = skill if before.skill is None else max(skill, before.skill)
+        seeds = [*before.seeds, challenge.seed][-MOST_SEEDS_KEPT:]
+        progress.keep(challenge.name, Best(max(stars, before.stars), top, seeds))
+    return Outcome(game.total, mistakes, game.total - earned, stars, skill, before, replay)

@@ -1,0 +1,225 @@
+"""The ten challenges. Each draws its world from a seed, as the keys of a level file."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+import rtoml
+from numpy.typing import NDArray
+
+from rlplay.core.rng import Rng, stream
+from rlplay.lab.level import Level
+from rlplay.lab.level_file import read_level
+from rlplay.worlds.carving import carve
+
+T = TypeVar("T")
+Keys = dict[str, Any]
+Cells = NDArray[np.str_]
+
+
+class Rung(NamedTuple):
+    name: str
+    title: str
+    about: str  # all that the player is told
+    episodes: int
+    draw: Callable[[Rng], Keys]
+
+    def level(self, seed: int) -> Level:
+        """Worlds are drawn until one is worth playing: the best play must come out ahead."""
+        rng = stream(seed, self.name)
+        while True:
+            keys = {"title": self.title, "about": self.about, **self.draw(rng)}
+            level = read_level(rtoml.dumps(keys, pretty=True), self.name, self.title)
+            if (level.best_return or 0) > 0:
+                return level
+
+
+def _shuffled(things: Iterable[T], rng: Rng) -> list[T]:
+    return sorted(things, key=lambda _: rng.random())
+
+
+def _between(low: int, high: int, rng: Rng) -> int:
+    return low + rng.below(high - low + 1)
+
+
+def _bandit(names: str, arms: Sequence[Keys], c: float, rng: Rng) -> Keys:
+    placed = dict(zip(names.split(), _shuffled(arms, rng), strict=True))
+    return {"kind": "bandit", "arms": placed, "agent": {"name": "ucb", "c": c}}
+
+
+def _tea_stalls(rng: Rng) -> Keys:
+    poorer = _between(3, 6, rng)
+    arms = [{"mean": mean, "sd": 1.5} for mean in (poorer, poorer + 2)]
+    return _bandit("gate canteen", arms, 2, rng)
+
+
+def _food_court(rng: Rng) -> Keys:
+    best = _between(6, 9, rng)
+    arms = [{"mean": best - behind, "sd": 1.5} for behind in (0, 1.5, 2, 3, 4)]
+    return _bandit("dosa momos chaat thali rolls", arms, 2, rng)
+
+
+def _clinic(rng: Rng) -> Keys:
+    best = _between(70, 85, rng)
+    return _bandit(
+        "rest pills herbs", [{"bernoulli": (best - x) / 100} for x in (0, 30, 45)], 0.5, rng
+    )
+
+
+def _grid(cells: Cells, max_steps: int, **keys: Any) -> Keys:
+    rows = "".join(" ".join(f"{cell:>3}" for cell in row) + "\n" for row in cells)
+    rules = {"gamma": 1, "living_reward": -1, "exits": "entry", "max_steps": max_steps}
+    return {**rules, "map": rows, **keys}
+
+
+def _filled(height: int, width: int, cell: str = ".") -> Cells:
+    return np.full((height, width), cell, "U4")
+
+
+def _scatter(cells: Cells, things: Sequence[object], rng: Rng) -> None:
+    floor = _shuffled(np.argwhere(cells == ".").tolist(), rng)
+    for (y, x), thing in zip(floor, things, strict=False):
+        cells[y, x] = str(thing)
+
+
+def _three_doors(rng: Rng) -> Keys:
+    cells, (west, north, east) = _filled(4, 9, "#"), (_between(2, most, rng) for most in (4, 3, 4))
+    cells[3, 4 - west : 5 + east] = cells[3 - north :, 4] = "."
+    prizes = _shuffled((_between(*span, rng) for span in ((5, 8), (10, 14), (18, 26))), rng)
+    cells[3, 4 - west], cells[3 - north, 4], cells[3, 4 + east] = map(str, prizes)
+    cells[3, 4] = "S"
+    return _grid(cells, 10)
+
+
+def _treasure_room(rng: Rng) -> Keys:
+    cells = _filled(4, 5)
+    cells[3, 0] = "S"
+    _scatter(cells[:2], [_between(25, 40, rng), -10], rng)
+    _scatter(cells[:, 1:], [_between(6, 12, rng), "#", "#"], rng)
+    return _grid(cells, 15)
+
+
+def _marsh(rng: Rng) -> Keys:
+    cells = _filled(5, 7)
+    cells[rng.below(5), 0], cells[2, 6] = "S", "30"
+    _scatter(cells[:, 1:6], "~" * 11, rng)
+    return _grid(cells, 20, tiles={"~": {"reward": -6}})
+
+
+def _thin_ice(rng: Rng) -> Keys:
+    cells = _filled(4, 6)
+    cells[0, 0], cells[3, 5] = "S", "40"
+    _scatter(cells[:, 1:5], [-20] * 4, rng)
+    return _grid(cells, 20, noise=0.2)
+
+
+def _cliff_path(rng: Rng) -> Keys:
+    cells = _filled(4, 8)
+    cells[3], cells[3, 0], cells[3, 7] = "C", "S", "30"
+    _scatter(cells[:3, 2:6], "C#", rng)
+    return _grid(cells, 25, noise=(0.05, 0.2, 0.35)[rng.below(3)], tiles={"C": {"cliff": -15}})
+
+
+def _maze(loops: float, rng: Rng) -> Cells:
+    cells: Cells = np.where(carve(5, 9, rng, loops), "#", ".").astype("U4")
+    cells[2 * rng.below(3), 0] = "S"
+    return cells
+
+
+def _labyrinth(rng: Rng) -> Keys:
+    cells = _maze(0.3, rng)
+    _scatter(cells[:, 2:5], [_between(12, 18, rng)], rng)
+    _scatter(cells[:, 7:], [_between(50, 70, rng)], rng)
+    return _grid(cells, 30)
+
+
+def _windy_maze(rng: Rng) -> Keys:
+    cells, wind = _maze(0.7, rng), [0] * 9
+    for column in _shuffled(range(2, 7), rng)[:3]:
+        wind[column] = 1
+    cells[2 * _between(1, 2, rng), 8] = "60"
+    _scatter(cells[:, 3:8], [-15], rng)
+    return _grid(cells, 35, noise=0.1, wind=wind)
+
+
+LADDER = (
+    Rung(
+        "two-stalls",
+        "Two tea stalls",
+        "One stall makes better tea than the other, but no two cups are alike. Find out which, "
+        "without wasting too many cups on finding out.",
+        12,
+        _tea_stalls,
+    ),
+    Rung(
+        "food-court",
+        "The food court",
+        "Five stalls, and twenty lunches to buy. One bad lunch may be bad luck, or a bad cook.",
+        20,
+        _food_court,
+    ),
+    Rung(
+        "clinic",
+        "The clinic",
+        "Three treatments, and thirty patients. Each is cured (1) or not (0), and every test of a "
+        "poor treatment is made on somebody.",
+        30,
+        _clinic,
+    ),
+    Rung(
+        "three-doors",
+        "Three doors",
+        "Corridors lead west, north and east, each to a prize. Every step costs 1. Is the first "
+        "prize that you find good enough?",
+        8,
+        _three_doors,
+    ),
+    Rung(
+        "treasure-room",
+        "The treasure room",
+        "A dark room hides a purse, a chest and a trapdoor, and any of them ends the episode. "
+        "Every step costs 1.",
+        8,
+        _treasure_room,
+    ),
+    Rung(
+        "marsh",
+        "The marsh",
+        "Home is half-way up the east side. Firm ground costs 1 a step, and mud (~) much more. "
+        "The straight way may not be the cheap one.",
+        6,
+        _marsh,
+    ),
+    Rung(
+        "thin-ice",
+        "Thin ice",
+        "The far corner pays well. But there are holes in the ice, and your feet do not always go "
+        "where you point them.",
+        8,
+        _thin_ice,
+    ),
+    Rung(
+        "cliff-path",
+        "The cliff path",
+        "The inn lies due east, beyond a cliff. How close to the edge you dare go depends on how "
+        "often you slip, and nobody will tell you that.",
+        6,
+        _cliff_path,
+    ),
+    Rung(
+        "labyrinth",
+        "The labyrinth",
+        "Two ways out, and the far one is rumoured to pay far better. Every step costs 1, and so "
+        "does every walk into a wall.",
+        6,
+        _labyrinth,
+    ),
+    Rung(
+        "windy-maze",
+        "The windy maze",
+        "The way out is on the east side. Some columns blow you north, the floor is a little "
+        "slippery, and there is one pit. Good luck.",
+        6,
+        _windy_maze,
+    ),
+)

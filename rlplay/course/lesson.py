@@ -1,0 +1,175 @@
+"""A lesson as its file gives it: pages that say, ask, let the student try, and explain."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+from typing import Annotated, Any, Literal, cast
+
+import msgspec
+
+from rlplay.core.errors import InputError, printable, quote, unknown
+from rlplay.course.deeds import Deed, Subject, read_deed
+from rlplay.course.progress import Record
+from rlplay.lab.catalogue import built_in_names, load
+from rlplay.lab.files import read_text
+from rlplay.lab.fitting import Fit
+from rlplay.lab.level import Level
+from rlplay.lab.level_file import read_level
+from rlplay.lab.race import Race
+from rlplay.lab.session import Session, start
+from rlplay.lab.settings import split_agent
+from rlplay.lab.toml_file import convert, read_toml, respell
+
+MOST_MEGABYTES = 1
+FITTING = "fit"  # in place of a level
+CLAIM = re.compile(r"\{([^{}|]*)\|([^{}]*)\}")  # {what the student reads|what must be so}
+
+
+class Page(msgspec.Struct):
+    say: str
+    level: str | None = None
+    agent: str | list[str] | None = None
+    seed: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    options: dict[str, Any] = {}
+    panels: list[Literal["story", "here", "curve"]] = msgspec.field(
+        default_factory=lambda: ["story"]
+    )
+    speed: Annotated[float, msgspec.Meta(ge=0.01)] | None = None
+    first: list[str] = []
+    ask: str = ""
+    choices: Annotated[list[str | int | float], msgspec.Meta(max_length=5)] = []
+    answer: int = 0  # counted from 1
+    do: list[str] = []
+    then: str = ""
+
+    @property
+    def sets_up(self) -> bool:
+        """Otherwise it goes on from where the page before ended."""
+        return bool(self.options) or (self.level, self.agent, self.seed) != (None, None, None)
+
+    @property
+    def preparations(self) -> list[Deed]:
+        return list(map(read_deed, self.first))
+
+    @property
+    def deeds(self) -> list[Deed]:
+        return list(map(read_deed, self.do))
+
+
+class LessonFile(msgspec.Struct):
+    page: list[dict[str, Any]]
+    title: str = ""
+    about: str = ""
+
+
+class Studied(Record):
+    page: Annotated[int, msgspec.Meta(ge=0)] = 0  # where to go on from
+    finished: bool = False
+    predicted: dict[int, bool] = {}  # whether rightly, by page
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str  # a built-in's name, or a whole path
+    title: str
+    about: str
+    pages: tuple[Page, ...]
+
+    def _latest(self, key: str, at: int) -> Any:
+        given = (getattr(page, key) for page in self.pages[at::-1])
+        return next((value for value in given if value is not None), None)
+
+    def _level(self, source: str) -> Level:
+        if "\n" in source:
+            return read_level(source, "lesson", self.title)
+        if source.lower() in built_in_names() or source.lower().startswith("gym:"):
+            return load(source)
+        return load(Path(self.name).parent / source)
+
+    def set_up(self, at: int) -> Subject:
+        """From nothing. A page that names no level or seed has the last that was named."""
+        page, source, seed = (
+            self.pages[at],
+            self._latest("level", at),
+            self._latest("seed", at) or 0,
+        )
+        if source == FITTING:
+            return Fit(seed)
+        level, agent = self._level(source), page.agent if page.level else self._latest("agent", at)
+        if isinstance(agent, list):
+            return Race(level, agent, seed, **page.options)
+        return start(level, agent, seed, page.options)
+
+    def glimpse(self) -> Session | None:
+        """Its first world, as it stands before anything has happened."""
+        for at in (at for at, page in enumerate(self.pages) if page.level not in (None, FITTING)):
+            subject = self.set_up(at)
+            return subject.runs[0] if isinstance(subject, Race) else cast(Session, subject)
+        return None
+
+
+@contextmanager
+def on_page(at: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Page {at + 1}: {error}") from None
+
+
+def _read_page(table: dict[str, Any]) -> Page:
+    page = convert(respell(table, Page.__struct_fields__), Page)
+    if (page.ask or page.choices or page.answer) and not (
+        page.ask and len(page.choices) > 1 and 1 <= page.answer <= len(page.choices)
+    ):
+        raise InputError(
+            "A prediction needs ask, two to five choices, and answer: the right one's place, from 1."
+        )
+    for agent in [page.agent] if isinstance(page.agent, str) else page.agent or ():
+        if split_agent(agent)[0].lower().endswith(".py"):
+            raise InputError(f"A lesson runs no code, so its agent cannot be {quote(agent)}.")
+    for deed in (*page.first, *page.do):
+        read_deed(deed)
+    return page
+
+
+def read_lesson(text: str, name: str) -> Lesson:
+    file = convert(respell(read_toml(text), LessonFile.__struct_fields__), LessonFile)
+    pages = []
+    for at, table in enumerate(file.page):
+        with on_page(at):
+            pages.append(_read_page(table))
+    if not pages or not pages[0].level:
+        raise InputError('The first [[page]] needs a level, as in level = "book".')
+    title, about = (" ".join(printable(words).split()) for words in (file.title, file.about))
+    return Lesson(name, title or printable(Path(name).stem), about, tuple(pages))
+
+
+def built_in_lessons() -> list[Lesson]:
+    """In the order of the course, which their files' numbers give."""
+    files = sorted(resources.files("rlplay.lessons").iterdir(), key=lambda file: file.name)
+    return [
+        read_lesson(file.read_text("utf-8"), file.name[3:].removesuffix(".toml"))
+        for file in files
+        if file.name.endswith(".toml")
+    ]
+
+
+def find_lesson(source: str) -> Lesson:
+    """By name, by number or by path."""
+    lessons, path = built_in_lessons(), Path(source)
+    for number, lesson in enumerate(lessons, 1):
+        if source.lower().replace("_", "-").lstrip("0") in (lesson.name, str(number)):
+            return lesson
+    if len(path.parts) <= 1 and not path.suffix and len(path.name) < 200 and not path.exists():
+        raise unknown("lesson or file", source, (lesson.name for lesson in lessons))
+    try:
+        lesson = read_lesson(read_text(path, MOST_MEGABYTES), str(path.resolve()))
+        for at in (at for at, page in enumerate(lesson.pages) if page.sets_up):
+            with on_page(at):  # now, and not half-way through a class
+                lesson.set_up(at)
+    except InputError as error:
+        raise InputError(f"{printable(source)}: {error}") from None
+    return lesson

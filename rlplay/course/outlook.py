@@ -1,0 +1,10 @@
+"""How a lesson wants its run to be looked at."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Outlook:
+    view: str | None = None
+    cursor: int | None = None  # the state under inspection
+    revealed: bool = False  # a bandit's true means

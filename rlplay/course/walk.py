@@ -1,0 +1,58 @@
+"""A way through a lesson. A page always starts from the same run, so its numbers hold."""
+
+from collections import deque
+
+from rlplay.course.deeds import MOST_STEPS, Deed, Subject
+from rlplay.course.lesson import Lesson, Page
+from rlplay.course.outlook import Outlook
+from rlplay.lab.race import Race
+from rlplay.lab.run import Run
+
+
+class Walk:
+    subject: Subject
+
+    def __init__(self, lesson: Lesson, at: int = 0) -> None:
+        self.lesson, self.at = lesson, at
+        self.strayed = True  # the subject is not as the last page left it
+        self.turn_to(at)
+
+    @property
+    def page(self) -> Page:
+        return self.lesson.pages[self.at]
+
+    @property
+    def runs(self) -> list[Run]:
+        subject = self.subject
+        return subject.runs if isinstance(subject, Race) else [subject] * isinstance(subject, Run)
+
+    def turn_to(self, at: int) -> None:
+        """Then `backlog` holds what must be done before the page can be read."""
+        pages, backlog = self.lesson.pages, list[Deed]()
+        if self.strayed or at != self.at + 1 or self.backlog or self.to_do or pages[at].sets_up:
+            first = max(place for place in range(at + 1) if pages[place].sets_up)
+            self.subject, self.outlook = self.lesson.set_up(first), Outlook()
+            for run in self.runs:
+                run.wait_for_compiler = False
+            backlog = [deed for page in pages[first:at] for deed in page.preparations + page.deeds]
+        self.at, self.strayed = at, False
+        self.backlog: deque[Deed] = deque(backlog + self.page.preparations)
+        self.to_do: deque[Deed] = deque(self.page.deeds)
+        self._end: int | None = None
+
+    def advance(self, steps: int = MOST_STEPS) -> bool:
+        """Work at the backlog, or else at the next deed. Returns whether that needs more."""
+        catching_up = bool(self.backlog)
+        deeds = self.backlog or self.to_do
+        if self._end is None:
+            self._end = deeds[0].end(self.subject)
+        if deeds[0].advance(self.subject, self.outlook, self._end, steps):
+            deeds.popleft()
+            self._end = None
+        return bool(self.backlog) if catching_up else self._end is not None
+
+    def abandon(self) -> None:
+        """Give up what is left to do on this page."""
+        self.backlog.clear()
+        self.to_do.clear()
+        self.strayed = True

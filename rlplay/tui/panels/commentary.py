@@ -1,0 +1,138 @@
+"""A challenge in words: what has just happened, and at the end what it all came to."""
+
+from collections.abc import Iterator
+
+from rlplay.core.numbers import plural
+from rlplay.core.world import OFFSETS
+from rlplay.course.game import Game, Mistake, Outcome
+from rlplay.lab.ledger import LAST_RETURN
+from rlplay.tui.canvas import Canvas, Line, Span
+from rlplay.tui.look import Look
+from rlplay.tui.panels.scores import STAR_RULES, points, share, stars
+from rlplay.tui.pictures.geometry import window
+from rlplay.tui.scene import Scene
+
+VERDICTS = (
+    "The learners win this one.",
+    "You beat a learner, but not the best.",
+    "You beat every learner.",
+    "You beat every learner by a mile.",
+)
+
+
+def _reward(x: float, look: Look) -> Span:
+    return points(x), (look.good if x > 0 else look.bad if x else look.text)._replace(bold=True)
+
+
+def _happened(scene: Scene, game: Game, look: Look) -> Line:
+    """No more than the player could have felt: never a chance, nor a cause."""
+    world, (t, _) = game.world, game.moves[-1]
+    action, there = (world.symbol(t.s, t.a), look.strong), world.name(t.s2)
+    if scene.is_bandit:
+        return [action, " paid ", _reward(t.r, look), "."]
+    words, ink = f"led to {there}", look.text
+    board, direction = world.board(t.s), world.direction(t.s, t.a)
+    if game.fell(t):
+        words, ink = f"ended in a fall, and you are back in {there}", look.accent
+    elif t.s2 == t.s:
+        words = "was taken" if t.done else "got you nowhere"
+    elif board and direction is not None:
+        down, right = OFFSETS[direction]
+        if world.cell(t.s2) != world.cell(t.s) + down * board.shape[1] + right:
+            words, ink = f"went astray, to {there}", look.accent
+    return [
+        (world.name(t.s) + " ", look.strong),
+        action,
+        (f" {words}", ink),
+        ": ",
+        _reward(t.r, look),
+    ]
+
+
+def _notes(game: Game, s: int, look: Look) -> Iterator[Span]:
+    world = game.world
+    for a in range(len(world.actions(s))):
+        if seen := game.outcomes_seen(s, a):
+            yield f"  {world.symbol(s, a)} ", look.strong
+            yield ", ".join(world.name(s2) + f" x{n}" * (n > 1) for s2, n in seen.most_common())
+
+
+def paint_commentary(canvas: Canvas, scene: Scene, game: Game) -> None:
+    look, challenge, last = canvas.look, game.challenge, game.last
+    if last is None:
+        canvas.frame([("What you are told", look.strong)]).inset(1).paragraph(
+            0, game.challenge.told
+        )
+        return
+    inner = canvas.frame([("What happened", look.strong)]).inset(1)
+    y = inner.paragraph(0, _happened(scene, game, look))
+    if last.ended and not scene.is_bandit:
+        how = "is over" if last.step.done else "ran out of steps"
+        earned = _reward(float(game.rig.ledger.sums[LAST_RETURN]), look)
+        left = plural(challenge.episodes - game.episodes, "episode")
+        ending = [(f"Episode {game.episodes} {how}", look.accent), ", and earned ", earned]
+        y = inner.paragraph(y, [*ending, f". Back to the start, with {left} to go."])
+    if not scene.is_bandit and (notes := list(_notes(game, scene.focus, look))):
+        y = inner.paragraph(y, [(f"From {game.world.name(scene.focus)} so far:", look.dim), *notes])
+    if inner.height - y >= len(inner.wrap(challenge.told)):
+        inner.paragraph(
+            inner.height - len(inner.wrap(challenge.told)), [(challenge.told, look.dim)]
+        )
+
+
+def _mistake(scene: Scene, mistake: Mistake) -> str:
+    cost, times, s, a, better, steps_left = mistake
+    world = scene.world
+    what = world.symbol(s, a) if scene.is_bandit else f"{world.name(s)} {world.symbol(s, a)}"
+    late = f", with only {plural(steps_left, 'step')} left" if steps_left else ""
+    often = f", {times} times," if times > 1 else ""
+    return (
+        f"{what}{often} cost {points(cost, sign=False)}; {world.symbol(s, better)} was better{late}"
+    )
+
+
+def _record(outcome: Outcome, look: Look) -> Span:
+    best = outcome.before.skill
+    if outcome.replay:
+        return "You had seen this world, so it sets no record.", look.dim
+    if best is None:
+        return "", look.dim
+    if outcome.skill > best:
+        return f"A personal best, up from {share(best)}!", look.accent
+    return f"Your best is {share(best)}.", look.dim
+
+
+def paint_verdict(canvas: Canvas, scene: Scene, game: Game, outcome: Outcome, chosen: int) -> None:
+    """`chosen` is the mistake that the map points at."""
+    look, got = canvas.look, outcome.stars
+    bars = game.challenge.bars
+    hints = (
+        [f"next star: {STAR_RULES[got]} ({points(bars[got])})", f"next star at {points(bars[got])}"]
+        if got < len(bars)
+        else []
+    )
+    hint = canvas.first_fit(([(text, look.dim)] for text in hints), canvas.caption_width)
+    inner = canvas.frame(
+        [(stars(got) + " ", look.accent), (VERDICTS[got], look.strong)],
+        hint,
+        look.accent._replace(bold=False),
+    ).inset(1)
+    words: list[Span] = [
+        "You came ",
+        (share(outcome.skill), look.accent),
+        " of the way from random play to the optimum",
+    ]
+    if abs(outcome.luck) >= 0.05:
+        words += [", leaving out luck, which gave you ", _reward(outcome.luck, look)]
+    y = inner.paragraph(0, [*words, ". ", _record(outcome, look)])
+    mistakes = outcome.mistakes
+    lost = points(sum(mistake.cost for mistake in mistakes), sign=False)
+    heading = f"Not knowing the world cost you {lost}. The costliest choices:"
+    inner.write(
+        0, y, [(heading if mistakes else "Not one choice could have been bettered.", look.dim)]
+    )
+    for row, at in enumerate(
+        window(len(mistakes), inner.height - y - 1, chosen) if mistakes else ()
+    ):
+        text = inner.shorten(_mistake(scene, mistakes[at]), inner.width - 2)
+        inner.write(0, y + 1 + row, [("▶ " + text, look.accent) if at == chosen else "  " + text])

@@ -1,0 +1,102 @@
+"""A challenge's totals: the player's so far, the class's, and at the end the learners'."""
+
+from rlplay.core.numbers import fit, percent
+from rlplay.course.challenge import SEEDS
+from rlplay.course.game import Game, Outcome
+from rlplay.course.league import League
+from rlplay.lab.ledger import RETURN
+from rlplay.tui.canvas import Canvas, Line, Span
+from rlplay.tui.look import Ink
+from rlplay.tui.pictures.geometry import window
+
+STAR_RULES = ("beat a learner", "beat every learner", "get half-way from there to the optimum")
+
+
+def stars(count: int) -> str:
+    return "★" * count + "☆" * (len(STAR_RULES) - count)
+
+
+def points(x: float, sign: bool = True) -> str:
+    return fit(x, 6, 0 if abs(x - round(x)) < 1e-9 else 1, sign)
+
+
+def share(skill: float) -> str:
+    return percent(max(0.0, skill))
+
+
+def _paint_bars(canvas: Canvas, rows: list[tuple[str, float, Ink]], from_zero: bool) -> None:
+    """A name, a bar and a number on each row."""
+    look, numbers = canvas.look, [x for _, x, _ in rows]
+    left, right = (
+        max(map(canvas.measure, texts)) + 1
+        for texts in ([row[0] for row in rows], map(points, numbers))
+    )
+    low, high, room = (
+        min(*numbers, *[0.0] * from_zero, numbers[0]),
+        max(*numbers, 0.0),
+        canvas.width - left - right,
+    )
+    high = high if from_zero else max(numbers)
+
+    def column(x: float) -> int:
+        return round((x - low) / ((high - low) or 1) * (room - 1))
+
+    pitch = 2 if 2 * len(rows) <= canvas.height + 1 and not from_zero else 1
+    for at, (name, x, ink) in enumerate(rows):
+        first, last = sorted((column(0) if from_zero else 0, column(x)))
+        colour = (look.good if x >= 0 else look.bad) if from_zero else ink
+        canvas.write(0, at * pitch, [(name, ink)])
+        canvas.write(left + first, at * pitch, [("━" * (last - first + 1), colour)])
+        canvas.right(at * pitch, [(points(x), ink)])
+
+
+def paint_tally(canvas: Canvas, game: Game, unit: str) -> None:
+    look, returns = canvas.look, game.curve.returns.tolist()
+    total: Line = [("total ", look.dim), (points(game.total), look.accent)]
+    inner = canvas.frame([(f"Your {unit}s", look.strong)], total).inset(1)
+    rows = [(str(number), x, look.text) for number, x in enumerate(returns, 1)]
+    if game.steps_left < game.challenge.max_steps:
+        rows.append(("now", float(game.rig.ledger.sums[RETURN]), look.accent))
+    if rows:
+        _paint_bars(inner, rows[-inner.height :], from_zero=True)
+    else:
+        words = f"What each {unit} earns is listed here. They all count towards your total."
+        inner.paragraph(0, [(words, look.dim)])
+
+
+def paint_rivals(canvas: Canvas, game: Game, outcome: Outcome) -> None:
+    look, challenge = canvas.look, game.challenge
+    notes = (f"learners: the mean of {SEEDS} seeds", f"learners: mean of {SEEDS} seeds")
+    note = canvas.first_fit(([(text, look.dim)] for text in notes), canvas.caption_width)
+    inner = canvas.frame([("Total reward", look.strong)], note).inset(1)
+    rows = [("Optimum", challenge.optimum, look.good), ("You", outcome.total, look.accent)]
+    if abs(outcome.luck) >= 0.05:
+        rows.append(("You, less luck", outcome.total - outcome.luck, look.accent))
+    rows += [(name, mean, look.text) for name, mean in challenge.learners.items()]
+    rows.append(("Random play", challenge.random, look.dim))
+    _paint_bars(inner, sorted(rows, key=lambda row: -round(row[1], 6)), from_zero=False)
+
+
+def paint_class(canvas: Canvas, league: League, challenge: str, episodes: int) -> None:
+    """The leaders, and wherever the player is."""
+    look, standings = canvas.look, league.standings(challenge)
+    done = sum(standing.score.stars is not None for standing in standings)
+    note = [(f"{done} of {len(standings)} finished", look.dim)] if standings else ()
+    inner = canvas.frame([("The class", look.strong)], note).inset(1)
+    if not standings:
+        inner.paragraph(0, [("Scores appear here as people play.", look.dim)])
+    places = list(window(len(standings), inner.height, 0)) if standings else []
+    for place, standing in enumerate(standings):
+        if standing.player == league.player and place not in places:
+            places[-1] = place
+    for y, place in enumerate(places):
+        player, name, score = standings[place]
+        ink = look.accent if player == league.player else look.text
+        how_far = f"{score.episodes}/{episodes}" if score.stars is None else stars(score.stars)
+        right: list[Span] = [
+            (how_far, look.dim if score.stars is None else ink),
+            (f"{points(score.total):>7}", ink),
+        ]
+        name = inner.shorten(name, inner.width - inner.measure(right) - 4)
+        inner.write(0, y, [(f"{place + 1:>2} ", look.dim), (name, ink)])
+        inner.right(y, right)

@@ -1,0 +1,68 @@
+"""A list on the left, and a page about the chosen entry beside it."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import ClassVar
+
+from textual import events
+
+from rlplay.tui.canvas import Canvas
+from rlplay.tui.keys import Key, action_of
+from rlplay.tui.pictures.geometry import window
+from rlplay.tui.screens.sheet import Result, Sheet
+
+CHOOSE = Key("↑↓", "choose", "", {"up,k,left,h": "choose(-1)", "down,j,right,l,tab": "choose(1)"})
+UNSTORED = "Progress cannot be stored here."
+
+
+class Chooser(Sheet[Result]):
+    HEADING: ClassVar[str] = ""
+    LIST_WIDTH: ClassVar[int] = 23
+    DEAD_KEY = "Choose with ↑ ↓ and enter, or go back with esc."
+
+    def __init__(self, names: Sequence[str], at: int) -> None:
+        super().__init__()
+        self.names, self.at = names, at
+
+    def mark(self, at: int) -> str:
+        """What stands at the right of an entry."""
+        return ""
+
+    def tally(self) -> str:
+        """What stands under the list."""
+        return f"{self.at + 1} of {len(self.names)}"
+
+    def paint_page(self, canvas: Canvas) -> None:
+        raise NotImplementedError
+
+    def action_start(self) -> None:
+        raise NotImplementedError
+
+    def paint(self, canvas: Canvas) -> None:
+        look, height = canvas.look, canvas.height - 1
+        box = canvas.part(0, 0, self.LIST_WIDTH, height)
+        rows = box.frame([(self.HEADING, look.strong)], [(self.tally(), look.dim)])
+        for y, at in enumerate(window(len(self.names), rows.height, self.at)):
+            row, chosen, mark = rows.part(0, y, rows.width, 1), at == self.at, self.mark(at) + " "
+            name = row.shorten(self.names[at], row.width - 1 - row.measure(mark))
+            row.write(0, 0, [(" " * row.width, look.badge._replace(reverse=False))] * chosen)
+            row.write(0, 0, [(f" {name}", look.badge if chosen else look.text)])
+            row.right(0, [(mark, look.badge if chosen else look.accent)] * (mark != " "))
+            row.on_click(partial(self._clicked, at))
+        page = canvas.part(self.LIST_WIDTH, 0, canvas.width, height)
+        self.paint_page(page)
+        if self.notice:
+            page.caption(height - 1, [(page.shorten(self.notice, page.caption_width), look.accent)])
+
+    def on_key(self, event: events.Key) -> None:
+        self.notice = "" if action_of(event.key, self.KEYS) else self.DEAD_KEY
+        self.app.redraw()
+
+    def _clicked(self, at: int, x: int, y: int) -> None:
+        if at == self.at:
+            self.action_start()
+        else:
+            self.action_choose(at - self.at)
+
+    def action_choose(self, step: int) -> None:
+        self.at = (self.at + step) % len(self.names)

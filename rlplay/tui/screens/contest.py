@@ -1,0 +1,172 @@
+"""A challenge being played in the fog; and then the world revealed, with the verdict."""
+
+from typing import Literal
+
+from rlplay.course.game import Best, Game, Outcome, judge
+from rlplay.course.league import Score
+from rlplay.tui import guide, keys
+from rlplay.tui.canvas import Canvas, Span
+from rlplay.tui.keys import Key
+from rlplay.tui.layout import LARGE
+from rlplay.tui.pacer import USUAL_SPEED
+from rlplay.tui.panels.commentary import paint_commentary, paint_verdict
+from rlplay.tui.panels.scores import paint_class, paint_rivals, paint_tally
+from rlplay.tui.panels.world import paint_view
+from rlplay.tui.screens.bench import Bench
+from rlplay.tui.screens.help import Help
+from rlplay.tui.terminal import CanvasApp
+from rlplay.tui.worker import Worker
+
+Wish = Literal["next", "new", "replay", "watch"]
+NEWS_SECONDS = 0.5
+LEAVE = Key(
+    "esc", "ladder", "Go back to the ladder. An unfinished game is kept.", {"escape": "dismiss"}
+)
+PLAYING = (
+    keys.MOVE._replace(help="Move, or pick an arm. So do h j k l."),
+    keys.TAKE,
+    keys.SELECT,
+    LEAVE,
+    keys.HELP,
+    keys.QUIT,
+)
+JUDGED = (
+    Key("↑↓", "choices", "Look at another costly choice.", keys.MOVE.actions, 2),
+    Key("n", "next", "Go on to the next challenge.", {"n": "wish('next')"}),
+    Key("a", "another", "Play this challenge in a new world.", {"a": "wish('new')"}),
+    Key("r", "replay", "Play this very world again.", {"r": "wish('replay')"}, 1),
+    Key(
+        "w", "watch", "Watch a learner in this world, in the playground.", {"w": "wish('watch')"}, 1
+    ),
+    Key("v", "view", "Switch between the truth and where you went.", {"v": "view(1)"}, 3),
+    LEAVE,
+    keys.HELP._replace(rank=4),
+    keys.QUIT,
+)
+
+
+class Contest(Bench, inherit_bindings=False):
+    KEYS = (*PLAYING, *JUDGED)
+    BINDINGS = keys.bindings((*PLAYING[:3], *JUDGED[1:]))
+
+    def __init__(self, host: CanvasApp, game: Game) -> None:
+        super().__init__(host, game, USUAL_SPEED)
+        self.game, self.scene.fog, self.scene.view = game, game.fog, "values"
+        self.outcome: Outcome | None = None
+        self.wish: Wish | None = None
+        self.chosen = 0
+        seen = host.progress.recall(Best, game.challenge.name).seeds
+        in_class = host.league and host.league.seed == game.seed
+        self.league = host.league if in_class else None
+        self._counts = game.seed not in seen  # the scoreboard takes only a first go
+        self._rivals = Worker(threaded=True)  # they play while the person does
+        self._rivals.on_done = host.redraw_from_thread
+        self._rivals.do(lambda: game.challenge.learners)
+        self.notice = guide.how_to_move(self.scene) + "."
+
+    def on_mount(self) -> None:
+        if league := self.league:
+            self.set_interval(NEWS_SECONDS, lambda: league.refresh() and self.app.redraw())
+
+    def _post(self) -> None:
+        if self.league and self._counts:
+            game, stars = self.game, self.outcome.stars if self.outcome else None
+            self.league.post(Score(game.challenge.name, game.episodes, game.total, stars))
+
+    def _judge_if_ready(self) -> None:
+        if self.game.over and not self.outcome and not self._rivals.busy:
+            self.outcome = judge(self.game, self._host.progress)
+            self.scene.fog, self.scene.revealed, self.scene.present = None, True, False
+            self.action_arrow(0)
+            self._post()
+
+    def _paint_status(self, bar: Canvas) -> None:
+        look, game = bar.look, self.game
+        unit, most = "pull" if self.scene.is_bandit else "episode", game.challenge.episodes
+        right: list[Span] = [(f"{unit} ", look.dim), f"{game.episodes + 1} of {most}"]
+        if game.over:
+            right = [(" REVEALED " if self.outcome else " JUDGING… ", look.badge)]
+        elif not self.scene.is_bandit:
+            ink = look.bad._replace(bold=True) if game.steps_left <= 5 else look.text
+            right += [("  steps left ", look.dim), (str(game.steps_left), ink)]
+        bar.right(0, right)
+        seed = bar.shorten(f" · seed {game.seed}", 16)
+        title = bar.shorten(game.level.title, bar.width - bar.measure([*right, seed]) - 13)
+        bar.write(0, 0, [("challenge  ", look.accent), title, (seed, look.dim)])
+
+    def _paint_world(self, canvas: Canvas) -> None:
+        look, scene = canvas.look, self.scene
+        view = scene.view or "values"
+        title = "The world as it is" if self.outcome else "What you have seen"
+        about = self.game.readouts[view].about
+        if scene.is_bandit:
+            about = "your mean of each" + " · ━ its true mean" * scene.revealed
+        canvas.frame(
+            [(title, look.strong)], [(canvas.shorten(about, canvas.caption_width), look.dim)]
+        )
+        paint_view(canvas, scene, view, legend=False)
+
+    def paint(self, canvas: Canvas) -> None:
+        self._judge_if_ready()
+        game, scene, (width, height) = self.game, self.scene, (canvas.width, canvas.height)
+        side = max(34 if self.outcome else 26, width * 30 // 100)
+        story = (8 if self.outcome else 6) + 2 * (height >= LARGE[1])
+        tall = height - 3 - story
+        self._paint_status(canvas.part(1, 0, width - 2, 1))
+        self._paint_world(canvas.part(0, 1, width - side, tall))
+        mine = tall if not self.league else 9 if self.outcome else tall // 2
+        own, words = (
+            canvas.part(width - side, 1, side, mine),
+            canvas.part(0, 1 + tall, width, story),
+        )
+        if self.outcome:
+            paint_rivals(own, game, self.outcome)
+            paint_verdict(words, scene, game, self.outcome, self.chosen)
+        else:
+            paint_tally(own, game, "pull" if scene.is_bandit else "episode")
+            paint_commentary(words, scene, game)
+        if self.league:
+            rest = canvas.part(width - side, 1 + mine, side, tall - mine)
+            paint_class(rest, self.league, game.challenge.name, game.challenge.episodes)
+        canvas.part(1, height - 2, width - 2, 1).paragraph(0, [(self.notice, canvas.look.accent)])
+
+    def footer_keys(self) -> tuple[Key, ...]:
+        return JUDGED if self.outcome else guide.footer(PLAYING, self.scene, running=False)
+
+    def action_take(self, a: int | None = None) -> None:
+        if self.game.over:
+            self.notice = "That was the last. Press n for the next challenge, or a for another go."
+            return
+        episodes = self.game.episodes
+        super().action_take(a)
+        if self.game.episodes > episodes:
+            self._post()
+
+    def action_arrow(self, direction: int) -> None:
+        if not self.outcome:
+            super().action_arrow(direction)
+        elif mistakes := self.outcome.mistakes:
+            step = 1 if direction in (1, 2) else -1
+            self.chosen = min(max(0, self.chosen + step), len(mistakes) - 1)
+            self.scene.cursor = mistakes[self.chosen].s
+
+    def action_look(self, s: int) -> None:
+        self.notice = "" if self.outcome else "To see a place, walk there."
+
+    def _once_judged(self) -> bool:
+        if not self.outcome:
+            self.notice = "Play to the end first. Press ? for the keys, or esc to leave for now."
+        return bool(self.outcome)
+
+    def action_view(self, step: int) -> None:
+        if self._once_judged():
+            self.scene.view = "visits" if self.scene.view == "values" else "values"
+            self.notice = "Your pulls are in the table already." * self.scene.is_bandit
+
+    def action_wish(self, wish: Wish) -> None:
+        if self._once_judged():
+            self.wish = wish
+            self.dismiss()
+
+    def action_help(self) -> None:
+        self._visit(Help(JUDGED if self.outcome else PLAYING, None))

@@ -1,0 +1,122 @@
+"""The ladder of challenges, with stars and personal bests; and in a class, everyone's scores."""
+
+from rlplay.core.numbers import plural
+from rlplay.course.challenge import Challenge, Offer
+from rlplay.course.game import Best, Game
+from rlplay.course.ladder import LADDER
+from rlplay.lab.session import Session, start
+from rlplay.lab.settings import read_seed
+from rlplay.tui.canvas import Canvas
+from rlplay.tui.keys import QUIT, Key, bindings
+from rlplay.tui.panels.scores import STAR_RULES, paint_class, share, stars
+from rlplay.tui.panels.world import paint_view
+from rlplay.tui.scene import Scene
+from rlplay.tui.screens.chooser import CHOOSE, UNSTORED, Chooser
+from rlplay.tui.screens.contest import NEWS_SECONDS, Contest
+from rlplay.tui.terminal import CanvasApp
+
+RULES = (
+    "Can you beat the learners? You know what they know: nothing but what you try. Make your "
+    "total reward as high as you can."
+)
+
+
+class Ladder(Chooser[Session | None]):
+    """It answers with a run for the playground, if the player wants to watch one."""
+
+    HEADING = "Challenges"
+    LIST_WIDTH = 29
+    KEYS = (
+        CHOOSE,
+        Key("enter", "play", "", {"enter,space": "start"}),
+        Key("esc", "playground", "", {"escape,C": "dismiss"}),
+        QUIT,
+    )
+    BINDINGS = bindings(KEYS)
+
+    def __init__(self, host: CanvasApp, chosen: Offer | None = None, seed: int | None = None):
+        """A `chosen` challenge begins at once. With no seed, each go draws a fresh one."""
+        self._host, self._begins, self.offers = host, bool(chosen), list(map(Offer, LADDER))
+        self._seed = host.league.seed if host.league else seed
+        self.offers += [chosen] if chosen and chosen not in self.offers else []
+        self._recall()
+        unbeaten = (at for at, best in enumerate(self.bests) if not best.stars)
+        names = [f"{number:>2} {x.source.title}" for number, x in enumerate(self.offers, 1)]
+        super().__init__(names, self.offers.index(chosen) if chosen else next(unbeaten, 0))
+
+    def _recall(self) -> None:
+        self.bests = [self._host.progress.recall(Best, x.source.name) for x in self.offers]
+
+    def on_mount(self) -> None:
+        if league := self._host.league:
+            league.refresh()
+            self.set_interval(NEWS_SECONDS, lambda: league.refresh() and self.app.redraw())
+        if self._begins:
+            self.action_start()
+
+    def mark(self, at: int) -> str:
+        return stars(self.bests[at].stars)
+
+    def tally(self) -> str:
+        most = len(STAR_RULES) * len(self.offers)
+        return f"{sum(best.stars for best in self.bests)} of {most} stars"
+
+    def _game(self, seed: int | None) -> Game:
+        """The one that was left unfinished, so that leaving is no way to a second first go."""
+        offer, games = self.offers[self.at], self._host.games
+        if offer not in games or games[offer].over:
+            games[offer] = Game(Challenge(offer, read_seed(seed)))
+        return games[offer]
+
+    def paint_page(self, canvas: Canvas) -> None:
+        look, offer, best = canvas.look, self.offers[self.at], self.bests[self.at]
+        game = self._game(self._seed)
+        scene, challenge = Scene(game, fog=game.fog), game.challenge
+        length = plural(offer.episodes, "pull" if scene.is_bandit else "episode")
+        length += f" of up to {challenge.max_steps} steps" * (not scene.is_bandit)
+        record = (
+            ""
+            if best.skill is None
+            else f" Your best: {share(best.skill)} of the way to the optimum."
+        )
+        words = [challenge.told], [(f"{length}.", look.dim), (record, look.accent)]
+        tall = 2 + sum(len(canvas.inset(2).wrap(line)) for line in words)
+        title = canvas.shorten(offer.source.title, canvas.caption_width)
+        text = canvas.part(0, 0, canvas.width, tall).frame([(title, look.strong)]).inset(1)
+        text.paragraph(text.paragraph(0, words[0]), words[1])
+        rest = canvas.part(0, tall, canvas.width, canvas.height - tall)
+        if league := self._host.league:
+            paint_class(rest, league, challenge.name, offer.episodes)
+        else:
+            rest.frame([("Your game so far" if game.steps else "All that you can see", look.dim)])
+            paint_view(rest, scene, "values", legend=False)
+
+    def paint(self, canvas: Canvas) -> None:
+        super().paint(canvas)
+        look, top = canvas.look, len(self.offers) + 2
+        rules = canvas.part(2, top, self.LIST_WIDTH - 4, canvas.height - 2 - top)
+        y = rules.paragraph(0, [(RULES, look.dim)]) + (rules.height > 10)
+        for count, rule in enumerate(STAR_RULES, 1):
+            y = rules.paragraph(y, [("★" * count + " " * (4 - count), look.accent), rule], indent=4)
+
+    def action_start(self) -> None:
+        self._play(self._game(self._seed))
+
+    def _play(self, game: Game) -> None:
+        contest = Contest(self._host, game)
+        self._host.push_screen(contest, lambda _: self._returned(contest))
+
+    def _returned(self, contest: Contest) -> None:
+        self._recall()
+        self.notice = "" if self._host.progress.lasting else UNSTORED
+        game = contest.game
+        if contest.wish == "watch":
+            self.dismiss(start(game.level, None, game.seed))
+        elif contest.wish in ("new", "replay"):
+            self._host.games.pop(self.offers[self.at])
+            self._play(self._game(game.seed if contest.wish == "replay" else None))
+        elif contest.wish == "next" and self.at + 1 < len(self.offers):
+            self.at += 1
+            self.action_start()
+        elif contest.wish == "next":
+            self.notice = "That was the top of the ladder."

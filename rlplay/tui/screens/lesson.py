@@ -1,0 +1,271 @@
+"""A lesson: a card of words over a bench, a race or a fit, which gets the keys it does not need."""
+
+import time
+from functools import partial
+
+from textual import events
+
+from rlplay.core.errors import InputError
+from rlplay.course.lesson import Lesson, Studied
+from rlplay.course.walk import Walk
+from rlplay.lab.fitting import Fit
+from rlplay.lab.race import Race
+from rlplay.tui import keys
+from rlplay.tui.canvas import Canvas, Line
+from rlplay.tui.cues import cue_for
+from rlplay.tui.keys import Key
+from rlplay.tui.layout import LARGE
+from rlplay.tui.pacer import USUAL_SPEED
+from rlplay.tui.panels.card import GAP, choice_lines, leaves, prose
+from rlplay.tui.screens.bench import Bench
+from rlplay.tui.screens.fitting import Fitting
+from rlplay.tui.screens.help import Help
+from rlplay.tui.screens.race import RaceScreen
+from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.terminal import CanvasApp
+
+WIDEST = 124  # longer lines are hard to read
+RUN_SECONDS = 5  # what a stretch of steps takes to watch, unless the page gives a speed
+CATCH_UP_SECONDS = 0.05  # before it goes on in the background
+LOOKING = ("view", "inspect", "zoom", "speed", "reveal", "escape")  # these leave the run as it is
+Row = list[tuple[int, Line]]  # its parts, each with the number of the choice that it is, or 0
+
+
+class LessonScreen(Sheet[bool]):
+    """It answers whether the lesson was finished."""
+
+    KEYS = (
+        Key("enter", "next", "Go on; or do what the lesson asks for.", {"enter": "next"}),
+        Key("1-5", "", "Make your prediction.", {}),
+        Key("b", "page back", "Go back to the page before.", {"b,backspace": "previous"}, 1),
+        Key("esc", "lessons", "Leave for the list. Your place is kept.", {"escape": "dismiss"}),
+        keys.HELP,
+        keys.QUIT,
+    )
+    BINDINGS = keys.bindings(KEYS)
+    stage: Bench | RaceScreen | Fitting
+
+    def __init__(self, host: CanvasApp, lesson: Lesson) -> None:
+        super().__init__()
+        self._host, self.lesson = host, lesson
+        self.studied = host.progress.recall(Studied, lesson.name)
+        self.walk = Walk(lesson, self.studied.page if self.studied.page < len(lesson.pages) else 0)
+        self._set_stage()
+        self._begin_page()
+
+    def _set_stage(self) -> None:
+        subject = self.walk.subject
+        if isinstance(subject, Race):
+            self.stage = RaceScreen(self._host, subject)
+        elif isinstance(subject, Fit):
+            self.stage = Fitting(self._host, subject)
+        else:
+            self.stage = Bench(self._host, subject, USUAL_SPEED)
+        self.worker = self.stage.pacer.worker
+
+    def _begin_page(self) -> None:
+        self.guess, self.leaf, self._leaves = 0, 0, 1
+        self.stage.notice = ""
+        deadline = time.perf_counter() + CATCH_UP_SECONDS
+        while self.walk.backlog and time.perf_counter() < deadline and self.advance(100):
+            pass
+        self.stage.arrange(self.walk.outlook, self.walk.page.panels)
+        if self.walk.backlog and not self.worker.fault:
+            self.call_later(self.stage.pacer.start, hurry=True, instead=self)
+
+    def _turn_to(self, at: int) -> None:
+        self.stage.pacer.pause()
+        before = self.walk.subject
+        try:
+            self.walk.turn_to(at)
+        except InputError as error:
+            self.stage.notice = f"Page {at + 1}: {error}"
+            return
+        if self.walk.subject is not before:
+            self.stage.on_unmount()
+            self._set_stage()
+        self._begin_page()
+        self._remember(at)
+
+    def _remember(self, page: int) -> None:
+        self.studied.page = page
+        self._host.progress.keep(self.lesson.name, self.studied)
+
+    def on_unmount(self) -> None:
+        self.stage.on_unmount()
+
+    def warm_up(self) -> None:
+        """A lesson's runs are over before the compiler would be."""
+
+    def advance(self, steps: int) -> bool:
+        more, outlook = False, self.walk.outlook
+
+        def work() -> None:
+            nonlocal more
+            more = self.walk.advance(steps)
+
+        self.worker.do(work)
+        if self.worker.fault:  # a page that cannot be done must not hold up the rest
+            self.walk.abandon()
+            self.stage.notice = f"This page cannot be done. {self.worker.fault}"
+        if not more:
+            self.stage.arrange(outlook, self.walk.page.panels)
+            self.leaf = self.leaf if self.walk.to_do else 0
+        return more
+
+    @property
+    def asking(self) -> bool:
+        return bool(self.walk.page.ask and not self.guess)
+
+    @property
+    def more_to_read(self) -> bool:
+        return self.leaf + 1 < self._leaves
+
+    def _blocks(self, card: Canvas) -> list[list[Row]]:
+        look, page = card.look, self.walk.page
+
+        def block(words: Line) -> list[Row]:
+            return [[(0, line)] for line in card.wrap(words)]
+
+        say, ask = block(prose(page.say, look)), block(prose(page.ask, look, look.strong))
+        if self.asking:
+            return [say, ask + choice_lines(card, page.choices)]
+        guess = prose(str(page.choices[self.guess - 1]), look, look.strong) if page.ask else []
+        if page.ask and self.walk.to_do:
+            return [ask + block(["You predict: ", *guess]) + block(["Now see for yourself."])]
+        if self.walk.to_do or not (page.ask or page.do):
+            return [say, *[block(prose(page.then, look))] * bool(page.then and not page.do)]
+        verdict: Line = []
+        if self.guess == page.answer > 0:
+            verdict = [("✓ As you predicted. ", look.good._replace(bold=True))]
+        elif page.ask:
+            verdict = [("✗ You predicted: ", look.bad._replace(bold=True)), *guess, ". "]
+        return [block([*verdict, *prose(page.then or page.say, look)])]
+
+    def _prompt(self) -> tuple[str, str]:
+        """The key to press now, and what for."""
+        walk = self.walk
+        if self.more_to_read:
+            return "enter", "to read on"
+        if self.asking:
+            return f"1-{len(walk.page.choices)}", "to predict"
+        if self.stage.pacer.running and (walk.backlog or walk.to_do):
+            return "enter", "to hurry"
+        if walk.backlog or walk.to_do:
+            cue = cue_for((walk.backlog or walk.to_do)[0], walk.subject)
+            more = len(walk.to_do) - 1
+            return cue.shown, cue.purpose + f", then {more} more" * bool(more)
+        last = walk.at + 1 == len(self.lesson.pages)
+        return "enter", f"{'to finish' if last else 'for the next page'}, or play on"
+
+    def paint(self, canvas: Canvas) -> None:
+        look, tall = canvas.look, 7 + (canvas.height >= LARGE[1])
+        self.stage.paint(canvas.part(0, tall, canvas.width, canvas.height - tall))
+        if self.walk.to_do or self.asking:
+            canvas.forget_clicks()
+        box = canvas.part(0, 0, canvas.width, tall)
+        place = f" · page {self.walk.at + 1} of {len(self.lesson.pages)}"
+        title = box.shorten(self.lesson.title, box.caption_width - len(place))
+        card = box.frame(
+            [(title, look.strong), (place, look.dim)], ink=look.accent._replace(bold=False)
+        )
+        card = card.inset(max(1, (card.width - WIDEST) // 2))
+        blocks = self._blocks(card)
+        rows, parts = [row for block in blocks for row in block], leaves(blocks, card.height)
+        self._leaves = len(parts)
+        self.leaf = min(self.leaf, self._leaves - 1)
+        shown = parts[self.leaf]
+        for y, at in enumerate(shown, (card.height - len(shown)) // 2):
+            x = 0
+            for number, line in rows[at]:
+                if number:
+                    card.part(x, y, card.measure(line), 1).on_click(partial(self._clicked, number))
+                x = card.write(x, y, line) + len(GAP)
+        key, purpose = self._prompt()
+        purpose = box.shorten(purpose, box.caption_width - len(key) - 10)
+        box.caption(tall - 1, ["Press ", (f" {key} ", look.badge), f" {purpose}"])
+
+    def footer_keys(self) -> tuple[Key, ...]:
+        free = not (self.walk.to_do or self.asking)
+        lent = (key for key in self.stage.footer_keys() if self._lends(key, free))
+        return (self.KEYS[0], *(key._replace(rank=key.rank + 2) for key in lent), *self.KEYS[1:])
+
+    def _lends(self, key: Key, free: bool) -> bool:
+        own = key.shown in (mine.shown for mine in self.KEYS)
+        return not own and (free or all(a.startswith(LOOKING) for a in key.actions.values()))
+
+    def _clicked(self, number: int, x: int, y: int) -> None:
+        self._predict(number)
+
+    def _predict(self, number: int) -> None:
+        self.guess, self.leaf = number, 0
+        self.studied.predicted[self.walk.at] = number == self.walk.page.answer
+
+    def _do_next_deed(self) -> None:
+        pacer, deed = self.stage.pacer, (self.walk.backlog or self.walk.to_do)[0]
+        if self.walk.backlog or pacer.running:
+            pacer.start(hurry=True, instead=self)
+        elif deed.takes_time(self.walk.subject):
+            usual = max(USUAL_SPEED, deed.count // RUN_SECONDS) if deed.verb == "steps" else 8
+            pacer.speed = self.walk.page.speed or usual
+            pacer.start(instead=self)
+        else:
+            self.advance(1)
+
+    async def on_key(self, event: events.Key) -> None:
+        stage, walk = self.stage, self.walk
+        stage.pacer.give_way()
+        stage.notice = ""
+        self.app.redraw()
+        action = keys.action_of(event.key, stage.KEYS) or ""
+        looking_closer = isinstance(stage, Bench) and stage.looking_closer(walk.outlook)
+        if keys.action_of(event.key, self.KEYS) and not (action == "escape" and looking_closer):
+            return
+        event.stop()
+        deeds = walk.backlog or walk.to_do
+        if self.asking and event.key in map(str, range(1, 1 + len(walk.page.choices))):
+            self._predict(int(event.key)) if not self.more_to_read else self.action_next()
+        elif deeds and stage.pacer.running and action == "toggle":
+            stage.pacer.pause()
+        elif deeds and not self.asking and event.key in cue_for(deeds[0], walk.subject).names:
+            self.action_next()
+        elif action.startswith(LOOKING) or (action.startswith("arrow") and looking_closer):
+            await self.app.run_action(action, stage)
+        elif deeds or self.asking:
+            stage.notice = "First press {} {}. Then you are free to play.".format(*self._prompt())
+        elif action:
+            walk.strayed = True
+            await self.app.run_action(action, stage)
+        else:
+            stage.notice = self.DEAD_KEY
+
+    def on_click(self) -> None:
+        self.walk.strayed |= not (self.walk.to_do or self.asking)
+
+    def action_next(self) -> None:
+        if self.more_to_read:
+            self.leaf += 1
+        elif self.asking:
+            self.stage.notice = "First press {} {}. A wrong guess costs nothing.".format(
+                *self._prompt()
+            )
+        elif self.walk.backlog or self.walk.to_do:
+            self._do_next_deed()
+        elif self.walk.at + 1 < len(self.lesson.pages):
+            self._turn_to(self.walk.at + 1)
+        else:
+            self.studied.finished = True
+            self._remember(0)
+            self.dismiss(True)
+
+    def action_previous(self) -> None:
+        if self.leaf:
+            self.leaf -= 1
+        else:
+            self._turn_to(max(0, self.walk.at - 1))
+
+    def action_help(self) -> None:
+        self.stage.pacer.pause()
+        lent = (key for key in self.stage.KEYS if self._lends(key, free=True))
+        scene = self.stage.scene if isinstance(self.stage, Bench) else None
+        self.app.push_screen(Help((*self.KEYS[:-2], *lent, *self.KEYS[-2:]), scene))

@@ -1,0 +1,36 @@
+"""A screen on which something can run by itself."""
+
+from collections.abc import Sequence
+
+from textual import events
+
+from rlplay.course.outlook import Outlook
+from rlplay.tui import keys
+from rlplay.tui.pacer import Pacer
+from rlplay.tui.screens.sheet import Sheet
+
+
+class Live(Sheet[None]):
+    pacer: Pacer
+
+    def arrange(self, outlook: Outlook, panels: Sequence[str]) -> None:
+        """Look as a lesson wants."""
+
+    def on_unmount(self) -> None:
+        self.pacer.pause()
+
+    def on_key(self, event: events.Key) -> None:
+        self.pacer.give_way()
+        self.notice = "" if keys.action_of(event.key, self.KEYS) else self.DEAD_KEY
+        self.app.redraw()
+
+    def action_toggle(self) -> None:  # type: ignore[override]
+        self.pacer.toggle()
+
+    def action_speed(self, gears: int) -> None:
+        speed = self.pacer.speed
+        self.pacer.shift(gears)
+        if self.pacer.speed == speed:
+            self.notice = (
+                "This is max, the top speed." if gears > 0 else "This is the lowest speed."
+            )
