@@ -1,0 +1,79 @@
+"""The quiz, on screen or on paper."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import click
+
+from rlplay.cli.flags import COUNT, look_flags, seed_flag
+from rlplay.cli.play import show
+from rlplay.core.errors import InputError, printable
+from rlplay.core.numbers import plural
+from rlplay.course.quiz import TOPICS, read_topics
+from rlplay.course.worksheet import papers, write_papers
+from rlplay.lab.session import start
+from rlplay.lab.settings import read_seed
+
+USUAL_QUESTIONS, MOST_QUESTIONS = 10, 500
+FILE = click.Path(path_type=Path, readable=False)
+
+
+def _refuse_unused(why: str, **flags: object) -> None:
+    for name, value in flags.items():
+        if value is not None and value is not False:
+            raise InputError(f"Nothing here uses --{name}: {why}")
+
+
+@click.command("quiz")
+@click.option(
+    "--topic",
+    multiple=True,
+    metavar="NAME",
+    help=f"One or more of: {', '.join(TOPICS)}. Default: all.",
+)
+@click.option("--worksheet", type=FILE, metavar="FILE", help="Write the questions as Markdown.")
+@click.option(
+    "--key", type=FILE, metavar="FILE", help="Where the answers go. Default: beside the worksheet."
+)
+@click.option(
+    "--questions",
+    type=COUNT,
+    metavar="N",
+    help=f"How many the worksheet has. Default: {USUAL_QUESTIONS}.",
+)
+@seed_flag
+@look_flags
+def quiz_command(
+    topic: tuple[str, ...],
+    worksheet: Path | None,
+    key: Path | None,
+    questions: int | None,
+    seed: int | None,
+    ascii: bool,
+    color: str | None,
+) -> None:
+    """Practise the updates by hand, or write a worksheet and its answer key.
+
+    For example: rlplay quiz --topic td,sarsa --worksheet sheet.md
+    """
+    topics, seed = read_topics(topic), read_seed(seed)
+    if worksheet is None:
+        _refuse_unused("it is for paper. Add --worksheet FILE.", key=key, questions=questions)
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            raise InputError(
+                "The quiz needs a terminal. Over ssh, add -t; or put it on paper with: "
+                "rlplay quiz --worksheet sheet.md --key key.md"
+            )
+        from rlplay.tui.screens.quiz import Quiz
+
+        return show(
+            start("book", None, seed), ascii, color, partial(Quiz, seed=seed, topics=topics)
+        )
+    _refuse_unused("it is for the screen. Leave it out.", ascii=ascii, color=color)
+    count = USUAL_QUESTIONS if questions is None else questions
+    if not 1 <= count <= MOST_QUESTIONS:
+        raise InputError(f"--questions must be from 1 to {MOST_QUESTIONS}, not {count}.")
+    key = write_papers(worksheet, key, papers(seed, topics, count))
+    wrote = f"Wrote {plural(count, 'question')} to {worksheet}, and the key to {key}. Seed {seed}."
+    return click.echo(printable(wrote))

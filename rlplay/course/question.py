@@ -1,0 +1,96 @@
+"""A pencil-and-paper question, and what the makers of questions share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from rlplay.core.equation import Equation, worked
+from rlplay.core.numbers import short
+from rlplay.core.rng import Rng
+from rlplay.lab.session import Session
+
+T = TypeVar("T")
+Rows = Sequence[Sequence[str]]  # a table, whose first row is its head
+
+PRECISION = "to 2 decimal places"
+TOLERANCE = 0.005 + 1e-9  # so a half may be rounded either way
+
+
+class Figure(NamedTuple):
+    """A session, and the playground's view of it that goes with a question."""
+
+    session: Session
+    view: str
+    title: str
+    legend: str
+    cursor: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """Its words and `given` hold all that a pencil needs. The figures only illustrate them."""
+
+    story: str
+    ask: str
+    given: Sequence[Rows]
+    answer: float  # or a place in `choices`
+    working: Sequence[Equation]
+    slips: Mapping[str, float]  # "That is what you get if you …", and what you get
+    before: Figure
+    after: Figure
+    choices: Sequence[str] = ()
+    is_chance: bool = False
+
+    @property
+    def wording(self) -> str:
+        return f"{self.story} {self.ask}"
+
+    @property
+    def solution(self) -> str:
+        return self.show(self.answer)
+
+    @property
+    def wrong_turns(self) -> dict[str, float]:
+        """The slips that matter here: forgetting γ does not, if γ is 1."""
+        return {slip: x for slip, x in self.slips.items() if not agree(x, self.answer)}
+
+    @property
+    def lines(self) -> list[tuple[str, Equation]]:
+        """The working, each line with its lead. Only the last can store a number."""
+        *steps, last = self.working
+        return [*((f"{step.name} = ", step) for step in steps), (last.lead, last)]
+
+    def show(self, value: float) -> str:
+        return self.choices[int(value)] if self.choices else short(value)
+
+
+def agree(x: float, y: float) -> bool:
+    return abs(x - y) <= TOLERANCE
+
+
+def pick(rng: Rng, among: Sequence[T]) -> T:
+    return among[rng.below(len(among))]
+
+
+def shuffled(rng: Rng, items: Iterable[T]) -> list[T]:
+    return sorted(items, key=lambda _: rng.random())
+
+
+def written(
+    name: str, rule: str, template: str, numbers: Iterable[float], value: float
+) -> Equation:
+    """A step towards an update. Its numbers are short, so they need no search for digits."""
+    return worked(name, rule, template, lambda *_: value, list(numbers), value)
+
+
+def maximum(name: str, numbers: Sequence[float], value: float, rule: str = "") -> Equation:
+    return written(name, rule, f"max({', '.join(['{}'] * len(numbers))})", numbers, value)
+
+
+def row(*cells: str | float) -> list[str]:
+    return [cell if isinstance(cell, str) else short(cell) for cell in cells]
+
+
+def sides(equation: Equation) -> list[str]:
+    """The rule, the working and the result, less any that says nothing new."""
+    return list(dict.fromkeys(filter(None, (equation.rule, equation.working, equation.result))))

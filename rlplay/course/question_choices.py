@@ -1,0 +1,116 @@
+"""Questions that weigh actions against each other: a Bellman backup, and UCB's next arm."""
+
+import math
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+from rlplay.core.equation import Equation
+from rlplay.core.mdp import outcomes
+from rlplay.core.numbers import short
+from rlplay.core.rng import Rng
+from rlplay.course.question import Figure, Question, maximum, pick, row, shuffled, written
+from rlplay.course.question_worlds import GAMMAS, VALUES, chain
+from rlplay.lab.level_file import read_level
+from rlplay.lab.plan import Plan
+from rlplay.lab.run import Run
+from rlplay.planning.bellman import Bellman
+from rlplay.planning.sums import action_sums
+
+ARMS = ("apple", "banana", "cherry", "date")  # each starts with its letter
+CONFIDENCES = {"0.5": 0.5, "1": 1.0, "√2": math.sqrt(2), "2": 2.0}
+CLEAR_LEAD = 0.05  # more than a pencil's rounding could overturn
+
+
+def bellman(rng: Rng) -> Question | None:
+    gamma = pick(rng, GAMMAS)
+    plan = Plan(chain(rng, gamma), "value-iteration", 0)
+    world, mdp, v = plan.world, plan.world.mdp, plan.last.v
+    acting = np.flatnonzero(mdp.choices)
+    v[acting] = shuffled(rng, VALUES)[: len(acting)]
+    before, s = deepcopy(plan), int(mdp.starts[0])
+    plan.step()
+    q, value, name = plan.last.q[s], float(plan.last.v[s]), world.name(s)
+    if np.ptp(q) < CLEAR_LEAD or abs(value - v[s]) < CLEAR_LEAD:
+        return None
+    actions = list(enumerate(world.actions(s)))
+    ways = [(action, k) for a, action in actions for k in outcomes(mdp, s, a)]
+    table = [
+        row(action, world.name(mdp.to[k]), mdp.prob[k], mdp.reward[k], v[mdp.to[k]])
+        for action, k in ways
+    ]
+    end = "".join(
+        {f" The state {world.name(mdp.to[k])} is terminal." for _, k in ways if mdp.done[k]}
+    )
+    sums = [next(action_sums(plan.last, s, a, f"Q({name},{action})")) for a, action in actions]
+    return Question(
+        story=f"Value iteration runs with γ = {short(gamma)}. The table gives each outcome of "
+        f"each action in the state {name}, with the value V(s') from the last sweep.{end}",
+        ask=f"What is V({name}) after the next sweep?",
+        given=[[["a", "s'", "T", "R", "V(s')"], *table]],
+        answer=value,
+        working=[*sums, maximum(f"V({name})", list(q), value, f"max Q({name},·)")],
+        slips={
+            "forget γ": Bellman(mdp, 1).sweep(v)[s],
+            "take the worse action": q.min(),
+            "average the actions, and take no max": q.mean(),
+            "add up the actions, and take no max": q.sum(),
+            "leave out the rewards": Bellman(mdp._replace(reward=0 * mdp.reward), gamma).sweep(v)[
+                s
+            ],
+            "discount the reward too": gamma * Bellman(mdp, 1).sweep(v)[s],
+        },
+        # A view that the plan does not name shows V alone: no sweep has chosen an action yet.
+        before=Figure(before, "V", "V before the sweep", "each outcome's chance and reward"),
+        after=Figure(plan, "values", "V after the sweep", "each state's new V and best action"),
+    )
+
+
+class _Undecided(Run):
+    """Its picture does not give the next arm away."""
+
+    def chances(self, s: int) -> None:
+        return None
+
+
+def ucb(rng: Rng) -> Question | None:
+    arms, c = ARMS[: pick(rng, (3, 4))], pick(rng, list(CONFIDENCES))
+    n = shuffled(rng, (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20))[: len(arms)]
+    q = [tenths / 10 for tenths in shuffled(rng, range(1, 16))[: len(arms)]]
+    if rng.random() < 0.05:
+        untried = rng.below(len(arms))
+        n[untried], q[untried] = 0, 0.0
+    lines = "".join(f"{arm} = {mean}\n" for arm, mean in zip(arms, q, strict=True))
+    level = read_level(f'kind = "bandit"\n[arms]\n{lines}', "quiz", "Quiz")
+    before, run = _Undecided(level, "greedy", 0), Run(level, "ucb", 0, c=CONFIDENCES[c])
+    agents: list[Any] = [before.rig.agent, run.rig.agent]
+    for agent in agents:
+        agent.table.q[0], agent.table.n[0] = q, n
+    t, chosen = sum(n), agent.act(0, 1, run.rig.agent_rng).a
+    bounds = [agent.strategy.score(agent.table, 0, a, t) for a in range(len(arms))]
+    second, top = sorted(bounds)[-2:]
+    greedy, rarest = int(np.argmax(q)), int(np.argmin(n))
+    # Left to chance, the best Q would mostly win, and the bounds would not be needed.
+    if top - second < CLEAR_LEAD or greedy == rarest or (chosen == greedy and rng.random() < 0.6):
+        return None
+
+    def bound(a: int) -> Equation:
+        name, rule = f"{arms[a]}'s bound", "Q + c·√(ln t / N)"
+        if not n[a]:
+            return Equation(name, "infinite, as it is untried", "∞", "∞")
+        return written(name, rule, f"{{}} + {c}·√(ln({t}) / {{}})", (q[a], n[a]), bounds[a])
+
+    return Question(
+        story=f"A bandit's arms have been pulled N times each, for a mean reward of Q. So t = {t}, "
+        f"and ln t is about {short(math.log(t))}. UCB scores an arm by Q + c·√(ln t / N), "
+        f"with c = {c}.",
+        ask="Which arm does it pull next?",
+        given=[[["arm", "Q", "N"], *(row(*cells) for cells in zip(arms, q, n, strict=True))]],
+        answer=chosen,
+        working=[bound(a) for a in range(len(arms))],
+        slips={"go by Q alone": greedy, "go by the bonus alone": rarest},
+        before=Figure(before, "arms", "The arms", "each bar is Q"),
+        after=Figure(run, "arms", "The arms, and their bounds", "Q, with its bonus on top"),
+        choices=arms,
+    )

@@ -1,0 +1,132 @@
+"""An endless quiz: which question comes next, and what an answer is worth."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from rlplay.core.errors import InputError, quote, unknown
+from rlplay.core.numbers import read_number
+from rlplay.core.rng import Rng, stream
+from rlplay.course import question_choices, question_logs, question_updates
+from rlplay.course.question import PRECISION, Question, agree, shuffled
+from rlplay.lab.settings import read_seed
+
+
+class Topic(NamedTuple):
+    title: str
+    make: Callable[[Rng], Question | None]  # None if the draw would teach nothing
+
+
+TOPICS = {
+    "bellman": Topic("Bellman backup", question_choices.bellman),
+    "model": Topic("Model estimate", question_logs.model),
+    "direct": Topic("Direct evaluation", question_logs.direct),
+    "td": Topic("TD update", question_updates.td),
+    "q-learning": Topic("Q-learning update", question_updates.q_learning),
+    "sarsa": Topic("SARSA update", question_updates.sarsa),
+    "exploratory-q": Topic("Exploratory Q update", question_updates.exploratory_q),
+    "ucb": Topic("UCB's next arm", question_choices.ucb),
+    "weights": Topic("Weight update", question_updates.weights),
+}
+ALIASES = {"q": "q-learning", "linear-q": "weights", "value-iteration": "bellman"}
+
+
+def read_topics(given: Iterable[str]) -> tuple[str, ...]:
+    """In the order of TOPICS, so that how they were listed does not change the questions."""
+    words = (word.strip().lower().replace("_", "-") for text in given for word in text.split(","))
+    names = [ALIASES.get(word, word) for word in words] or ["all"]
+    for name in names:
+        if name not in (*TOPICS, "all"):
+            raise unknown("topic", name, [*TOPICS, "all"])
+    return tuple(name for name in TOPICS if name in names or "all" in names)
+
+
+def draw(seed: int, topics: Sequence[str], number: int) -> tuple[Topic, Question]:
+    """Question `number`, from 1. Each round of questions has every topic once."""
+    lap, place = divmod(number - 1, len(topics))
+    name = shuffled(stream(seed, f"quiz round {lap}"), topics)[place]
+    rng = stream(seed, f"quiz {name} {number}")
+    while True:
+        question = TOPICS[name].make(rng)
+        if question and (question.choices or abs(question.answer) >= 0.1):  # or 0 is a fair guess
+            return TOPICS[name], question
+
+
+def answer_form(question: Question) -> str:
+    if question.choices:
+        return "Type an arm's name, or its first letter."
+    examples = "0.45, 9/20 or 45%" if question.is_chance else "-0.45 or -9/20"
+    return f"Type a number {PRECISION}, such as {examples}."
+
+
+def find_choice(question: Question, typed: str) -> int | None:
+    word = typed.strip().lower().removeprefix("arm ").strip()
+    return next(
+        (a for a, arm in enumerate(question.choices) if word and arm.startswith(word)), None
+    )
+
+
+def read_answer(question: Question, typed: str) -> float:
+    """Raises an InputError for what is no answer at all."""
+    text = typed.strip().removeprefix("=").strip()
+    if not text:
+        raise InputError("Type an answer first. Or tab skips, and ? shows the working.")
+    if question.choices:
+        if (arm := find_choice(question, text)) is None:
+            raise InputError(f"Not counted: choose from {', '.join(question.choices)}.")
+        return arm
+    # No answer reaches 1,000, so a comma is a decimal one. 1 1/2 must not be read as 11/2.
+    number = None if re.search(r"\d +\d", text) else read_number(text.replace(",", "."))
+    if number is None:
+        raise InputError(f"Not counted: {quote(text)} is not one number or fraction.")
+    if question.is_chance and not 0 <= number <= 1:
+        raise InputError("Not counted: a chance is from 0 to 1, or from 0% to 100%.")
+    if "%" in text and not question.is_chance:
+        raise InputError("Not counted: this is not a chance, so give it without %.")
+    return number
+
+
+class Verdict(NamedTuple):
+    right: bool | None  # None if the working was asked for instead
+    remark: str = ""
+
+
+def mark(question: Question, answer: float) -> Verdict:
+    if agree(answer, question.answer):
+        return Verdict(True)
+    for slip, value in question.wrong_turns.items():
+        if agree(answer, value):
+            return Verdict(False, f"Yours is what you get if you {slip}.")
+    close = abs(answer - question.answer) < 0.0501
+    return Verdict(False, f"Yours is close, but it must be right {PRECISION}." * close)
+
+
+class Sitting:
+    """One person's way through a quiz. Only an answer changes the score."""
+
+    def __init__(self, seed: int | None = None, topics: Iterable[str] = ()) -> None:
+        self.seed, self.topics = read_seed(seed), read_topics(topics)
+        self.right = self.answered = self.streak = 0
+        self._pose(1)
+
+    def _pose(self, number: int) -> None:
+        self.number = number
+        self.topic, self.question = draw(self.seed, self.topics, number)
+        self.verdict: Verdict | None = None
+
+    def answer(self, typed: str) -> None:
+        self.verdict = mark(self.question, read_answer(self.question, typed))
+        self.answered += 1
+        self.right += bool(self.verdict.right)
+        self.streak = self.streak + 1 if self.verdict.right else 0
+
+    def give_up(self) -> None:
+        self.verdict = Verdict(None)
+
+    def move_on(self) -> None:
+        self._pose(self.number + 1)
+
+    def study(self, topics: Iterable[str]) -> None:
+        """A question whose working has been seen does not come round again."""
+        self.topics = read_topics(topics)
+        self._pose(self.number + (self.verdict is not None))

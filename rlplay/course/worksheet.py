@@ -1,0 +1,65 @@
+"""A quiz on paper: a worksheet and its answer key, as Markdown."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rlplay.core.errors import InputError
+from rlplay.course.question import PRECISION, Question, Rows, sides
+from rlplay.course.quiz import TOPICS, draw
+from rlplay.lab.files import check_writable, write_whole
+
+BLANK = r"\_" * 16
+PREFACE = (
+    f"Give each number {PRECISION}, or as a fraction. A step goes from state s, by action a, to "
+    "state s', and pays reward r. α is the learning rate and γ the discount. A terminal state is "
+    "worth 0. In a grid, B1 is the second cell of the top row, and the actions are ↑ → ↓ ←."
+)
+
+
+def _table(rows: Rows) -> str:
+    head, *body = rows
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, [":-:"] * len(head), *body))
+
+
+def _problem(question: Question) -> list[str]:
+    return [question.story, *map(_table, question.given), question.ask, f"Answer: {BLANK}"]
+
+
+def _solution(question: Question) -> list[str]:
+    lines = "\n".join(lead + " = ".join(sides(equation)) for lead, equation in question.lines)
+    slips = "\n".join(
+        f"- You get {question.show(x)} if you {slip}." for slip, x in question.wrong_turns.items()
+    )
+    return [f"{question.ask} **{question.solution}**", f"```\n{lines}\n```", slips]
+
+
+def papers(seed: int, topics: Sequence[str], count: int) -> tuple[str, str]:
+    """The worksheet and the key."""
+    flag = f" --topic {','.join(topics)}" * (len(topics) < len(TOPICS))
+    sheet = ["# Reinforcement learning: worksheet", f"Name: {BLANK} Seed: {seed}", PREFACE]
+    key = [
+        "# Reinforcement learning: answer key",
+        f"The same questions on screen: `rlplay quiz --seed {seed}{flag}`",
+    ]
+    for number in range(1, count + 1):
+        topic, question = draw(seed, topics, number)
+        heading = f"## {number}. {topic.title}"
+        sheet += [heading, *_problem(question)]
+        key += [heading, *_solution(question)]
+    return "\n\n".join(sheet) + "\n", "\n\n".join(filter(None, key)) + "\n"
+
+
+def write_papers(sheet: Path, key: Path | None, texts: tuple[str, str]) -> Path:
+    """Both or neither, and never over another file. Returns where the key went."""
+    check_writable(sheet, overwrite=False)
+    key = key or sheet.with_stem(f"{sheet.stem}-key")
+    check_writable(key, overwrite=False)
+    if key.resolve() == sheet.resolve():
+        raise InputError("The worksheet and the key need a file each. Choose another name.")
+    write_whole(sheet, texts[0].encode(), overwrite=False)
+    try:
+        write_whole(key, texts[1].encode(), overwrite=False)
+    except BaseException:
+        sheet.unlink()
+        raise
+    return key

@@ -1,0 +1,138 @@
+"""The quiz: what each key does, and which panel goes where."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from textual import events
+
+from rlplay.core.errors import InputError, printable
+from rlplay.course.quiz import TOPICS, Sitting, find_choice
+from rlplay.tui.canvas import Canvas, Line
+from rlplay.tui.keys import QUIT, Key, bindings, is_bound
+from rlplay.tui.screens.quiz_panels import paint_figure, paint_given, paint_question
+from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.terminal import CanvasApp
+
+LONGEST_ANSWER = 20
+LARGEST = (120, 34)  # the questions are small, and more room would only spread them out
+GIVEN_WIDTH = 35
+# No letter but q is a command, because an arm's name may be typed.
+ALWAYS = (
+    Key("↑↓", "topic", "", {"up": "topic(-1)", "down": "topic(1)"}),
+    Key("esc", "back", "", {"escape": "dismiss"}),
+    QUIT,
+)
+
+
+class Quiz(Sheet[None]):
+    KEYS = (
+        Key("enter", "answer", "", {"enter": "enter"}),
+        Key("?", "show the working", "", {"question_mark": "working"}),
+        Key("tab", "skip", "", {"tab": "next"}),
+        *ALWAYS,
+    )
+    ANSWERED = (Key("enter", "next question", "", {}), *ALWAYS)
+    BINDINGS = bindings(KEYS)
+
+    def __init__(
+        self, host: CanvasApp, seed: int | None = None, topics: Iterable[str] = ()
+    ) -> None:
+        super().__init__()
+        self.sitting = Sitting(seed, topics)
+        self.typed = self.notice = ""
+        self.menu = {"all": tuple(TOPICS)} | {name: (name,) for name in TOPICS}
+        if self.sitting.topics not in self.menu.values():
+            self.menu = {"mix": self.sitting.topics} | self.menu
+
+    def footer_keys(self) -> tuple[Key, ...]:
+        return self.ANSWERED if self.sitting.verdict else self.KEYS
+
+    def _paint_status(self, bar: Canvas) -> None:
+        look, sitting = bar.look, self.sitting
+        bar.write(0, 0, [("rlplay  ", look.accent), "Quiz", (f" · seed {sitting.seed}", look.dim)])
+        score: Line = [("score ", look.dim), f"{sitting.right} of {sitting.answered}"]
+        bar.right(0, [*score, ("  streak ", look.dim), str(sitting.streak)])
+
+    def _paint_topics(self, bar: Canvas) -> None:
+        look, x = bar.look, 0
+        for name, topics in self.menu.items():
+            tab = (f" {name} ", look.badge) if topics == self.sitting.topics else (name, look.dim)
+            bar.part(x, 0, len(tab[0]), 1).on_click(partial(self._study, name))
+            x = bar.write(x, 0, [tab]) + (1 if bar.width < 90 else 2)
+
+    def paint(self, canvas: Canvas) -> None:
+        sitting, question = self.sitting, self.sitting.question
+        self._paint_status(canvas.part(1, 0, canvas.width - 2, 1))
+        area = canvas.part(0, 1, canvas.width, canvas.height - 3)
+        area = area.inset(
+            max(0, area.width - LARGEST[0]) // 2, max(0, area.height - LARGEST[1]) // 2
+        )
+        low, side = min(13, area.height * 3 // 7), max(GIVEN_WIDTH, area.width // 3)
+        tall, wide = area.height - low, area.width - side
+        figure, arm = question.before, find_choice(question, self.typed)
+        if sitting.verdict:
+            figure, arm = question.after, int(question.answer) if question.choices else None
+        paint_figure(area.part(0, 0, wide, tall), figure, arm, self._clicked)
+        paint_given(area.part(wide, 0, side, tall), question)
+        paint_question(area.part(0, tall, area.width, low), sitting, self.typed)
+        bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
+        if self.notice:
+            bar.paragraph(0, [(self.notice, canvas.look.accent)])
+        else:
+            self._paint_topics(bar)
+
+    def _clicked(self, action: str, at: int) -> None:
+        if (arms := self.sitting.question.choices) and not self.sitting.verdict:
+            self.typed, self.notice = arms[at], ""
+
+    def _type(self, text: str) -> None:
+        if self.sitting.verdict:
+            self.notice = "This question is over. Press enter for the next."
+        elif len(text) > LONGEST_ANSWER:
+            self.notice = "No answer is that long. Backspace erases."
+        else:
+            self.typed = text
+
+    def on_key(self, event: events.Key) -> None:
+        self.notice = ""
+        self.app.redraw()
+        if is_bound(event.key, self.KEYS):
+            return
+        if event.key == "backspace" and (self.typed or self.sitting.verdict):
+            self._type(self.typed[:-1])
+        elif event.is_printable or self.sitting.verdict:
+            self._type(self.typed + (event.character or ""))
+        else:
+            self.notice = "That key does nothing here. Type an answer; backspace erases."
+
+    def on_paste(self, event: events.Paste) -> None:
+        self.notice = ""
+        self._type(self.typed + printable(event.text).strip())
+        self.app.redraw()
+
+    def action_enter(self) -> None:
+        if self.sitting.verdict:
+            self.action_next()
+            return
+        try:
+            self.sitting.answer(self.typed)
+        except InputError as error:
+            self.notice = str(error)
+
+    def action_working(self) -> None:
+        if self.sitting.verdict:
+            self.notice = "That is all the working. Press enter for the next question."
+        else:
+            self.sitting.give_up()
+
+    def action_next(self) -> None:
+        self.sitting.move_on()
+        self.typed = ""
+
+    def _study(self, name: str, *click: int) -> None:
+        self.sitting.study(self.menu[name])
+        self.typed = ""
+
+    def action_topic(self, step: int) -> None:
+        at = list(self.menu.values()).index(self.sitting.topics)
+        self._study(list(self.menu)[(at + step) % len(self.menu)])
