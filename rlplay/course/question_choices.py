@@ -48,7 +48,7 @@ def bellman(rng: Rng) -> Question | None:
         story=f"Value iteration runs with γ = {short(gamma)}. The table gives each outcome of "
         f"each action in the state {name}, with the value V(s') from the last sweep.{end}",
         ask=f"What is V({name}) after the next sweep?",
-        given=[[["a", "s'", "T", "R", "V(s')"], *table]],
+        given=[[["s", "γ"], row(name, gamma)], [["a", "s'", "T", "R", "V(s')"], *table]],
         answer=value,
         working=[*sums, maximum(f"V({name})", list(q), value, f"max Q({name},·)")],
         slips={
@@ -106,7 +106,10 @@ def ucb(rng: Rng) -> Question | None:
         f"and ln t is about {short(math.log(t))}. UCB scores an arm by Q + c·√(ln t / N), "
         f"with c = {c}.",
         ask="Which arm does it pull next?",
-        given=[[["arm", "Q", "N"], *(row(*cells) for cells in zip(arms, q, n, strict=True))]],
+        given=[
+            [["t", "c"], row(t, c)],
+            [["arm", "Q", "N"], *(row(*cells) for cells in zip(arms, q, n, strict=True))],
+        ],
         answer=chosen,
         working=[bound(a) for a in range(len(arms))],
         slips={"go by Q alone": greedy, "go by the bonus alone": rarest},

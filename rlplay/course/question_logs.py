@@ -60,7 +60,7 @@ def direct(rng: Rng) -> Question | None:
         # The learner goes through an episode from its end.
         for i, u in zip(visits[::-1], (u for u in updates if u.s == s), strict=True):
             samples.append(u)
-            working.append(_return(f"step {i + 1} of episode {number}", steps[i:], gamma, u.r))
+            working.append(_return(f"episode {number}, step {i + 1}", steps[i:], gamma, u.r))
     returns = [u.r for u in samples]
     if len(set(returns)) < 2 or len(returns) > MOST_RETURNS:
         return None
@@ -129,6 +129,7 @@ def model(rng: Rng) -> Question | None:
         rule, numbers = "N(s,a,s') / N(s,a)", (sighting.times, len(tries))
         working = [count, times, written(name, rule, "{} / {}", numbers, value)]
         slips = {
+            "leave out the last row": (len(paid) - 1) / (len(tries) - 1),
             "divide by all the rows": len(paid) / len(log),
             "count the other action too": fmean(t.s2 == last.s2 for t in here),
             "divide by all the visits to s": len(paid) / len(here),
@@ -140,11 +141,12 @@ def model(rng: Rng) -> Question | None:
         rule, template = "the mean of their rewards", f"({_sum(len(paid))}) / {{}}"
         working = [times, written(name, rule, template, [*paid, sighting.times], value)]
         slips = {
+            "leave out the last row": fmean(paid[:-1]),
             "average over every s'": fmean(t.r for t in tries),
             "add the rewards but do not divide": sum(paid),
             "keep only the latest reward": last.r,
         }
-    legend = "it cannot see the true T and R"
+    legend = "T and R: the truth, hidden from it"
     return Question(
         story=f"A model-based learner has seen only these {len(log)} steps, which are from "
         "several episodes. It estimates the chance T̂ and the reward R̂ of each outcome.",

@@ -19,7 +19,7 @@ from rlplay.course.question import Figure, Question, Rows, maximum, pick, row, s
 from rlplay.course.question_worlds import ALPHAS, VALUES, room
 from rlplay.lab.run import Run
 
-ENDING = 0.2  # the share of steps that enter the exit
+ENDING = 0.4  # the chance that an agent beside the exit steps into it
 
 
 class _Trial:
@@ -32,9 +32,12 @@ class _Trial:
         self.world, self.s = self.run.world, self.run.s
         self.floor = np.flatnonzero(self.world.choices).tolist()
 
-    def fill_q(self) -> None:
-        for s in self.floor:
+    def fill_q(self, a: int) -> int:
+        """Only where the move starts and lands, so that those two cells stand out. Returns s'."""
+        s2 = int(self.world.mdp.to[outcomes(self.world.mdp, self.s, a)[0]])
+        for s in (self.s, s2):
             self.agent.table.q[s] = shuffled(self.rng, VALUES)[: len(ARROWS)]
+        return s2
 
     def moves(self, s: int, ending: bool) -> list[int]:
         """Those that leave the cell, and that end the episode or do not."""
@@ -43,7 +46,7 @@ class _Trial:
         return [a for a, k in ways.items() if mdp.to[k] != s and mdp.done[k] == ending]
 
     def choose(self, may_end: bool = True) -> int:
-        ends = self.moves(self.s, True) * (may_end and self.rng.random() < 2 * ENDING)
+        ends = self.moves(self.s, True) * (may_end and self.rng.random() < ENDING)
         return pick(self.rng, ends or self.moves(self.s, False))
 
     def take(self, a: int) -> None:
@@ -93,7 +96,7 @@ class _Trial:
         *others, last = (f"{symbol} = {short(x)}" for symbol, x in rates.items())
         equation, letter = self.explain(update), "Q" if "q" in self.run.readouts else "V"
         view = "q" if letter == "Q" else "values"
-        legend = "@ is the agent; S is its start"
+        legend = f"@ agent, S start, {'bold: best action' if letter == 'Q' else 'a dot: any move'}"
         return Question(
             story=f"{learner} has {', '.join(others)} and {last}. From {s} it goes {a}, gets "
             f"reward {short(t.r)} and lands in {s2}{', which is terminal' * t.done}.{more}",
@@ -159,8 +162,8 @@ def td(rng: Rng) -> Question | None:
 
 def q_learning(rng: Rng) -> Question | None:
     trial = _Trial(rng, "q-learning")
-    trial.fill_q()
-    trial.take(trial.choose())
+    trial.fill_q(a := trial.choose())
+    trial.take(a)
     t = trial.t
     table = trial.by_action(("Q", "q", t.s), ("Q", "q", t.s2))
     slips = {
@@ -173,8 +176,8 @@ def q_learning(rng: Rng) -> Question | None:
 def sarsa(rng: Rng) -> Question | None:
     """Never on a terminal step, where SARSA and Q-learning agree."""
     trial = _Trial(rng, "sarsa")
-    trial.fill_q()
-    trial.take(trial.choose(may_end=False))
+    trial.fill_q(a := trial.choose(may_end=False))
+    trial.take(a)
     t = trial.t
     ahead, a2 = trial.old("q", t.s2), pick(rng, trial.moves(t.s2, ending=False))
     if ahead[a2] == max(ahead):
@@ -190,10 +193,9 @@ def sarsa(rng: Rng) -> Question | None:
 def exploratory_q(rng: Rng) -> Question | None:
     k = pick(rng, (2, 4, 6, 10))
     trial = _Trial(rng, "exploratory-q", k=k)
-    trial.fill_q()
-    for s in trial.floor:
-        trial.agent.table.n[s] = [pick(rng, (1, 2, 4, 5, 10)) for _ in ARROWS]
-    trial.take(trial.choose(may_end=False))
+    s2 = trial.fill_q(a := trial.choose(may_end=False))
+    trial.agent.table.n[s2] = [pick(rng, (1, 2, 4, 5, 10)) for _ in ARROWS]
+    trial.take(a)
     t = trial.t
     q, n, bonus = (trial.old(readout, t.s2) for readout in ("q", "visits", "bonus"))
     f = np.add(q, bonus)

@@ -19,7 +19,7 @@ COSTS, PRIZES, PENALTIES = (-1, -2, -3), (5, 8, 10), (-5, -10)
 THEMES = (
     (("low", "mid", "high"), "flat", ("wait", "work")),
     (("home", "road", "town"), "lost", ("walk", "ride")),
-    (("calm", "windy", "rough"), "port", ("row", "sail")),
+    (("calm", "windy", "rough"), "port", ("tack", "sail")),
 )
 
 
@@ -36,7 +36,7 @@ def _grid(rng: Rng, cells: Sequence[object], **keys: object) -> Level:
 
 def room(rng: Rng) -> Level:
     """One exit, and the start anywhere else."""
-    cells = shuffled(rng, ["S", pick(rng, PRIZES + PENALTIES), *"...."])
+    cells = shuffled(rng, ["S", pick(rng, PRIZES), *"...."])
     return _grid(rng, cells, gamma=pick(rng, GAMMAS))
 
 

@@ -24,11 +24,18 @@ TOPICS = {
     "td": Topic("TD update", question_updates.td),
     "q-learning": Topic("Q-learning update", question_updates.q_learning),
     "sarsa": Topic("SARSA update", question_updates.sarsa),
-    "exploratory-q": Topic("Exploratory Q update", question_updates.exploratory_q),
+    "exploratory": Topic("Exploratory Q update", question_updates.exploratory_q),
     "ucb": Topic("UCB's next arm", question_choices.ucb),
     "weights": Topic("Weight update", question_updates.weights),
 }
-ALIASES = {"q": "q-learning", "linear-q": "weights", "value-iteration": "bellman"}
+# Chiefly the agents' own names.
+ALIASES = {
+    "q": "q-learning",
+    "exploratory-q": "exploratory",
+    "model-based": "model",
+    "linear-q": "weights",
+    "value-iteration": "bellman",
+}
 
 
 def read_topics(given: Iterable[str]) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from rlplay.tui.terminal import CanvasApp
 
 LONGEST_ANSWER = 20
 LARGEST = (120, 34)  # the questions are small, and more room would only spread them out
-GIVEN_WIDTH = 35
+GIVEN_WIDTH = 33
 # No letter but q is a command, because an arm's name may be typed.
 ALWAYS = (
     Key("↑↓", "topic", "", {"up": "topic(-1)", "down": "topic(1)"}),
@@ -55,10 +55,14 @@ class Quiz(Sheet[None]):
 
     def _paint_topics(self, bar: Canvas) -> None:
         look, x = bar.look, 0
+        roomy = sum(len(name) + 2 for name in self.menu) <= bar.width
         for name, topics in self.menu.items():
-            tab = (f" {name} ", look.badge) if topics == self.sitting.topics else (name, look.dim)
-            bar.part(x, 0, len(tab[0]), 1).on_click(partial(self._study, name))
-            x = bar.write(x, 0, [tab]) + (1 if bar.width < 90 else 2)
+            text = f" {name}{' ' * roomy}"
+            bar.part(x, 0, len(text), 1).on_click(partial(self._study, name))
+            if topics == self.sitting.topics:
+                x = bar.write(x, 0, [(f" {name} ", look.badge)])
+            else:
+                x = bar.write(x, 0, [(text, look.dim)])
 
     def paint(self, canvas: Canvas) -> None:
         sitting, question = self.sitting, self.sitting.question
@@ -75,9 +79,9 @@ class Quiz(Sheet[None]):
         paint_figure(area.part(0, 0, wide, tall), figure, arm, self._clicked)
         paint_given(area.part(wide, 0, side, tall), question)
         paint_question(area.part(0, tall, area.width, low), sitting, self.typed)
-        bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
+        bar = canvas.part(0, canvas.height - 2, canvas.width, 1)
         if self.notice:
-            bar.paragraph(0, [(self.notice, canvas.look.accent)])
+            bar.inset(1).paragraph(0, [(self.notice, canvas.look.accent)])
         else:
             self._paint_topics(bar)
 

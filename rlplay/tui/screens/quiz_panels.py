@@ -1,9 +1,10 @@
 """The quiz's three panels: the playground's picture, the numbers given, and the question."""
 
+import re
 from collections.abc import Callable
 
 from rlplay.course.question import Figure, Question, sides
-from rlplay.course.quiz import Sitting, Verdict, answer_form
+from rlplay.course.quiz import Sitting, Verdict, answer_form, read_answer
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.panels.columns import Column, paint_columns
 from rlplay.tui.panels.world import paint_view
@@ -47,8 +48,8 @@ def paint_given(canvas: Canvas, question: Question) -> None:
         y += len(rows) + 1
 
 
-def _working(canvas: Canvas, question: Question) -> list[Line]:
-    """An equation that is too long for a line breaks after its rule."""
+def _working(canvas: Canvas, question: Question, room: int) -> list[Line]:
+    """A long equation breaks after its rule. Short of room, only the last keeps its rule."""
     look, lines = canvas.look, list[Line]()
     for at, (lead, equation) in enumerate(question.lines):
         *steps, result = sides(equation)
@@ -59,7 +60,10 @@ def _working(canvas: Canvas, question: Question) -> list[Line]:
         spans.append((result, look.accent if decides else look.strong))
         if canvas.measure([lead, *spans]) <= canvas.width:
             lines.append([lead, *spans])
+        elif at < len(question.working) - 1 and room < len(question.working) + 2:
+            lines.append([lead, *spans[1:]])
         else:
+            room -= 1
             indent = " " * min(canvas.measure(lead) - 2, 10)
             lines += [[lead, (equation.rule, look.dim)], [indent + "= ", *spans[1:]]]
     return lines
@@ -72,7 +76,8 @@ def _verdict(canvas: Canvas, question: Question, verdict: Verdict, typed: str) -
     ink = (look.good if verdict.right else look.bad)._replace(bold=True, reverse=True)
     if verdict.right:
         return [(" Right ", ink), " It is ", solution, "."]
-    return [(" Wrong ", ink), " It is ", solution, f", not {typed.strip()}. {verdict.remark}"]
+    yours = question.show(read_answer(question, typed)) if question.choices else typed.strip()
+    return [(" Wrong ", ink), " It is ", solution, f", not {yours}. {verdict.remark}"]
 
 
 def paint_question(canvas: Canvas, sitting: Sitting, typed: str) -> None:
@@ -80,12 +85,16 @@ def paint_question(canvas: Canvas, sitting: Sitting, typed: str) -> None:
     head = [(f"Question {sitting.number}: {sitting.topic.title}", look.strong)]
     inner = canvas.frame(head, ink=None if verdict else look.accent).inset(1)
     ask: Line = [(question.ask, look.strong)]
-    story: list[Line] = [*inner.wrap(question.story)]
+    unbroken = re.sub(
+        r" ([=+/]) ", "\u00a0\\1\u00a0", question.story
+    )  # a formula keeps to one line
+    story: list[Line] = [*inner.wrap(unbroken)]
     if verdict is None:
         entry: Line = [("▶ ", look.accent), (typed, look.strong), ("_", look.accent)]
         below: list[Line] = [entry, [(answer_form(question), look.dim)]]
     else:
-        below = [*inner.wrap(_verdict(inner, question, verdict, typed)), *_working(inner, question)]
+        below = [*inner.wrap(_verdict(inner, question, verdict, typed))]
+        below += _working(inner, question, inner.height - len(below))
     # The question makes way for its working: every number is still among those given.
     tops: list[list[Line]] = [[*story, ask, []], [*story, ask], [ask], []]
     top = next((top for top in tops if len(top) + len(below) <= inner.height), [])
