@@ -122,10 +122,10 @@ def model(rng: Rng) -> Question | None:
         return None
     pair = f"{world.name(s)},{world.symbol(s, a)}"
     triple = f"{pair},{world.name(last.s2)}"
-    times = written(f"N({triple})", "the rows that match all three", "{}", [len(paid)], len(paid))
+    times = written(f"N({triple})", "the rows with this s, a and s'", "{}", [len(paid)], len(paid))
     if is_chance:
         value, name = sighting.prob, f"T̂({triple})"
-        count = written(f"N({pair})", "the rows that match both", "{}", [len(tries)], len(tries))
+        count = written(f"N({pair})", "the rows with this s and a", "{}", [len(tries)], len(tries))
         rule, numbers = "N(s,a,s') / N(s,a)", (sighting.times, len(tries))
         working = [count, times, written(name, rule, "{} / {}", numbers, value)]
         slips = {

@@ -213,7 +213,7 @@ def exploratory_q(rng: Rng) -> Question | None:
         "leave out the bonus, as Q-learning does": max(q),
         "take the max before adding the bonus": f[np.argmax(q)],
     }
-    more = " It explores by f = Q + k/N."
+    more = " It explores by f = Q + k/N, where N counts tries."
     return trial.blended("An exploratory Q-learner", table, [best], slips, more)
 
 
