@@ -22,6 +22,8 @@ from rlplay.worlds.table import Ready
 
 SEEDS = 30
 MOST_STATES, MOST_STEPS = 2500, 100  # a person has to walk it
+# For each star. In a few episodes a learner may do no better than random play.
+LEAST_SKILL = (0.15, 0.35, 0.6)
 GRID_RIVALS = {
     "Q-learning": "q-learning:epsilon=0.1",
     "SARSA(λ)": "sarsa-lambda:epsilon=0.1",
@@ -111,8 +113,10 @@ class Challenge:
         }
 
     @property
-    def bars(self) -> tuple[float, float, float]:
+    def bars(self) -> list[float]:
         """For a star each: beat a learner, beat them all, and get half-way on to the optimum."""
-        worst, *_, best = sorted(max(mean, self.random) for mean in self.learners.values())
-        near = self.optimum - 1e-9 * (1 + abs(self.optimum))  # perfect play always earns them
-        return min(worst, near), min(best, near), min((best + self.optimum) / 2, near)
+        worst, *_, best = sorted(self.learners.values())
+        span, bars = self.optimum - self.random, (worst, best, (best + self.optimum) / 2)
+        near = self.optimum - 1e-9 * (1 + abs(self.optimum))  # perfect play earns them all
+        floors = (self.random + least * span for least in LEAST_SKILL)
+        return [min(near, max(pair)) for pair in zip(bars, floors, strict=True)]

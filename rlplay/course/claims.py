@@ -59,14 +59,14 @@ def _verdicts(walk: Walk, *texts: str) -> Iterator[Verdict]:
 
 
 def check(lesson: Lesson) -> Iterator[Verdict]:
-    """`say` and `ask` are held to the run before the page's deeds, and the rest to it after."""
+    """`say` is held to the run before the page's deeds, and the rest to it after."""
     walk = Walk(lesson)
     for at, page in enumerate(lesson.pages):
         with on_page(at):
             walk.turn_to(at)
             while walk.backlog:
                 walk.advance()
-            yield from _verdicts(walk, page.say, page.ask)
+            yield from _verdicts(walk, page.say)
             while walk.to_do:
                 walk.advance()
-        yield from _verdicts(walk, *map(str, page.choices), page.then)
+        yield from _verdicts(walk, page.ask, *map(str, page.choices), page.then)

@@ -113,10 +113,9 @@ class Facts:
         return int(self._it.table[count])
 
     def over_seeds(self, measure: str, agent: str, episodes: int, seeds: int) -> float:
-        """The mean over seeds of the total return, or of the final regret."""
-        found = compare(self._it.level, agent, seeds, episodes, seed=0, measure=measure, workers=1)
-        curve = found.agents[0].mean
-        return float(curve[-1] if measure == "regret" else curve.sum())
+        """The mean over seeds of the total `return` or `regret`."""
+        found = compare(self._it.level, agent, seeds, episodes, seed=0, workers=1).agents[0]
+        return float(found.mean.sum() if measure == "return" else found[measure].mean[-1])
 
     def error(self, points: str, weights: int | None = None) -> float:
         """Of a fit, on the `training` or `new` points: now, or once solved with so many weights."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlplay.core.agent import Readout, Scale
-from rlplay.core.arrays import Bools, Ints
+from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.board import Cell
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions, best_values
@@ -75,27 +75,31 @@ class Game(Run):
     def outcomes_seen(self, s: int, a: int) -> Counter[int]:
         return Counter(t.s2 for t, _ in self.moves if (t.s, t.a) == (s, a))
 
+    def _step_rewards(self) -> Floats:
+        """What an ordinary step from each state pays: one that neither ends nor falls."""
+        paid, mdp = np.full(len(self.world.choices), np.nan), self.world.mdp
+        if self.over:
+            going = ~mdp.done
+            np.fmax.at(paid, self.level.model.pair[going] // mdp.width, mdp.reward[going])
+        for t, _ in self.moves:
+            if not (self.over or t.done or self.fell(t)):
+                paid[t.s] = t.r
+        return paid
+
     @property
     def readouts(self) -> Mapping[str, Readout]:
-        visits = super().readouts["visits"]
-        paid = np.zeros((len(self.world.choices), self.world.width))
+        visits, paid = super().readouts["visits"], self._step_rewards()
+        sums = np.zeros((len(paid), self.world.width))
         for t, _ in self.moves:
-            paid[t.s, t.a] += t.r
-        tries = np.nan_to_num(visits.read(np.arange(len(paid))))
-        with np.errstate(invalid="ignore"):
-            q = paid / tries
-        v = np.full(len(paid), np.nan)
-        for t, _ in self.moves:  # what a step costs here, apart from where it leads
-            if not t.done and not self.fell(t):
-                v[t.s] = t.r
-        about = "what a step from here paid"
-        if self.over and len(paid) > 1:
-            q = self.challenge.q(self.challenge.max_steps)
-            v, about = best_values(q), "the most to be expected from here"
+            sums[t.s, t.a] += t.r
+        tries = visits.read(np.arange(len(paid)))
+        mean = sums / np.where(tries > 0, tries, np.nan)
+        v = best_values(self.challenge.q(self.challenge.max_steps)) if self.over else paid
         return {
-            "q": Readout("mean", "mean reward", Scale.SIGNED, lambda s: q[s]),
-            "values": Readout("V", about, Scale.SIGNED, lambda s: v[s]),
-            "visits": visits,
+            "paid": Readout("r", "what a step from here pays", Scale.SIGNED, lambda s: paid[s]),
+            "values": Readout("V", "the most to expect from here", Scale.SIGNED, lambda s: v[s]),
+            "visits": visits._replace(about="how often you tried each move"),
+            "q": Readout("mean", "mean reward", Scale.SIGNED, lambda s: mean[s]),
         }
 
     def fell(self, t: Step) -> bool:
@@ -127,15 +131,17 @@ class Game(Run):
 
 
 class Outcome(NamedTuple):
-    """total = the optimum - the cost of the mistakes + luck."""
-
     total: float
     mistakes: list[Mistake]
-    luck: float
+    earned: float  # the optimum, less the cost of the mistakes
     stars: int
-    skill: float  # how far the total without luck is from random play (0) to the optimum (1)
+    skill: float  # how far that is from random play (0) to the optimum (1)
     before: Best
     replay: bool  # of a world that had been revealed, so it sets no record
+
+    @property
+    def luck(self) -> float:
+        return self.total - self.earned
 
 
 def judge(game: Game, progress: Progress) -> Outcome:
@@ -150,4 +156,4 @@ def judge(game: Game, progress: Progress) -> Outcome:
         top = skill if before.skill is None else max(skill, before.skill)
         seeds = [*before.seeds, challenge.seed][-MOST_SEEDS_KEPT:]
         progress.keep(challenge.name, Best(max(stars, before.stars), top, seeds))
-    return Outcome(game.total, mistakes, game.total - earned, stars, skill, before, replay)
+    return Outcome(game.total, mistakes, earned, stars, skill, before, replay)

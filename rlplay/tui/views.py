@@ -15,7 +15,7 @@ from rlplay.tui.canvas import Line, Span
 from rlplay.tui.look import Colour, Look
 from rlplay.tui.scene import Scene
 
-WITH_ARROWS = ("q", "probabilities", "values", "policy", "error")
+WITH_ARROWS = ("q", "probabilities", "values", "policy", "error", "paid")
 LABELS = {"q": "Q-values", "q1": "Q₁", "q2": "Q₂"}
 
 
@@ -117,7 +117,7 @@ def look_at(scene: Scene, view: str, states: Ints) -> Shown:
     by_state = readout.summarise(numbers)
     finite = np.abs(by_state[np.isfinite(by_state)])
     top = float(finite.max(initial=0))
-    if scene.fog is not None and len(finite):  # an ordinary step's cost should not glare
+    if view == "paid" and len(finite):  # an ordinary step's cost should not glare
         top = max(top, 8 * float(finite.min()))
     return Shown(
         view,

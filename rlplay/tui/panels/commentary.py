@@ -8,15 +8,15 @@ from rlplay.course.game import Game, Mistake, Outcome
 from rlplay.lab.ledger import LAST_RETURN
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.look import Look
-from rlplay.tui.panels.scores import STAR_RULES, points, share, stars
+from rlplay.tui.panels.scores import points, share, stars
 from rlplay.tui.pictures.geometry import window
 from rlplay.tui.scene import Scene
 
 VERDICTS = (
     "The learners win this one.",
-    "You beat a learner, but not the best.",
+    "You beat one learner of the three.",
+    "You beat two learners of the three.",
     "You beat every learner.",
-    "You beat every learner by a mile.",
 )
 
 
@@ -104,19 +104,11 @@ def _record(outcome: Outcome, look: Look) -> Span:
 
 def paint_verdict(canvas: Canvas, scene: Scene, game: Game, outcome: Outcome, chosen: int) -> None:
     """`chosen` is the mistake that the map points at."""
-    look, got = canvas.look, outcome.stars
-    bars = game.challenge.bars
-    hints = (
-        [f"next star: {STAR_RULES[got]} ({points(bars[got])})", f"next star at {points(bars[got])}"]
-        if got < len(bars)
-        else []
-    )
-    hint = canvas.first_fit(([(text, look.dim)] for text in hints), canvas.caption_width)
-    inner = canvas.frame(
-        [(stars(got) + " ", look.accent), (VERDICTS[got], look.strong)],
-        hint,
-        look.accent._replace(bold=False),
-    ).inset(1)
+    look, got, bars = canvas.look, outcome.stars, game.challenge.bars
+    beaten = sum(outcome.earned > mean for mean in game.challenge.learners.values())
+    head = [(stars(got) + " ", look.accent), (VERDICTS[beaten], look.strong)]
+    hint = [(f"the next star is at {points(bar)}", look.dim) for bar in bars[got : got + 1]]
+    inner = canvas.frame(head, hint, look.accent._replace(bold=False)).inset(1)
     words: list[Span] = [
         "You came ",
         (share(outcome.skill), look.accent),

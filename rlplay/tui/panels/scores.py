@@ -27,16 +27,11 @@ def share(skill: float) -> str:
 def _paint_bars(canvas: Canvas, rows: list[tuple[str, float, Ink]], from_zero: bool) -> None:
     """A name, a bar and a number on each row."""
     look, numbers = canvas.look, [x for _, x, _ in rows]
-    left, right = (
-        max(map(canvas.measure, texts)) + 1
-        for texts in ([row[0] for row in rows], map(points, numbers))
-    )
-    low, high, room = (
-        min(*numbers, *[0.0] * from_zero, numbers[0]),
-        max(*numbers, 0.0),
-        canvas.width - left - right,
-    )
-    high = high if from_zero else max(numbers)
+    whole = all(x == round(x) for x in numbers)
+    figures = [fit(x, 7, 0 if whole else 1) for x in numbers]
+    left = max(canvas.measure(name) for name, _, _ in rows) + 1
+    room = canvas.width - left - max(map(len, figures)) - 1
+    low, high = (pick([*numbers, *[0.0] * from_zero]) for pick in (min, max))
 
     def column(x: float) -> int:
         return round((x - low) / ((high - low) or 1) * (room - 1))
@@ -47,7 +42,7 @@ def _paint_bars(canvas: Canvas, rows: list[tuple[str, float, Ink]], from_zero: b
         colour = (look.good if x >= 0 else look.bad) if from_zero else ink
         canvas.write(0, at * pitch, [(name, ink)])
         canvas.write(left + first, at * pitch, [("━" * (last - first + 1), colour)])
-        canvas.right(at * pitch, [(points(x), ink)])
+        canvas.right(at * pitch, [(figures[at], ink)])
 
 
 def paint_tally(canvas: Canvas, game: Game, unit: str) -> None:
@@ -55,6 +50,10 @@ def paint_tally(canvas: Canvas, game: Game, unit: str) -> None:
     total: Line = [("total ", look.dim), (points(game.total), look.accent)]
     inner = canvas.frame([(f"Your {unit}s", look.strong)], total).inset(1)
     rows = [(str(number), x, look.text) for number, x in enumerate(returns, 1)]
+    if unit == "pull":
+        rows = [
+            (inner.shorten(game.world.symbol(0, t.a), 8), t.r, look.text) for t, _ in game.moves
+        ]
     if game.steps_left < game.challenge.max_steps:
         rows.append(("now", float(game.rig.ledger.sums[RETURN]), look.accent))
     if rows:
@@ -71,7 +70,7 @@ def paint_rivals(canvas: Canvas, game: Game, outcome: Outcome) -> None:
     inner = canvas.frame([("Total reward", look.strong)], note).inset(1)
     rows = [("Optimum", challenge.optimum, look.good), ("You", outcome.total, look.accent)]
     if abs(outcome.luck) >= 0.05:
-        rows.append(("You, less luck", outcome.total - outcome.luck, look.accent))
+        rows.append(("You, less luck", outcome.earned, look.accent))
     rows += [(name, mean, look.text) for name, mean in challenge.learners.items()]
     rows.append(("Random play", challenge.random, look.dim))
     _paint_bars(inner, sorted(rows, key=lambda row: -round(row[1], 6)), from_zero=False)

@@ -67,7 +67,7 @@ class Bench(Live):
         self.pacer.pause()
         self.app.push_screen(screen, then)
 
-    def arrange(self, outlook: Outlook, panels: Sequence[str]) -> None:
+    def look_as(self, outlook: Outlook, panels: Sequence[str]) -> None:
         scene = self.scene
         scene.view, scene.cursor, scene.revealed = outlook.view, outlook.cursor, outlook.revealed
         scene.wanted, scene.zoom = panels, None

@@ -19,6 +19,7 @@ from rlplay.tui.worker import Worker
 
 Wish = Literal["next", "new", "replay", "watch"]
 NEWS_SECONDS = 0.5
+VIEWS = ("paid", "values", "visits")
 LEAVE = Key(
     "esc", "ladder", "Go back to the ladder. An unfinished game is kept.", {"escape": "dismiss"}
 )
@@ -38,7 +39,7 @@ JUDGED = (
     Key(
         "w", "watch", "Watch a learner in this world, in the playground.", {"w": "wish('watch')"}, 1
     ),
-    Key("v", "view", "Switch between the truth and where you went.", {"v": "view(1)"}, 3),
+    Key("v", "view", "See the rewards, the true values, or where you went.", {"v": "view(1)"}, 3),
     LEAVE,
     keys.HELP._replace(rank=4),
     keys.QUIT,
@@ -51,7 +52,7 @@ class Contest(Bench, inherit_bindings=False):
 
     def __init__(self, host: CanvasApp, game: Game) -> None:
         super().__init__(host, game, USUAL_SPEED)
-        self.game, self.scene.fog, self.scene.view = game, game.fog, "values"
+        self.game, self.scene.fog, self.scene.view = game, game.fog, VIEWS[0]
         self.outcome: Outcome | None = None
         self.wish: Wish | None = None
         self.chosen = 0
@@ -96,9 +97,11 @@ class Contest(Bench, inherit_bindings=False):
 
     def _paint_world(self, canvas: Canvas) -> None:
         look, scene = canvas.look, self.scene
-        view = scene.view or "values"
+        view = str(scene.view)
         title = "The world as it is" if self.outcome else "What you have seen"
         about = self.game.readouts[view].about
+        if self.outcome and view != "visits":
+            about += " · the best move"
         if scene.is_bandit:
             about = "your mean of each" + " · ━ its true mean" * scene.revealed
         canvas.frame(
@@ -110,8 +113,8 @@ class Contest(Bench, inherit_bindings=False):
         self._judge_if_ready()
         game, scene, (width, height) = self.game, self.scene, (canvas.width, canvas.height)
         side = max(34 if self.outcome else 26, width * 30 // 100)
-        story = (8 if self.outcome else 6) + 2 * (height >= LARGE[1])
-        tall = height - 3 - story
+        story = (8 if self.outcome else 5) + 2 * (height >= LARGE[1])
+        tall = height - 2 - story
         self._paint_status(canvas.part(1, 0, width - 2, 1))
         self._paint_world(canvas.part(0, 1, width - side, tall))
         mine = tall if not self.league else 9 if self.outcome else tall // 2
@@ -128,7 +131,10 @@ class Contest(Bench, inherit_bindings=False):
         if self.league:
             rest = canvas.part(width - side, 1 + mine, side, tall - mine)
             paint_class(rest, self.league, game.challenge.name, game.challenge.episodes)
-        canvas.part(1, height - 2, width - 2, 1).paragraph(0, [(self.notice, canvas.look.accent)])
+        if self.notice:
+            words.caption(
+                story - 1, [(words.shorten(self.notice, words.caption_width), canvas.look.accent)]
+            )
 
     def footer_keys(self) -> tuple[Key, ...]:
         return JUDGED if self.outcome else guide.footer(PLAYING, self.scene, running=False)
@@ -160,7 +166,7 @@ class Contest(Bench, inherit_bindings=False):
 
     def action_view(self, step: int) -> None:
         if self._once_judged():
-            self.scene.view = "visits" if self.scene.view == "values" else "values"
+            self.scene.view = VIEWS[(VIEWS.index(str(self.scene.view)) + step) % len(VIEWS)]
             self.notice = "Your pulls are in the table already." * self.scene.is_bandit
 
     def action_wish(self, wish: Wish) -> None:

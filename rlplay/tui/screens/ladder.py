@@ -89,7 +89,7 @@ class Ladder(Chooser[Session | None]):
             paint_class(rest, league, challenge.name, offer.episodes)
         else:
             rest.frame([("Your game so far" if game.steps else "All that you can see", look.dim)])
-            paint_view(rest, scene, "values", legend=False)
+            paint_view(rest, scene, "paid", legend=False)
 
     def paint(self, canvas: Canvas) -> None:
         super().paint(canvas)

@@ -69,7 +69,7 @@ class LessonScreen(Sheet[bool]):
         deadline = time.perf_counter() + CATCH_UP_SECONDS
         while self.walk.backlog and time.perf_counter() < deadline and self.advance(100):
             pass
-        self.stage.arrange(self.walk.outlook, self.walk.page.panels)
+        self.stage.look_as(self.walk.outlook, self.walk.page.panels)
         if self.walk.backlog and not self.worker.fault:
             self.call_later(self.stage.pacer.start, hurry=True, instead=self)
 
@@ -109,7 +109,7 @@ class LessonScreen(Sheet[bool]):
             self.walk.abandon()
             self.stage.notice = f"This page cannot be done. {self.worker.fault}"
         if not more:
-            self.stage.arrange(outlook, self.walk.page.panels)
+            self.stage.look_as(outlook, self.walk.page.panels)
             self.leaf = self.leaf if self.walk.to_do else 0
         return more
 

@@ -13,7 +13,7 @@ from rlplay.tui.screens.sheet import Sheet
 class Live(Sheet[None]):
     pacer: Pacer
 
-    def arrange(self, outlook: Outlook, panels: Sequence[str]) -> None:
+    def look_as(self, outlook: Outlook, panels: Sequence[str]) -> None:
         """Look as a lesson wants."""
 
     def on_unmount(self) -> None:

@@ -104,7 +104,7 @@ class RaceScreen(Live):
     def on_unmount(self) -> None:
         self._stop()
 
-    def arrange(self, outlook: Outlook, panels: Sequence[str]) -> None:
+    def look_as(self, outlook: Outlook, panels: Sequence[str]) -> None:
         self.view = outlook.view or self.view
 
     def warm_up(self) -> None:
