@@ -1,5 +1,6 @@
 """A lesson's words, on a card above the playground."""
 
+import re
 from collections.abc import Sequence
 
 from rlplay.core.errors import printable
@@ -8,12 +9,27 @@ from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.look import Ink, Look
 
 GAP = "    "
+KNOT = "\u00a0"
 
 
 def prose(text: str, look: Look, ink: Ink | None = None) -> list[Span]:
     """Claims show only their text. What stands between backticks is a key or a formula."""
     parts = " ".join(printable(CLAIM.sub(r"\1", text)).split()).split("`")
-    return [(part, look.good if at % 2 else ink or look.text) for at, part in enumerate(parts)]
+    return [
+        (_knit(part), look.good if at % 2 else ink or look.text) for at, part in enumerate(parts)
+    ]
+
+
+def _knit(text: str) -> str:
+    """So that a line does not break inside a sum."""
+    return re.sub(r" ([-+=←/]) ", rf"{KNOT}\1{KNOT}", text)
+
+
+def wrap(canvas: Canvas, words: Line, indent: int = 0) -> list[Line]:
+    def untied(span: Span) -> Span:
+        return span if isinstance(span, str) else (span[0].replace(KNOT, " "), span[1])
+
+    return [list(map(untied, line)) for line in canvas.wrap(words, indent)]
 
 
 def choice_lines(canvas: Canvas, choices: Sequence[object]) -> list[list[tuple[int, Line]]]:
@@ -22,7 +38,7 @@ def choice_lines(canvas: Canvas, choices: Sequence[object]) -> list[list[tuple[i
     room = 0
     for number, choice in enumerate(choices, 1):
         label = (f" {number} ", canvas.look.badge)
-        for line in canvas.wrap([label, " ", *prose(str(choice), canvas.look)], indent=4):
+        for line in wrap(canvas, [label, " ", *prose(str(choice), canvas.look)], indent=4):
             if canvas.measure(line) > room:
                 rows.append([])
                 room = canvas.width

@@ -11,6 +11,7 @@ from rlplay.tui.scene import Scene
 from rlplay.tui.views import Shown, look_at, show
 
 NARROWEST, WIDEST = 7, 24  # a state's column
+TIGHT_HEIGHT = 12  # up to here, the states' cards give way to the actions
 
 
 def detail(scene: Scene, width: int, height: int) -> int:
@@ -138,8 +139,10 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     tall = canvas.height if small else max(4, min(2 + most, canvas.height // 3), canvas.height // 4)
 
     # Every state's actions if they fit, and otherwise those of the one in focus.
-    room = (canvas.height - tall - 1) // 2
     pairs = [(s, a) for s in seen for a in range(len(world.actions(s)))]
+    tight = not small and canvas.height <= TIGHT_HEIGHT
+    tall, gap = (3, 0) if tight else (tall, 1)
+    room = (canvas.height - tall - gap) // 2
     if len(pairs) > room or scene.fog is not None:
         own = len(world.actions(focus))
         pairs = (
@@ -150,6 +153,6 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     for i, s in enumerate(seen):
         _paint_card(canvas.part(i * across, top, across - 1, tall), scene, shown, i, s, colours[i])
     for at, (s, a) in enumerate(pairs):
-        row = canvas.part(0, top + tall + 1 + pitch * at, canvas.width, 2)
+        row = canvas.part(0, top + tall + gap + pitch * at, canvas.width, 2)
         _paint_action(row, scene, s, a, seen, across)
     return shown

@@ -80,7 +80,7 @@ def arrange(
             down = min(down, across // 2, 12) or 1
             if gaps and down > 4:
                 down -= down % 2  # an odd number of text rows has a middle one
-            across = min(across, {1: 7, 2: 8, 4: 15}.get(down, 3 * down))
+            across = min(across, {1: 7, 2: 10, 4: 15}.get(down, 3 * down))
             geometry = Geometry(across, down, 0, 0, range(rows), range(columns), labelled, gaps)
             used_x = left + across * (columns - 1) + geometry.width
             used_y = top + down * (rows - 1) + geometry.height

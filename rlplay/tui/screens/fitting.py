@@ -1,8 +1,11 @@
 """Curve fitting: least squares one gradient step at a time, and overfitting."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from rlplay.core.numbers import fit, plural
+from rlplay.course.outlook import Outlook
 from rlplay.lab.fitting import MOST_STEPS, MOST_WEIGHTS, POINTS, Fit, true_curve
 from rlplay.tui import keys
 from rlplay.tui.canvas import Canvas, Line
@@ -47,6 +50,10 @@ class Fitting(Live):
         super().__init__()
         self.fit, self.worker = fit, Worker(threaded=False)
         self.pacer = Pacer(self, host.redraw, 8)
+        self.untried: set[int] | None = None  # in a lesson, capacities whose errors are a secret
+
+    def look_as(self, outlook: Outlook, panels: Sequence[str]) -> None:
+        self.untried = set(range(1, MOST_WEIGHTS + 1)) if self.untried is None else self.untried
 
     def warm_up(self) -> None:
         pass
@@ -93,10 +100,22 @@ class Fitting(Live):
             Column("training", list(map(_error, train))),
             Column("new", [("best " if x == least else "") + _error(x) for x in new]),
         ]
+        if self.untried:
+            self.untried.discard(model.capacity)
+            columns[1:] = [
+                Column(
+                    head,
+                    [
+                        "?" if k in self.untried else _error(x)
+                        for k, x in zip(capacities, xs, strict=True)
+                    ],
+                )
+                for head, xs in (("training", train), ("new", new))
+            ]
         paint_columns(
             inner, columns, [look.accent if k == model.capacity else look.text for k in capacities]
         )
-        if inner.height > MOST_WEIGHTS + 1 + len(inner.wrap(MORAL)):
+        if not self.untried and inner.height > MOST_WEIGHTS + 1 + len(inner.wrap(MORAL)):
             inner.paragraph(MOST_WEIGHTS + 2, [(MORAL, look.dim)])
 
     def _paint_story(self, canvas: Canvas) -> None:

@@ -16,7 +16,7 @@ from rlplay.tui.cues import cue_for
 from rlplay.tui.keys import Key
 from rlplay.tui.layout import LARGE
 from rlplay.tui.pacer import USUAL_SPEED
-from rlplay.tui.panels.card import GAP, choice_lines, leaves, prose
+from rlplay.tui.panels.card import GAP, choice_lines, leaves, prose, wrap
 from rlplay.tui.screens.bench import Bench
 from rlplay.tui.screens.fitting import Fitting
 from rlplay.tui.screens.help import Help
@@ -37,7 +37,7 @@ class LessonScreen(Sheet[bool]):
     KEYS = (
         Key("enter", "next", "Go on; or do what the lesson asks for.", {"enter": "next"}),
         Key("1-5", "", "Make your prediction.", {}),
-        Key("b", "page back", "Go back to the page before.", {"b,backspace": "previous"}, 1),
+        Key("p", "previous", "Go back to the page before.", {"p,backspace": "previous"}, 1),
         Key("esc", "lessons", "Leave for the list. Your place is kept.", {"escape": "dismiss"}),
         keys.HELP,
         keys.QUIT,
@@ -125,22 +125,28 @@ class LessonScreen(Sheet[bool]):
         look, page = card.look, self.walk.page
 
         def block(words: Line) -> list[Row]:
-            return [[(0, line)] for line in card.wrap(words)]
+            return [[(0, line)] for line in wrap(card, words)]
 
         say, ask = block(prose(page.say, look)), block(prose(page.ask, look, look.strong))
         if self.asking:
             return [say, ask + choice_lines(card, page.choices)]
-        guess = prose(str(page.choices[self.guess - 1]), look, look.strong) if page.ask else []
+        guess, answer = (
+            prose(str(page.choices[number - 1]), look, look.strong) if page.ask else []
+            for number in (self.guess, page.answer)
+        )
         if page.ask and self.walk.to_do:
-            return [ask + block(["You predict: ", *guess]) + block(["Now see for yourself."])]
+            return [ask + block(["You predict: ", *guess, ". Now see for yourself."])]
         if self.walk.to_do or not (page.ask or page.do):
             return [say, *[block(prose(page.then, look))] * bool(page.then and not page.do)]
-        verdict: Line = []
-        if self.guess == page.answer > 0:
-            verdict = [("✓ As you predicted. ", look.good._replace(bold=True))]
-        elif page.ask:
-            verdict = [("✗ You predicted: ", look.bad._replace(bold=True)), *guess, ". "]
-        return [block([*verdict, *prose(page.then or page.say, look)])]
+        verdict: Line = [("✓ As you predicted: ", look.good._replace(bold=True)), *answer]
+        if self.guess != page.answer:
+            verdict = [
+                ("✗ You said: ", look.bad._replace(bold=True)),
+                *guess,
+                ". The answer: ",
+                *answer,
+            ]
+        return [block(verdict) * bool(page.ask) + block(prose(page.then or page.say, look))]
 
     def _prompt(self) -> tuple[str, str]:
         """The key to press now, and what for."""
