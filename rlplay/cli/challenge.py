@@ -7,6 +7,7 @@ import click
 from rlplay.cli.flags import look_flags, seed_flag
 from rlplay.cli.play import show
 from rlplay.course.challenge import find_offer
+from rlplay.course.desk import Desk
 from rlplay.lab.session import start
 
 
@@ -20,7 +21,7 @@ def challenge_command(level: str | None, seed: int | None, ascii: bool, color: s
     LEVEL is a challenge's name or number (see: rlplay list challenges), or any level. With no
     LEVEL, choose from the ladder.
     """
-    chosen = None if level is None else find_offer(level)
+    desk = Desk(offer=None if level is None else find_offer(level), seed=seed)
     from rlplay.tui.screens.ladder import Ladder
 
-    show(start("book", None, seed), ascii, color, partial(Ladder, chosen=chosen, seed=seed))
+    show(start("book", None, seed), ascii, color, partial(Ladder, begin=True), desk=desk)

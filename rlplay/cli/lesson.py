@@ -8,6 +8,7 @@ from rlplay.cli.flags import look_flags
 from rlplay.cli.play import show
 from rlplay.core.errors import InputError, printable
 from rlplay.core.numbers import plural
+from rlplay.course.desk import Desk
 from rlplay.course.lesson import Lesson, built_in_lessons, find_lesson
 from rlplay.lab.session import start
 
@@ -43,4 +44,6 @@ def lesson_command(name: str | None, check: bool, ascii: bool, color: str | None
         return _check([lesson] if lesson else built_in_lessons())
     from rlplay.tui.screens.syllabus import Syllabus
 
-    return show(start("book", None, None), ascii, color, partial(Syllabus, chosen=lesson))
+    return show(
+        start("book", None, None), ascii, color, partial(Syllabus, begin=True), desk=Desk(lesson)
+    )

@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -12,11 +12,6 @@ from rlplay.cli.flags import agent_flag, detect_look, given, look_flags, option_
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_number
 from rlplay.lab.session import Session, start
-
-if TYPE_CHECKING:
-    from textual.screen import Screen
-
-    from rlplay.tui.terminal import CanvasApp
 
 
 def read_speed(text: str) -> float:
@@ -31,14 +26,8 @@ def speed_flag(default: int) -> Callable[[Any], Any]:
     return click.option("--speed", default=str(default), metavar="N|max", help=about)
 
 
-def show(
-    session: Session,
-    ascii: bool,
-    color: str | None,
-    over: "Callable[[CanvasApp], Screen[None]] | None" = None,
-    **how: Any,
-) -> None:
-    """`over` makes a screen that opens on top of the playground."""
+def show(session: Session, ascii: bool, color: str | None, over: Any = None, **how: Any) -> None:
+    """Open the app. `over` and `how` are as `RlplayApp` takes them."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError(
             "The playground needs a terminal. Over ssh, add -t; or use train or solve."

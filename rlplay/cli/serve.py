@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
@@ -14,10 +15,13 @@ from rlplay.cli.flags import agent_flag, detect_look, given, look_flags, option_
 from rlplay.cli.play import read_speed, speed_flag
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_number
+from rlplay.course.challenge import find_offer
+from rlplay.course.desk import Desk
+from rlplay.course.lesson import find_lesson
 from rlplay.lab.catalogue import load
 from rlplay.lab.level import Level
 from rlplay.lab.session import start
-from rlplay.lab.settings import split_agent
+from rlplay.lab.settings import read_seed, split_agent
 from rlplay.serve.passcode import new_passcode
 from rlplay.serve.terms import Terms
 
@@ -38,6 +42,8 @@ def _check(flags: set[str], passcode: str | None) -> None:
         raise InputError(f"--{name} is for your own screen. Add --present, or drop it.")
     if {"open", "passcode"} <= flags:
         raise InputError("--open means no passcode. Give either --open or --passcode.")
+    if {"challenge", "lesson"} <= flags:
+        raise InputError("Guests begin in one place. Give either --challenge or --lesson.")
     if passcode is not None and not (passcode.strip() and passcode.isprintable()):
         raise InputError("--passcode must be text that can be typed. For none, use --open.")
     if "present" in flags and not (sys.stdin.isatty() and sys.stdout.isatty()):
@@ -67,6 +73,12 @@ def _shared_level(source: str, agent: str | None, seed: int | None, flags: dict[
     return level
 
 
+def _shared_desk(lesson: str | None, challenge: str | None, seed: int | None) -> Callable[[], Desk]:
+    """The whole class plays its challenges on one seed."""
+    offer = None if challenge is None else find_offer(challenge)
+    return partial(Desk, None if lesson is None else find_lesson(lesson), offer, read_seed(seed))
+
+
 @click.command("serve")
 @click.argument("level", default="book")
 @click.option(
@@ -91,6 +103,8 @@ def _shared_level(source: str, agent: str | None, seed: int | None, flags: dict[
     help="Free the seat of a guest who presses no key for this long. Default: 30.",
 )
 @click.option("--sshd", is_flag=True, help="Serve one guest on this terminal, as a ForceCommand.")
+@click.option("--challenge", metavar="NAME", help="Guests begin in this challenge or level, blind.")
+@click.option("--lesson", metavar="NAME", help="Guests begin in this lesson or lesson file.")
 @agent_flag
 @speed_flag(4)
 @seed_flag
@@ -109,6 +123,8 @@ def serve_command(
     max_guests: int,
     idle: str,
     sshd: bool,
+    challenge: str | None,
+    lesson: str | None,
     agent: str | None,
     speed: str,
     seed: int | None,
@@ -124,7 +140,13 @@ def serve_command(
     _check({name for name in context.params if source(name) != ParameterSource.DEFAULT}, passcode)
     options = given(flags)
     begin = partial(start, _shared_level(level, agent, seed, options), agent, seed, options)
-    terms = Terms(begin, read_speed(speed), max_guests, _read_idle(idle))
+    terms = Terms(
+        begin,
+        read_speed(speed),
+        max_guests,
+        _read_idle(idle),
+        _shared_desk(lesson, challenge, seed),
+    )
     if sshd:
         from rlplay.serve.sshd import receive
 

@@ -5,6 +5,7 @@ Totals are undiscounted, so the truth here is value iteration at γ = 1 over the
 
 from dataclasses import replace
 from functools import cached_property
+from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +68,7 @@ def find_offer(source: str) -> Offer:
             f"A challenge is walked by hand and judged against the optimum, so its world may have "
             f"up to {MOST_STATES:,} states. Choose a smaller one, or see: rlplay list challenges"
         )
-    return Offer(level)
+    return Offer(replace(level, name=PurePath(level.name).name))
 
 
 class Challenge:

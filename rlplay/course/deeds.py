@@ -33,7 +33,7 @@ class Deed(NamedTuple):
     what: str
 
     @property
-    def count(self) -> int:
+    def amount(self) -> int:
         return read_count(self.verb, read_number(self.what.replace(",", "")) or self.what)
 
     def takes_time(self, subject: Subject) -> bool:
@@ -44,8 +44,8 @@ class Deed(NamedTuple):
         if not isinstance(subject, VERBS[self.verb][1]):
             raise InputError(f"{self.verb} cannot be done to a {type(subject).__name__.lower()}.")
         if isinstance(subject, Run) and self.verb == "episodes":
-            return subject.episodes + self.count
-        return subject.steps + self.count if self.verb == "steps" else 0
+            return subject.episodes + self.amount
+        return subject.steps + self.amount if self.verb == "steps" else 0
 
     def advance(self, subject: Subject, outlook: Outlook, end: int, steps: int) -> bool:
         """By at most so many steps. Returns whether it is over."""
@@ -69,7 +69,7 @@ class Deed(NamedTuple):
                 option, _, value = self.what.partition("=")
                 subject.change(**{option.strip(): value.strip()})
             case "weights", Fit():
-                subject.capacity = self.count
+                subject.capacity = self.amount
             case "inspect", Run() | Plan():
                 if (s := subject.world.find(self.what)) is None:
                     raise InputError(f"There is no state {quote(self.what)} to inspect.")
@@ -90,6 +90,6 @@ def read_deed(text: str) -> Deed:
     if bool(follows) != bool(what):
         raise InputError(f"In {quote(text)}, {deed.verb} takes {follows or 'nothing'} after it.")
     most = MOST_WEIGHTS if deed.verb == "weights" else MOST_STEPS
-    if follows == "a count" and not 1 <= deed.count <= most:
+    if follows == "a count" and not 1 <= deed.amount <= most:
         raise InputError(f"In {quote(text)}, the count must be from 1 to {most:,}.")
     return deed

@@ -136,8 +136,8 @@ def words(subject: Subject) -> dict[str, Any]:
 
     def word(name: str) -> Any:
         def ask(*args: object, of: int = 1) -> object:
-            racing = isinstance(subject, Race)
-            return getattr(Facts(subject.runs[of - 1] if racing else subject), name)(*args)
+            asked = subject.runs[of - 1] if isinstance(subject, Race) else subject
+            return getattr(Facts(asked), name)(*args)
 
         return ask
 

@@ -18,7 +18,6 @@ class Standing(NamedTuple):
 
 
 class League(Protocol):
-    seed: int
     player: int  # the one at this screen
 
     def post(self, score: Score) -> None: ...

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any, Literal, cast
@@ -24,6 +24,7 @@ from rlplay.lab.settings import split_agent
 from rlplay.lab.toml_file import convert, read_toml, respell
 
 MOST_MEGABYTES = 1
+LETTERS = "abcde"
 FITTING = "fit"  # in place of a level
 CLAIM = re.compile(r"\{([^{}|]*)\|([^{}]*)\}")  # {what the student reads|what must be so}
 
@@ -40,10 +41,14 @@ class Page(msgspec.Struct):
     speed: Annotated[float, msgspec.Meta(ge=0.01)] | None = None
     first: list[str] = []
     ask: str = ""
-    choices: Annotated[list[str | int | float], msgspec.Meta(max_length=5)] = []
-    answer: int = 0  # counted from 1
+    choices: Annotated[list[str | int | float], msgspec.Meta(max_length=len(LETTERS))] = []
+    answer: str = ""  # the right choice's letter
     do: list[str] = []
     then: str = ""
+
+    @property
+    def lettered(self) -> dict[str, str]:
+        return dict(zip(LETTERS, map(str, self.choices), strict=False))
 
     @property
     def sets_up(self) -> bool:
@@ -77,17 +82,22 @@ class Lesson:
     title: str
     about: str
     pages: tuple[Page, ...]
+    _levels: dict[str, Level] = field(default_factory=dict, compare=False)
 
     def _latest(self, key: str, at: int) -> Any:
         given = (getattr(page, key) for page in self.pages[at::-1])
         return next((value for value in given if value is not None), None)
 
     def _level(self, source: str) -> Level:
-        if "\n" in source:
-            return read_level(source, "lesson", self.title)
-        if source.lower() in built_in_names() or source.lower().startswith("gym:"):
-            return load(source)
-        return load(Path(self.name).parent / source)
+        """Read once, since a guest can open no file. Its own description would be a spoiler."""
+        if source not in self._levels:
+            named = source.lower() in built_in_names() or source.lower().startswith("gym:")
+            if "\n" in source:
+                level = read_level(source, "lesson", self.title)
+            else:
+                level = load(source if named else Path(self.name).parent / source)
+            self._levels[source] = replace(level, about="")
+        return self._levels[source]
 
     def set_up(self, at: int) -> Subject:
         """From nothing. A page that names no level or seed has the last that was named."""
@@ -121,12 +131,11 @@ def on_page(at: int) -> Iterator[None]:
 
 def _read_page(table: dict[str, Any]) -> Page:
     page = convert(respell(table, Page.__struct_fields__), Page)
+    page.answer = page.answer.strip().lower()
     if (page.ask or page.choices or page.answer) and not (
-        page.ask and len(page.choices) > 1 and 1 <= page.answer <= len(page.choices)
+        page.ask and len(page.choices) > 1 and page.answer in page.lettered
     ):
-        raise InputError(
-            "A prediction needs ask, two to five choices, and answer: the right one's place, from 1."
-        )
+        raise InputError('A prediction needs ask, two to five choices, and an answer such as "b".')
     for agent in [page.agent] if isinstance(page.agent, str) else page.agent or ():
         if split_agent(agent)[0].lower().endswith(".py"):
             raise InputError(f"A lesson runs no code, so its agent cannot be {quote(agent)}.")

@@ -24,7 +24,9 @@ class Walk:
     @property
     def runs(self) -> list[Run]:
         subject = self.subject
-        return subject.runs if isinstance(subject, Race) else [subject] * isinstance(subject, Run)
+        if isinstance(subject, Race):
+            return subject.runs
+        return [subject] if isinstance(subject, Run) else []
 
     def turn_to(self, at: int) -> None:
         """Then `backlog` holds what must be done before the page can be read."""

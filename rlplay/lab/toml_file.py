@@ -1,4 +1,6 @@
 from rtoml import loads as read_toml
-from rlplay.lab.level_file import _convert as convert, _respell as respell
+
+from rlplay.lab.level_file import _convert as convert
+from rlplay.lab.level_file import _respell as respell
 
 __all__ = ["convert", "read_toml", "respell"]

@@ -9,10 +9,12 @@ from contextlib import closing, suppress
 from rlplay.core.numbers import plural
 from rlplay.serve.blackboard import Blackboard
 from rlplay.serve.door import bind, open_door
+from rlplay.serve.guest import Links
 from rlplay.serve.host_key import host_key
 from rlplay.serve.invitation import Invitation
 from rlplay.serve.nursery import Nursery
 from rlplay.serve.presenter import PresenterApp
+from rlplay.serve.scoreboard import Member, Scoreboard
 from rlplay.serve.seat import LINGER_SECONDS, Seat
 from rlplay.serve.terms import Ending, Terms
 from rlplay.tui.look import Look
@@ -44,23 +46,25 @@ class Classroom:
 
     def admit(self, seat: Seat, terminal: int, log: int) -> bool:
         if len(self._seats) >= self._most_guests:
-            self._tell(f"{seat.guest.name} found the class full")
+            self._tell_count(f"{seat.guest.name} found the class full")
             return False
         with suppress(OSError):  # the seat then finds the log closed, and apologises
             self._nursery.start(seat.guest, terminal, log)
         self._seats.append(seat)
-        self._tell(f"{seat.guest.name} joined")
+        self._tell_count(f"{seat.guest.name} joined")
         return True
 
     def release(self, seat: Seat, ending: Ending | None) -> None:
         self._seats.remove(seat)
-        self._tell(f"{seat.guest.name} {REASONS.get(ending, 'met a fault')}")
+        self._tell_count(f"{seat.guest.name} {REASONS.get(ending, 'met a fault')}")
         if ending not in REASONS and seat.log:
             self.report(seat.log)
 
-    def _tell(self, news: str) -> None:
-        names = [seat.guest.name for seat in self._seats]
-        self.announce(f"{news}. {plural(len(names), 'guest')} here.", names)
+    def tell(self, news: str) -> None:
+        self.announce(news, [seat.guest.name for seat in self._seats])
+
+    def _tell_count(self, news: str) -> None:
+        self.tell(f"{news}. {plural(len(self._seats), 'guest')} here.")
 
     async def dismiss(self) -> None:
         self._most_guests, self.announce = 0, lambda news, names: None
@@ -103,17 +107,20 @@ def hold_class(
 ) -> int:
     """Returns the exit status. With a `lectern`, the host presents on a terminal of that look."""
     listener, board = bind(host, port), Blackboard() if lectern else None
+    scores = Scoreboard()
 
     async def hold(room: Classroom) -> int:
         key = host_key()
         door = await open_door(listener, key, room, passcode)
+        scores.listen(room.tell)
         address, actual_port, *_ = listener.getsockname()
         invitation = Invitation(address, actual_port, passcode, key.get_fingerprint())
         try:
             if not (lectern and board):
                 await _wait(invitation)
                 return 0
-            app = PresenterApp(terms.begin(), lectern, terms.speed, invitation, board)
+            app = PresenterApp(terms, lectern, invitation, board)
+            app.desk.league = Member(scores.hatch, "the lecturer")
             await _present(room, app)
             return app.return_code or 0
         finally:
@@ -124,5 +131,6 @@ def hold_class(
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, MOST_FILES), hard))
-    with closing(Nursery(terms, board.read_only if board else None)) as nursery:
+    links = Links(board.read_only if board else None, scores.hatch)
+    with closing(Nursery(terms, links)) as nursery:
         return asyncio.run(hold(Classroom(nursery, terms.most_guests)))

@@ -8,12 +8,11 @@ from textual import events
 
 from rlplay.core.errors import InputError
 from rlplay.core.options import describe
-from rlplay.lab.run import Run
 from rlplay.lab.session import Session
 from rlplay.serve.blackboard import Reader
 from rlplay.serve.snapshot import Snapshot
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import QUIT, Key, bindings
+from rlplay.tui.keys import DOORS, QUIT, Key, action_of, bindings
 from rlplay.tui.pacer import FRAME_SECONDS, RATION, USUAL_SPEED, Pacer
 from rlplay.tui.screens.help import Help
 from rlplay.tui.screens.playground import Playground
@@ -21,8 +20,9 @@ from rlplay.tui.terminal import CanvasApp
 
 FOLLOW = Key("g", "follow", "", {"g": "dismiss"})
 FOLLOWING = (
-    Key("c", "take a copy and try things yourself", "", {"c": "copy"}),
-    Key("?", "about this run", "", {"question_mark,f1": "help"}),
+    Key("c", "take a copy", "Take a copy of this run, and try things yourself.", {"c": "copy"}),
+    *(door for door in DOORS if door.shown in "LCP"),
+    Key("?", "about", "", {"question_mark,f1": "help"}),
     QUIT,
 )
 NOTICE_SECONDS = 4
@@ -99,13 +99,22 @@ class Follower(Playground, inherit_bindings=False):
 
     def on_key(self, event: events.Key) -> None:
         event.prevent_default()  # the playground would speak of keys that are not here
+        if action_of(event.key, FOLLOWING):
+            return
         self.notice = "The lecturer is driving. Press c for a copy that you can drive yourself."
         self._notice_until = time.monotonic() + NOTICE_SECONDS
         self.app.redraw()
 
+    def _switch_to(self, session: Session | None) -> None:
+        if session:
+            self.app.push_screen(Copy(self.app, session, self.pacer.speed))
+
     def action_copy(self) -> None:
-        self.notice = ""
-        self.app.push_screen(Copy(self.app, self))
+        self.notice, scene = "", self.scene
+        if scene.run:
+            scene.run.begin_history()
+        self.app.push_screen(copy := Copy(self.app, scene.session, self.pacer.speed))
+        copy.scene.view, copy.scene.zoom = scene.view, scene.zoom
         self._snapshot = None  # the copy has this session now, so following needs a fresh one
         self._reader.forget()
 
@@ -120,12 +129,8 @@ class Follower(Playground, inherit_bindings=False):
 class Copy(Playground):
     BINDINGS = bindings([FOLLOW])
 
-    def __init__(self, host: CanvasApp, original: Playground) -> None:
-        session = original.scene.session
-        if isinstance(session, Run):
-            session.begin_history()
-        super().__init__(host, session, False, original.pacer.speed)
-        self.scene.view, self.scene.zoom = original.scene.view, original.scene.zoom
+    def __init__(self, host: CanvasApp, session: Session, speed: float) -> None:
+        super().__init__(host, session, False, speed)
         self.notice = "This copy is yours: try anything. Press g to follow the lecturer again."
 
     def footer_keys(self) -> tuple[Key, ...]:

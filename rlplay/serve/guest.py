@@ -7,7 +7,9 @@ import sys
 import time
 import traceback
 from contextlib import suppress
-from typing import Any, NoReturn
+from functools import partial
+from itertools import pairwise
+from typing import Any, NamedTuple, NoReturn
 
 from textual import events
 
@@ -15,25 +17,38 @@ from rlplay.lab.session import Session
 from rlplay.serve.blackboard import Reader
 from rlplay.serve.follower import Follower
 from rlplay.serve.sandbox import REFUSAL, confine
+from rlplay.serve.scoreboard import Hatch, Member
 from rlplay.serve.terms import Ending, Guest, Terms
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.look import make_look
 from rlplay.tui.pacer import COMPILE_FROM, RATION
+from rlplay.tui.screens.ladder import Ladder
 from rlplay.tui.screens.playground import Playground
+from rlplay.tui.screens.syllabus import Syllabus
 
 WATCHING_SHARE, PAINTING_SHARE = 1 / 4, 1 / 2  # of one core, at most
-BOARD_FD = 3
 MOST_FDS = 1 << 16
+
+
+class Links(NamedTuple):
+    """The file descriptors that join a guest to the class."""
+
+    lecture: int | None = None
+    scores: Hatch | None = None
 
 
 class GuestApp(RlplayApp):
     LARGEST = (240, 72)
 
-    def __init__(self, guest: Guest, terms: Terms, lecture: Reader | None) -> None:
-        self._lecture, self._idle_seconds = lecture, terms.idle_seconds
-        self._active_at = time.monotonic()
-        super().__init__(terms.begin(), make_look(guest.depth, guest.ascii), speed=terms.speed)
-        if not lecture:
+    def __init__(self, guest: Guest, terms: Terms, links: Links) -> None:
+        self._lecture = None if links.lecture is None else Reader(links.lecture)
+        self._idle_seconds, self._active_at = terms.idle_seconds, time.monotonic()
+        look, desk = make_look(guest.depth, guest.ascii), terms.desk()
+        desk.league = Member(links.scores, guest.name) if links.scores else None
+        opening = Ladder if desk.offer else Syllabus if desk.lesson else None
+        over = partial(opening, begin=True) if opening else None
+        super().__init__(terms.begin(), look, speed=terms.speed, over=over, desk=desk)
+        if not self._lecture:
             self.playground.notice = f"Welcome, {guest.name}. This playground is all yours."
 
     def make_playground(self, session: Session, running: bool, speed: float) -> Playground:
@@ -95,28 +110,28 @@ def _ending_for(fault: BaseException) -> Ending:
     return Ending.MEMORY if isinstance(fault, MemoryError) else Ending.FAULT
 
 
-def _keep_only(terminal: int, log: int, board: int | None) -> None:
+def _keep_only(terminal: int, log: int, links: Links) -> None:
     """Close all else. Only Textual's driver writes to the terminal, so no traceback can."""
     os.dup2(terminal, 0)
     os.dup2(log, 1)
     os.dup2(log, 2)
-    if board is not None:
-        os.dup2(board, BOARD_FD)
-    os.closerange(BOARD_FD + (board is not None), MOST_FDS)
+    kept = sorted(fd for fd in (2, links.lecture, *(links.scores or ()), MOST_FDS) if fd)
+    for low, high in pairwise(kept):
+        os.closerange(low + 1, high)
     screen = open(0, "w", encoding="utf-8", closefd=False)  # noqa: SIM115
     keyboard = open(0, closefd=False)  # noqa: SIM115
     vars(sys).update(__stdin__=keyboard, __stdout__=screen, __stderr__=screen)
 
 
-def visit(guest: Guest, terms: Terms, terminal: int, log: int, board: int | None) -> NoReturn:
+def visit(guest: Guest, terms: Terms, terminal: int, log: int, links: Links) -> NoReturn:
     """Turn this freshly forked process into the guest's playground."""
     ending = Ending.FAULT
     try:
-        _keep_only(terminal, log, board)
+        _keep_only(terminal, log, links)
         loop = asyncio.new_event_loop()  # it needs a pair of sockets, while those can be had
         asyncio.set_event_loop(loop)
         confine()
-        app = GuestApp(guest, terms, None if board is None else Reader(BOARD_FD))
+        app = GuestApp(guest, terms, links)
         RATION.share, app.painting.share = WATCHING_SHARE, PAINTING_SHARE
         app.run(loop=loop)
         ending = app.ending

@@ -18,7 +18,7 @@ from typing import NoReturn
 
 import msgspec
 
-from rlplay.serve.guest import GuestApp, visit
+from rlplay.serve.guest import GuestApp, Links, visit
 from rlplay.serve.terms import Guest, Terms
 
 REQUEST_BYTES = 256
@@ -28,6 +28,8 @@ PRELOADED = (
     "rich.markdown",
     "rlplay.tui.screens.race",
     "rlplay.tui.screens.fitting",
+    "rlplay.tui.screens.quiz",
+    "rlplay.tui.screens.editor",
     "scipy.sparse.linalg",
 )
 
@@ -38,7 +40,7 @@ def _rehearse(terms: Terms) -> None:
         importlib.import_module(module)
 
     async def open_and_close() -> None:
-        async with GuestApp(Guest("", "256", False), terms, None).run_test() as pilot:
+        async with GuestApp(Guest("", "256", False), terms, Links()).run_test() as pilot:
             await pilot.pause()
             for thread in set(threading.enumerate()) - {threading.current_thread()}:
                 thread.join()  # a lock that it held would stay locked in every fork
@@ -50,13 +52,13 @@ def _rehearse(terms: Terms) -> None:
 class Nursery:
     """The server's end. When it closes, however that happens, the forking process ends."""
 
-    def __init__(self, terms: Terms, board: int | None) -> None:
+    def __init__(self, terms: Terms, links: Links) -> None:
         _rehearse(terms)
         self._line, far_end = socket.socketpair()
         self._pid = os.fork()
         if not self._pid:
             self._line.close()
-            _Forker(far_end, terms, board).serve()
+            _Forker(far_end, terms, links).serve()
         far_end.close()
 
     def start(self, guest: Guest, terminal: int, log: int) -> None:
@@ -70,8 +72,8 @@ class Nursery:
 
 
 class _Forker:
-    def __init__(self, line: socket.socket, terms: Terms, board: int | None) -> None:
-        self._line, self._terms, self._board = line, terms, board
+    def __init__(self, line: socket.socket, terms: Terms, links: Links) -> None:
+        self._line, self._terms, self._links = line, terms, links
         self._logs: dict[int, int] = {}  # by process
 
     def serve(self) -> NoReturn:
@@ -107,7 +109,7 @@ class _Forker:
             signal.signal(signal.SIGHUP, signal.SIG_DFL)  # even under nohup
             os.setsid()
             fcntl.ioctl(terminal, termios.TIOCSCTTY, 0)
-            visit(guest, self._terms, terminal, log, self._board)
+            visit(guest, self._terms, terminal, log, self._links)
         finally:
             os._exit(1)
 

@@ -11,12 +11,15 @@ from rlplay.lab.session import Session
 from rlplay.serve.blackboard import Blackboard
 from rlplay.serve.invitation import LABEL_WIDTH, Invitation
 from rlplay.serve.snapshot import Camera
+from rlplay.serve.terms import Terms
 from rlplay.tui import layout
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.keys import Key, bindings
 from rlplay.tui.look import Look
 from rlplay.tui.pacer import FRAME_SECONDS, Ration
+from rlplay.tui.screens.bench import Bench
+from rlplay.tui.screens.lesson import LessonScreen
 from rlplay.tui.screens.playground import Playground
 from rlplay.tui.screens.sheet import Sheet
 
@@ -88,13 +91,11 @@ class Roll(Sheet[None]):
 
 
 class PresenterApp(RlplayApp):
-    def __init__(
-        self, session: Session, look: Look, speed: float, invitation: Invitation, board: Blackboard
-    ) -> None:
+    def __init__(self, terms: Terms, look: Look, invitation: Invitation, board: Blackboard) -> None:
         self.invitation, self.names = invitation, list[str]()
         self._board, self._camera, self._due = board, Camera(), False
         self._writing = Ration(WRITING_SHARE)
-        super().__init__(session, look, speed=speed)
+        super().__init__(terms.begin(), look, speed=terms.speed, desk=terms.desk())
         self._write()
 
     def make_playground(self, session: Session, running: bool, speed: float) -> Playground:
@@ -110,7 +111,9 @@ class PresenterApp(RlplayApp):
 
     def _write(self) -> None:
         self._due = False
-        scene, pacer = self.playground.scene, self.playground.pacer
+        lessons = (screen for screen in self.screen_stack if isinstance(screen, LessonScreen))
+        bench = next((x.stage for x in lessons if isinstance(x.stage, Bench)), self.playground)
+        scene, pacer = bench.scene, bench.pacer
         with self._writing.spending():
             self._board.write(pickle.dumps(self._camera.take(scene, pacer.running, pacer.speed)))
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from rlplay.serve.guest import visit
+from rlplay.serve.guest import Links, visit
 from rlplay.serve.terms import RESET, Ending, Terms, recognise
 
 
@@ -33,7 +33,7 @@ def _play(terms: Terms) -> Ending:
     guest = recognise(getpass.getuser(), os.environ.get("TERM", ""), os.environ)
     modes = termios.tcgetattr(0)
     if not (pid := os.fork()):
-        visit(guest, terms, 0, os.open(os.devnull, os.O_WRONLY), None)
+        visit(guest, terms, 0, os.open(os.devnull, os.O_WRONLY), Links())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     ending = Ending.of(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
     termios.tcsetattr(0, termios.TCSAFLUSH, modes)

@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from rlplay.core.errors import printable
+from rlplay.course.desk import Desk
 from rlplay.lab.session import Session
 
 LONGEST_NAME = 20
@@ -25,6 +26,7 @@ class Terms(NamedTuple):
     speed: float
     most_guests: int
     idle_seconds: float
+    desk: Callable[[], Desk] = Desk
 
 
 class Guest(NamedTuple):

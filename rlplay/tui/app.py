@@ -1,16 +1,20 @@
 """The app: a playground on one session."""
 
 from collections.abc import Callable
+from typing import Any
 
 from textual.binding import Binding
 from textual.screen import Screen
 
 from rlplay.core.errors import InputError
+from rlplay.course.desk import Desk
 from rlplay.lab.session import Session
 from rlplay.tui.look import Look, make_look
 from rlplay.tui.pacer import USUAL_SPEED
 from rlplay.tui.screens.playground import Playground
 from rlplay.tui.terminal import CanvasApp
+
+Opening = Callable[[CanvasApp], Screen[Any]]  # makes a screen to open on top of the playground
 
 
 class RlplayApp(CanvasApp, inherit_bindings=False):
@@ -23,9 +27,10 @@ class RlplayApp(CanvasApp, inherit_bindings=False):
         look: Look | None = None,
         running: bool = False,
         speed: float = USUAL_SPEED,
-        over: Callable[[CanvasApp], Screen[None]] | None = None,
+        over: Opening | None = None,
+        desk: Desk | None = None,
     ) -> None:
-        super().__init__(look or make_look())
+        super().__init__(look or make_look(), desk or Desk())
         self._over = over
         self.playground = self.make_playground(session, running, speed)
 

@@ -37,7 +37,7 @@ def cue_for(deed: Deed, subject: Subject) -> Cue:
         case "step":
             return Cue(f"for one {unit}", ".", ("full_stop",))
         case "steps" | "episodes":
-            length = plural(deed.count, unit if deed.verb == "steps" else "episode")
+            length = plural(deed.amount, unit if deed.verb == "steps" else "episode")
             return Cue(f"to run {length}", "space", ("space",))
         case "solve" if isinstance(subject, Fit):
             return Cue("to jump to where gradient descent ends", "e", ("e",))
@@ -48,5 +48,5 @@ def cue_for(deed: Deed, subject: Subject) -> Cue:
         case "reveal":
             return Cue("to see the true means", "t", ("t",))
         case "weights":
-            return Cue(f"to give the fit {plural(deed.count, 'weight')}")
+            return Cue(f"to give the fit {plural(deed.amount, 'weight')}")
     return Cue(f"to {deed.verb} {deed.what.replace('_', ' ').replace('=', ' = ')}")

@@ -15,23 +15,18 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol, cast
+from typing import Any, NoReturn, Protocol, cast
 
 from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.driver import Driver
 
-from rlplay.course.league import League
-from rlplay.course.progress import Progress
+from rlplay.course.desk import Desk
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.look import Look
-from rlplay.tui.pacer import RATION, Ration
+from rlplay.tui.pacer import RATION
 from rlplay.tui.wire import Wire
-
-if TYPE_CHECKING:
-    from rlplay.course.challenge import Offer
-    from rlplay.course.game import Game
 
 ASK_POSITION = "\x1b[6n"
 ANSWER_SECONDS = 5.0  # after this, the answer counts as lost
@@ -59,13 +54,10 @@ class CanvasApp(App[None], inherit_bindings=False):
     ALLOW_SELECT = False
     LARGEST = (500, 200)  # a larger terminal is left partly empty
 
-    def __init__(self, look: Look) -> None:
+    def __init__(self, look: Look, desk: Desk) -> None:
         super().__init__(ansi_color=True)
-        self.look = look
+        self.look, self.desk = look, desk
         self.canvas = Canvas(0, 0, look)
-        self.progress = Progress()
-        self.league: League | None = None  # under serve
-        self.games: dict[Offer, Game] = {}  # the latest at each challenge
         self.painting = Ration()  # for all frames, even those that a key asks for
         # Each stores some unsaved work as the app ends, and returns a line for the shell.
         self.keepers: list[Callable[[], str]] = []

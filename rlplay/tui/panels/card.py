@@ -1,14 +1,16 @@
 """A lesson's words, on a card above the playground."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rlplay.core.errors import printable
 from rlplay.course.lesson import CLAIM
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.look import Ink, Look
 
+Row = list[tuple[str, Line]]  # its parts, each with its letter if it is a choice
 GAP = "    "
+LONGEST_KNIT = 50
 KNOT = "\u00a0"
 
 
@@ -16,13 +18,16 @@ def prose(text: str, look: Look, ink: Ink | None = None) -> list[Span]:
     """Claims show only their text. What stands between backticks is a key or a formula."""
     parts = " ".join(printable(CLAIM.sub(r"\1", text)).split()).split("`")
     return [
-        (_knit(part), look.good if at % 2 else ink or look.text) for at, part in enumerate(parts)
+        (_knit(part, formula=at % 2), look.good if at % 2 else ink or look.text)
+        for at, part in enumerate(parts)
     ]
 
 
-def _knit(text: str) -> str:
+def _knit(text: str, formula: int) -> str:
     """So that a line does not break inside a sum."""
-    return re.sub(r" ([-+=←/]) ", rf"{KNOT}\1{KNOT}", text)
+    if formula and len(text) <= LONGEST_KNIT:
+        return text.replace(" ", KNOT)
+    return re.sub(r" ([-+=/]) ", rf"{KNOT}\1{KNOT}", text)
 
 
 def wrap(canvas: Canvas, words: Line, indent: int = 0) -> list[Line]:
@@ -32,17 +37,17 @@ def wrap(canvas: Canvas, words: Line, indent: int = 0) -> list[Line]:
     return [list(map(untied, line)) for line in canvas.wrap(words, indent)]
 
 
-def choice_lines(canvas: Canvas, choices: Sequence[object]) -> list[list[tuple[int, Line]]]:
-    """Rows of numbered choices, as many to a row as fit."""
-    rows: list[list[tuple[int, Line]]] = []
+def choice_rows(canvas: Canvas, choices: Mapping[str, str]) -> list[Row]:
+    """As many to a row as fit."""
+    rows: list[Row] = []
     room = 0
-    for number, choice in enumerate(choices, 1):
-        label = (f" {number} ", canvas.look.badge)
-        for line in wrap(canvas, [label, " ", *prose(str(choice), canvas.look)], indent=4):
+    for letter, choice in choices.items():
+        label = (f" {letter} ", canvas.look.badge)
+        for line in wrap(canvas, [label, " ", *prose(choice, canvas.look)], indent=4):
             if canvas.measure(line) > room:
                 rows.append([])
                 room = canvas.width
-            rows[-1].append((number, line))
+            rows[-1].append((letter, line))
             room -= canvas.measure([*line, GAP])
     return rows
 

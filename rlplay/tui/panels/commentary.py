@@ -70,7 +70,7 @@ def paint_commentary(canvas: Canvas, scene: Scene, game: Game) -> None:
         how = "is over" if last.step.done else "ran out of steps"
         earned = _reward(float(game.rig.ledger.sums[LAST_RETURN]), look)
         left = plural(challenge.episodes - game.episodes, "episode")
-        ending = [(f"Episode {game.episodes} {how}", look.accent), ", and earned ", earned]
+        ending: Line = [(f"Episode {game.episodes} {how}", look.accent), ", and earned ", earned]
         y = inner.paragraph(y, [*ending, f". Back to the start, with {left} to go."])
     if not scene.is_bandit and (notes := list(_notes(game, scene.focus, look))):
         y = inner.paragraph(y, [(f"From {game.world.name(scene.focus)} so far:", look.dim), *notes])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 from textual.screen import Screen
 
@@ -42,7 +42,7 @@ PANELS: dict[str, Callable[[Canvas, Scene], None]] = {
 
 
 class Bench(Live):
-    KEYS = keys.BENCH
+    KEYS: ClassVar[tuple[Key, ...]] = keys.BENCH
     BINDINGS = keys.bindings(KEYS)
 
     def __init__(self, host: CanvasApp, session: Session, speed: float) -> None:

@@ -18,7 +18,6 @@ from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.worker import Worker
 
 Wish = Literal["next", "new", "replay", "watch"]
-NEWS_SECONDS = 0.5
 VIEWS = ("paid", "values", "visits")
 LEAVE = Key(
     "esc", "ladder", "Go back to the ladder. An unfinished game is kept.", {"escape": "dismiss"}
@@ -56,18 +55,13 @@ class Contest(Bench, inherit_bindings=False):
         self.outcome: Outcome | None = None
         self.wish: Wish | None = None
         self.chosen = 0
-        seen = host.progress.recall(Best, game.challenge.name).seeds
-        in_class = host.league and host.league.seed == game.seed
-        self.league = host.league if in_class else None
+        seen = host.desk.progress.recall(Best, game.challenge.name).seeds
+        self.league = host.desk.league if game.seed == host.desk.seed else None
         self._counts = game.seed not in seen  # the scoreboard takes only a first go
         self._rivals = Worker(threaded=True)  # they play while the person does
         self._rivals.on_done = host.redraw_from_thread
         self._rivals.do(lambda: game.challenge.learners)
         self.notice = guide.how_to_move(self.scene) + "."
-
-    def on_mount(self) -> None:
-        if league := self.league:
-            self.set_interval(NEWS_SECONDS, lambda: league.refresh() and self.app.redraw())
 
     def _post(self) -> None:
         if self.league and self._counts:
@@ -76,7 +70,7 @@ class Contest(Bench, inherit_bindings=False):
 
     def _judge_if_ready(self) -> None:
         if self.game.over and not self.outcome and not self._rivals.busy:
-            self.outcome = judge(self.game, self._host.progress)
+            self.outcome = judge(self.game, self._host.desk.progress)
             self.scene.fog, self.scene.revealed, self.scene.present = None, True, False
             self.action_arrow(0)
             self._post()

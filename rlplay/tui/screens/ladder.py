@@ -12,9 +12,10 @@ from rlplay.tui.panels.scores import STAR_RULES, paint_class, share, stars
 from rlplay.tui.panels.world import paint_view
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.chooser import CHOOSE, UNSTORED, Chooser
-from rlplay.tui.screens.contest import NEWS_SECONDS, Contest
+from rlplay.tui.screens.contest import Contest
 from rlplay.tui.terminal import CanvasApp
 
+NEWS_SECONDS = 0.5
 RULES = (
     "Can you beat the learners? You know what they know: nothing but what you try. Make your "
     "total reward as high as you can."
@@ -34,10 +35,10 @@ class Ladder(Chooser[Session | None]):
     )
     BINDINGS = bindings(KEYS)
 
-    def __init__(self, host: CanvasApp, chosen: Offer | None = None, seed: int | None = None):
-        """A `chosen` challenge begins at once. With no seed, each go draws a fresh one."""
-        self._host, self._begins, self.offers = host, bool(chosen), list(map(Offer, LADDER))
-        self._seed = host.league.seed if host.league else seed
+    def __init__(self, host: CanvasApp, begin: bool = False) -> None:
+        """With `begin`, the challenge that was named opens at once."""
+        self._host, self.desk, chosen = host, host.desk, host.desk.offer
+        self._begins, self.offers = begin and chosen, list(map(Offer, LADDER))
         self.offers += [chosen] if chosen and chosen not in self.offers else []
         self._recall()
         unbeaten = (at for at, best in enumerate(self.bests) if not best.stars)
@@ -45,14 +46,18 @@ class Ladder(Chooser[Session | None]):
         super().__init__(names, self.offers.index(chosen) if chosen else next(unbeaten, 0))
 
     def _recall(self) -> None:
-        self.bests = [self._host.progress.recall(Best, x.source.name) for x in self.offers]
+        self.bests = [self.desk.progress.recall(Best, x.source.name) for x in self.offers]
 
     def on_mount(self) -> None:
-        if league := self._host.league:
-            league.refresh()
-            self.set_interval(NEWS_SECONDS, lambda: league.refresh() and self.app.redraw())
+        if self.desk.league:  # it goes on under a game, which shows the same scores
+            self._hear_news()
+            self.set_interval(NEWS_SECONDS, self._hear_news)
         if self._begins:
             self.action_start()
+
+    def _hear_news(self) -> None:
+        if self.desk.league and self.desk.league.refresh():
+            self.app.redraw()
 
     def mark(self, at: int) -> str:
         return stars(self.bests[at].stars)
@@ -63,14 +68,14 @@ class Ladder(Chooser[Session | None]):
 
     def _game(self, seed: int | None) -> Game:
         """The one that was left unfinished, so that leaving is no way to a second first go."""
-        offer, games = self.offers[self.at], self._host.games
+        offer, games = self.offers[self.at], self.desk.games
         if offer not in games or games[offer].over:
             games[offer] = Game(Challenge(offer, read_seed(seed)))
         return games[offer]
 
     def paint_page(self, canvas: Canvas) -> None:
         look, offer, best = canvas.look, self.offers[self.at], self.bests[self.at]
-        game = self._game(self._seed)
+        game = self._game(self.desk.seed)
         scene, challenge = Scene(game, fog=game.fog), game.challenge
         length = plural(offer.episodes, "pull" if scene.is_bandit else "episode")
         length += f" of up to {challenge.max_steps} steps" * (not scene.is_bandit)
@@ -85,7 +90,7 @@ class Ladder(Chooser[Session | None]):
         text = canvas.part(0, 0, canvas.width, tall).frame([(title, look.strong)]).inset(1)
         text.paragraph(text.paragraph(0, words[0]), words[1])
         rest = canvas.part(0, tall, canvas.width, canvas.height - tall)
-        if league := self._host.league:
+        if league := self.desk.league:
             paint_class(rest, league, challenge.name, offer.episodes)
         else:
             rest.frame([("Your game so far" if game.steps else "All that you can see", look.dim)])
@@ -100,7 +105,7 @@ class Ladder(Chooser[Session | None]):
             y = rules.paragraph(y, [("★" * count + " " * (4 - count), look.accent), rule], indent=4)
 
     def action_start(self) -> None:
-        self._play(self._game(self._seed))
+        self._play(self._game(self.desk.seed))
 
     def _play(self, game: Game) -> None:
         contest = Contest(self._host, game)
@@ -108,12 +113,12 @@ class Ladder(Chooser[Session | None]):
 
     def _returned(self, contest: Contest) -> None:
         self._recall()
-        self.notice = "" if self._host.progress.lasting else UNSTORED
+        self.notice = "" if self.desk.progress.lasting else UNSTORED
         game = contest.game
         if contest.wish == "watch":
             self.dismiss(start(game.level, None, game.seed))
         elif contest.wish in ("new", "replay"):
-            self._host.games.pop(self.offers[self.at])
+            self.desk.games.pop(self.offers[self.at])
             self._play(self._game(game.seed if contest.wish == "replay" else None))
         elif contest.wish == "next" and self.at + 1 < len(self.offers):
             self.at += 1

@@ -16,7 +16,7 @@ from rlplay.tui.cues import cue_for
 from rlplay.tui.keys import Key
 from rlplay.tui.layout import LARGE
 from rlplay.tui.pacer import USUAL_SPEED
-from rlplay.tui.panels.card import GAP, choice_lines, leaves, prose, wrap
+from rlplay.tui.panels.card import GAP, Row, choice_rows, leaves, prose, wrap
 from rlplay.tui.screens.bench import Bench
 from rlplay.tui.screens.fitting import Fitting
 from rlplay.tui.screens.help import Help
@@ -28,7 +28,6 @@ WIDEST = 124  # longer lines are hard to read
 RUN_SECONDS = 5  # what a stretch of steps takes to watch, unless the page gives a speed
 CATCH_UP_SECONDS = 0.05  # before it goes on in the background
 LOOKING = ("view", "inspect", "zoom", "speed", "reveal", "escape")  # these leave the run as it is
-Row = list[tuple[int, Line]]  # its parts, each with the number of the choice that it is, or 0
 
 
 class LessonScreen(Sheet[bool]):
@@ -36,7 +35,7 @@ class LessonScreen(Sheet[bool]):
 
     KEYS = (
         Key("enter", "next", "Go on; or do what the lesson asks for.", {"enter": "next"}),
-        Key("1-5", "", "Make your prediction.", {}),
+        Key("a-e", "", "Make your prediction.", {}),
         Key("p", "previous", "Go back to the page before.", {"p,backspace": "previous"}, 1),
         Key("esc", "lessons", "Leave for the list. Your place is kept.", {"escape": "dismiss"}),
         keys.HELP,
@@ -48,7 +47,7 @@ class LessonScreen(Sheet[bool]):
     def __init__(self, host: CanvasApp, lesson: Lesson) -> None:
         super().__init__()
         self._host, self.lesson = host, lesson
-        self.studied = host.progress.recall(Studied, lesson.name)
+        self.studied = host.desk.progress.recall(Studied, lesson.name)
         self.walk = Walk(lesson, self.studied.page if self.studied.page < len(lesson.pages) else 0)
         self._set_stage()
         self._begin_page()
@@ -64,7 +63,7 @@ class LessonScreen(Sheet[bool]):
         self.worker = self.stage.pacer.worker
 
     def _begin_page(self) -> None:
-        self.guess, self.leaf, self._leaves = 0, 0, 1
+        self.guess, self.leaf, self._leaves = "", 0, 1
         self.stage.notice = ""
         deadline = time.perf_counter() + CATCH_UP_SECONDS
         while self.walk.backlog and time.perf_counter() < deadline and self.advance(100):
@@ -89,7 +88,7 @@ class LessonScreen(Sheet[bool]):
 
     def _remember(self, page: int) -> None:
         self.studied.page = page
-        self._host.progress.keep(self.lesson.name, self.studied)
+        self._host.desk.progress.keep(self.lesson.name, self.studied)
 
     def on_unmount(self) -> None:
         self.stage.on_unmount()
@@ -125,14 +124,14 @@ class LessonScreen(Sheet[bool]):
         look, page = card.look, self.walk.page
 
         def block(words: Line) -> list[Row]:
-            return [[(0, line)] for line in wrap(card, words)]
+            return [[("", line)] for line in wrap(card, words)]
 
         say, ask = block(prose(page.say, look)), block(prose(page.ask, look, look.strong))
         if self.asking:
-            return [say, ask + choice_lines(card, page.choices)]
+            return [say, ask + choice_rows(card, page.lettered)]
         guess, answer = (
-            prose(str(page.choices[number - 1]), look, look.strong) if page.ask else []
-            for number in (self.guess, page.answer)
+            prose(page.lettered.get(letter, ""), look, look.strong)
+            for letter in (self.guess, page.answer)
         )
         if page.ask and self.walk.to_do:
             return [ask + block(["You predict: ", *guess, ". Now see for yourself."])]
@@ -154,7 +153,8 @@ class LessonScreen(Sheet[bool]):
         if self.more_to_read:
             return "enter", "to read on"
         if self.asking:
-            return f"1-{len(walk.page.choices)}", "to predict"
+            *others, final = walk.page.lettered
+            return " or ".join([", ".join(others), final]), "to predict"
         if self.stage.pacer.running and (walk.backlog or walk.to_do):
             return "enter", "to hurry"
         if walk.backlog or walk.to_do:
@@ -183,9 +183,9 @@ class LessonScreen(Sheet[bool]):
         shown = parts[self.leaf]
         for y, at in enumerate(shown, (card.height - len(shown)) // 2):
             x = 0
-            for number, line in rows[at]:
-                if number:
-                    card.part(x, y, card.measure(line), 1).on_click(partial(self._clicked, number))
+            for letter, line in rows[at]:
+                if letter:
+                    card.part(x, y, card.measure(line), 1).on_click(partial(self._clicked, letter))
                 x = card.write(x, y, line) + len(GAP)
         key, purpose = self._prompt()
         purpose = box.shorten(purpose, box.caption_width - len(key) - 10)
@@ -200,19 +200,19 @@ class LessonScreen(Sheet[bool]):
         own = key.shown in (mine.shown for mine in self.KEYS)
         return not own and (free or all(a.startswith(LOOKING) for a in key.actions.values()))
 
-    def _clicked(self, number: int, x: int, y: int) -> None:
-        self._predict(number)
+    def _clicked(self, letter: str, x: int, y: int) -> None:
+        self._predict(letter)
 
-    def _predict(self, number: int) -> None:
-        self.guess, self.leaf = number, 0
-        self.studied.predicted[self.walk.at] = number == self.walk.page.answer
+    def _predict(self, letter: str) -> None:
+        self.guess, self.leaf = letter, 0
+        self.studied.predicted[self.walk.at] = letter == self.walk.page.answer
 
     def _do_next_deed(self) -> None:
         pacer, deed = self.stage.pacer, (self.walk.backlog or self.walk.to_do)[0]
         if self.walk.backlog or pacer.running:
             pacer.start(hurry=True, instead=self)
         elif deed.takes_time(self.walk.subject):
-            usual = max(USUAL_SPEED, deed.count // RUN_SECONDS) if deed.verb == "steps" else 8
+            usual = max(USUAL_SPEED, deed.amount // RUN_SECONDS) if deed.verb == "steps" else 8
             pacer.speed = self.walk.page.speed or usual
             pacer.start(instead=self)
         else:
@@ -229,8 +229,8 @@ class LessonScreen(Sheet[bool]):
             return
         event.stop()
         deeds = walk.backlog or walk.to_do
-        if self.asking and event.key in map(str, range(1, 1 + len(walk.page.choices))):
-            self._predict(int(event.key)) if not self.more_to_read else self.action_next()
+        if self.asking and event.key in walk.page.lettered and not self.more_to_read:
+            self._predict(event.key)
         elif deeds and stage.pacer.running and action == "toggle":
             stage.pacer.pause()
         elif deeds and not self.asking and event.key in cue_for(deeds[0], walk.subject).names:
@@ -245,7 +245,7 @@ class LessonScreen(Sheet[bool]):
         else:
             stage.notice = self.DEAD_KEY
 
-    def on_click(self) -> None:
+    def on_click(self, event: events.Click) -> None:
         self.walk.strayed |= not (self.walk.to_do or self.asking)
 
     def action_next(self) -> None:

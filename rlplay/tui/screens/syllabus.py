@@ -2,7 +2,7 @@
 
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import plural
-from rlplay.course.lesson import Lesson, Studied, built_in_lessons
+from rlplay.course.lesson import Studied, built_in_lessons
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import QUIT, Key, bindings
 from rlplay.tui.panels.preview import paint_preview
@@ -23,9 +23,10 @@ class Syllabus(Chooser[None]):
     )
     BINDINGS = bindings(KEYS)
 
-    def __init__(self, host: CanvasApp, chosen: Lesson | None = None) -> None:
-        """A `chosen` lesson begins at once. If it is not built in, it joins the list."""
-        self._host, self._begins, self.lessons = host, bool(chosen), built_in_lessons()
+    def __init__(self, host: CanvasApp, begin: bool = False) -> None:
+        """With `begin`, the lesson that was named opens at once."""
+        chosen = host.desk.lesson
+        self._host, self._begins, self.lessons = host, begin and chosen, built_in_lessons()
         self.lessons += [chosen] if chosen and chosen not in self.lessons else []
         self._recall()
         unfinished = (at for at, studied in enumerate(self.studied) if not studied.finished)
@@ -34,7 +35,7 @@ class Syllabus(Chooser[None]):
         self._scenes: dict[int, Scene | None] = {}
 
     def _recall(self) -> None:
-        self.studied = [self._host.progress.recall(Studied, x.name) for x in self.lessons]
+        self.studied = [self._host.desk.progress.recall(Studied, x.name) for x in self.lessons]
 
     def on_mount(self) -> None:
         if self._begins:
@@ -77,5 +78,5 @@ class Syllabus(Chooser[None]):
         if finished:
             self.notice = self._standing()
             self.at = min(self.at + 1, len(self.lessons) - 1)
-        if not self._host.progress.lasting:
+        if not self._host.desk.progress.lasting:
             self.notice = UNSTORED

@@ -1,0 +1,25 @@
+"""What one student has at hand while the app is open."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from rlplay.course.league import League
+from rlplay.course.progress import Progress
+
+if TYPE_CHECKING:  # the playground opens without them
+    from rlplay.course.challenge import Offer
+    from rlplay.course.game import Game
+    from rlplay.course.lesson import Lesson
+
+
+@dataclass
+class Desk:
+    # These two were named on the command line. One that is not built in joins its list.
+    lesson: Lesson | None = None
+    offer: Offer | None = None
+    seed: int | None = None  # of every challenge; with none, each go draws its own
+    league: League | None = None
+    progress: Progress = field(default_factory=Progress)
+    games: dict[Offer, Game] = field(default_factory=dict)  # the latest at each challenge
