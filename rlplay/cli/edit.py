@@ -1,0 +1,71 @@
+"""The command that opens the editor."""
+
+import os
+from typing import TYPE_CHECKING, Any, cast
+
+import click
+
+from rlplay.cli.flags import given, look_flags, option_flags, seed_flag
+from rlplay.cli.play import show
+from rlplay.core.errors import InputError, printable
+from rlplay.lab.catalogue import load
+from rlplay.lab.draft import MAZE_SHAPE, OPTIONS, Draft, blank, draft_of, read_size
+from rlplay.lab.editing import NEW, SUFFIX, Editing
+from rlplay.lab.level import Level
+from rlplay.lab.session import start
+from rlplay.lab.settings import read_level_options, read_seed
+
+if TYPE_CHECKING:
+    from rlplay.tui.app import RlplayApp
+    from rlplay.tui.screens.editor import Editor
+    from rlplay.tui.terminal import CanvasApp
+
+
+@click.command("edit")
+@click.argument("level", required=False)
+@click.option("--maze", is_flag=True, help="Carve a maze, from the seed.")
+@click.option("--size", metavar="COLUMNSxROWS", help="The grid's size, such as 21x11.")
+@seed_flag
+@look_flags
+@option_flags(OPTIONS)
+def edit_command(
+    level: str | None,
+    maze: bool,
+    size: str | None,
+    seed: int | None,
+    ascii: bool,
+    color: str | None,
+    **flags: Any,
+) -> None:
+    """Paint a level, while its optimal policy redraws.
+
+    LEVEL is a built-in grid, a file, or the name of a new .toml file. Default: a blank grid.
+    """
+    shape, seed = read_size(size) if size else None, read_seed(seed)
+    if level is None or (level.lower().endswith(SUFFIX) and not os.path.lexists(level)):
+        draft = blank(shape or MAZE_SHAPE) if shape or maze else blank()
+        editing = Editing(draft.carved(seed) if maze else draft, level or NEW)
+        played = editing.level()
+    else:
+        played = load(level)
+        editing = Editing(draft := _grid(played), played.name, played.text)
+        draft = draft.resized(*shape or draft.shape)
+        editing.change(draft.carved(seed) if maze else draft)
+    editing.change(editing.draft.with_options(read_level_options(played, given(flags))))
+    session = start(played, None, seed)
+
+    def editor(app: "CanvasApp") -> "Editor":
+        from rlplay.tui.screens.editor import Editor
+
+        return Editor(app, session, editing, cast("RlplayApp", app).playground._switch_to)
+
+    show(session, ascii, color, cast(Any, editor))
+
+
+def _grid(level: Level) -> Draft:
+    if (draft := draft_of(level)) is None:
+        raise InputError(
+            f"{printable(level.name)} is not a grid, and the editor paints only grids. "
+            "Try: rlplay edit book; or, for a new level: rlplay edit my-level.toml"
+        )
+    return draft

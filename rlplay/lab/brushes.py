@@ -1,0 +1,93 @@
+"""What a stroke puts on the cells that it crosses."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rlplay.core.errors import printable
+from rlplay.core.options import Number
+from rlplay.lab.draft import START, WALL, Draft
+from rlplay.lab.toml_text import signed
+from rlplay.worlds.cells import MOST_CELLS_A_SIDE
+from rlplay.worlds.grid_layout import FLOOR, Tile
+
+SIDE = MOST_CELLS_A_SIDE
+AMOUNTS = {
+    amount.name: amount
+    for amount in (
+        Number("exit", "What an exit pays, such as 10, -1 or 1/2.", 1.0, ()),
+        Number("cliff", "What a fall pays. The agent then returns to a start.", -100.0, ()),
+        Number(
+            "wind",
+            "Cells that a column blows north; below 0, south.",
+            1,
+            (),
+            "",
+            -SIDE,
+            SIDE,
+            whole=True,
+        ),
+    )
+}
+
+
+def gust_words(gust: float) -> str:
+    return f"wind {'↑' if gust > 0 else '↓'}{abs(gust)}" if gust else "no wind"
+
+
+def tile_words(tile: Tile) -> str:
+    words = ["wall"] * tile.wall + ["start"] * tile.start
+    for word, amount in (("exit", tile.exit), ("cliff", tile.cliff), ("pays", tile.reward)):
+        words += [] if amount is None else [f"{word} {signed(amount)}"]
+    words += [] if tile.jump is None else [f"jump to {tile.jump}"]
+    return printable(", ".join(words or ["floor"]))
+
+
+class Brush(NamedTuple):
+    name: str  # one of AMOUNTS, if it has an amount
+    amount: float = 0
+    own: Tile | None = None  # then its name is the tile's letter
+
+    @property
+    def tile(self) -> Tile | None:
+        """None for the wind."""
+        tiles = {"exit": Tile(exit=self.amount), "cliff": Tile(cliff=self.amount)}
+        return self.own or {"floor": FLOOR, "wall": WALL, "start": START, **tiles}.get(self.name)
+
+    @property
+    def has_amount(self) -> bool:
+        return self.own is None and self.name in AMOUNTS
+
+    @property
+    def words(self) -> str:
+        words = tile_words(self.tile) if self.tile else gust_words(self.amount)
+        return f"{printable(self.name)}: {words}" if self.own else words
+
+    @property
+    def eraser(self) -> "Brush":
+        return Brush("floor" if self.tile else "wind")
+
+    def set_to(self, typed: str) -> "Brush":
+        amount = AMOUNTS[self.name].read(typed)
+        assert isinstance(amount, int | float)
+        return self._replace(amount=amount)
+
+    def stroke(self, draft: Draft, cells: Sequence[int]) -> Draft:
+        if self.tile is None:
+            return draft.blown(cells, int(self.amount))
+        return draft.painted(cells, self.tile, self.name if self.own else "")
+
+
+def brushes_for(draft: Draft) -> list[Brush]:
+    usual = [Brush("floor"), Brush("wall"), Brush("start")]
+    usual += [Brush("exit", 1.0), Brush("cliff", -100.0), Brush("wind", 1)]
+    tiles = [brush.tile for brush in usual]
+    return usual + [Brush(key, own=tile) for key, tile in draft.own.items() if tile not in tiles]
+
+
+def line(first: int, last: int, columns: int) -> list[int]:
+    """The cells from one to another: a quick drag reports only some of those that it crosses."""
+    ends = np.array([divmod(first, columns), divmod(last, columns)])
+    points = np.linspace(ends[0], ends[1], np.ptp(ends, axis=0).max() + 1)
+    return [int(row * columns + column) for row, column in points.round()]

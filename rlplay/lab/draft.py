@@ -1,0 +1,196 @@
+"""A grid level on its way to being finished. Every change gives a new draft, so undo is a list."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain, count
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from rlplay.core.errors import InputError, quote
+from rlplay.core.options import GAMMA, MAX_STEPS, Value, Values, defaults, spelling
+from rlplay.core.rng import stream
+from rlplay.lab.level import Level
+from rlplay.lab.level_file import _parse
+from rlplay.lab.toml_text import signed
+from rlplay.worlds import grid
+from rlplay.worlds.carving import carve
+from rlplay.worlds.cells import MOST_CELLS_A_SIDE
+from rlplay.worlds.grid_layout import FLOOR, STANDARD_TILES, Tile
+
+OPTIONS = (GAMMA, *grid.OPTIONS, MAX_STEPS)
+WALL, START, GOAL = (STANDARD_TILES[letter] for letter in "#SG")
+ANYWHERE = "anywhere"
+LEAST_MAZE_SIDE = 5
+MAZE_LOOPS = 0.1  # so that there is more than one way, and a wall is worth moving
+BLANK_SHAPE, MAZE_SHAPE = (4, 6), (7, 11)
+Shape = tuple[int, int]
+
+
+class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
+    """Unlike a level, it may have no start, or a jump to nowhere."""
+
+    cells: NDArray[np.int32]  # [row, column]: a place in `legend`
+    legend: dict[str, Tile]  # by the letter or number that stands in the map
+    wind: tuple[int, ...]
+    options: dict[str, int | Value]
+    title: str = ""
+    about: str = ""
+    start: str | None = None
+    own: dict[str, Tile] = {}  # the level's [tiles]
+    coined: frozenset[str] = frozenset()  # letters that join those for as long as they are in use
+    agent: dict[str, Any] = {}
+    arrows: NDArray[np.bool_] | None = None  # [row, column, direction]
+
+    @property
+    def shape(self) -> Shape:
+        rows, columns = self.cells.shape
+        return rows, columns
+
+    @property
+    def starts_anywhere(self) -> bool:
+        return spelling(self.start) == ANYWHERE
+
+    @cached_property
+    def used(self) -> dict[str, Tile]:
+        counts = np.bincount(self.cells.ravel(), minlength=len(self.legend))
+        return dict(entry for entry, n in zip(self.legend.items(), counts, strict=True) if n)
+
+    def at(self, cell: int) -> tuple[str, Tile]:
+        return list(self.legend.items())[self.cells.item(cell)]
+
+    def each(self, per_tile: Sequence[object]) -> NDArray[Any]:
+        """Spread something about each entry of the legend over the cells, in reading order."""
+        return np.asarray(np.array(per_tile)[self.cells.ravel()])
+
+    def _knowing(self, tile: Tile, letter: str = "") -> tuple["Draft", int]:
+        """With the tile in its legend, under the plainest letter that means it, and its place."""
+        known = STANDARD_TILES | self.legend | self.own
+        usual = {FLOOR: ".", WALL: "#", START: "S"}.get(tile, "C" if tile.cliff is not None else "")
+        if tile.exit is not None:
+            usual = signed(tile.exit)
+        if not letter and usual != "C" and known.get(usual, tile) == tile:
+            letter = usual
+        letter = letter or next((key for key in known if key and known[key] == tile), "")
+        coined = self.coined
+        if not letter:
+            stem, taken = "C" if usual == "C" else "T", {key.upper() for key in known}
+            names = chain([stem], (f"{stem}{n}" for n in count(2)))
+            letter = next(name for name in names if name not in taken)
+            coined |= {letter}
+        legend = self.legend | {letter: tile}
+        return replace(self, legend=legend, coined=coined), list(legend).index(letter)
+
+    def painted(self, cells: Sequence[int], tile: Tile, letter: str = "") -> "Draft":
+        """`letter` picks one of the level's own tiles. One that has a name is moved, not copied."""
+        draft, place = self._knowing(tile, letter)
+        painted, start = self.cells.copy(), None if tile.start else self.start
+        if tile.name is not None:
+            draft, floor = draft._knowing(FLOOR)
+            namesakes = self.each([other.name == tile.name for other in self.legend.values()])
+            painted.flat[np.flatnonzero(namesakes)], cells = floor, cells[-1:]
+        painted.put(cells, place)
+        if start == self.start and np.array_equal(painted, self.cells):
+            return self
+        return replace(draft, cells=painted, start=start)
+
+    def blown(self, cells: Sequence[int], gust: int) -> "Draft":
+        """With this wind in the columns of these cells."""
+        columns = {cell % self.shape[1] for cell in cells}
+        wind = tuple(gust if x in columns else old for x, old in enumerate(self.wind))
+        return self if wind == self.wind else replace(self, wind=wind)
+
+    def resized(self, rows: int, columns: int) -> "Draft":
+        """At the bottom and the right, so that every cell keeps its name."""
+        if not (0 < rows <= MOST_CELLS_A_SIDE and 0 < columns <= MOST_CELLS_A_SIDE):
+            raise InputError(f"A grid has from 1 to {MOST_CELLS_A_SIDE} rows, and as many columns.")
+        if (rows, columns) == self.shape:
+            return self
+
+        def fitted(array: NDArray[Any], blank: int) -> NDArray[Any]:
+            grown = np.full((rows, columns, *array.shape[2:]), blank, array.dtype)
+            grown[: len(array), : array.shape[1]] = array[:rows, :columns]
+            return grown
+
+        draft, floor = self._knowing(FLOOR)
+        return replace(
+            draft,
+            cells=fitted(self.cells, floor),
+            wind=(self.wind + (0,) * columns)[:columns],
+            arrows=None if self.arrows is None else fitted(self.arrows, False),
+        )
+
+    def with_options(self, changes: Values) -> "Draft":
+        options = {name: changes.get(name, value) for name, value in self.options.items()}
+        return self if options == self.options else replace(self, options=options)
+
+    def titled(self, title: str) -> "Draft":
+        return self if title == self.title else replace(self, title=title)
+
+    def with_start(self, start: str | None) -> "Draft":
+        return replace(self, start=start)
+
+    def carved(self, seed: int) -> "Draft":
+        """A maze from the top left to the bottom right, of the same size if there is room."""
+        draft = self if min(self.shape) >= LEAST_MAZE_SIDE else self.resized(*MAZE_SHAPE)
+        rows, columns = draft.shape
+        walls = carve(rows, columns, stream(seed, "maze"), MAZE_LOOPS)
+        far = (rows - 1) // 2 * 2 * columns + (columns - 1) // 2 * 2
+        draft = draft.blown(range(columns), 0)
+        for cells, tile in (
+            (range(walls.size), FLOOR),
+            (np.flatnonzero(walls).tolist(), WALL),
+            ([0], START),
+            ([far], GOAL),
+        ):
+            draft = draft.painted(cells, tile)
+        arrows = None if draft.arrows is None else np.zeros_like(draft.arrows)
+        return replace(draft, title=f"Maze {seed}", about="", arrows=arrows)
+
+
+def read_size(text: str) -> Shape:
+    if not (match := re.fullmatch(r"\s*([0-9]{1,9})\s*[xX×*, ]\s*([0-9]{1,9})\s*", text)):
+        raise InputError(f"A size is columns by rows, such as 12x7; not {quote(text)}.")
+    return int(match[2]), int(match[1])
+
+
+def blank(shape: Shape = BLANK_SHAPE) -> Draft:
+    """Open floor, with a start and an exit in opposite corners."""
+    rows, columns = shape
+    dot = Draft(np.zeros((1, 1), np.int32), {".": FLOOR}, (0,), defaults(OPTIONS))
+    return dot.resized(*shape).painted([columns - 1], GOAL).painted([(rows - 1) * columns], START)
+
+
+def _respelled(table: dict[str, Any]) -> dict[str, Any]:
+    return {spelling(key): value for key, value in table.items()}
+
+
+def draft_of(level: Level) -> Draft | None:
+    """None for a level that is not a grid."""
+    if not isinstance(level.blueprint, grid.GridBlueprint):
+        return None
+    layout, table = level.blueprint.layout, _respelled(_parse(level.text, lay=False))
+    own = {
+        letter: msgspec.convert(_respelled(keys), Tile, strict=False)
+        for letter, keys in table.get("tiles", {}).items()
+    }
+    draft = Draft(
+        layout.kinds.reshape(layout.shape).astype(np.int32),
+        dict(zip(layout.letters, layout.tiles, strict=True)),
+        tuple(layout.wind.tolist()),
+        dict(level.options),
+        title=table.get("title") or layout.title,
+        about=table.get("about", ""),
+        start=table.get("start"),
+        own=own,
+        agent=_respelled(table.get("agent", {})),
+        arrows=None if layout.arrows is None else layout.arrows.reshape(*layout.shape, 4),
+    )
+    for place, (letter, tile) in enumerate(draft.legend.items()):
+        if not letter or "," in letter:  # a spreadsheet's empty cell, or its decimal comma
+            draft = draft.painted(np.flatnonzero(layout.kinds == place).tolist(), tile)
+    return draft

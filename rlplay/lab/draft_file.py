@@ -1,0 +1,62 @@
+"""Turns a draft into the text of a level file, and so into a Level."""
+
+from itertools import compress
+
+import msgspec
+import numpy as np
+
+from rlplay.core.errors import InputError
+from rlplay.lab.draft import OPTIONS, Draft
+from rlplay.lab.level import Level
+from rlplay.lab.level_file import read_level
+from rlplay.lab.sketch import Sketch
+from rlplay.lab.toml_text import aligned, number_text, pairs
+from rlplay.worlds.grid import GridBlueprint
+from rlplay.worlds.grid_layout import FLOOR, POINTERS, Tile
+
+
+def tile_keys(tile: Tile) -> dict[str, object]:
+    keys = msgspec.structs.asdict(tile)
+    return {key: value for key, value in keys.items() if value is not getattr(FLOOR, key)}
+
+
+def _policy(draft: Draft) -> str:
+    if draft.arrows is None:
+        return ""
+    sketch, signs = Sketch(draft), [way[0] for way in POINTERS]
+    arrows = (draft.arrows.reshape(-1, 4) & sketch.is_floor[:, None]).tolist()
+    cells = ["".join(compress(signs, ways)) or "." for ways in arrows]
+    return aligned(np.where(sketch.is_wall, "#", cells).reshape(draft.shape).tolist())
+
+
+def level_text(draft: Draft) -> str:
+    """Only what differs from the defaults."""
+    table: dict[str, object] = {"title": draft.title, "about": draft.about}
+    for option in OPTIONS:
+        if (value := draft.options[option.name]) != option.default:
+            fraction = isinstance(value, float) and "/" in (text := number_text(value))
+            table[option.name] = text if fraction else value
+    letters = np.array(list(draft.legend), object)
+    table |= {
+        "start": draft.start or "",
+        "wind": draft.wind if any(draft.wind) else "",
+        "map": aligned(letters[draft.cells].tolist()),
+        "policy": _policy(draft),
+    }
+    lines = pairs({key: value for key, value in table.items() if value != ""})
+    tiles = draft.own | {key: tile for key, tile in draft.used.items() if key in draft.coined}
+    sections = {"tiles": {key: tile_keys(tiles[key]) for key in tiles}, "agent": draft.agent}
+    for name, section in sections.items():
+        lines += ["", f"[{name}]", *pairs(section)] if section else []
+    return "\n".join(lines) + "\n"
+
+
+def level_of(draft: Draft, name: str = "", title: str = "") -> Level:
+    """By way of its text, so that what is solved and played is what would be saved."""
+    if flaw := Sketch(draft).flaw:
+        raise InputError(flaw)
+    level = read_level(level_text(draft), name, title)
+    assert isinstance(level.blueprint, GridBlueprint)
+    if level.blueprint.layout.shape != draft.shape:
+        raise InputError("This map would be misread. Add a column of floor or walls.")
+    return level

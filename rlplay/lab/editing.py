@@ -1,0 +1,142 @@
+"""One piece of work in the editor: its draft, its undo, and the file that it belongs to."""
+
+import os
+from collections import deque
+from pathlib import Path
+
+from rlplay.core.errors import InputError, printable
+from rlplay.lab import kept_drafts
+from rlplay.lab.catalogue import MOST_MEGABYTES, built_in_names
+from rlplay.lab.draft import Draft
+from rlplay.lab.draft_file import level_of, level_text
+from rlplay.lab.files import check_writable, read_text, unused_name, write_whole, writing
+from rlplay.lab.kept_drafts import Kept
+from rlplay.lab.level import Level
+from rlplay.lab.toml_text import has_comments, is_toml
+
+SUFFIX, EDITED, NEW = ".toml", " (edited)", "new-level"
+MOST_UNDOS, MOST_UNDO_BYTES = 1000, 200 * 2**20
+
+
+def read_path(typed: str) -> Path:
+    if not typed or typed.endswith(("/", os.sep)):
+        raise InputError("Type a name for the file, such as my-level.toml")
+    return Path(os.path.expanduser(typed + SUFFIX * (not Path(typed).suffix)))  # noqa: PTH111
+
+
+class Editing:
+    def __init__(self, draft: Draft, name: str = NEW, original: str = "") -> None:
+        """`name` is a level's name or path, and `original` the text that was read from there."""
+        self.draft, self.name, self.original = draft, name.removesuffix(EDITED), original
+        self.has_file = name not in (NEW, *built_in_names()) and not name.endswith(EDITED)
+        self.kept_at: Path | None = None
+        self._saved: Draft | None = draft
+        self._kept: Draft | None = None
+        self._undone: list[Draft] = []
+        self._done: deque[Draft] = deque(maxlen=MOST_UNDOS)
+        self._stroke: object = None
+
+    @classmethod
+    def taken_up(cls, path: Path, kept: Kept) -> "Editing":
+        editing = cls(kept.draft, kept.name, kept.original)
+        editing.kept_at, editing._kept, editing._saved = path, kept.draft, None
+        return editing
+
+    @property
+    def path(self) -> Path:
+        return Path(self.name)
+
+    @property
+    def unsaved(self) -> bool:
+        return self.draft is not self._saved
+
+    @property
+    def title(self) -> str:
+        return " ".join(printable(self.draft.title[:200] or self.path.stem).split())
+
+    def level(self) -> Level:
+        return level_of(self.draft, self.name + EDITED * self.unsaved, self.title)
+
+    def change(self, draft: Draft, stroke: object = None) -> bool:
+        """Changes of one `stroke` are undone together. Returns whether anything changed."""
+        if draft is self.draft:
+            return False
+        if stroke is None or stroke is not self._stroke:
+            self._done.append(self.draft)
+            while sum(done.cells.nbytes for done in self._done) > MOST_UNDO_BYTES:
+                self._done.popleft()
+        self.draft, self._stroke = draft, stroke
+        self._undone.clear()
+        return True
+
+    def undo(self) -> None:
+        if not self._done:
+            raise InputError("There is nothing to undo.")
+        self._undone.append(self.draft)
+        self.draft, self._stroke = self._done.pop(), None
+
+    def redo(self) -> None:
+        if not self._undone:
+            raise InputError("There is nothing to redo.")
+        self._done.append(self.draft)
+        self.draft, self._stroke = self._undone.pop(), None
+
+    def harm(self, path: Path) -> str:
+        """What saving there would destroy, if anything. It reads on from the file's name."""
+        check_writable(path)  # first, so that a guest learns nothing of the host's files
+        if not path.exists():
+            return ""
+        if not (self.has_file and os.path.realpath(path) == os.path.realpath(self.name)):
+            return "exists already"
+        try:
+            text = read_text(path, MOST_MEGABYTES)
+        except InputError:
+            text = None
+        if text != self.original:
+            return "has changed on disk"
+        if not is_toml(text):
+            return "is not TOML"
+        return "has comments that would be lost" * has_comments(text)
+
+    def fresh_path(self) -> Path:
+        """For a file of its own, in the current folder."""
+        stem = self.title.lower() if self.name == NEW else self.path.stem
+        return unused_name(stem if any(map(str.isalnum, stem)) else NEW, SUFFIX)
+
+    def save(self, path: Path, agreed: bool = False) -> None:
+        """`agreed` says that the person has heard of the harm, and accepts it."""
+        text = level_of(self.draft).text
+        if len(data := text.encode()) > MOST_MEGABYTES * 2**20:
+            raise InputError(f"The file would be larger than the limit of {MOST_MEGABYTES} MB.")
+        if (harm := self.harm(path)) and not agreed:
+            raise InputError(f"{printable(str(path))} {harm}.")
+        with writing(path):
+            mode = path.stat().st_mode if path.exists() else None
+            write_whole(path.resolve() if path.is_symlink() else path, data, mode is not None)
+            if mode is not None:
+                path.chmod(mode)
+        self.name, self.original, self.has_file = str(path), text, True
+        self._saved, self._stroke = self.draft, None
+        self.keep()
+
+    def keep(self) -> None:
+        """Set any unsaved work aside, and only then let go of its earlier copy."""
+        draft, earlier = self.draft if self.unsaved else None, self.kept_at
+        if draft is self._kept:
+            return
+        name = os.path.realpath(self.name) if self.has_file else self.name + EDITED
+        self.kept_at = kept_drafts.keep(Kept(draft, name, self.original)) if draft else None
+        self._kept = draft
+        if earlier:
+            kept_drafts.discard(earlier)
+
+    def farewell(self) -> str:
+        """For the shell, as the app ends. If the work cannot be kept, it is printed."""
+        try:
+            self.keep()
+        except InputError as error:
+            lines = map(printable, level_text(self.draft).splitlines())
+            return "\n".join([f"{error} This is your unsaved level:", *lines, ""])
+        if not (self.kept_at and self.kept_at.exists()):
+            return ""
+        return f"Unsaved work on {self.title} is kept. To take it up: rlplay edit, then r\n"

@@ -1,0 +1,168 @@
+"""The editor: how work comes in from a run or from earlier, and goes out to a file or the run."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from rlplay.core.errors import InputError, printable
+from rlplay.core.options import Values
+from rlplay.core.world import Blueprint
+from rlplay.lab.draft import blank, draft_of
+from rlplay.lab.draft_file import level_text
+from rlplay.lab.editing import Editing, read_path
+from rlplay.lab.kept_drafts import Kept, all_kept
+from rlplay.lab.run import Run
+from rlplay.lab.session import Session
+from rlplay.lab.transplant import transplanted, would_forget
+from rlplay.tui.canvas import Line
+from rlplay.tui.keys import bindings
+from rlplay.tui.look import Look
+from rlplay.tui.screens.confirm import Confirm
+from rlplay.tui.screens.editor_dialogs import KeptChooser, Listing
+from rlplay.tui.screens.editor_painting import Painting
+from rlplay.tui.screens.help import Help
+from rlplay.tui.terminal import CanvasApp
+
+COPY = "In the editor, c shows the level's text, to copy."
+# So that undo and the file outlast a visit to the playground. With the level's options back then.
+_left: WeakKeyDictionary[Blueprint, tuple[Editing, Values]] = WeakKeyDictionary()
+
+
+class Editor(Painting):
+    BINDINGS = bindings(Painting.KEYS)
+
+    def __init__(
+        self,
+        host: CanvasApp,
+        session: Session,
+        editing: Editing | None = None,
+        on_leave: Callable[[Session | None], object] = lambda session: None,
+    ) -> None:
+        """`on_leave` is for when no other screen waits for its result."""
+        level, self.session, self._on_leave = session.level, session, on_leave
+        draft = draft_of(level)
+        self._played = draft or blank()
+        if not editing and level.blueprint in _left:
+            editing, before = _left[level.blueprint]
+            since = {name: x for name, x in level.options.items() if draft and x != before[name]}
+            editing.change(editing.draft.with_options(since))
+        elif not editing:
+            editing = Editing(draft, level.name, level.text) if draft else Editing(self._played)
+        super().__init__(host, editing, session.seed)
+        self.notice = "Move with the arrows and paint with space, or click and drag."
+        if not draft:
+            self.notice = "That world is not a grid, so here is a new one. esc goes back."
+        elif isinstance(session, Run):
+            self.place = divmod(session.s, draft.shape[1])
+
+    def _open(self, editing: Editing) -> None:
+        super()._open(editing)
+        if editing.farewell not in self._host.keepers:
+            self._host.keepers.append(editing.farewell)
+        self._look_for_kept()
+
+    def _look_for_kept(self) -> dict[Path, Kept]:
+        found = {path: kept for path, kept in all_kept().items() if path != self.editing.kept_at}
+        self._kept = [Editing.taken_up(*entry).title for entry in found.items()]
+        return found
+
+    def remarks(self, look: Look) -> list[Line]:
+        session, remarks = self.session, list[Line]()
+        if self._kept:
+            more = f" and {len(self._kept) - 1} more" * (len(self._kept) > 1)
+            offer = f"Unsaved work on {self._kept[0][:24]}{more} was kept: r takes it up."
+            remarks.append([(offer, look.accent)])
+        if would_forget(session, self.draft.shape):
+            remarks.append([("In this grid, the learner will have to start again.", look.bad)])
+        elif isinstance(session, Run) and session.steps:
+            remarks.append([("Press esc, and the learner goes on with what it knows.", look.dim)])
+        else:
+            remarks.append([("Press esc to play this grid, and E to come back.", look.dim)])
+        return remarks
+
+    def _confirm(self, question: str, then: Callable[[], None]) -> None:
+        self.app.push_screen(Confirm(self, question), lambda agreed: then() if agreed else None)
+
+    def _keep(self) -> None:
+        with suppress(InputError):  # it is tried again as the app ends, and told of then
+            self.editing.keep()
+
+    def action_save(self) -> None:
+        editing = self.editing
+        if not editing.has_file:
+            return self.action_save_as()
+        try:
+            harm = editing.harm(editing.path)
+        except InputError as error:
+            return self.action_save_as(str(error))
+        if harm:
+            name = printable(editing.path.name)
+            return self.action_save_as(f"{name} {harm}. To replace it anyway, type its name.")
+        return self._save(editing.path)
+
+    def action_save_as(self, why: str = "") -> None:
+        path, about = self.editing.fresh_path(), "A file in the current folder, or a path."
+        try:
+            self.editing.harm(path)
+        except InputError as error:
+            why = f"{error} {COPY}"
+        self._ask("Save as", why or about, str(path), read_path, self._save)
+
+    def _save(self, path: Path, agreed: bool = False) -> None:
+        try:
+            if not agreed and (harm := self.editing.harm(path)):
+                self._confirm(f"That file {harm}. Replace it?", partial(self._save, path, True))
+                return
+            self.editing.save(path, agreed)
+            self.notice = f"Saved. To play it: rlplay play {printable(str(path))}"
+        except InputError as error:
+            self._keep()
+            self.notice = f"Not saved. {error} {COPY}"
+
+    def action_text(self) -> None:
+        self.app.push_screen(Listing(level_text(self.draft)))
+
+    def action_recover(self) -> None:
+        if found := self._look_for_kept():
+            self.app.push_screen(KeptChooser(found, self.app.redraw_from_thread), self._take_up)
+        else:
+            self.notice = "No unsaved work from earlier is waiting."
+
+    def _take_up(self, editing: Editing | None) -> None:
+        if editing:
+            self._keep()
+            self._open(editing)
+            self.notice = "This is the work as you left it. Press s to save it."
+        self._look_for_kept()
+
+    def action_help(self) -> None:
+        self.app.push_screen(Help(self.KEYS, None))
+
+    def action_escape(self) -> None:
+        if self.pen:
+            self.pen = None
+        elif self.scene.zoom:
+            self.scene.zoom = None
+        elif level_text(self.draft) == level_text(self._played):
+            self._leave(None)
+        elif would_forget(self.session, self.draft.shape) and not self.easel.world.flaw:
+            self._confirm("What was learned does not fit this grid. Lose it?", self._play)
+        else:
+            self._play()
+
+    def _play(self) -> None:
+        try:
+            self._leave(transplanted(self.session, self.editing.level()))
+        except InputError as error:
+            self.notice = str(error)
+            question = "This grid cannot be played yet. Go back to the old one?"
+            self._confirm(question, partial(self._leave, None))
+
+    def _leave(self, session: Session | None) -> None:
+        level = (session or self.session).level
+        _left[level.blueprint] = self.editing, level.options
+        self._keep()
+        self._on_leave(session)
+        self.dismiss(session)

@@ -1,0 +1,253 @@
+"""The half of the editor that changes the grid: cursor, brushes, mouse and undo."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from textual import events
+
+from rlplay.core.errors import InputError
+from rlplay.core.options import describe
+from rlplay.core.world import OFFSETS
+from rlplay.lab.brushes import AMOUNTS, Brush, brushes_for, line
+from rlplay.lab.draft import ANYWHERE, OPTIONS, Draft, read_size
+from rlplay.lab.easel import Easel
+from rlplay.lab.editing import Editing
+from rlplay.lab.session import Session
+from rlplay.lab.settings import read_count
+from rlplay.lab.toml_text import number_text
+from rlplay.tui import keys, layout
+from rlplay.tui.canvas import Canvas, Line
+from rlplay.tui.look import Look
+from rlplay.tui.panels.easel import VIEWS, paint_grid, paint_heading, paint_note, paint_palette
+from rlplay.tui.scene import Scene
+from rlplay.tui.screens.editor_dialogs import LevelOptions, Prompt
+from rlplay.tui.screens.editor_keys import EDITOR
+from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.terminal import CanvasApp
+
+T = TypeVar("T")
+RIGHT_BUTTON = 3
+
+
+class Painting(Sheet[Session | None]):
+    KEYS = EDITOR
+
+    def __init__(self, host: CanvasApp, editing: Editing, seed: int) -> None:
+        super().__init__()
+        self._host, self.seed = host, seed
+        self._open(editing)
+
+    def _open(self, editing: Editing) -> None:
+        self.editing, self.easel = editing, Easel(editing, self._host.redraw_from_thread)
+        self.scene = Scene(self.easel, view="values", cursor=0, act=self._act)
+        self.brushes, self.held = brushes_for(editing.draft), 1
+        self.place = (0, 0)
+        self.pen: object = None  # while it is down, this stands for the stroke
+        self._drag: list[int] | None = None  # the cells that the mouse has pointed at
+        self._erasing = self._dragged = False
+
+    @property
+    def draft(self) -> Draft:
+        return self.editing.draft
+
+    @property
+    def cell(self) -> int:
+        """The cursor's, which stays on the grid when that shrinks."""
+        (row, column), (rows, columns) = self.place, self.draft.shape
+        return min(row, rows - 1) * columns + min(column, columns - 1)
+
+    def remarks(self, look: Look) -> list[Line]:
+        return []
+
+    def paint(self, canvas: Canvas) -> None:
+        look, scene, easel = canvas.look, self.scene, self.easel
+        scene.cursor = self.cell
+        panels, (palette, note) = layout.arrange(scene, canvas.width, canvas.height)
+        world = panels["world"]
+        if note.x >= world.width:  # nothing stands under it
+            world = world._replace(height=note.y + note.height - world.y)
+        paint_heading(canvas.part(1, 0, canvas.width - 2, 1), easel)
+        paint_grid(canvas.part(*world), scene, easel)
+        if not scene.zoom:
+            pen = self.pen is not None
+            paint_palette(canvas.part(*palette), scene, easel, self.brushes, self.held, pen)
+            paint_note(canvas.part(*note), easel, self.cell, self.remarks(look))
+        bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
+        if bar.measure(self.notice) > bar.width:
+            (box := canvas.part(*note)).fill(look.paper)
+            box.frame((), ink=look.accent).inset(1).paragraph(0, [(self.notice, look.accent)])
+        elif notice := self.notice or (easel.answer.problem if scene.zoom else ""):
+            bar.paragraph(0, [(notice, look.accent)])
+            return
+        values = self.draft.options
+        shown = [o for o in OPTIONS if o.name == "gamma" or values[o.name] != o.default]
+        words = describe(shown, values) + ", start anywhere" * self.draft.starts_anywhere
+        bar.paragraph(0, [("o ", look.accent), words])
+        bar.on_click(scene.clicker("options"))
+
+    def footer_keys(self) -> tuple[keys.Key, ...]:
+        escape = "lift the pen" if self.pen else "back" if self.scene.zoom else "play"
+        words = {"space": f"paint {self.brushes[self.held].name[:5]}", "esc": escape}
+        return tuple(key._replace(word=words.get(key.shown, key.word)) for key in self.KEYS)
+
+    @contextmanager
+    def _telling(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.notice = str(error)
+
+    def _ask(
+        self,
+        title: str,
+        about: str,
+        text: str,
+        read: Callable[[str], T],
+        then: Callable[[T], object],
+    ) -> None:
+        def answered(answer: T | None) -> None:
+            if answer is not None:
+                then(answer)
+
+        self.app.push_screen(Prompt(self, title, about, text, read), answered)
+
+    def on_key(self, event: events.Key) -> None:
+        self.notice = "" if keys.is_bound(event.key, self.KEYS) else self.DEAD_KEY
+        self.app.redraw()
+
+    def _act(self, name: str, *args: object) -> None:
+        """The grid answers to a button that is down, and all else to a whole click."""
+        if (name == "point") == (self._drag is not None):
+            getattr(self, f"action_{name}")(*args)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self._drag, self._erasing, self.notice = [], event.button == RIGHT_BUTTON, ""
+        self.on_mouse_move(event)
+
+    def on_mouse_move(self, event: events.MouseEvent) -> None:
+        if self._drag is not None and event.button:
+            self.app.canvas.click(event.screen_x, event.screen_y)
+            self.app.redraw()
+
+    def on_mouse_up(self) -> None:
+        if self._drag:  # only now, or a large map would scroll under the mouse
+            self.place = divmod(self._drag[-1], self.draft.shape[1])
+        self._drag, self._dragged = None, bool(self._drag)
+        self.app.redraw()
+
+    def on_click(self, event: events.Click) -> None:
+        if self._dragged:
+            event.prevent_default()
+
+    def action_point(self, cell: int) -> None:
+        brush, drag = self.brushes[self.held], self._drag
+        if drag is not None and cell not in drag[-1:] and cell < self.draft.cells.size:
+            drag.append(cell)
+            cells = line(drag[-2:][0], cell, self.draft.shape[1])
+            self._stroke(brush.eraser if self._erasing else brush, cells, drag)
+
+    def _stroke(self, brush: Brush, cells: list[int], stroke: object = None) -> None:
+        start = self.draft.start
+        if not self.editing.change(brush.stroke(self.draft, cells), stroke) and stroke is None:
+            self.notice = f"{self.easel.world.name(cells[0])} is like that already: {brush.words}."
+        elif start != self.draft.start:
+            self.notice = "Episodes now begin on the painted starts."
+
+    def action_arrow(self, direction: int) -> None:
+        (rows, columns), (down, right) = self.draft.shape, OFFSETS[direction]
+        row, column = divmod(self.cell, columns)
+        if not (0 <= row + down < rows and 0 <= column + right < columns):
+            self.notice = "This is the edge. ] adds a column at the right, and } a row below."
+            return
+        self.place = row + down, column + right
+        if self.pen:
+            self._stroke(self.brushes[self.held], [self.cell], self.pen)
+
+    def action_dab(self) -> None:
+        self._stroke(self.brushes[self.held], [self.cell])
+
+    def action_erase(self) -> None:
+        self._stroke(self.brushes[self.held].eraser, [self.cell])
+
+    def action_pen(self) -> None:
+        self.pen = None if self.pen else object()
+        if self.pen:
+            self._stroke(self.brushes[self.held], [self.cell], self.pen)
+
+    def action_brush(self, at: int) -> None:
+        if at >= len(self.brushes):
+            self.notice = "There is no such brush. A level's own [tiles] add more."
+        elif at == self.held and self.brushes[at].has_amount:
+            self.action_amount()
+        else:
+            self.held = at
+            self.notice = "Press space to paint at the cursor, or click or drag on the grid."
+
+    def action_next_brush(self, step: int) -> None:
+        self.action_brush((self.held + step) % len(self.brushes))
+
+    def action_amount(self, sign: str = "") -> None:
+        brush = self.brushes[self.held]
+        if not brush.has_amount:
+            self.notice = "Only the exit, the cliff and the wind have a number. Press 4, 5 or 6."
+            return
+
+        def take(changed: Brush) -> None:
+            self.brushes[self.held] = changed
+            self.notice = f"Now press space, or click, to paint: {changed.words}."
+
+        about, text = AMOUNTS[brush.name].about, sign or number_text(brush.amount)
+        self._ask(brush.name.capitalize(), about, text, brush.set_to, take)
+
+    def action_undo(self) -> None:
+        with self._telling():
+            self.editing.undo()
+
+    def action_redo(self) -> None:
+        with self._telling():
+            self.editing.redo()
+
+    def action_grow(self, down: int, right: int) -> None:
+        rows, columns = self.draft.shape
+        with self._telling():
+            self.editing.change(self.draft.resized(rows + down, columns + right))
+
+    def action_size(self) -> None:
+        def read(text: str) -> Draft:
+            return self.draft.resized(*read_size(text))
+
+        about = "Columns by rows. The grid grows or shrinks at the right and the bottom."
+        self._ask("Size", about, "{1}x{0}".format(*self.draft.shape), read, self.editing.change)
+
+    def action_maze(self, seed: int | None = None) -> None:
+        self.seed = self.seed + 1 if seed is None else seed
+        self.editing.change(self.draft.carved(self.seed))
+        self.notice = f"The maze of seed {self.seed}. m carves another, and u undoes it."
+
+    def action_seeded_maze(self) -> None:
+        def read(text: str) -> int:
+            return read_count("The seed", int(text) if text.isdecimal() else text)
+
+        about = "The same seed and size always give the same maze."
+        self._ask("Seed", about, str(self.seed), read, self.action_maze)
+
+    def action_anywhere(self) -> None:
+        anywhere = not self.draft.starts_anywhere
+        self.editing.change(self.draft.with_start(ANYWHERE if anywhere else None))
+        where = "any floor cell. Press a to go back" if anywhere else "the painted starts"
+        self.notice = f"Episodes now begin on {where}."
+
+    def action_title(self) -> None:
+        about = "It stands at the top of the screen."
+        self._ask("Title", about, self.editing.title, self.draft.titled, self.editing.change)
+
+    def action_options(self) -> None:
+        self.app.push_screen(LevelOptions(self, self.scene))
+
+    def action_view(self) -> None:
+        names = list(VIEWS)
+        self.scene.view = names[names.index(self.scene.view or names[0]) + 1 - len(names)]
+
+    def action_zoom(self) -> None:
+        self.scene.zoom = None if self.scene.zoom else "world"
