@@ -52,7 +52,10 @@ def edit_command(
         draft = draft.resized(*shape or draft.shape)
         editing.change(draft.carved(seed) if maze else draft)
     editing.change(editing.draft.with_options(read_level_options(played, given(flags))))
-    session = start(played, None, seed)
+    try:
+        session = start(played, None, seed)
+    except InputError:  # its own learner needs an optimum, which may be the thing to mend
+        session = start(played, "q-learning", seed)
 
     def editor(app: "CanvasApp") -> "Editor":
         from rlplay.tui.screens.editor import Editor

@@ -1,6 +1,7 @@
 """A grid level on its way to being finished. Every change gives a new draft, so undo is a list."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain, count
@@ -130,6 +131,11 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
 
     def titled(self, title: str) -> "Draft":
         return self if title == self.title else replace(self, title=title)
+
+    def narrow(self) -> "Draft":
+        """With its `about` in lines that fit the least terminal. They read as one, anyway."""
+        lines = textwrap.wrap(self.about, 76, break_long_words=False, break_on_hyphens=False)
+        return replace(self, about="".join(line + "\n" for line in lines))
 
     def with_start(self, start: str | None) -> "Draft":
         return replace(self, start=start)

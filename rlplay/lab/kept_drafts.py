@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from rlplay.core.errors import InputError
 from rlplay.lab.draft import Draft
 from rlplay.lab.files import write_whole, writing
 from rlplay.lab.saved import last_run
@@ -21,7 +22,10 @@ class Kept(msgspec.Struct):
 
 
 def folder() -> Path:
-    return last_run().with_name("drafts")
+    try:
+        return last_run().with_name("drafts")
+    except RuntimeError:  # as for a guest
+        raise InputError("There is no home folder to keep unsaved work in.") from None
 
 
 def keep(kept: Kept) -> Path:
@@ -41,7 +45,7 @@ def all_kept() -> dict[Path, Kept]:
     """Newest first. A file that cannot be read is left where it is."""
     decoder = msgspec.json.Decoder(Kept, dec_hook=lambda kind, rows: np.array(rows))
     found = {}
-    with suppress(OSError):
+    with suppress(OSError, InputError):
         for path in folder().glob("*.json"):
             with suppress(OSError, ValueError):
                 found[path] = decoder.decode(path.read_bytes())

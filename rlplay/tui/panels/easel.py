@@ -4,17 +4,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rlplay.core.board import Cell
 from rlplay.core.errors import printable
 from rlplay.core.numbers import plural, short
 from rlplay.lab.brushes import Brush, gust_words, tile_words
+from rlplay.lab.draft_file import level_text
 from rlplay.lab.easel import Easel
+from rlplay.lab.sketch import Sketch
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.look import Look
 from rlplay.tui.panels.world import paint_view
-from rlplay.tui.pictures.geometry import Detail, arrange, window
+from rlplay.tui.pictures.geometry import Detail, Geometry, arrange, window
 from rlplay.tui.scene import Scene
 
 VIEWS = {"values": "Optimal values", "q": "Optimal Q-values", "policy": "Optimal policy"}
+NO_ACTIONS = {
+    Cell.WALL: "A move into a wall stays where it was.",
+    Cell.CLIFF: "A move onto a cliff pays its number, and returns to a start.",
+    Cell.EXIT: "A move onto this exit pays its number, and ends the episode.",
+}
+MOST_LISTED_CELLS = 2500
+PALETTE_EXTRA = 7  # rows, beside one for each brush
 
 
 def paint_heading(bar: Canvas, easel: Easel) -> None:
@@ -29,29 +39,35 @@ def paint_heading(bar: Canvas, easel: Easel) -> None:
     bar.write(x, 0, bar.shorten(editing.title, bar.width - x - bar.measure(right) - 2))
 
 
-def _paint_letters(canvas: Canvas, easel: Easel, cursor: int) -> None:
+def _paint_letters(canvas: Canvas, g: Geometry, sketch: Sketch) -> None:
     """Starts and the level's own tiles, which the picture leaves out of small cells."""
-    look, sketch, draft = canvas.look, easel.world, easel.editing.draft
-    columns, room = draft.shape[1], canvas.height - any(draft.wind)
-    g = arrange(
-        draft.shape, canvas.width, room, divmod(cursor, columns), False, look.blocks, look.flat
-    )
+    look, draft = canvas.look, sketch.draft
     letters = [
         printable(tile.name or letter * (tile.jump is not None or tile.reward is not None))
         for letter, tile in draft.legend.items()
     ]
-    cells = np.array(g.rows)[:, None] * columns + np.array(g.columns)
+    cells = np.array(g.rows)[:, None] * draft.shape[1] + np.array(g.columns)
     kinds = draft.cells.take(cells)
-    starts = np.isin(cells, sketch.starts) & (not draft.starts_anywhere)
+    starts = np.isin(cells, [] if draft.starts_anywhere else sketch.starts)
     for y, x in np.argwhere(starts | np.array([bool(text) for text in letters])[kinds]).tolist():
         if g.detail < Detail.NUMBER and not sketch.is_floor[cells[y, x]]:
-            continue  # an exit's own letter says more
+            continue  # an exit's G or H says more
         text = letters[kinds[y, x]] or "S"
         text = canvas.shorten(text, width) if (width := (g.width - 5) // 2) > 1 else text[0]
         left = g.left + x * g.across + (g.width - 1) * (g.detail == Detail.NUMBER)
         top = g.top + (y * g.down + (g.height == 2) if g.down else y // 2)
-        if g.down or cells[y, x] != cursor:
-            canvas.write(left, top, [(text, look.badge if starts[y, x] else look.accent)])
+        part = canvas.part(left, top, g.width, 1)
+        part.write(0, 0, part.first_fit([[(text, look.badge if starts[y, x] else look.accent)]]))
+
+
+def _paint_marks(canvas: Canvas, sketch: Sketch, cursor: int) -> None:
+    look, draft = canvas.look, sketch.draft
+    at, room = divmod(cursor, draft.shape[1]), canvas.height - any(draft.wind)
+    g = arrange(draft.shape, canvas.width, room, at, False, look.blocks, look.flat)
+    _paint_letters(canvas, g, sketch)
+    if look.depth == "none" and not g.gap:  # an inverted cell would pass for a wall
+        left, top = (at[1] - g.columns[0]) * g.across, (at[0] - g.rows[0]) * g.down
+        canvas.write(g.left + left + g.width // 2, g.top + top, [("@", look.strong)])
 
 
 def paint_grid(canvas: Canvas, scene: Scene, easel: Easel) -> None:
@@ -68,7 +84,7 @@ def paint_grid(canvas: Canvas, scene: Scene, easel: Easel) -> None:
     inner = canvas.frame(canvas.first_fit([*heads, head], canvas.caption_width))
     unrouted = view == "policy" and not hasattr(sketch, "mdp")
     paint_view(canvas, scene, "values" if unrouted else view, legend=answer.v is not None)
-    _paint_letters(inner, easel, scene.focus)
+    _paint_marks(inner, sketch, scene.focus)
 
 
 def _swatch(brush: Brush, look: Look) -> Span:
@@ -93,7 +109,7 @@ def paint_palette(
     inner = inner.inset(1)
     rows, columns = draft.shape
     tools = [
-        (("[ ]", plural(columns, "column"), "size"), ("m", "new maze", "maze")),
+        (("[ ]", plural(columns, "column"), "size"), ("m", "maze", "maze")),
         (("{ }", plural(rows, "row"), "size"), ("t", "title", "title")),
         (("d", "pen up" if pen else "pen down", "pen"), ("x", "erase", "erase")),
         (("a", "start anywhere", "anywhere"), ("c", "text", "text")),
@@ -113,20 +129,36 @@ def paint_palette(
     if len(shown) < len(brushes):
         inner.write(0, len(shown), [(f"tab reaches all {len(brushes)}", look.dim)])
     for y, pair in enumerate(tools, len(shown) + 1):
-        for x, wide, (key, words, action) in zip((0, 19), (3, 1), pair, strict=True):
+        for x, wide, (key, words, action) in zip((0, 20), (3, 1), pair, strict=True):
             tool = inner.part(x, y, inner.width, 1)
             tool.write(0, 0, [(key.rjust(wide), look.accent), (f" {words}", look.dim)])
             tool.on_click(scene.clicker(action))
+
+
+def paint_file(canvas: Canvas, scene: Scene, easel: Easel) -> None:
+    """The level's text, from its map on if there is no room for all."""
+    look, draft = canvas.look, easel.editing.draft
+    inner = canvas.frame([("The file", look.strong)], [("c shows it all", look.dim)]).inset(1)
+    canvas.on_click(scene.clicker("text"))
+    if draft.cells.size > MOST_LISTED_CELLS:
+        inner.paragraph(0, [(f"A map of {draft.cells.size:,} cells.", look.dim)])
+        return
+    lines = level_text(draft).splitlines()
+    first = max(0, min(lines.index('map = """'), len(lines) - inner.height))
+    for y, line in enumerate(lines[first : first + inner.height]):
+        inner.write(0, y, [(inner.shorten(printable(line), inner.width), look.dim)])
 
 
 def _worth(easel: Easel, s: int, look: Look) -> Line:
     sketch, states = easel.world, np.array([s])
     if easel.solving:
         return [("Solving… The numbers are from before this change.", look.dim)]
-    if easel.answer.v is None or not sketch.choices[s]:
+    if not sketch.choices[s]:
+        return [NO_ACTIONS[Cell(sketch.kinds[s])]]
+    if easel.answer.v is None:
         return []
-    best = [sketch.actions(s)[a] for a in np.flatnonzero(easel.greedy(states))]
-    way = f"The best action is {' or '.join(best)}." if 0 < len(best) < 4 else "All moves tie."
+    best = [sketch.actions(s)[a] for a in np.flatnonzero(easel.greedy(states)).tolist()]
+    way = f"Best: {' or '.join(best)}." if 0 < len(best) < 4 else "All moves tie."
     worth = (f"V* = {short(easel.answer.v[s])}", look.strong)
     return [worth, f": the discounted reward to expect from here. {way}"]
 

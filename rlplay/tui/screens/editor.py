@@ -24,6 +24,7 @@ from rlplay.tui.screens.editor_dialogs import KeptChooser, Listing
 from rlplay.tui.screens.editor_painting import Painting
 from rlplay.tui.screens.help import Help
 from rlplay.tui.terminal import CanvasApp
+from rlplay.worlds.grid import Grid
 
 COPY = "In the editor, c shows the level's text, to copy."
 # So that undo and the file outlast a visit to the playground. With the level's options back then.
@@ -38,10 +39,10 @@ class Editor(Painting):
         host: CanvasApp,
         session: Session,
         editing: Editing | None = None,
-        on_leave: Callable[[Session | None], object] = lambda session: None,
+        hand_back: Callable[[Session | None], object] = lambda session: None,
     ) -> None:
-        """`on_leave` is for when no other screen waits for its result."""
-        level, self.session, self._on_leave = session.level, session, on_leave
+        """`hand_back` is for when no other screen waits for its result."""
+        level, self.session, self._hand_back = session.level, session, hand_back
         draft = draft_of(level)
         self._played = draft or blank()
         if not editing and level.blueprint in _left:
@@ -74,8 +75,11 @@ class Editor(Painting):
             more = f" and {len(self._kept) - 1} more" * (len(self._kept) > 1)
             offer = f"Unsaved work on {self._kept[0][:24]}{more} was kept: r takes it up."
             remarks.append([(offer, look.accent)])
-        if would_forget(session, self.draft.shape):
-            remarks.append([("In this grid, the learner will have to start again.", look.bad)])
+        if not isinstance(session.world, Grid):
+            words = f"Change this grid, and esc plays it in place of {session.level.title[:24]}."
+            remarks.append([(words, look.dim)])
+        elif would_forget(session, self.draft.shape):
+            remarks.append([("At this size, the learner will have to start again.", look.bad)])
         elif isinstance(session, Run) and session.steps:
             remarks.append([("Press esc, and the learner goes on with what it knows.", look.dim)])
         else:
@@ -122,7 +126,7 @@ class Editor(Painting):
             self.notice = f"Not saved. {error} {COPY}"
 
     def action_text(self) -> None:
-        self.app.push_screen(Listing(level_text(self.draft)))
+        self.app.push_screen(Listing(level_text(self.draft.narrow())))
 
     def action_recover(self) -> None:
         if found := self._look_for_kept():
@@ -164,5 +168,5 @@ class Editor(Painting):
         level = (session or self.session).level
         _left[level.blueprint] = self.editing, level.options
         self._keep()
-        self._on_leave(session)
+        self._hand_back(session)
         self.dismiss(session)

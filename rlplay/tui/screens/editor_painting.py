@@ -19,7 +19,7 @@ from rlplay.lab.toml_text import number_text
 from rlplay.tui import keys, layout
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.look import Look
-from rlplay.tui.panels.easel import VIEWS, paint_grid, paint_heading, paint_note, paint_palette
+from rlplay.tui.panels import easel as panel
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.editor_dialogs import LevelOptions, Prompt
 from rlplay.tui.screens.editor_keys import EDITOR
@@ -28,6 +28,7 @@ from rlplay.tui.terminal import CanvasApp
 
 T = TypeVar("T")
 RIGHT_BUTTON = 3
+LEAST_FILE_HEIGHT = 7
 
 
 class Painting(Sheet[Session | None]):
@@ -67,12 +68,16 @@ class Painting(Sheet[Session | None]):
         world = panels["world"]
         if note.x >= world.width:  # nothing stands under it
             world = world._replace(height=note.y + note.height - world.y)
-        paint_heading(canvas.part(1, 0, canvas.width - 2, 1), easel)
-        paint_grid(canvas.part(*world), scene, easel)
+        panel.paint_heading(canvas.part(1, 0, canvas.width - 2, 1), easel)
+        panel.paint_grid(canvas.part(*world), scene, easel)
         if not scene.zoom:
             pen = self.pen is not None
-            paint_palette(canvas.part(*palette), scene, easel, self.brushes, self.held, pen)
-            paint_note(canvas.part(*note), easel, self.cell, self.remarks(look))
+            side, tall = canvas.part(*palette), len(self.brushes) + panel.PALETTE_EXTRA
+            if side.height >= tall + LEAST_FILE_HEIGHT:
+                panel.paint_file(side.part(0, tall, side.width, side.height), scene, easel)
+                side = side.part(0, 0, side.width, tall)
+            panel.paint_palette(side, scene, easel, self.brushes, self.held, pen)
+            panel.paint_note(canvas.part(*note), easel, self.cell, self.remarks(look))
         bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
         if bar.measure(self.notice) > bar.width:
             (box := canvas.part(*note)).fill(look.paper)
@@ -246,7 +251,7 @@ class Painting(Sheet[Session | None]):
         self.app.push_screen(LevelOptions(self, self.scene))
 
     def action_view(self) -> None:
-        names = list(VIEWS)
+        names = list(panel.VIEWS)
         self.scene.view = names[names.index(self.scene.view or names[0]) + 1 - len(names)]
 
     def action_zoom(self) -> None:
