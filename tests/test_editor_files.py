@@ -172,6 +172,12 @@ def test_saving_destroys_nothing_unless_that_is_agreed(write, original, now, har
     assert path.read_text() == level_text(editing.draft)
 
 
+def test_a_level_from_a_saved_run_has_no_file_where_there_is_none(tmp_path):
+    path = str(tmp_path / "theirs.toml")
+    assert not Editing(blank(), path, TOML).has_file
+    assert Editing(blank(), path).has_file
+
+
 def test_a_save_that_fails_half_way_leaves_the_file_whole(write, tmp_path, monkeypatch):
     def full(file):
         raise OSError(28, "No space left on device")

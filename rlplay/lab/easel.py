@@ -42,6 +42,8 @@ def solve(sketch: Sketch) -> Answer:
         return Answer(sketch.draft, problem, v, q, level.model.from_start(v))
     except InputError as error:
         return Answer(sketch.draft, str(error))
+    except MemoryError:  # a guest has little
+        return Answer(sketch.draft, "There is not enough memory to solve a grid of this size.")
 
 
 class Easel(Plan):

@@ -28,7 +28,9 @@ class Editing:
     def __init__(self, draft: Draft, name: str = NEW, original: str = "") -> None:
         """`name` is a level's name or path, and `original` the text that was read from there."""
         self.draft, self.name, self.original = draft, name.removesuffix(EDITED), original
-        self.has_file = name not in (NEW, *built_in_names()) and not name.endswith(EDITED)
+        named = name not in (NEW, *built_in_names()) and not name.endswith(EDITED)
+        # A saved run may come from elsewhere, and name a file that was never here.
+        self.has_file = named and (not original or os.path.lexists(name))
         self.kept_at: Path | None = None
         self._saved: Draft | None = draft
         self._kept: Draft | None = None
