@@ -123,7 +123,7 @@ class Editor(Painting):
             self.notice = f"Saved. To play it: rlplay play {printable(str(path))}"
         except InputError as error:
             self._keep()
-            self.notice = f"Not saved. {error} {COPY}"
+            self.notice = f"Not saved. {error}" + f" {COPY}" * (not self.easel.world.flaw)
 
     def action_text(self) -> None:
         self.app.push_screen(Listing(level_text(self.draft.narrow())))
