@@ -3,10 +3,10 @@
 import gc
 import importlib
 import os
-import sys
 
 import click
 
+from rlplay.cli.failures import PlainSpoken, prepare_streams
 from rlplay.core.errors import InputError, unknown
 
 COMMANDS = {
@@ -24,7 +24,7 @@ COMMANDS = {
 }
 
 
-class Commands(click.Group):
+class Commands(PlainSpoken):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -47,13 +47,6 @@ class Commands(click.Group):
             args = ["play", *args]
         return super().parse_args(ctx, args)
 
-    def invoke(self, ctx: click.Context) -> object:
-        try:
-            return super().invoke(ctx)
-        except InputError as error:
-            click.echo(f"rlplay: {error}", err=True)
-            ctx.exit(2)
-
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="rlplay")
@@ -66,6 +59,5 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and the compiler make many lasting objects, and scanning them stalls the screen.
     gc.set_threshold(50_000, 20, 100)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    prepare_streams()
     rlplay(prog_name="rlplay")
