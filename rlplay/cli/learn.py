@@ -1,5 +1,8 @@
 """rlplay learn."""
 
+import re
+from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any
 
 import click
@@ -7,11 +10,14 @@ import click
 from rlplay.agents import LEARNERS
 from rlplay.cli import flags
 from rlplay.cli.output import MOST_ROWS, Printer, print_json
+from rlplay.cli.progress import progress_line
+from rlplay.core.agent import Learner
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import plural, short
-from rlplay.core.options import describe
-from rlplay.lab.episodes import LOG_LEARNERS, learn, log_options, open_log
+from rlplay.core.options import Values, describe
+from rlplay.lab.episodes import LOG_LEARNERS, Problem, log_options, settle_for_log
 from rlplay.lab.learned import Learned
+from rlplay.lab.log_file import open_log
 from rlplay.planning.undiscounted import NoOptimumError
 
 USUAL = ("direct", "td", "model-based", "q-learning", "sarsa")
@@ -21,18 +27,32 @@ OPTIONS = [option for name in LOG_LEARNERS for option in log_options(LEARNERS[na
 def _read_initial(presets: tuple[str, ...]) -> dict[str, object]:
     initial: dict[str, object] = {}
     for preset in presets:
-        for part in preset.split(",") if preset.count("=") > 1 else [preset]:
+        # A comma parts two presets, but not (1,2)=8 or D=0,5.
+        for part in re.findall(r"[^=]*=[^=]*?(?:[,;](?=[^=]*=)|$)|.+", preset):
             state, equals, value = part.rpartition("=")
             if not equals:
                 raise InputError(
                     f"Cannot read --initial {quote(part)}. Write it as D=8, or D:east=8."
                 )
-            initial[state] = value
+            initial[state] = value.rstrip(",;")
     return initial
 
 
-def _number(x: float | None) -> str:
-    return "-∞" if x is None else short(x, 4)
+def _learners(agent: str | None, given: Mapping[str, object]) -> list[tuple[Learner, Values]]:
+    """Without --agent, each flag goes to those of the usual learners that have a use for it."""
+    if agent is not None:
+        return [settle_for_log(agent, given)]
+    own = {
+        name: {o.name: given[o.name] for o in log_options(LEARNERS[name]) if o.name in given}
+        for name in USUAL
+    }
+    for name in given.keys() - {key for used in own.values() for key in used}:
+        raise InputError(f"Nothing here uses {name}. Name a learner that has it, with --agent.")
+    return [settle_for_log(name, used) for name, used in own.items()]
+
+
+def _number(x: float) -> str:
+    return short(x, 4)
 
 
 def _print_working(out: Printer, learned: Learned) -> None:
@@ -52,9 +72,11 @@ def _print_working(out: Printer, learned: Learned) -> None:
         out.say(f"  {equation.name} = {equation.working} = {equation.result}")
 
 
-def _print_table(out: Printer, head: list[str], rows: list[list[str]], left: int) -> None:
+def _print_table(
+    out: Printer, head: list[str], rows: Iterable[list[str]], size: int, left: int
+) -> None:
     out.say()
-    out.table([head, *rows[:MOST_ROWS]], left, more=len(rows) - MOST_ROWS)
+    out.table([head, *islice(rows, MOST_ROWS)], left, more=size - MOST_ROWS)
 
 
 def _print_heading(out: Printer, learned: Learned) -> None:
@@ -64,21 +86,37 @@ def _print_heading(out: Printer, learned: Learned) -> None:
 
 
 def _print_details(out: Printer, learned: Learned) -> None:
-    if learned.sightings:
-        rows = [
-            [state, action, after, str(seen.times), _number(seen.prob), _number(seen.reward)]
-            for state, actions in learned.sightings.items()
-            for action, sightings in actions.items()
-            for after, seen in sightings
-        ]
-        _print_table(out, ["state", "action", "next", "seen", "T̂", "R̂"], rows, left=3)
-    if learned.q:
-        rows = [
+    recording = learned.recording
+    if learned.has_model:
+        rows = (
+            [x.state, x.action, x.next, str(x.times), _number(x.prob), _number(x.reward)]
+            for x in learned.outcomes(MOST_ROWS)
+        )
+        head = ["state", "action", "next", "seen", "T̂", "R̂"]
+        _print_table(out, head, rows, len(recording.tally.s), left=3)
+    if learned.q_array is not None:
+        rows = (
             [state, action, _number(q)]
-            for state, qs in learned.q.items()
+            for state, qs in learned.q_by_state()
             for action, q in qs.items()
-        ]
-        _print_table(out, ["state", "action", "Q"], rows, left=2)
+        )
+        _print_table(out, ["state", "action", "Q"], rows, recording.pairs, left=2)
+
+
+def _print_answers(out: Printer, answers: list[Learned], explain: bool) -> None:
+    first, alone = answers[0], len(answers) == 1
+    out.say(f"{plural(first.episodes, 'episode')}, {plural(first.steps, 'transition')}")
+    for learned in answers:
+        if explain:
+            out.say()
+        _print_heading(out, learned)
+        _print_working(out, learned)
+    if alone:
+        _print_details(out, first)
+    names = first.recording.names
+    head = ["state", *("V" if alone else answer.agent for answer in answers)]
+    rows = ([name, *(_number(answer.v[s]) for answer in answers)] for s, name in enumerate(names))
+    _print_table(out, head, rows, len(names), left=1)
 
 
 @click.command("learn")
@@ -117,51 +155,31 @@ def learn_command(
 
     Without --agent, it sets the answers of five learners side by side. gamma is 1 unless given.
     """
-    recorded, given, offered = (
-        open_log(log),
-        flags.given(options),
-        actions.replace(",", " ").split(),
-    )
-    own = {agent: given}
-    if agent is None:
-        own = {
-            name: {o.name: given[o.name] for o in log_options(LEARNERS[name]) if o.name in given}
-            for name in USUAL
-        }
-        for name in given.keys() - {key for used in own.values() for key in used}:
-            raise InputError(f"Nothing here uses {name}. Name a learner that has it, with --agent.")
-    presets = _read_initial(initial)
+    learners, presets = _learners(agent, flags.given(options)), _read_initial(initial)
+    offered = actions.replace(",", " ").split()
+    with progress_line("Reading") as progress:
+        recorded = open_log(log, progress)
+        problem = Problem(recorded, presets, offered)
     answers = []
-    for learner, used in own.items():
+    for learner, settled in learners:
         try:
-            answers.append(learn(recorded, str(learner), presets, offered, explain, seed, **used))
+            with progress_line(learner.title) as progress:
+                progress(0)
+                answers.append(problem.answer(learner, settled, explain, seed, progress))
         except NoOptimumError as error:
             if agent:
                 raise
-            click.echo(f"{learner} has no answer. {error}", err=True)
-    if recorded.doubt:
-        click.echo(recorded.doubt, err=True)
+            click.echo(f"{learner.name} has no answer. {error}", err=True)
+    if doubt := recorded.doubt:
+        click.echo(doubt, err=True)
     if as_json:
         return print_json(
             answers[0].report() if agent else {"agents": [answer.report() for answer in answers]}
         )
 
-    out, first = Printer(flags.detect_look(ascii, color)), answers[0]
-    out.say(f"{plural(first.episodes, 'episode')}, {plural(first.steps, 'transition')}")
-    for learned in answers:
-        if explain:
-            out.say()
-        _print_heading(out, learned)
-        _print_working(out, learned)
-    if agent:
-        _print_details(out, first)
-    rows = [
-        [state, *(_number(answer.values[state]) for answer in answers)] for state in first.values
-    ]
-    _print_table(
-        out, ["state", *("V" if agent else answer.agent for answer in answers)], rows, left=1
-    )
-    if any(answer.q for answer in answers) and not offered:
+    out = Printer(flags.detect_look(ascii, color))
+    _print_answers(out, answers, explain)
+    if any(answer.q_array is not None for answer in answers) and not offered:
         out.say(
             "\nA max counts only the actions that the log shows in a state. --actions adds others."
         )

@@ -7,37 +7,50 @@ from rlplay.core.errors import InputError
 
 LARGEST = 1e12  # keeps every sum and product in a run finite
 
-_DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-_NUMBER = re.compile(rf"([-+]?{_DECIMAL})(?:/({_DECIMAL})|(%))?")
-_DASHES = str.maketrans("−–—", "---", " ")
+_DECIMAL = r"(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
+_NUMBER = re.compile(rf" *+([-+]?) *+({_DECIMAL}) *+(?:/ *+({_DECIMAL})|(%))? *")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_TYPESET = _FULL_WIDTH | str.maketrans("−–—‐‑‒\u00a0\u2009\u202f", "------   ")
+_SPACED_THOUSANDS = re.compile(r"(?<=\d) (?=\d{3}\b)")
+# Two marks, or one mark twice, leave no doubt which of them groups the thousands.
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?=[.,])(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+DOUBTFUL_COMMA = re.compile(r"(?<![\w.,])[1-9]\d{0,2},\d{3}(?![\w.,])")
+DOUBTFUL_POINT = re.compile(r"(?<![\w.,])[1-9]\d{0,2}\.\d{3}(?![\w.,])")
+DECIMAL_COMMA = re.compile(r"\d,(?:\d\d?|\d{4,})(?![\d.,])|(?<![\d.,])0,\d")
 
 
 def read_number(given: object) -> float | None:
     """`0.2`, `-1`, `2/3` or `20%` as a number, or None if it is no such thing."""
-    match = _NUMBER.fullmatch(str(given).translate(_DASHES))
+    text = str(given)
+    match = _NUMBER.fullmatch(text) or _NUMBER.fullmatch(
+        _SPACED_THOUSANDS.sub("", text.translate(_TYPESET))
+    )
     if not match:
         return None
-    divisor = 100.0 if match[3] else float(match[2] or 1)
-    value = float(match[1]) / divisor if divisor else math.inf
+    sign, digits, below, percent_sign = match.groups()
+    divisor = 100.0 if percent_sign else float(below or 1)
+    value = float(sign + digits) / divisor if divisor else math.inf
     return value + 0.0 if math.isfinite(value) else None
 
 
-def read_cell(text: str) -> float | None:
-    """A number in a sheet, which may have a decimal comma. `1,000` is ambiguous, so is none."""
-    number = read_number(re.sub(r",(?!\d{3}$)|(?<=^0),|(?<=^-0),", ".", text.strip()))
+def read_cell(text: str, decimal_comma: bool = False) -> float | None:
+    """A number in a sheet, in any country's style. `1,000` is none, unless commas are decimal."""
+    text = text.strip().removeprefix("'")  # typed so that a spreadsheet keeps the + of +1
+    if "," in text:
+        if grouped := _GROUPED.fullmatch(text):
+            text = text.replace(grouped[1], "")
+        elif not decimal_comma and DOUBTFUL_COMMA.search(text):
+            return None
+    number = read_number(text.replace(",", "."))
     return number if number is not None and abs(number) <= LARGEST else None
 
 
-def refuse_mixed_decimals(text: str) -> None:
-    """For a sheet whose commas do not separate cells."""
-    if (
-        "," in text
-        and re.search(r"\d,\d", text)
-        and (doubt := re.search(r"(?<![\w.])[1-9]\d{0,2}\.\d{3}\b", text))
-    ):
-        raise InputError(
-            f"Beside decimal commas, {doubt[0]} may be thousands. Write it with no point."
-        )
+def doubtful(number: str) -> InputError:
+    """For `1,000`, or for `1.000` beside decimal commas."""
+    whole, part = re.split("[.,]", number)
+    return InputError(
+        f"{number} may be thousands, or a decimal. Write it as {whole}{part} or as {number}0."
+    )
 
 
 def _special(x: float) -> str:

@@ -1,19 +1,19 @@
 """Finds a level by its built-in name or its path."""
 
+import os
 from importlib import resources
 from os import PathLike
 from pathlib import Path
 
-from rlplay.core.errors import InputError, printable, unknown
+from rlplay.core.errors import printable, unknown, within
 from rlplay.core.options import GAMMA, MAX_STEPS
 from rlplay.lab.files import read_text
 from rlplay.lab.level import Level
-from rlplay.lab.level_file import read_level
+from rlplay.lab.level_file import MOST_MEGABYTES, read_level, refuse_slips
 from rlplay.lab.settings import read_level_options, read_seed
 from rlplay.worlds.from_gym import open_gym
 from rlplay.worlds.table import Ready
 
-MOST_MEGABYTES = 16
 # In teaching order. A level that is not named here is listed last.
 ORDER = (
     "book bridge discount cliff windy maze switchback four-rooms frozen-lake frozen-lake-8x8 "
@@ -47,12 +47,11 @@ def _find(source: str | PathLike[str]) -> Level:
     if isinstance(source, str) and source[:4].lower() == "gym:":
         return _from_gym(source[4:])
     path = Path(source)
-    if len(path.parts) <= 1 and not path.suffix and len(path.name) < 200 and not path.exists():
+    if len(path.parts) <= 1 and not path.suffix and not (source and os.path.lexists(path)):
         raise unknown("level or file", source, built_in_names())
-    try:
-        level = read_level(read_text(path, MOST_MEGABYTES), str(path), path.stem)
-    except InputError as error:
-        raise InputError(f"{printable(str(path))}: {error}") from None
+    with within(path):
+        level = read_level(read_text(path, MOST_MEGABYTES), printable(str(path)), path.stem)
+        refuse_slips(level)
     return level
 
 

@@ -1,45 +1,39 @@
 """Learning from recorded episodes, as a homework problem asks."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from os import PathLike
-from pathlib import Path
-from typing import Any, NoReturn
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from rlplay.agents import LEARNERS, model_based
 from rlplay.agents.follower import OPTIMAL, RANDOM
-from rlplay.agents.model import Observer
 from rlplay.agents.options import EXPLORING
 from rlplay.agents.tabular import tables
-from rlplay.core.agent import Brief, Learner, Listener, Sighting
-from rlplay.core.errors import InputError, printable, quote, unknown
+from rlplay.core.agent import Brief, Learner, Listener
+from rlplay.core.arrays import Floats
+from rlplay.core.equation import Equation
+from rlplay.core.errors import InputError, quote, unknown
 from rlplay.core.journal import last_updates, new_journal
 from rlplay.core.kernel import quickest
-from rlplay.core.mdp import evenly, legal
+from rlplay.core.mdp import evenly, legal, new_mdp
 from rlplay.core.options import GAMMA, POLICY, Option, Values, defaults, read_options
 from rlplay.core.rng import Rng, stream
 from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
-from rlplay.lab.files import read_text
+from rlplay.lab.files import File
 from rlplay.lab.learned import Learned, Worked
-from rlplay.lab.log_file import MOST_MEGABYTES, Log, read_log
+from rlplay.lab.log_file import Log, Progress, open_log
+from rlplay.lab.log_names import name_key
 from rlplay.lab.settings import OPTIONS, find_learner, read_seed, select_strategy, split_agent
 from rlplay.lab.tape import Recording, replay
 from rlplay.planning.bellman import Bellman
 from rlplay.planning.optimum import optimum
 from rlplay.planning.planners import Sweep
 from rlplay.planning.sums import action_sums
-from rlplay.worlds.table import Row, read_amount, tabulate
+from rlplay.worlds.table import read_amount
 
 MOST_EXPLAINED = 100_000  # transitions
+BURST = 4096  # transitions between chances for Ctrl-C to get in
 LOG_LEARNERS = [name for name, x in LEARNERS.items() if x.tabular and x not in (RANDOM, OPTIMAL)]
-
-
-def open_log(path: str | PathLike[str]) -> Log:
-    try:
-        return read_log(read_text(Path(path), MOST_MEGABYTES))
-    except InputError as error:
-        raise InputError(f"{printable(str(path))}: {error}") from None
 
 
 def log_options(learner: Learner) -> tuple[Option, ...]:
@@ -48,7 +42,7 @@ def log_options(learner: Learner) -> tuple[Option, ...]:
     return (GAMMA, *(option for option in learner.options if option.name not in unused))
 
 
-def _settle(agent: str, flags: Mapping[str, object]) -> tuple[Learner, dict[str, Any]]:
+def settle_for_log(agent: str, flags: Mapping[str, object]) -> tuple[Learner, dict[str, Any]]:
     name, given = split_agent(agent)
     learner, implied = find_learner(name)
     if learner.name not in LOG_LEARNERS:
@@ -66,17 +60,30 @@ def _settle(agent: str, flags: Mapping[str, object]) -> tuple[Learner, dict[str,
 
 
 def _find(what: str, given: str, names: Sequence[str]) -> int:
+    key = name_key(given.strip())
     for at, name in enumerate(names):
-        if name.casefold() == given.strip().casefold():
+        if name_key(name) == key:
             return at
     raise unknown(f"{what} in initial:", given, names)
 
 
-def _preset(agent: Any, recording: Recording, initial: Mapping[str, float]) -> None:
+class Preset(NamedTuple):
     """`D` sets V(D), or every Q(D,·); `D:east` sets one Q."""
-    for key, value in initial.items():
-        state, _, action = key.partition(":")
-        s = _find("state", state, recording.names)
+
+    key: str
+    s: int
+    action: str
+    value: float
+
+
+def _read_preset(key: str, value: object, states: Sequence[str]) -> Preset:
+    is_state = ":" not in key or name_key(key.strip()) in map(name_key, states)
+    state, _, action = (key, "", "") if is_state else key.rpartition(":")
+    return Preset(key, _find("state", state, states), action, read_amount(value, f"initial {key}"))
+
+
+def _preset(agent: Any, recording: Recording, presets: Iterable[Preset]) -> None:
+    for key, s, action, value in presets:
         if hasattr(agent, "v"):
             if action:
                 raise InputError(f"This learner keeps no Q, so initial cannot set {quote(key)}.")
@@ -87,28 +94,29 @@ def _preset(agent: Any, recording: Recording, initial: Mapping[str, float]) -> N
                 table.q[s, a] = value
 
 
-def _solve_model(agent: Any, recording: Recording, gamma: float) -> Sweep:
-    """Solve the learned model exactly. An action that was never taken keeps its first value."""
-    rows = []
-    for s, count in enumerate(recording.choices.tolist()):
-        for a in range(count):
-            seen = model_based.LEARNER.model(agent, s, a)
-            rows += [Row(s, str(a), x.s2, x.prob, x.reward, x.done) for x in seen]
-            if not seen:
-                rows.append(Row(s, str(a), s, 1.0, agent.table.q[s, a], True))
-    starts = dict.fromkeys(np.flatnonzero(recording.choices).tolist(), 1.0)
-    model = Bellman(tabulate(len(recording.names), rows, starts)[0], gamma)
-    v = optimum(model).v
-    agent.table.q[...] = model.q(v)
-    return Sweep(0, v, agent.table.q, v, model, None)
+def _learned_model(recording: Recording, q: Floats, gamma: float) -> Bellman:
+    """An action that was never taken pays its first value, from `q`, and ends the episode."""
+    seen, width = recording.tally, recording.width
+    untried = legal(recording.choices, width)
+    untried[seen.s, seen.a] = False
+    s, a = np.nonzero(untried)
+    pair = np.append(seen.s * width + seen.a, s * width + a)
+    order = np.argsort(pair, kind="stable")
+    mdp = new_mdp(
+        counts=np.bincount(pair, minlength=q.size).reshape(q.shape),
+        prob=np.append(seen.prob, np.ones(len(s)))[order],
+        to=np.append(seen.s2, s)[order],
+        reward=np.append(seen.reward, q[s, a])[order],
+        done=np.append(seen.done, np.ones(len(s), bool))[order],
+        starts=np.flatnonzero(recording.choices),
+    )
+    return Bellman(mdp, gamma)
 
 
-def _by_action(recording: Recording, entry: Any) -> dict[str, dict[str, Any]]:
-    return {
-        recording.name(s): {name: entry(s, a) for a, name in enumerate(actions)}
-        for s, actions in enumerate(recording.listed)
-        if actions
-    }
+def _sums(solved: Sweep, recording: Recording) -> Iterator[Equation]:
+    seen = recording.tally
+    for s, a in dict.fromkeys(zip(seen.s.tolist(), seen.a.tolist(), strict=True)):
+        yield next(action_sums(solved, s, a, f"Q({recording.name(s)},{recording.symbol(s, a)})"))
 
 
 def _brief(learner: Learner, options: Values, recording: Recording) -> Brief:
@@ -129,29 +137,88 @@ def _brief(learner: Learner, options: Values, recording: Recording) -> Brief:
     )
 
 
-def _listen(listener: Listener, recording: Recording, rng: Rng) -> None:
+def _listen(listener: Listener, recording: Recording, rng: Rng, progress: Progress | None) -> None:
     tape, journal = recording.tape, new_journal(len(recording.choices), recording.width)
-    args = tape, listener, journal, rng, 0, len(tape.s)
-    quickest(replay, args, len(tape.s) * PLAIN_SECONDS_PER_STEP)(*args)
+    size = len(tape.s)
+    play = quickest(replay, (tape, listener, journal, rng, 0, size), size * PLAIN_SECONDS_PER_STEP)
+    for first in range(0, size, BURST):
+        play(tape, listener, journal, rng, first, min(size, first + BURST))
+        if progress:
+            progress(first / size)
+
+
+def _worked(recording: Recording, i: int, updates: list[Equation]) -> Worked:
+    tape = recording.tape
+    s, a, s2 = tape.s.item(i), tape.a.item(i), tape.s2.item(i)
+    said = recording.name(s), recording.symbol(s, a), recording.name(s2), tape.r.item(i)
+    return Worked(tape.episode.item(i), said, updates)
 
 
 def _listen_aloud(
     listener: Listener, recording: Recording, rng: Rng, learner: Learner, brief: Brief
 ) -> Iterator[Worked]:
     tape = recording.tape
-    if len(tape.s) > MOST_EXPLAINED:
-        raise InputError(f"explain is limited to {MOST_EXPLAINED:,} transitions. Shorten the log.")
     most = 2 * brief.options["max_steps"] + 1 + brief.options.get("planning_steps", 0)
     journal = new_journal(len(recording.choices), recording.width, most)
-    for i, (s, a, s2) in enumerate(np.column_stack([tape.s, tape.a, tape.s2]).tolist()):
+    for i in range(len(tape.s)):
         replay(tape, listener, journal, rng, i, i + 1)
-        said = recording.name(s), recording.symbol(s, a), recording.name(s2), float(tape.r[i])
         updates = [learner.explain(update, recording) for update in last_updates(journal)]
-        yield Worked(int(tape.episode[i]), said, updates)
+        yield _worked(recording, i, updates)
+
+
+class Problem:
+    """A log and what is given with it, for any number of learners to answer."""
+
+    def __init__(self, log: Log, initial: Mapping[str, object], actions: Sequence[str]) -> None:
+        self.presets = [_read_preset(key, value, log.states) for key, value in initial.items()]
+        self.recording = Recording(log, {preset.s for preset in self.presets}, actions)
+
+    def answer(
+        self,
+        learner: Learner,
+        options: Values,
+        explain: bool,
+        seed: int | None,
+        progress: Progress | None = None,
+    ) -> Learned:
+        recording, seed = self.recording, read_seed(seed)
+        if explain and len(recording.tape.s) > MOST_EXPLAINED:
+            raise InputError(
+                f"explain is limited to {MOST_EXPLAINED:,} transitions. Shorten the log."
+            )
+        brief, rng = _brief(learner, options, recording), stream(seed, "agent")
+        agent: Any = learner.build(brief)
+        _preset(agent, recording, self.presets)
+
+        working, sums = [], []
+        if learner is model_based.LEARNER:  # the whole log is counted, and solved once, exactly
+            model = _learned_model(recording, agent.table.q, options[GAMMA.name])
+            v = optimum(model).v
+            agent.table.q[...] = model.q(v)
+            if explain:
+                working = [_worked(recording, i, []) for i in range(len(recording.tape.s))]
+                sums = list(_sums(Sweep(0, v, agent.table.q, v, model, None), recording))
+        elif explain:
+            working = list(_listen_aloud(agent, recording, rng, learner, brief))
+        else:
+            _listen(agent, recording, rng, progress)
+
+        readouts, states = learner.readouts(agent), np.arange(len(recording.names))
+        return Learned(
+            agent=learner.name,
+            options=options,
+            seed=seed if learner.draws else None,
+            recording=recording,
+            v=readouts["values"].read(states),
+            q_array=readouts["q"].read(states) if "q" in readouts else None,
+            has_model=learner.model(agent, 0, 0) is not None,
+            working=working,
+            sums=sums,
+        )
 
 
 def learn(
-    log: Log | str | PathLike[str],
+    log: Log | File,
     agent: str = "direct",
     initial: Mapping[str, object] | None = None,
     actions: Sequence[str] = (),
@@ -160,41 +227,6 @@ def learn(
     **options: object,
 ) -> Learned:
     """One learner's answer to a log of episodes. γ is 1 unless it is given."""
-    log = log if isinstance(log, Log) else open_log(log)
-    learner, settled = _settle(agent, options)
-    given = {key: read_amount(value, f"initial {key}") for key, value in (initial or {}).items()}
-    valued = {_find("state", key.partition(":")[0], log.states) for key in given}
-    recording = Recording(log, valued, actions)
-    brief = _brief(learner, settled, recording)
-    mind: Any = learner.build(brief)
-    _preset(mind, recording, given)
-
-    # A model is only filled as the log goes by. It is solved once, exactly, at the end.
-    listener = Observer(mind.model) if learner is model_based.LEARNER else mind
-    seed, working, sums = read_seed(seed), [], []
-    if explain:
-        working = list(_listen_aloud(listener, recording, stream(seed, "agent"), learner, brief))
-    else:
-        _listen(listener, recording, stream(seed, "agent"))
-    if listener is not mind:
-        solved = _solve_model(mind, recording, settled[GAMMA.name])
-        for s, a in np.argwhere(mind.model.tries).tolist() if explain else ():
-            name = f"Q({recording.name(s)},{recording.symbol(s, a)})"
-            sums.append(next(action_sums(solved, s, a, name)))
-
-    def seen(s: int, a: int) -> list[tuple[str, Sighting]]:
-        return [(recording.name(x.s2), x) for x in learner.model(mind, s, a) or ()]
-
-    readouts, states = learner.readouts(mind), np.arange(len(recording.names))
-    return Learned(
-        agent=learner.name,
-        options=settled,
-        seed=seed if learner.draws else None,
-        steps=len(log.s),
-        episodes=int(recording.tape.episode[-1]),
-        values=dict(zip(recording.names, readouts["values"].read(states).tolist(), strict=True)),
-        q=_by_action(recording, readouts["q"].read(states).item) if "q" in readouts else None,
-        sightings=None if learner.model(mind, 0, 0) is None else _by_action(recording, seen),
-        working=working,
-        sums=sums,
-    )
+    learner, settled = settle_for_log(agent, options)
+    problem = Problem(log if isinstance(log, Log) else open_log(log), initial or {}, actions)
+    return problem.answer(learner, settled, explain, seed)

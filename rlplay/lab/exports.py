@@ -1,6 +1,7 @@
 """A comparison as a CSV file, and as a figure for a report."""
 
 import csv
+import io
 from importlib.util import find_spec
 from itertools import cycle
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import plural
 from rlplay.lab.comparison import Band, Comparison, heights
-from rlplay.lab.files import File, as_text, writing
+from rlplay.lab.files import File, as_text, write_whole
 from rlplay.lab.measures import MEASURES
 
 if TYPE_CHECKING:
@@ -39,14 +40,14 @@ def write_csv(comparison: Comparison, path: File) -> None:
     """A row for each agent and x. What was not measured there is left empty."""
     others = [f"{name}_{part}" for name in MEASURES if name != "return" for part in PARTS]
     blank = [None] * len(PARTS)
-    with writing(path) as file, file.open("w", encoding="utf-8", newline="") as out:
-        writer = csv.writer(out)
-        writer.writerow(["agent", "x", *PARTS, *others])
-        for result in comparison.agents:
-            columns = [_by_x(result.band(name)) for name in MEASURES]
-            for x in result.x.tolist():
-                numbers = (number for column in columns for number in column.get(x, blank))
-                writer.writerow([as_text(result.agent), x, *numbers])
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(["agent", "x", *PARTS, *others])
+    for result in comparison.agents:
+        agent, columns = as_text(result.agent), [_by_x(result.band(name)) for name in MEASURES]
+        for x in result.x.tolist():
+            numbers = (number for column in columns for number in column.get(x, blank))
+            writer.writerow([agent, x, *numbers])
+    write_whole(path, text.getvalue().encode(errors="replace"), overwrite=True)
 
 
 def draw_figure(comparison: Comparison, measure: str) -> "Figure":
@@ -93,5 +94,5 @@ def draw_figure(comparison: Comparison, measure: str) -> "Figure":
 
 def save_figure(figure: "Figure", path: File) -> None:
     check_figure(path)
-    with writing(path) as file:
-        figure.savefig(file)
+    figure.savefig(data := io.BytesIO(), format=Path(path).suffix[1:].lower())
+    write_whole(path, data.getvalue(), overwrite=True)

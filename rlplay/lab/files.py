@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -12,14 +13,24 @@ from rlplay.core.errors import InputError, printable
 
 File = str | PathLike[str]
 
+# A spreadsheet may split at a semicolon or a tab too, whatever the file's own separator is.
+_CELL_START = r"(?:^|(?<=[;\t\r\n]))"
+_FORMULA = r"""(?=['"\s]*+[-=+@＝＋－＠])"""
+
 
 def read_text(path: Path, most_megabytes: int) -> str:
     most = most_megabytes * 2**20
     try:
         with path.open("rb") as file:
-            data = file.read(most + 1)
-        if len(data) > most:
+            size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+            data = b"" if size > most else file.read(most + 1)
+        if max(size, len(data)) > most:
             raise InputError(f"The file is larger than the limit of {most_megabytes} MB.")
+        if data.startswith(b"PK\3\4"):
+            raise InputError(
+                "This is not UTF-8 text. Save a spreadsheet as CSV UTF-8; "
+                "for a saved run, use: rlplay open"
+            )
         text = data.decode("utf-8-sig")
         if "\0" in text:  # UTF-16 with no byte-order mark happens to decode
             raise UnicodeError
@@ -40,38 +51,68 @@ def writing(path: File) -> Iterator[Path]:
         raise InputError(f"Cannot write {printable(str(path))}: {error.strerror}.") from None
 
 
+def _is_stream(file: Path) -> bool:
+    """Such as /dev/stdout, which is written to and never replaced."""
+    named = file.parent in (Path("/dev"), Path("/dev/fd"))  # it may lead to an ordinary file
+    return file.is_fifo() or file.is_char_device() or (named and file.exists())
+
+
+@contextmanager
+def _draft(file: Path, data: bytes, overwrite: bool) -> Iterator[tuple[Path, Path]]:
+    """The data, safe on the disk beside the file that it is for; and that file, past any link."""
+    if not overwrite and os.path.lexists(file):
+        raise FileExistsError
+    target = Path(os.path.realpath(file))
+    with suppress(FileNotFoundError):
+        target.open("r+b").close()  # renaming would get round a file's being read-only
+        if target.suffix.lower() == ".py":  # an agent, and nothing here writes Python
+            raise FileExistsError
+    draft = target.with_name(f".rlplay-{os.urandom(6).hex()}.part")
+    try:
+        with draft.open("xb") as out:
+            with suppress(OSError):
+                shutil.copymode(target, draft)
+            out.write(data)
+            out.flush()
+            os.fsync(out.fileno())
+        yield draft, target
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
 def check_writable(path: File, overwrite: bool = True) -> None:
     """Leaves the file as it was."""
     with writing(path) as file:
-        existed = file.exists()
-        file.open("a" if overwrite else "x").close()
-        if not existed:
-            file.resolve().unlink()
+        if not (overwrite and _is_stream(file)):
+            with _draft(file, b"\n", overwrite):
+                pass
 
 
 def write_whole(path: File, data: bytes, overwrite: bool) -> None:
     with writing(path) as file:
-        draft = file.with_name(f".{file.name}.{os.getpid()}.part")
-        try:
-            with draft.open("wb") as out:
+        if overwrite and _is_stream(file):
+            with file.open("ab") as out:
                 out.write(data)
-                out.flush()
-                os.fsync(out.fileno())
+            return
+        with _draft(file, data, overwrite) as (draft, target):
             if not overwrite:
-                file.touch(exist_ok=False)  # claims the name
-            draft.replace(file)
-        finally:
-            with suppress(OSError):
-                draft.unlink()
+                target.touch(exist_ok=False)  # claims the name
+            draft.replace(target)
 
 
 def unused_name(stem: str, suffix: str) -> Path:
     """In the current folder."""
-    stem = re.sub(r"[^\w-]+", "-", stem).strip("-")[:80]
+    stem = re.sub(r"[^\w-]+", "-", stem).strip("-")[:60]  # at most 240 bytes
     paths = (Path(f"{stem}{f'-{n}' if n > 1 else ''}{suffix}") for n in count(1))
     return next(path for path in paths if not os.path.lexists(path))
 
 
 def as_text(text: str) -> str:
-    """For a CSV file: a spreadsheet would take some text for a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    """For a CSV file: an apostrophe keeps a spreadsheet from taking text for a formula."""
+    return re.sub(_CELL_START + _FORMULA, "'", text)
+
+
+def from_text(text: str) -> str:
+    """Undoes `as_text`."""
+    return re.sub(f"{_CELL_START}'{_FORMULA}", "", text) if "'" in text else text

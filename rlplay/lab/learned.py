@@ -1,11 +1,14 @@
 """One learner's answer to a log."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from rlplay.core.agent import Sighting
+from rlplay.core.arrays import Floats
 from rlplay.core.equation import Equation
 from rlplay.core.options import Values
+from rlplay.lab.tape import Recording
 
 
 class Worked(NamedTuple):
@@ -16,30 +19,71 @@ class Worked(NamedTuple):
     updates: list[Equation]
 
 
-@dataclass(frozen=True)
+class Outcome(NamedTuple):
+    state: str
+    action: str
+    next: str
+    times: int
+    prob: float
+    reward: float
+
+
+@dataclass(frozen=True, eq=False)
 class Learned:
+    """A long log has millions of entries, so they get their names only when they are asked for."""
+
     agent: str
     options: Values
     seed: int | None  # if the learner drew anything at random
-    steps: int
-    episodes: int
-    values: dict[str, float | None]
-    q: dict[str, dict[str, float | None]] | None
-    sightings: dict[str, dict[str, list[tuple[str, Sighting]]]] | None = field(repr=False)
+    recording: Recording = field(repr=False)
+    v: Floats = field(repr=False)
+    q_array: Floats | None = field(repr=False)
+    has_model: bool = field(repr=False)
     working: list[Worked] = field(repr=False)
     sums: list[Equation] = field(repr=False)  # of a solved model
 
     @property
+    def steps(self) -> int:
+        return len(self.recording.tape.s)
+
+    @property
+    def episodes(self) -> int:
+        return int(self.recording.tape.episode[-1])
+
+    @cached_property
+    def values(self) -> dict[str, float]:
+        return dict(zip(self.recording.names, self.v.tolist(), strict=True))
+
+    def q_by_state(self) -> Iterator[tuple[str, dict[str, float]]]:
+        if (q := self.q_array) is not None:
+            for s, actions in self.recording.acting():
+                yield self.recording.name(s), dict(zip(actions, q[s].tolist(), strict=False))
+
+    @cached_property
+    def q(self) -> dict[str, dict[str, float]] | None:
+        return None if self.q_array is None else dict(self.q_by_state())
+
+    def outcomes(self, most: int | None = None) -> Iterator[Outcome]:
+        names = self.recording.names
+        columns = (part[:most].tolist() for part in self.recording.tally)
+        here, actions = -1, []
+        for s, a, s2, _, times, prob, reward in zip(*columns, strict=True):
+            if s != here:
+                here, actions = s, self.recording.actions(s)
+            yield Outcome(names[s], actions[a], names[s2], times, prob, reward)
+
+    @cached_property
     def model(self) -> dict[str, dict[str, dict[str, float]]] | None:
         """T̂, as {state: {action: {next: probability}}}."""
-        if self.sightings is None:
+        if not self.has_model:
             return None
-        model: dict[str, dict[str, dict[str, float]]] = {}
-        for state, actions in self.sightings.items():
-            for action, seen in actions.items():
-                chances = model.setdefault(state, {}).setdefault(action, {})
-                for after, sighting in seen:
-                    chances[after] = chances.get(after, 0.0) + sighting.prob
+        model: dict[str, dict[str, dict[str, float]]] = {
+            self.recording.name(s): {action: {} for action in actions}
+            for s, actions in self.recording.acting()
+        }
+        for outcome in self.outcomes():
+            chances = model[outcome.state][outcome.action]
+            chances[outcome.next] = chances.get(outcome.next, 0.0) + outcome.prob
         return model
 
     def report(self) -> dict[str, Any]:

@@ -5,20 +5,22 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
-import rtoml
 
-from rlplay.core.errors import InputError, printable, unknown
+from rlplay.core.errors import InputError, printable, quote, unknown
 from rlplay.core.options import GAMMA, MAX_STEPS, Option, Values, defaults, read_options, spelling
+from rlplay.core.pasted import tidy
 from rlplay.core.world import Blueprint
 from rlplay.lab.level import Level
-from rlplay.lab.settings import LEARNER_OPTIONS, find_learner, select_strategy
+from rlplay.lab.settings import LEARNER_OPTIONS, OPTIONS, find_learner, select_strategy
+from rlplay.lab.toml_text import is_toml, read_toml
 from rlplay.worlds import grid
 from rlplay.worlds.bandit import BanditFile, read_bandit
 from rlplay.worlds.chase import ChaseBlueprint
 from rlplay.worlds.chase_maze import ChaseFile
 from rlplay.worlds.grid_layout import GridFile, Tile, read_layout
-from rlplay.worlds.table import TableFile, read_table
+from rlplay.worlds.table import Ready, Table, TableFile, read_table, refuse_slip_of_case
 
+MOST_MEGABYTES = 16
 T = TypeVar("T")
 
 
@@ -37,6 +39,14 @@ class Kind(NamedTuple):
     suggested: Values = {}
     learner: str = "q-learning"
 
+    @property
+    def declared(self) -> tuple[Option, ...]:
+        return (GAMMA, *self.options, MAX_STEPS)
+
+    @property
+    def keys(self) -> list[str]:
+        return [*Heading.__struct_fields__, *self.file.__struct_fields__, *defaults(self.declared)]
+
 
 KINDS = {
     "grid": Kind(GridFile, grid.OPTIONS, lambda file: grid.GridBlueprint(read_layout(file))),
@@ -46,13 +56,35 @@ KINDS = {
 }
 # Tables whose entries have names of the user's choosing, and keys of ours.
 ENTRIES: dict[str, type[msgspec.Struct]] = {"tiles": Tile}
+PLAIN_TYPES = {
+    "str": "text in quotes",
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "array": "a list",
+    "object": "a [table]",
+}
+
+
+def _unknown_key(key: str, known: Iterable[str], where: str) -> InputError:
+    """A key may be right, but in the wrong place or in the wrong kind of level."""
+    kinds = [name for name, kind in KINDS.items() if spelling(key) in kind.keys]
+    if where and (kinds or spelling(key) == "kind"):
+        return InputError(f"The key {spelling(key)} is{where}. Move it above the first [heading].")
+    if kinds:
+        return InputError(
+            f'Unknown key {quote(key)} for this kind of level. It goes with kind = "{kinds[0]}".'
+        )
+    if not where and spelling(key) in defaults(LEARNER_OPTIONS):
+        return InputError(f"The key {spelling(key)} is a learner's. Move it under [agent].")
+    return unknown(f"key{where}", key, known)
 
 
 def _respell(table: Mapping[str, Any], known: Iterable[str], where: str = "") -> dict[str, Any]:
     respelled = {}
     for key, value in table.items():
         if spelling(key) not in known:
-            raise unknown(f"key{where}", key, known)
+            raise _unknown_key(key, known, where)
         if spelling(key) in respelled:
             raise InputError(f"The key {spelling(key)} is set twice{where}. Keep one.")
         respelled[spelling(key)] = value
@@ -65,24 +97,18 @@ def _convert(table: Mapping[str, Any], struct: type[T]) -> T:
     except msgspec.ValidationError as error:
         problem, _, path = str(error).replace("`", "").partition(" - at $.")
         problem = problem.replace("Object missing required field", "The file needs the key")
+        for jargon, plain in PLAIN_TYPES.items():
+            problem = re.sub(rf"\b{jargon}\b", plain, problem.replace(" | null", ""))
         raise InputError(f"{path}: {problem.lower()}." if path else f"{problem}.") from None
 
 
 def _parse(text: str, lay: bool) -> dict[str, Any]:
-    text = re.sub(r"\A\s*sep=.\s*\n", "", text)  # a spreadsheet's hint, not a key
-    if not re.search(r"^[ \t]*[\w\"' .-]{1,40}=", text, re.MULTILINE):
-        return {
-            "map": text,
-            "kind": "chase" if lay or re.search("^ *%%", text, re.MULTILINE) else "grid",
-        }
-    try:
-        table: dict[str, Any] = rtoml.loads(re.sub(r"\r\n?", "\n", text).replace("−", "-"))
-    except rtoml.TomlParsingError as error:
-        raise InputError(
-            f"This is not valid TOML: {printable(str(error))[:200]}. "
-            'Text and fractions need quotes, as in noise = "2/3".'
-        ) from None
-    return table
+    if len(text) > MOST_MEGABYTES * 2**20:
+        raise InputError(f"The level is larger than the limit of {MOST_MEGABYTES} MB.")
+    if is_toml(text):
+        return read_toml(text)
+    walled = "%" in text and re.search(r"^ *+%[,;\t]?%", tidy(text), re.MULTILINE)
+    return {"map": text, "kind": "chase" if lay or walled else "grid"}
 
 
 def read_level(text: str, name: str, title: str) -> Level:
@@ -91,16 +117,16 @@ def read_level(text: str, name: str, title: str) -> Level:
     kinds = [table.pop(key) for key in list(table) if spelling(key) == "kind"] or ["grid"]
     if (kind := KINDS.get(spelling(kinds[0]))) is None:
         raise unknown("kind", kinds[0], KINDS)
-    declared = (GAMMA, *kind.options, MAX_STEPS)
-    options = defaults(declared)
-    table = _respell(table, [*Heading.__struct_fields__, *kind.file.__struct_fields__, *options])
+    if len(kinds) > 1:
+        raise InputError("The key kind is set twice. Keep one.")
+    table, options = _respell(table, kind.keys), defaults(kind.declared)
     for key, struct in ENTRIES.items():
         if isinstance(entries := table.get(key), dict):
             for entry, keys in entries.items():
                 if isinstance(keys, dict):
                     where = f" in [{key}.{printable(entry)}]"
                     entries[entry] = _respell(keys, struct.__struct_fields__, where)
-    options |= read_options({key: table[key] for key in options if key in table}, declared)
+    options |= read_options({key: table[key] for key in options if key in table}, kind.declared)
 
     heading = _convert(table, Heading)
     agent = _respell(heading.agent, ["name", *defaults(LEARNER_OPTIONS)], " in [agent]")
@@ -118,3 +144,20 @@ def read_level(text: str, name: str, title: str) -> Level:
         suggested_options=suggested
         | select_strategy(implied | read_options(agent, LEARNER_OPTIONS)),
     )
+
+
+def refuse_slips(level: Level) -> None:
+    """Refuses what has a meaning, but hardly the one intended.
+
+    This is for level files only: nobody can mend the level inside a saved run.
+    """
+    if isinstance(level.blueprint, Ready) and isinstance(level.world, Table):
+        refuse_slip_of_case(level.world)
+    if not is_toml(level.text):
+        for line in f"{level.text[:2000]}\n{level.text[-2000:]}".splitlines():
+            setting = re.fullmatch(r"([\w -]+): *\S+", line.strip(" \t,;"))
+            if setting and (key := spelling(setting[1])) in defaults(OPTIONS):
+                raise InputError(
+                    f"{quote(setting[0])} would be taken for a caption, and set nothing. Delete it "
+                    f"and give --{key.replace('_', '-')}, or write the level as TOML."
+                )

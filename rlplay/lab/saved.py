@@ -5,6 +5,8 @@ Nothing in it is ever run or unpickled.
 
 import csv
 import io
+import stat
+import tokenize
 import zipfile
 import zlib
 from pathlib import Path
@@ -17,21 +19,37 @@ from numpy.typing import NDArray
 
 from rlplay.agents import LEARNERS
 from rlplay.core.arrays import named_memory
-from rlplay.core.errors import InputError, printable, unknown
+from rlplay.core.errors import InputError, printable, unknown, within
 from rlplay.core.options import Value
-from rlplay.lab.catalogue import MOST_MEGABYTES, load
+from rlplay.lab.catalogue import load
 from rlplay.lab.files import File, as_text, write_whole, writing
 from rlplay.lab.history import Moment, Played
 from rlplay.lab.level import Level
-from rlplay.lab.level_file import read_level
+from rlplay.lab.level_file import MOST_MEGABYTES, read_level
 from rlplay.lab.plan import MOST_SWEEPS, Plan
 from rlplay.lab.run import Run
+from rlplay.lab.saved_checks import can_be_told, is_sound
 from rlplay.lab.session import Session, recipe, start
 from rlplay.planning.planners import PLANNERS
 
 FORMAT = 1
 SUFFIX = ".rlplay"
 MOST_JSON_BYTES = 8 * MOST_MEGABYTES * 2**20
+DAMAGED = "This is not a saved run, or it is damaged. For a level file, use: rlplay play"
+# What zipfile, msgspec and NumPy raise on bytes that they cannot make sense of.
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    msgspec.DecodeError,
+    tokenize.TokenError,
+    ArithmeticError,
+    EOFError,
+    LookupError,
+    RuntimeError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
 
 
 class Version(msgspec.Struct):
@@ -87,7 +105,17 @@ def _fill(array: NDArray[Any], archive: zipfile.ZipFile, name: str) -> None:
         array[...] = np.frombuffer(file.read(array.nbytes + 1), kind).reshape(shape)
 
 
+def _plain(move: Played) -> Played:
+    state, action, after = map(printable, (move.state, move.action, move.next))
+    return move._replace(state=state, action=action, next=after)
+
+
 def _read(archive: zipfile.ZipFile) -> Session:
+    methods = {member.compress_type for member in archive.infolist()}
+    if methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:  # others unpack with no limit
+        raise InputError(DAMAGED)
+    if archive.getinfo("run.json").file_size > MOST_JSON_BYTES:
+        raise InputError(f"Its run.json is past the limit of {MOST_JSON_BYTES >> 20} MB.")
     with archive.open("run.json") as file:
         text = file.read(MOST_JSON_BYTES)
     if (version := msgspec.json.decode(text, type=Version).format) != FORMAT:
@@ -103,11 +131,10 @@ def _read(archive: zipfile.ZipFile) -> Session:
         return session
     for name, array in named_memory(session.rig):
         _fill(array, archive, f"{name}.npy")
-    last = manifest.last
-    if not session.world.actions(session.s) or (last and not session.world.narrate(last.step)):
-        raise ValueError("it stands in no state")
-    session.last = last
-    session.begin_history(manifest.played)
+    if not is_sound(session):
+        raise InputError(DAMAGED)
+    session.last = manifest.last if can_be_told(manifest.last, session) else None
+    session.begin_history(map(_plain, manifest.played))
     return session
 
 
@@ -128,25 +155,20 @@ def open_run(path: File | None = None) -> Session:
         raise InputError(
             "There is no run to resume yet. Name a saved file, or start one with: rlplay"
         )
-    try:
-        with zipfile.ZipFile(path or last_run()) as archive:
-            return _read(archive)
-    except InputError as error:
-        problem = str(error)
-    except OSError as error:
-        problem = f"Cannot read the file: {error.strerror or 'it is damaged'}."
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        msgspec.DecodeError,
-        LookupError,
-        ValueError,
-        EOFError,
-        RuntimeError,
-        TypeError,
-    ):
-        problem = "This is not a saved run, or it is damaged. For a level file, use: rlplay play"
-    raise InputError(f"{printable(str(path or last_run()))}: {problem}")
+    file = last_run() if path is None else Path(path)
+    with within(file):
+        try:
+            if not stat.S_ISREG(file.stat().st_mode):  # a zip is read from its end
+                raise InputError("This is a folder or a stream. Name the saved run's own file.")
+            with zipfile.ZipFile(file) as archive:
+                return _read(archive)
+        except InputError:
+            raise
+        except OSError as error:
+            problem = error.strerror or "it is damaged"
+            raise InputError(f"Cannot read the file: {problem}.") from None
+        except DAMAGE:
+            raise InputError(DAMAGED) from None
 
 
 def export_played(run: Run, path: File, overwrite: bool = False) -> None:

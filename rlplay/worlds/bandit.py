@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
 from rlplay.core.arrays import Floats
-from rlplay.core.errors import InputError, printable
+from rlplay.core.errors import InputError, within
 from rlplay.core.kernel import kernel
 from rlplay.core.options import Values
 from rlplay.core.rng import Rng, stream
@@ -73,12 +74,11 @@ def read_bandit(file: BanditFile) -> Blueprint:
             f"A bandit needs either [arms], with 1 to {MOST_ARMS} lines such as "
             "surgery = { bernoulli = 0.95 }, or random_arms = 10."
         )
-    rows: list[Row] = []
-    for name, given in file.arms.items():
-        try:
-            if any(row.action == read_name(name) for row in rows):
+    arms: dict[str, list[Row]] = {}
+    for key, given in file.arms.items():
+        with within(f"arms.{key[:60]}"):
+            if (name := read_name(key)) in arms:
                 raise InputError("Another arm has this name.")
-            rows += _arm(read_name(name), given)
-        except InputError as error:
-            raise InputError(f"arms.{printable(name)}: {error}") from None
-    return BanditBlueprint(tuple(rows), file.random_arms, generated=bool(file.random_arms))
+            arms[name] = list(_arm(name, given))
+    rows = tuple(chain.from_iterable(arms.values()))
+    return BanditBlueprint(rows, file.random_arms, generated=bool(file.random_arms))

@@ -1,6 +1,7 @@
 """A chase's maze as its file draws it, and the distances in it."""
 
 import textwrap
+from itertools import dropwhile
 from typing import NamedTuple
 
 import msgspec
@@ -11,12 +12,13 @@ from rlplay.core.arrays import Ints, constant
 from rlplay.core.errors import InputError, quote
 from rlplay.core.kernel import kernel, quickest
 from rlplay.core.world import OFFSETS
-from rlplay.worlds.cells import cell_name
-from rlplay.worlds.map_text import refuse_ragged
+from rlplay.worlds.cells import MOST_CELLS_A_SIDE, cell_name
+from rlplay.worlds.map_text import map_lines, refuse_ragged
 
 MOST_OPEN_CELLS = 3000  # the distance between every two is kept
 MOST_GHOSTS = 16
 EMPTY, DOT, CAPSULE = range(3)
+CELLS = "%# .oOPpGg"
 FAR = 30_000
 Shorts = NDArray[np.int16]
 
@@ -69,19 +71,33 @@ def _dead_ends(neighbours: list[list[int]]) -> tuple[Ints, Ints]:
     return depth, mouth
 
 
+def _is_caption(line: str) -> bool:
+    """A title or a note, rather than a row with a mistyped cell."""
+    strange = set(line[:200]) - set(CELLS)
+    has_walls = "%" in line or "#" in line
+    return sum(map(str.isalpha, strange)) > 2 if has_walls else bool(strange)
+
+
 def _rows(text: str) -> list[str]:
-    lines = textwrap.dedent("\n".join(line.rstrip() for line in text.splitlines())).splitlines()
-    rows = [line for line in lines if line]
-    while rows and not set(rows[0]) & set("%#") and set(rows[0]) - set(" .oOPpGg"):
-        del rows[0]  # a title
-    if (
-        sum(len(row) - row.count("%") - row.count("#") for row in rows) > MOST_OPEN_CELLS
-        or max(len(rows), *map(len, rows), 0) > 1000
-    ):
-        raise InputError(f"A chase is limited to {MOST_OPEN_CELLS:,} open cells, within 1000x1000.")
+    lines = [row for line in map_lines(text) if (row := line.rstrip())]
+    lines = list(dropwhile(_is_caption, lines))
+    # One word under a maze is more likely a mistyped row than a note.
+    while lines and " " in lines[-1].strip() and _is_caption(lines[-1]) and "%" not in lines[-1]:
+        lines.pop()
+    for mark in ",;\t":  # from a spreadsheet, where an empty cell is a space
+        if lines and all(mark in line.strip() for line in lines):
+            filled = (line.strip(" ") for line in lines if line.strip(mark))
+            lines = ["".join(cell or " " for cell in line.split(mark)) for line in filled]
+    rows = textwrap.dedent("\n".join(lines)).splitlines()
+    open_cells = sum(len(row) - row.count("%") - row.count("#") for row in rows)
+    side = MOST_CELLS_A_SIDE
+    if open_cells > MOST_OPEN_CELLS or max(len(rows), *map(len, rows), 0) > side:
+        raise InputError(
+            f"A chase is limited to {MOST_OPEN_CELLS:,} open cells, within {side}x{side}."
+        )
     refuse_ragged(rows)
     for y, row in enumerate(rows):
-        for x in (x for x, letter in enumerate(row) if letter not in "%# .oOPpGg"):
+        for x in (x for x, letter in enumerate(row) if letter not in CELLS):
             raise InputError(
                 f"Unknown cell {quote(row[x])} at {cell_name(y, x)}. In a chase, a cell is "
                 "% (wall), . (dot), o (capsule), P (player), G (ghost) or a space."
@@ -110,10 +126,11 @@ def read_maze(file: ChaseFile) -> tuple[tuple[int, int], Maze]:
         np.array([[*pick(w), 0, 0, 0, 0][:4] for w in ways]) for pick in (dict.keys, dict.values)
     )
     size = len(spots)
-    args = exits, to, np.full((size, size), FAR, np.int16), np.zeros((size, size), np.int16)
+    distance, nearest = np.full((size, size), FAR, np.int16), np.zeros((size, size), np.int16)
+    args = exits, to, distance, nearest
     quickest(_measure, args, size * size * 2e-6)(*args)
     for dot in dots:
-        if args[2][players[0], dot] == FAR:
+        if distance[players[0], dot] == FAR:
             raise InputError(
                 f"The dot at {cell_name(*spots[dot])} cannot be reached. Open a way to it."
             )
@@ -125,7 +142,8 @@ def read_maze(file: ChaseFile) -> tuple[tuple[int, int], Maze]:
         (kinds == ".") * DOT + (kinds == "O") * CAPSULE,
         int(players[0]),
         np.array(homes),
-        *args[2:],
+        distance,
+        nearest,
         *_dead_ends([list(w.values()) for w in ways]),
     )
     for part in maze:

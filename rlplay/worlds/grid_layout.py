@@ -1,9 +1,10 @@
 """A grid as its level file draws it: which tile lies on each cell."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count
 from typing import Annotated
 
 import msgspec
@@ -11,8 +12,9 @@ import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.errors import InputError, printable, quote
-from rlplay.core.numbers import LARGEST, read_cell
+from rlplay.core.numbers import DOUBTFUL_COMMA, LARGEST, doubtful, read_cell, read_number
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE, cell_name, read_cell_name
+from rlplay.worlds.map_margins import Rows
 from rlplay.worlds.map_text import split_map
 
 Reward = Annotated[float, msgspec.Meta(ge=-LARGEST, le=LARGEST)]
@@ -87,10 +89,31 @@ def _check_tile(letter: str, tile: Tile) -> None:
 
 
 def _tile_for(letter: str, tiles: Mapping[str, Tile]) -> Tile | None:
-    for form in (letter, letter.upper(), letter.lower()):
-        if form in tiles:
-            return tiles[form]
+    if tile := tiles.get(letter) or tiles.get(letter.upper()) or tiles.get(letter.lower()):
+        return tile
     return None if (number := read_cell(letter)) is None else Tile(exit=number)
+
+
+def _numbered(rows: Rows) -> tuple[tuple[str, ...], Ints]:
+    """The different cells, and each cell's place among them."""
+    place = defaultdict[str, int](count().__next__)
+    kinds = np.fromiter(map(place.__getitem__, chain.from_iterable(rows)), np.int64)
+    return tuple(place), kinds
+
+
+def _unknown_cell(letter: str, where: str) -> InputError:
+    if doubt := DOUBTFUL_COMMA.search(letter):
+        return InputError(f"Cannot read {quote(letter)} at {where}: {doubtful(doubt[0])}")
+    if letter in ("-", "+", "−"):
+        mend = "Put spaces between the cells, and none between a sign and its number."
+    elif read_number(letter) is not None:
+        mend = f"An exit pays from {-LARGEST:g} to {LARGEST:g}."
+    else:
+        mend = (
+            "A cell is . _ or F (floor), # (wall), S (start), G, H, a number such as -0.5 "
+            "(an exit), or a letter that [tiles] defines."
+        )
+    return InputError(f"Unknown cell {quote(letter)} at {where}. {mend}")
 
 
 class _Reader:
@@ -100,50 +123,42 @@ class _Reader:
         known = STANDARD_TILES | file.tiles
         self.title, rows = split_map(file.map, lambda cell: _tile_for(cell, known) is not None)
         self.shape = len(rows), len(rows[0])
-        cells = list(chain.from_iterable(rows))
-        place = {letter: i for i, letter in enumerate(dict.fromkeys(cells))}
-        self.letters = tuple(place)
-        self.kinds = np.fromiter(map(place.__getitem__, cells), np.int64, len(cells))
+        self.letters, self.kinds = _numbered(rows)
         self.tiles: list[Tile] = []
-        for letter in self.letters:
+        for kind, letter in enumerate(self.letters):
             if (found := _tile_for(letter, known)) is None:
-                raise InputError(
-                    f"Unknown cell {quote(letter)} at {self.cell(cells.index(letter))}. A cell is "
-                    ". _ or F (floor), # (wall), S (start), G, H, a number such as -0.5 (an exit), "
-                    "or a letter that [tiles] defines."
-                )
+                raise _unknown_cell(letter, self.cell(int(np.argmax(self.kinds == kind))))
             self.tiles.append(found)
         self.is_state = np.array([not t.wall and t.cliff is None for t in self.tiles])[self.kinds]
         self.is_floor = self.is_state & np.array([t.exit is None for t in self.tiles])[self.kinds]
-        self.names = self._read_names()
+        self.named = self._read_names()
 
     def cell(self, s: int) -> str:
         return cell_name(*divmod(s, self.shape[1]))
 
-    def _read_names(self) -> dict[int, str]:
-        names: dict[int, str] = {}
-        for kind, tile in enumerate(self.tiles):
-            if tile.name is not None:
-                for s in np.flatnonzero(self.kinds == kind).tolist():
-                    name = printable(tile.name).strip()
-                    if not name or name in names.values() or self._coordinates(name, s) != s:
-                        raise InputError(
-                            f"{self.cell(s)} cannot be named {quote(name)}: each state needs a "
-                            "name of its own. Give it another letter or name."
-                        )
-                    names[s] = name
-        return names
+    def _read_names(self) -> dict[str, int]:
+        named: dict[str, int] = {}
+        has_name = np.array([tile.name is not None for tile in self.tiles])[self.kinds]
+        for s in np.flatnonzero(has_name).tolist():
+            name = printable(self.tiles[self.kinds[s]].name or "").strip()
+            if not name or name in named or self._coordinates(name, s) != s:
+                raise InputError(
+                    f"{self.cell(s)} cannot be named {quote(name)}: each state needs a "
+                    "name of its own. Give it another letter or name."
+                )
+            named[name] = s
+        return named
 
     def _coordinates(self, name: str, otherwise: int) -> int:
         s = read_cell_name(name, self.shape)
         return otherwise if s is None else s
 
     def find(self, name: str, key: str, among: Bools) -> int:
-        named = (s for s, given in self.names.items() if given == name)
-        s = next(named, self._coordinates(name, -1))
+        s = self.named.get(name, self._coordinates(name, -1))
         if s < 0 or not among[s]:
             last = self.cell(len(self.kinds) - 1)
-            raise InputError(f"{key} is {quote(name)}. Name a floor cell from A1 to {last}.")
+            mend = f"Name a floor cell from A1 to {last}."
+            raise InputError(f"{printable(key)} is {quote(name)}. {mend}")
         return s
 
     def starts(self, start: str | None) -> Ints:
@@ -165,14 +180,14 @@ class _Reader:
                 f"policy is {len(rows[0])}x{len(rows)}. Make it {self.shape[1]}x{self.shape[0]}, "
                 "like the map, with ^ > v or < on each floor cell."
             )
-        cells = list(chain.from_iterable(rows))
-        for s in np.flatnonzero(self.is_floor).tolist():
-            if cells[s].strip("".join(POINTERS) + "._"):
-                raise InputError(
-                    f"policy has {quote(cells[s])} at {self.cell(s)}. Use ^ > v < or ."
-                )
-        marked = np.array([[bool(set(cell) & set(way)) for way in POINTERS] for cell in cells])
-        return np.asarray(marked & self.is_floor[:, None])
+        drawn, kinds = _numbered(rows)
+        strange = np.array([bool(cell.strip("".join(POINTERS) + "._")) for cell in drawn])
+        for s in np.flatnonzero(strange[kinds] & self.is_floor).tolist():
+            raise InputError(
+                f"policy has {quote(drawn[kinds[s]])} at {self.cell(s)}. Use ^ > v < or ."
+            )
+        marked = np.array([[bool(set(cell) & set(way)) for way in POINTERS] for cell in drawn])
+        return np.asarray(marked[kinds] & self.is_floor[:, None])
 
     def jumps(self) -> Ints:
         targets = [
@@ -196,7 +211,7 @@ def read_layout(file: GridFile) -> Layout:
         reader.kinds,
         reader.starts(file.start),
         reader.jumps(),
-        reader.names,
+        {s: name for name, s in reader.named.items()},
         np.array(wind),
         None if file.policy is None else reader.arrows(file.policy),
     )

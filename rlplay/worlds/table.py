@@ -29,6 +29,13 @@ class Row(NamedTuple):
     sd: float = 0.0
 
 
+def refuse_too_many_pairs(size: int, width: int) -> None:
+    if size * width > MOST_PAIRS:
+        raise InputError(
+            f"{size:,} states of up to {width:,} actions is past the limit of {MOST_PAIRS:,} pairs."
+        )
+
+
 def tabulate(
     size: int, rows: Iterable[Row], starts: Mapping[int, float]
 ) -> tuple[Mdp, list[Sequence[str]]]:
@@ -41,10 +48,7 @@ def tabulate(
             by_state[row.s].setdefault(row.action, []).append(row)
     actions: list[Sequence[str]] = [sorted(own, key=rank.__getitem__) for own in by_state]
     width = max(map(len, actions))
-    if size * width > MOST_PAIRS:
-        raise InputError(
-            f"{size:,} states of up to {width:,} actions is past the limit of {MOST_PAIRS:,} pairs."
-        )
+    refuse_too_many_pairs(size, width)
     counts, listed = np.zeros((size, width), np.int64), []
     for s, names in enumerate(actions):
         for a, name in enumerate(names):
@@ -112,16 +116,16 @@ class TableFile(msgspec.Struct):
 
 def read_name(given: object) -> str:
     name = printable(str(given)).strip()
-    if not name or len(name) > 60 or not isinstance(given, str | int):
+    if not name or len(name) > 60 or not isinstance(given, (str, int)):
         raise InputError(f"{quote(given)} is not a name. Use text, of up to 60 characters.")
     return name
 
 
 def read_amount(given: object, what: str, low: float = -LARGEST, high: float = LARGEST) -> float:
-    number = float(given) if type(given) is float else read_number(given)
+    number = given if type(given) is float or type(given) is int else read_number(given)
     if number is None or not low <= number <= high:
         raise InputError(f"{what} must be a number from {low:g} to {high:g}, not {quote(given)}.")
-    return number
+    return float(number)
 
 
 def read_normal(given: object) -> tuple[float, float]:
@@ -131,7 +135,9 @@ def read_normal(given: object) -> tuple[float, float]:
     keys = {key.lower(): value for key, value in given.items()}
     for key in keys.keys() - {"mean", "sd"}:
         raise unknown("key in a reward:", key, ("mean", "sd"))
-    return read_amount(keys.get("mean", "nothing"), "mean"), read_amount(keys.get("sd", 0), "sd", 0)
+    if "mean" not in keys:
+        raise InputError("A random reward needs a mean, as in { mean = 6, sd = 2 }.")
+    return read_amount(keys["mean"], "mean"), read_amount(keys.get("sd", 0), "sd", 0)
 
 
 def _read_rows(file: TableFile, numbers: dict[str, int]) -> list[Row]:
@@ -141,10 +147,8 @@ def _read_rows(file: TableFile, numbers: dict[str, int]) -> list[Row]:
             if len(fields) != 5:
                 raise InputError("It needs state, action, next state, probability and reward.")
             state, action, after = map(read_name, fields[:3])
-            prob, (mean, sd) = (
-                read_amount(fields[3], "The probability", 0, 1),
-                read_normal(fields[4]),
-            )
+            prob = read_amount(fields[3], "The probability", 0, 1)
+            mean, sd = read_normal(fields[4])
         except InputError as error:
             raise InputError(f"Row {at} of transitions: {error}") from None
         s = numbers.setdefault(state, len(numbers))
@@ -162,18 +166,11 @@ def _read_rows(file: TableFile, numbers: dict[str, int]) -> list[Row]:
                 f"The outcomes of ({names[s]}, {action}) add up to {total:.7g}. Make them add up "
                 'to 1; a fraction such as "1/3" is allowed.'
             )
-    return [
-        Row(
-            s,
-            a,
-            s2 := numbers.setdefault(to, len(numbers)),
-            p / totals[s, a],
-            r,
-            s2 >= len(names),
-            sd,
-        )
-        for s, a, to, p, r, sd in rows
-    ]
+    listed = []
+    for s, action, after, prob, mean, sd in rows:
+        s2 = numbers.setdefault(after, len(numbers))
+        listed.append(Row(s, action, s2, prob / totals[s, action], mean, s2 >= len(names), sd))
+    return listed
 
 
 def read_table(file: TableFile) -> Blueprint:
@@ -200,3 +197,15 @@ def read_table(file: TableFile) -> Blueprint:
                 raise unknown(f"action for {world.name(s)} in [policy]:", action, actions)
             world.drawn[s, actions.index(read_name(action))] = True
     return Ready(world)
+
+
+def refuse_slip_of_case(table: Table) -> None:
+    """Rows lead to `Cool`, which has none, while nothing leads to `cool`."""
+    mdp, terminal = table.mdp, np.flatnonzero(table.choices == 0)
+    ends = {table.names[s].casefold(): table.names[s] for s in terminal.tolist()}
+    for s in np.setdiff1d(table.states, np.concatenate([mdp.to, mdp.starts, terminal])).tolist():
+        if end := ends.get(table.names[s].casefold()):
+            raise InputError(
+                f"The states {quote(end)} and {quote(table.names[s])} differ only in letter case. "
+                "Spell them alike, or rename one."
+            )

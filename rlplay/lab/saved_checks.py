@@ -1,0 +1,131 @@
+"""Whether the arrays of an opened run can be stepped on from.
+
+The zip's checksums catch accidents. This is for a file that some other program has written: a
+number that is used as an index must be one.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rlplay.agents import model, reinforce
+from rlplay.core.arrays import named_memory
+from rlplay.core.journal import LISTED
+from rlplay.core.step import NONE
+from rlplay.lab import ledger
+from rlplay.lab.history import Moment
+from rlplay.lab.run import Run
+from rlplay.worlds import chase_game, chase_states
+from rlplay.worlds.chase import Chase
+from rlplay.worlds.chase_maze import DOT
+
+MOST_COUNT = 2**62
+MAY_BE_NONE = ("agent.waiting.move", "journal.now", "world.ghosts")
+
+
+def _below(numbers: Any, stop: Any, least: int = 0) -> bool:
+    return bool(np.all((least <= numbers) & (numbers < stop)))
+
+
+def _pairs(run: Run, s: Any, a: Any) -> bool:
+    return _below(s, len(run.world.choices)) and _below(a, run.world.width)
+
+
+def _clocks(run: Run) -> Iterator[bool]:
+    clock = run.rig.ledger.clock
+    yield run.s < len(run.world.choices) and run.world.choices[run.s] > 0
+    yield clock[ledger.AGE] < run.rig.max_steps and clock[ledger.HALVINGS] < 50
+    yield run.episodes <= min(run.steps, ledger.MOST_POINTS << int(clock[ledger.HALVINGS]))
+
+
+def _journal(run: Run) -> Iterator[bool]:
+    journal = run.rig.journal
+    for rows in (journal.latest, journal.listed[: max(0, journal.now[LISTED])]):
+        step, s, a, s2, a2, *_, rule = rows.T
+        yield _pairs(run, s, a) and _below(s2, len(run.world.choices), NONE)
+        yield _below(np.stack([step, a2, rule]), MOST_COUNT, NONE)
+
+
+def _model(run: Run, learned: model.Model) -> Iterator[bool]:
+    """Each chain of outcomes must end, and hold as many sightings as its action had tries."""
+    pairs, rows = learned.size.tolist()
+    to, _, times, link = learned.seen[: rows + 1].T
+    yield pairs <= len(learned.known) and rows < len(learned.seen)
+    yield _below(learned.head, rows + 1) and _below(link[1:], np.arange(1, rows + 1))
+    yield _below(to, len(run.world.choices)) and bool(times[1:].all())
+    totals = [0]
+    for seen, earlier in zip(times[1:].tolist(), link[1:].tolist(), strict=True):
+        totals.append(seen + totals[earlier])
+    yield np.array_equal(np.array(totals)[learned.head], learned.tries)
+    s, a = learned.known[:pairs].T
+    yield _pairs(run, s, a) and bool(learned.tries[s, a].all())
+    yield pairs == np.count_nonzero(learned.tries)
+
+
+def _agent(run: Run) -> Iterator[bool]:
+    agent: Any = run.rig.agent
+    size, width = len(run.world.choices), run.world.width
+    if hasattr(agent, "model"):
+        yield from _model(run, agent.model)
+    if hasattr(agent, "waiting") and agent.waiting.holds():
+        s, a, s2 = agent.waiting.move
+        yield _pairs(run, np.array([s, s2]), a)
+    if hasattr(agent, "traced"):
+        s, a = agent.traced[: agent.size[0]].T
+        yield _pairs(run, s, a) and len(np.unique(s * width + a)) == agent.size[0]
+    if hasattr(agent, "length"):  # it holds the episode so far
+        yield agent.length[0] <= run.rig.ledger.clock[ledger.AGE]
+    if hasattr(agent, "states"):
+        yield _below(agent.states, size)
+    if hasattr(agent, "moves"):
+        held = agent.moves[: agent.length[0]].T
+        yield _pairs(run, held[reinforce.STATE], held[reinforce.ACTION])
+        yield _below(held[reinforce.ACTIONS], width + 1, 1)
+        yield _below(agent.past.slot, len(agent.past.w))
+    if hasattr(agent, "replay"):
+        steps, bin_width = agent.clock.tolist()
+        yield _pairs(run, agent.replay.s2, agent.replay.a)
+        yield _below(agent.batches.picks, width * agent.batches.picks.shape[1])
+        yield bin_width > 0 and steps <= bin_width * len(agent.losses)
+
+
+def _chase(run: Run, game: chase_game.Game) -> Iterator[bool]:
+    census, maze, (player, dots) = game.census, game.maze, game.now.tolist()
+    yield _below(census.places, len(maze.cell)) and census.places[run.s] == player
+    yield _below(census.choices, maze.exits[census.places] + 1)
+    yield bool(np.all((game.food == maze.food) | (game.food == 0)))
+    yield dots == int(np.sum(game.food == DOT)) > 0
+    yield _below(game.ghosts, [len(maze.cell), 4, chase_states.SCARED_MOVES + 1], NONE)
+    yield _below(game.ghosts[:, [chase_states.PLACE, chase_states.SCARED]], MOST_COUNT)
+    seen = census.counts[chase_states.SEEN]
+    yield seen == int(np.count_nonzero(census.slots)) <= chase_states.MOST_STATES
+    yield _below(census.slots, chase_states.LENT + seen)
+
+
+def _checks(run: Run) -> Iterator[bool]:
+    """Each may rely on those before it."""
+    for name, array in named_memory(run.rig):
+        if array.dtype.kind == "i":
+            yield _below(array, MOST_COUNT, NONE if name in MAY_BE_NONE else 0)
+    yield from _clocks(run)
+    if isinstance(run.world, Chase):
+        yield from _chase(run, run.world.game)
+    yield from _journal(run)
+    yield from _agent(run)
+
+
+def is_sound(run: Run) -> bool:
+    return all(_checks(run))
+
+
+def can_be_told(last: Moment | None, run: Run) -> bool:
+    """The last step is only for the screen. An option changed since may have renumbered it."""
+    if last is None:
+        return False
+    step = last.step
+    try:
+        in_range = _pairs(run, np.array([step.s, step.s2]), np.array([step.a, last.choice.a]))
+        return in_range and step.outcome >= 0 and bool(run.world.narrate(step))
+    except (LookupError, OverflowError):
+        return False
