@@ -34,7 +34,7 @@ def test_precedence_is_level_then_flag_then_agent(cli):
         return cli.json("train", "cliff", "--steps", 0, *args)["options"]
 
     assert options("--agent", "sarsa")["epsilon"] == 0.1
-    assert options("--alpha", "1/4")["alpha"] == 0.25
+    assert options("--alpha", "1/4")["alpha"] == options("--alpha", "0,25")["alpha"] == 0.25
     assert (
         options("--alpha", "1/4", "--agent", "sarsa:alpha=1/n,gamma=0.5").items()
         >= {"alpha": "1/n", "gamma": 0.5}.items()
@@ -64,6 +64,7 @@ def test_model_based_is_passive_only_while_it_has_a_policy():
         ("train book --gamma 1/0", "gamma must be a number"),
         ("train book --max-steps 0.5", "whole number"),
         ("train book --steps -1", "--steps"),
+        ("train book --steps 10.000", "may be thousands"),
         ("train book --steps 1 --episodes 1", "not both"),
         ("train book --agent random --alpha 0.5", "Nothing here uses alpha"),
         ("train book --explore ucb --epsilon 0.1", "Nothing here uses epsilon"),

@@ -1,10 +1,6 @@
 """Level files: what they mean, how people save them, and what is refused."""
 
-import contextlib
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import rlplay
 from rlplay.core.mdp import outcomes
@@ -91,6 +87,21 @@ SAME_AS_BOOK = {
     "blank lines": BOOK.replace("\n", "\n\n"),
     "old mac": BOOK.replace("\n", "\r"),
     "other floors": "_ f F G\n_ # _ -1\nS _ _ _",
+    "sheet labels": ",A,B,C,D\n1,,,,1\n2,,#,,-1\n3,S,,,\n,,,,\n",
+    "typed labels": "  a b c d\n1 . . . 1\n2 . # . -1\n3 S . . .",
+    "textbook labels": "3 . . . 1\n2 . # . -1\n1 S . . .\n  1 2 3 4",
+    "pandas": ",0,1,2,3\n0,.,.,.,1\n1,.,#,.,-1\n2,S,.,.,.\n",
+    "column letters": "A B C D\n" + BOOK,
+    "markdown": "| | | | +1 |\n|---|:-:|---|---|\n| | # | | -1 |\n| S | | | |",
+    "box": "+-+-+-+--+\n| | | |+1|\n+-+-+-+--+\n| |#| |-1|\n|S| | |  |\n+-+-+-+--+",
+    "code fence": f"```text\n{BOOK}\n```",
+    "notes": f"Q1\n===\n{BOOK}\n\nThe goal is top right.\nHand in by Friday",
+    "sheet notes": ",,,'+1\n,#,,-1\nS,,,\n,,,\nMade by Ann,,,\n",
+    "title with =": "The book grid with noise = 0.2\n" + BOOK,
+    "title in Chinese": "迷宫\n" + BOOK,
+    "web page": BOOK.replace(" ", "\u00a0").replace("S", "\u200bS").replace("-", "\u2011"),
+    "lined up with tabs": ".\t.\t.\t\t1\n.\t#\t.\t-1\nS\t.\t.\t\t.",
+    "word processor": f"title\u00a0= “x”\nmap = “““\n{BOOK}”””",
     "toml": f'Title = "x"\r\nLiving-Reward = "0/1"\r\nEXITS = "Action"\r\nmap = """\r\n{BOOK}"""',
 }
 
@@ -100,14 +111,24 @@ def test_a_map_as_people_save_it(kind, write):
     assert rlplay.solve(write(SAME_AS_BOOK[kind]), noise=0.2).values == rlplay.solve("book").values
 
 
-def test_a_gymnasium_map_is_a_level(write):
-    lake = rlplay.load(write("SFFF\nFHFH\nFFFH\nHFFG\n"), exits="entry", noise="2/3", gamma=0.99)
+@pytest.mark.parametrize(
+    "text", ["SFFF\nFHFH\nFFFH\nHFFG\n", '[\n "SFFF",\n "FHFH",\n "FFFH",\n "HFFG"\n]']
+)
+def test_a_gymnasium_map_is_a_level(write, text):
+    lake = rlplay.load(write(text), exits="entry", noise="2/3", gamma=0.99)
     assert rlplay.solve(lake).values == rlplay.solve("FROZEN-lake").values
 
 
 @pytest.mark.parametrize(
     ("text", "shape"),
-    [("S\n.\n10", (3, 1)), ("S.1", (1, 3)), (",,\n,,\nS,,1", (3, 3)), ("S,,\n,,\n,,1", (3, 3))],
+    [
+        ("1 2 3\n. S .", (2, 3)),
+        ("1 .\n2 .\n3 S", (3, 2)),
+        ("S\n.\n10", (3, 1)),
+        ("S.1", (1, 3)),
+        (",,\n,,\nS,,1", (3, 3)),
+        ("S,,\n,,\n,,1", (3, 3)),
+    ],
 )
 def test_shapes(text, shape):
     assert level(text).world.shape == shape
@@ -127,6 +148,27 @@ REFUSED = [
     ("S . nan", "'nan' at C1"),
     ("S;1,000", "'1,000' at B1"),
     ("", "empty"),
+    ("wall wall wall\nS . 1", "'wall' at A1"),
+    ("S,,\n,,1\ngoal,,", "'goal' at A3"),
+    ("| | |\n|-|-|\n|S| |\n| |1|", "Row 1 of the map is empty"),
+    ("S.-1", "Put spaces between the cells"),
+    ("S…G", "three dots"),
+    ("S 1e13", "An exit pays from"),
+    ("[['S', 1]]", "without brackets"),
+    ("noise: 0.2\nS . 1", "give --noise"),
+    ("noise = 0.2\nS . 1", "A map goes between"),
+    ('noise = 0,2\nmap = "S 1"', "Write a decimal with a point"),
+    ('living_reward = "1 1/2"\nmap = "S 1"', "living_reward must be a number"),
+    ('map = ["S 1"]', "map: expected text in quotes, got a list"),
+    ('[agent]\nalpha = 1\nmap = "S 1"', "Move it above"),
+    ('alpha = 1\nmap = "S 1"', "Move it under [agent]"),
+    ("transitions = []", 'It goes with kind = "table"'),
+    (TABLE + '[["a", "go", "B", 1, 0], ["b", "go", "end", 1, 5]]', "differ only in letter case"),
+    (b"PK\3\4sheet", "Save a spreadsheet as CSV"),
+    ("S" + "." * 2_000_000, "2,000,001 characters, and the limit is 1000x1000"),
+    ("S\n" * 2_000_000, "rows, and the limit is 1000x1000"),
+    ("%%" + "." * 3001, "limited to 3,000 open cells"),
+    ('kind = "bandit"\nrandom_arms = 1_000_000_000', "<= 1000"),
     ('livng_reward = -1\nmap = "S 1"', "Did you mean living_reward?"),
     ('noise = 1.5\nmap = "S 1"', "noise must lie between 0 and 1"),
     ('gamma = nan\nmap = "S 1"', "gamma must be a number"),
@@ -161,25 +203,51 @@ def test_a_bad_level_is_refused_with_its_cause(cli, write, content, message):
     assert message in refusal
 
 
-PIECES = [
-    *'S.#GH1-,;\t\n"= ',
-    "map",
-    "kind",
-    '"table"',
-    "[tiles.X]",
-    "jump",
-    "wind",
-    "[1]",
-    '"""',
-    "start",
-    "1e999",
-]
+@pytest.mark.parametrize(
+    "command",
+    [
+        "solve {}",
+        "train {}",
+        "compare {} td",
+        "race {} td sarsa",
+        "play {}",
+        "watch {}",
+        "serve {}",
+    ],
+)
+def test_every_command_reads_a_level_alike(cli, write, command):
+    name, *agents = command.split()
+    args = name, write("S . ? 1", "mine.txt"), *agents
+    assert "mine.txt: Unknown cell '?' at C1" in cli.refusal(*args)
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join) | st.text(max_size=30))
-def test_any_text_gives_a_level_or_a_clear_error(text):
-    with contextlib.suppress(rlplay.InputError):
-        assert rlplay.solve(level(text)).start_value is not None
+def test_a_title_is_only_text(cli, write):
+    text = cli.text("solve", write('title = "[b]“Q”[/ \\u001b[31m"\nmap = "S 1"'))
+    assert text.startswith("[b]“Q”[/ [31m · ")
+
+
+MAZE = "%%%%%%\n%P. o%\n%.%G.%\n%%%%%%\n"
+SAME_MAZE = {
+    "windows": "\ufeff" + MAZE.lower().replace("\n", " \r\n"),
+    "captions": f"Maze #2, revised\n\n{MAZE}\nDrawn for week 4\n",
+    "web page": f"```\n{MAZE}```".replace(" ", "\u00a0"),
+    "spreadsheet": "\n".join(";".join(row).replace(" ", "") for row in MAZE.splitlines()),
+}
+
+
+@pytest.mark.parametrize("kind", SAME_MAZE)
+def test_a_maze_as_people_save_it(kind, write):
+    maze = rlplay.load(write(SAME_MAZE[kind], "mine.LAY")).blueprint.maze
+    assert maze.cell.tolist() == [7, 8, 9, 10, 13, 15, 16]
+    assert (maze.food.tolist(), maze.start, list(maze.homes)) == ([0, 1, 0, 2, 1, 0, 1], 0, [5])
+
+
+@pytest.mark.parametrize(
+    ("cell", "pays"),
+    [("1,5", 1.5), ("+0,125", 0.125), ("1.200,5", 1200.5), ("1,200.5", 1200.5), ("－２", -2)],
+)
+def test_numbers_in_any_country_s_style(cell, pays):
+    assert rlplay.solve(level(f"S;{cell}")).values["B1"] == pays
 
 
 def test_a_table_may_have_fractions_random_rewards_and_a_policy():

@@ -1,14 +1,9 @@
 """rlplay learn, on the lecture's worked examples."""
 
-import contextlib
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import rlplay
 from rlplay.lab.episodes import LOG_LEARNERS
-from rlplay.lab.log_file import read_log
 from tests.helpers import calculate, compiled
 
 EPISODES = [
@@ -45,6 +40,14 @@ FORMS = {
     "markdown": written(
         "| {} | {} | {} | {} |\n", "| state | action | next | reward |\n|---|---|---|---|\n"
     ),
+    "numbered": written("{n}. {}, {}, {}, {}\n"),
+    "bullets": written("• {}, {}, {}, {};\n", episode="**Trial {}** (by hand)\n"),
+    "python": "[" + written("({!r}, {!r}, {!r}, {}),\n") + "]",
+    "word processor": written("“{}”,\u00a0“{}”, “{}”, {}\n"),
+    "code fence": f"```\n{SLIDES}```\n",
+    "remarks": written("{}, {}, {}, {}  # seen\n# B, west, x, 99\n"),
+    "notes": f"AI, Ann, Lee, 2025\n{SLIDES}Total,,,12\n\nSource: lecture 9\n",
+    "spaced header": written("{} {} {} {}\n", "State Action Next State Reward\n"),
     "a slip of case": SLIDES.replace("east, D", "East, d", 1),
 }
 
@@ -120,6 +123,20 @@ def test_a_long_log_gives_the_same_answer_compiled(write):
         ("b, go, B, 1\nB, go, x, 1", (), "differ only in letter case"),
         ("episode,s,a,next,r\n1,A,go,B,1\n2,A,go,B,3\n1,B,go,x,9", (), "Line 4: episode '1' comes"),
         ("a;go;b;-1,5\nb;go;x;1.000", (), "1.000 may be thousands"),
+        ("a;go;b;1\nb;go;x;1,000", (), "Line 2: 1,000 may be thousands"),
+        ("a, go, b, -1,5\nb, go, x, 1", (), "Write a decimal as 0.5"),
+        ("B east, C, -1\nC, east, x, 1", (), "Line 1: cannot read"),
+        ("B east C\nC east x 1", (), "Line 1: cannot read"),
+        ("B, east, C, -1\nC, ea", (), "Line 2: cannot read"),
+        ("B, east, C, -1\nhot fast wreck -10", (), "Line 2: cannot read"),
+        ("B, east, C, -1\nsee the slides\nC, east, x, 1", (), "Line 2: cannot read"),
+        ("B, east, C, -1\nC, exit, , 1", (), "has no next state"),
+        ('s,a,next,r,note\nB,go,C,1,"oops\nC,go,x,1,', (), "Line 2: a quotation mark"),
+        ("state,action,reward\nB,go,1", (), "no column called next"),
+        ("s,a,next,r\n0,0,1,5\ns,a,r,next\n1,0,5,2", (), "Line 3: this header"),
+        ("s,a,next,r,done\nB,go,C,1,maybe", (), "Write 1 or 0"),
+        ("".join(f"{s},0,-1,{s + 1}\n" for s in range(6)), (), "state, action, reward, next"),
+        (SLIDES.encode("utf-16"), (), "Save it as UTF-8"),
         (SLIDES, ("--initial", "Z=1"), "Unknown state"),
         (SLIDES, ("--agent", "direct", "--alpha", "0.5"), "Nothing here uses alpha"),
         (SLIDES, ("--agent", "q-learning", "--epsilon", "0.5"), "Nothing here uses epsilon"),
@@ -130,15 +147,44 @@ def test_refusals(cli, write, text, args, message):
     assert message in cli.refusal("learn", write(text), *args)
 
 
-@given(
-    st.lists(
-        st.sampled_from([*'ab1-,;\t\n"() ', "Episode", "a,go,b,1\n", "state,action,next,reward\n"]),
-        max_size=25,
-    )
+@pytest.mark.parametrize(
+    ("column", "yes", "no"),
+    [
+        ("done", "1.0", "0.0"),
+        ("terminated", "TRUE", ""),
+        ("done", "WAHR", "FALSCH"),
+        ("truncated", "1", "0"),
+    ],
 )
-def test_any_text_gives_an_answer_or_a_clear_error(pieces):
-    with contextlib.suppress(rlplay.InputError):
-        assert rlplay.learn(read_log("".join(pieces)), "model-based", gamma=0.9).steps > 0
+def test_a_column_may_end_an_episode(write, column, yes, no):
+    log = write(f"obs;a;r;next_obs;{column}\na;go;1;b;{yes}\nb;go;2;c;{no}\nc;go;4;x;{no}")
+    assert rlplay.learn(log).values == {"a": 1, "b": 6, "c": 4, "x": 0}
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("0,1,1.0,-1\n1,1,2.0,10", "0"),
+        ("[1,1], go, [1, 2], -1\n[1,2], go, x, 10", "[1,1]"),
+        ('"(1, 1)",go,"(1, 2)",-1\n"(1,2)",go,x,10', "(1, 1)"),
+        ("a;go;b;-1,125\nb;go;c;10\nc;go;x;0,125", "a"),
+        ('s,a,next,r,note\na,go,b,-1,"two\nlines"\nb,go,x,10,', "a"),
+    ],
+)
+def test_rows_link_up_however_they_are_spelt(write, text, first):
+    assert rlplay.learn(write(text)).values[first] == 9
+
+
+def test_presets_may_have_commas_and_colons(cli, write):
+    log = write("(1,1), go, (1,2), 0\nt:1, go, t:2, 0")
+    answer = cli.json("learn", log, "--agent", "td:alpha=0,5", "--initial", "(1,2)=8,t:2=4")
+    assert answer["values"] == {"(1,1)": 4, "(1,2)": 8, "t:1": 2, "t:2": 4}
+
+
+def test_a_log_of_many_batches_is_read_whole_and_its_lines_are_counted(cli, write):
+    answer = rlplay.learn(write(SLIDES * 1500), "model-based")
+    assert (answer.episodes, answer.steps, answer.values["B"]) == (6000, 18_000, 3)
+    assert "Line 30001: the reward" in cli.refusal("learn", write(SLIDES * 1500 + "B, go, C, ?"))
 
 
 def test_a_break_within_a_marked_episode_is_pointed_out(cli, write):

@@ -1,6 +1,7 @@
 """Saved runs, and the moves that a person exports."""
 
 import contextlib
+import csv
 import json
 import zipfile
 from pathlib import Path
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 import rlplay
 from rlplay.agents import LEARNERS
 from rlplay.lab.saved import export_played
-from tests.helpers import level, state_of, table
+from tests.helpers import level, state_of
 from tests.screen import playing
 
 FORMAT_1 = Path(__file__).parent / "saved" / "format-1.rlplay"
@@ -97,11 +98,28 @@ def test_damage_gives_the_same_run_or_a_clear_error(tmp_path_factory, at, flip, 
         assert state_of(rlplay.open(file)) == state_of(rlplay.open(FORMAT_1))
 
 
-def test_exported_names_are_not_formulas(tmp_path):
-    run = rlplay.Run(table([("a", "=1+1", "end", 1, -2)]), seed=0)
-    run.step("=1+1")
-    export_played(run, tmp_path / "log.csv")
-    assert "1,a,'=1+1,end,-2.0,1" in (tmp_path / "log.csv").read_text()
+def test_a_run_opens_although_an_option_changed_after_its_last_step(tmp_path):
+    run = rlplay.Run(level(". . .\n. S .\n. . ."), seed=0, noise=1)
+    run.step("north")
+    run.change(noise=0)
+    run.save(tmp_path / "run")
+    assert rlplay.open(tmp_path / "run").visits["B2"]["north"] == 1
+
+
+NAMES = ["=1+1", "+A1", "-2", "@sum(a b)", "'=x", "a;=b", "＝c", '"d"', "(1, 2)", "# e", "it's"]
+
+
+def test_exported_names_are_not_formulas_and_read_back(tmp_path):
+    rows = [(s, s, s2, 1, -2) for s, s2 in zip(NAMES, [*NAMES[1:], "out"], strict=True)]
+    text = f'kind = "table"\nstart = "=1+1"\ntransitions = {json.dumps(rows)}'
+    run, path = rlplay.Run(level(text), seed=0), tmp_path / "log.csv"
+    for name in NAMES:
+        run.step(name)
+    export_played(run, path)
+    for delimiter in ",;":
+        cells = csv.reader(path.read_text("utf-8-sig").splitlines(), delimiter=delimiter)
+        assert {cell for row in cells for cell in row if cell[0] in "=+-@＝"} <= {"-2.0"}
+    assert rlplay.learn(path, "q-learning:alpha=1").q == {name: {name: -2} for name in NAMES}
 
 
 async def test_keys_save_under_new_names_and_export_a_log(tmp_path, monkeypatch):

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 import click
 
-from rlplay.core.numbers import read_number
+from rlplay.core.errors import InputError
+from rlplay.core.numbers import DOUBTFUL_POINT, read_number
 from rlplay.core.options import Option
 from rlplay.lab.settings import OPTIONS, read_count
 from rlplay.tui.look import DEPTHS, Look, make_look
@@ -23,10 +24,11 @@ class Count(click.ParamType[int]):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
         text = re.sub(r"(?<=\d)[,_](?=\d{3}\b)", "", str(value))
+        name = param.opts[0] if param else self.name
+        if DOUBTFUL_POINT.fullmatch(text):
+            raise InputError(f"{name} {text} may be thousands. Write it with no point.")
         number = int(text) if text.isdecimal() and len(text) < 30 else read_number(text)
-        return read_count(
-            param.opts[0] if param else self.name, value if number is None else number
-        )
+        return read_count(name, value if number is None else number)
 
 
 COUNT = Count()

@@ -12,7 +12,7 @@ from rlplay.cli import flags
 from rlplay.cli.output import MOST_ROWS, Printer, print_json
 from rlplay.cli.progress import progress_line
 from rlplay.core.agent import Learner
-from rlplay.core.errors import InputError, quote
+from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.numbers import plural, short
 from rlplay.core.options import Values, describe
 from rlplay.lab.episodes import LOG_LEARNERS, Problem, log_options, settle_for_log
@@ -156,7 +156,7 @@ def learn_command(
     Without --agent, it sets the answers of five learners side by side. gamma is 1 unless given.
     """
     learners, presets = _learners(agent, flags.given(options)), _read_initial(initial)
-    offered = actions.replace(",", " ").split()
+    offered = printable(actions).replace(",", " ").split()
     with progress_line("Reading") as progress:
         recorded = open_log(log, progress)
         problem = Problem(recorded, presets, offered)

@@ -45,6 +45,12 @@ def read_cell(text: str, decimal_comma: bool = False) -> float | None:
     return number if number is not None and abs(number) <= LARGEST else None
 
 
+def with_point(given: object) -> object:
+    """An option typed as `0,5` is 0.5."""
+    is_decimal = isinstance(given, str) and given.count(",") == 1 and DECIMAL_COMMA.search(given)
+    return str(given).replace(",", ".") if is_decimal else given
+
+
 def doubtful(number: str) -> InputError:
     """For `1,000`, or for `1.000` beside decimal commas."""
     whole, part = re.split("[.,]", number)

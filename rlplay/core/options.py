@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rlplay.core.errors import InputError, quote, unknown
-from rlplay.core.numbers import LARGEST, read_number, short
+from rlplay.core.numbers import LARGEST, read_number, short, with_point
 from rlplay.core.schedule import read_schedule
 
 Value = float | str | None
@@ -62,7 +62,7 @@ class Number(Option):
     def read(self, given: object) -> Value:
         if self.default is None and spelling(given) == "none":
             return None
-        number = read_number(given)
+        number = read_number(with_point(given))
         if number is None or (self.whole and not number.is_integer()):
             kind = "a whole number" if self.whole else "a number, such as 0.5 or 2/3"
             raise InputError(f"{self.name} must be {kind}, not {quote(given)}.")
@@ -80,7 +80,7 @@ class Rate(Option):
     high: float = 1
 
     def read(self, given: object) -> Value:
-        schedule = read_schedule(given)
+        schedule = read_schedule(with_point(given))
         if schedule is None or schedule.at(1) > self.high:
             raise InputError(
                 f"{self.name} must lie between 0 and {self.high:g}, or be a schedule such as 1/n, "

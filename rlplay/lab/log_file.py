@@ -106,11 +106,12 @@ def _gather(rows: Rows, headed: bool) -> Log:
     return Log(states, actions, *moves, rows.take("reward"), opens, rows.take("done"))
 
 
-def _resembles_transition(stray: Stray, known: set[str]) -> bool:
-    text = ",".join(filter(str.strip, stray.fields))
+def _resembles_transition(stray: Stray, delimiter: str, known: set[str]) -> bool:
+    text = delimiter.join(stray.fields)
     words = re.findall(r"[^\s,;|]+", text)
     named = [name_key(word) in known for word in words]
-    if len(re.findall(r"[,;|\t]", text)) > 1 or sum(named) > max(1, (len(words) - 1) / 2):
+    separators = len(re.findall(r"[^\s,;|] *+[,;|\t] *+(?=[^\s,;|])", text))
+    if separators > 1 or sum(named) > max(1, (len(words) - 1) / 2):
         return True
     # Below the table, it may also be a last row that was cut short or has no commas.
     is_prose = len(re.findall(r"[^\W\d]{2,}", text)) > 1 and not named[0]
@@ -122,12 +123,12 @@ def _refuse_broken_rows(rows: Rows, above: list[str], log: Log) -> None:
     """A line above or below the table is a title or a note, unless it resembles a transition."""
     strays = [
         Stray(number, split_line(line, rows.shape.delimiter), after=0)
-        for number, line in enumerate([] if rows.shape.has_header else above, 1)
-        if line.strip()[:1] not in ("", "#") and not HEADING.fullmatch(line)
+        for number, line in enumerate([] if rows.shape.is_headed else above, 1)
+        if line.strip()[:1] not in ("", "#")
     ] + rows.strays
     known = set(map(name_key, chain(log.states, log.actions))) if strays else set()
     for stray in strays:
-        if _resembles_transition(stray, known):
+        if _resembles_transition(stray, rows.shape.delimiter, known):
             raise rows.refusal(stray)
 
 
@@ -136,7 +137,7 @@ def _refuse_reward_before_next(log: Log) -> None:
     s, s2, r = log.s[:BATCH], log.s2[:BATCH], log.r[:BATCH]
     numbers = np.array([read_number(log.states[state]) for state in s[1:].tolist()], float)
     by_next, by_reward = int(np.sum(s[1:] == s2[:-1])), int(np.sum(numbers == r[:-1]))
-    if by_reward > max(1, 2 * by_next, len(numbers) // 2):
+    if by_reward > max(3, 2 * by_next, len(numbers) // 2):
         raise InputError(
             "Each row starts in the state that the row above has in its fourth column, where the "
             "reward belongs. Put a header on top, such as: state, action, reward, next"

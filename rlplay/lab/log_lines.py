@@ -45,6 +45,7 @@ class Shape(NamedTuple):
     columns: dict[str, int]
     width: int  # how many fields a line may have
     has_header: bool
+    is_headed: bool  # by a header or by Episode 1, so that all above it is a title
 
 
 def blocks(text: str, progress: Callable[[float], object] | None = None) -> Iterator[str]:
@@ -122,6 +123,11 @@ def read_reward(text: str) -> float | None:
     return read_cell(text.partition(" #")[0].rstrip("; "), decimal_comma=True)
 
 
+def _is_first_heading(line: str) -> bool:
+    heading = HEADING.fullmatch(line)
+    return heading is not None and heading[1] in ("0", "1")
+
+
 def _is_title(fields: list[str], below: list[str], delimiter: str) -> bool:
     """`Sheet 2, Ann, Lee, 2025` has the form of a transition."""
     if delimiter == " " and any(map(_is_marked, below[:8])):
@@ -129,8 +135,7 @@ def _is_title(fields: list[str], below: list[str], delimiter: str) -> bool:
     rows = [row for line in below if any(row := split_line(line, delimiter))]
     if not rows or {field.strip() for field in fields[:3]} & set(chain.from_iterable(rows)):
         return False
-    heading = HEADING.fullmatch(" ".join(rows[0]))
-    return bool(heading[1] in ("0", "1") if heading else header(rows[0]))
+    return _is_first_heading(" ".join(rows[0])) or header(rows[0]) is not None
 
 
 def _no_table(lines: list[str]) -> InputError:
@@ -162,12 +167,15 @@ def find_shape(text: str) -> Shape:
             if delimiter == " ":
                 fields = split_line(re.sub(r"(?i)next state", "next", line), delimiter)
             if columns := header(fields):
-                return Shape(at + 1, delimiter, columns, len(fields), has_header=True)
+                return Shape(
+                    at + 1, delimiter, columns, len(fields), has_header=True, is_headed=True
+                )
             filled = _transition(fields)
             if filled and not _is_title(fields, lines[at + 1 :], delimiter):
                 _refuse_half_a_header(lines[:at])
                 columns = dict(zip(NEEDED, filled, strict=True))
-                headings = (i for i in range(at) if HEADING.fullmatch(lines[i]))
-                return Shape(next(headings, at), delimiter, columns, filled[3] + 1, False)
+                first = next((i for i in range(at) if HEADING.fullmatch(lines[i])), at)
+                is_headed = _is_first_heading(lines[first])
+                return Shape(first, delimiter, columns, filled[3] + 1, False, is_headed)
     _refuse_half_a_header(lines)
     raise _no_table(lines)

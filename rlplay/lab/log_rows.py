@@ -164,7 +164,9 @@ class Rows:
         elif len(fields) > self.shape.width and fields[self.shape.width].strip().isdigit():
             problem = f"cannot read {shown}: it has a field too many. Write a decimal as 0.5."
         else:
-            problem = f"cannot read {shown}. {FORM} Start a title or a note with #."
+            problem = f"cannot read {shown}. {FORM}"
+        if stray.after in (0, self.size):
+            problem += " If it is a title or a note, start it with #."
         return at_line(stray.line, problem)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from rlplay.agents import model, reinforce
 from rlplay.core.arrays import named_memory
-from rlplay.core.journal import LISTED
+from rlplay.core.journal import STEP, update_count
 from rlplay.core.step import NONE
 from rlplay.lab import ledger
 from rlplay.lab.history import Moment
@@ -41,7 +41,9 @@ def _clocks(run: Run) -> Iterator[bool]:
 
 def _journal(run: Run) -> Iterator[bool]:
     journal = run.rig.journal
-    for rows in (journal.latest, journal.listed[: max(0, journal.now[LISTED])]):
+    listed = journal.listed[: update_count(journal)]
+    yield bool(np.all(listed[:, 0] == max(1, journal.now[STEP])))
+    for rows in (journal.latest, listed):
         step, s, a, s2, a2, *_, rule = rows.T
         yield _pairs(run, s, a) and _below(s2, len(run.world.choices), NONE)
         yield _below(np.stack([step, a2, rule]), MOST_COUNT, NONE)

@@ -73,7 +73,7 @@ def split_agent(spec: str) -> tuple[str, dict[str, object]]:
     if own := re.fullmatch(r"(.*?\.py)(?::(.*))?", spec.strip(), re.IGNORECASE):
         name, rest = own.groups("")
     given: dict[str, object] = {}
-    for part in filter(str.strip, rest.split(",")):
+    for part in filter(str.strip, re.split(r"(?<!\d),|,(?!\d)", rest)):  # but not at 0,5
         key, equals, value = (text.strip() for text in part.partition("="))
         if not equals or spelling(key) in given:
             raise InputError(
@@ -178,6 +178,8 @@ class Settings:
 def settle(level: Level, agent: str | None, flags: Mapping[str, object]) -> Settings:
     name, given = split_agent(level.suggested_agent if agent is None else agent)
     if agent is not None and name.lower().endswith(".py"):
+        if re.search(r"[\ud800-\udfff]", name):  # no report could name it
+            raise InputError(f"The name of {quote(name)} is not UTF-8. Rename the file.")
         own = own_learner(name)
         return Settings(level, own, defaults(own.options)).changed(flags, given)
     learner, implied = find_learner(name)
