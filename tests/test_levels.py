@@ -206,13 +206,13 @@ def test_a_bad_level_is_refused_with_its_cause(cli, write, content, message):
 @pytest.mark.parametrize(
     "command",
     [
-        "solve {}",
-        "train {}",
-        "compare {} td",
-        "race {} td sarsa",
-        "play {}",
-        "watch {}",
-        "serve {}",
+        "solve",
+        "train",
+        "compare td",
+        "race td sarsa",
+        "play",
+        "watch",
+        "serve",
     ],
 )
 def test_every_command_reads_a_level_alike(cli, write, command):

@@ -1,10 +1,13 @@
 """rlplay learn, on the lecture's worked examples."""
 
+import signal
+
 import pytest
 
 import rlplay
 from rlplay.lab.episodes import LOG_LEARNERS
 from tests.helpers import calculate, compiled
+from tests.terminal import RLPLAY, Terminal
 
 EPISODES = [
     [(first, way, "C", -1), ("C", "east", last, -1), (last, "exit", "x", prize)]
@@ -195,3 +198,12 @@ def test_a_break_within_a_marked_episode_is_pointed_out(cli, write):
 def test_one_learner_without_an_answer_does_not_stop_the_rest(cli, write):
     answers = cli.json("learn", write("A,go,B,1\nB,go,A,1"))["agents"]
     assert [answer["agent"] for answer in answers] == ["direct", "td", "q-learning", "sarsa"]
+
+
+def test_a_long_job_shows_its_progress_and_stops_on_ctrl_c(write):
+    args = write(SLIDES * 2000), "--agent", "dyna-q:planning_steps=100", "--explain"
+    with Terminal([*RLPLAY, "learn", *args]) as terminal:
+        terminal.expect("░ Dyna-Q")
+        terminal.process.send_signal(signal.SIGINT)
+        assert terminal.exit_code() == 130
+        assert terminal.text.split() == ["rlplay:", "Stopped."]

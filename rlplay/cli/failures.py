@@ -7,9 +7,10 @@ from typing import Any, NoReturn
 
 import click
 
+from rlplay.cli.attend import INTERRUPTED
 from rlplay.core.errors import InputError, printable
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+FAILED, BAD_INPUT = 1, 2
 
 
 def prepare_streams() -> None:

@@ -9,8 +9,8 @@ import click
 
 from rlplay.agents import LEARNERS
 from rlplay.cli import flags
+from rlplay.cli.attend import attend
 from rlplay.cli.output import MOST_ROWS, Printer, print_json
-from rlplay.cli.progress import progress_line
 from rlplay.core.agent import Learner
 from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.numbers import plural, short
@@ -157,27 +157,28 @@ def learn_command(
     """
     learners, presets = _learners(agent, flags.given(options)), _read_initial(initial)
     offered = printable(actions).replace(",", " ").split()
-    with progress_line("Reading") as progress:
-        recorded = open_log(log, progress)
-        problem = Problem(recorded, presets, offered)
-    answers = []
-    for learner, settled in learners:
-        try:
-            with progress_line(learner.title) as progress:
-                progress(0)
-                answers.append(problem.answer(learner, settled, explain, seed, progress))
-        except NoOptimumError as error:
-            if agent:
-                raise
-            click.echo(f"{learner.name} has no answer. {error}", err=True)
-    if doubt := recorded.doubt:
-        click.echo(doubt, err=True)
+    out = Printer(flags.detect_look(ascii, color))
+
+    def work() -> tuple[list[Learned], list[str]]:
+        recorded = open_log(log)
+        problem, answers, notes = Problem(recorded, presets, offered), [], [recorded.doubt]
+        for learner, settled in learners:
+            try:
+                answers.append(problem.answer(learner, settled, explain, seed))
+            except NoOptimumError as error:
+                if agent:
+                    raise
+                notes.append(f"{learner.name} has no answer. {error}")
+        return answers, notes
+
+    answers, notes = attend(work, out.look.ascii)
+    for note in filter(None, notes):
+        click.echo(note, err=True)
     if as_json:
         return print_json(
             answers[0].report() if agent else {"agents": [answer.report() for answer in answers]}
         )
 
-    out = Printer(flags.detect_look(ascii, color))
     _print_answers(out, answers, explain)
     if any(answer.q_array is not None for answer in answers) and not offered:
         out.say(

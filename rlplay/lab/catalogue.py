@@ -9,11 +9,12 @@ from rlplay.core.errors import printable, unknown, within
 from rlplay.core.options import GAMMA, MAX_STEPS
 from rlplay.lab.files import read_text
 from rlplay.lab.level import Level
-from rlplay.lab.level_file import MOST_MEGABYTES, read_level, refuse_slips
+from rlplay.lab.level_file import read_level, refuse_slips
 from rlplay.lab.settings import read_level_options, read_seed
 from rlplay.worlds.from_gym import open_gym
 from rlplay.worlds.table import Ready
 
+MOST_MEGABYTES = 16
 # In teaching order. A level that is not named here is listed last.
 ORDER = (
     "book bridge discount cliff windy maze switchback four-rooms frozen-lake frozen-lake-8x8 "

@@ -9,6 +9,7 @@ from rlplay.agents import LEARNERS, model_based
 from rlplay.agents.follower import OPTIMAL, RANDOM
 from rlplay.agents.options import EXPLORING
 from rlplay.agents.tabular import tables
+from rlplay.core import progress
 from rlplay.core.agent import Brief, Learner, Listener
 from rlplay.core.arrays import Floats
 from rlplay.core.equation import Equation
@@ -21,7 +22,7 @@ from rlplay.core.rng import Rng, stream
 from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
 from rlplay.lab.files import File
 from rlplay.lab.learned import Learned, Worked
-from rlplay.lab.log_file import Log, Progress, open_log
+from rlplay.lab.log_file import Log, open_log
 from rlplay.lab.log_names import name_key
 from rlplay.lab.settings import OPTIONS, find_learner, read_seed, select_strategy, split_agent
 from rlplay.lab.tape import Recording, replay
@@ -32,7 +33,7 @@ from rlplay.planning.sums import action_sums
 from rlplay.worlds.table import read_amount
 
 MOST_EXPLAINED = 100_000  # transitions
-BURST = 4096  # transitions between chances for Ctrl-C to get in
+BURST = 4096  # transitions between reports of progress
 LOG_LEARNERS = [name for name, x in LEARNERS.items() if x.tabular and x not in (RANDOM, OPTIMAL)]
 
 
@@ -137,14 +138,13 @@ def _brief(learner: Learner, options: Values, recording: Recording) -> Brief:
     )
 
 
-def _listen(listener: Listener, recording: Recording, rng: Rng, progress: Progress | None) -> None:
+def _listen(listener: Listener, recording: Recording, rng: Rng, title: str) -> None:
     tape, journal = recording.tape, new_journal(len(recording.choices), recording.width)
     size = len(tape.s)
     play = quickest(replay, (tape, listener, journal, rng, 0, size), size * PLAIN_SECONDS_PER_STEP)
     for first in range(0, size, BURST):
         play(tape, listener, journal, rng, first, min(size, first + BURST))
-        if progress:
-            progress(first / size)
+        progress.report(title, first / size)
 
 
 def _worked(recording: Recording, i: int, updates: list[Equation]) -> Worked:
@@ -161,6 +161,7 @@ def _listen_aloud(
     most = 2 * brief.options["max_steps"] + 1 + brief.options.get("planning_steps", 0)
     journal = new_journal(len(recording.choices), recording.width, most)
     for i in range(len(tape.s)):
+        progress.report(learner.title, i / len(tape.s))
         replay(tape, listener, journal, rng, i, i + 1)
         updates = [learner.explain(update, recording) for update in last_updates(journal)]
         yield _worked(recording, i, updates)
@@ -173,19 +174,13 @@ class Problem:
         self.presets = [_read_preset(key, value, log.states) for key, value in initial.items()]
         self.recording = Recording(log, {preset.s for preset in self.presets}, actions)
 
-    def answer(
-        self,
-        learner: Learner,
-        options: Values,
-        explain: bool,
-        seed: int | None,
-        progress: Progress | None = None,
-    ) -> Learned:
+    def answer(self, learner: Learner, options: Values, explain: bool, seed: int | None) -> Learned:
         recording, seed = self.recording, read_seed(seed)
         if explain and len(recording.tape.s) > MOST_EXPLAINED:
             raise InputError(
                 f"explain is limited to {MOST_EXPLAINED:,} transitions. Shorten the log."
             )
+        progress.report(learner.title)
         brief, rng = _brief(learner, options, recording), stream(seed, "agent")
         agent: Any = learner.build(brief)
         _preset(agent, recording, self.presets)
@@ -201,7 +196,7 @@ class Problem:
         elif explain:
             working = list(_listen_aloud(agent, recording, rng, learner, brief))
         else:
-            _listen(agent, recording, rng, progress)
+            _listen(agent, recording, rng, learner.title)
 
         readouts, states = learner.readouts(agent), np.arange(len(recording.names))
         return Learned(

@@ -12,7 +12,7 @@ from rlplay.core.pasted import tidy
 from rlplay.core.world import Blueprint
 from rlplay.lab.level import Level
 from rlplay.lab.settings import LEARNER_OPTIONS, OPTIONS, find_learner, select_strategy
-from rlplay.lab.toml_text import is_toml, read_toml
+from rlplay.lab.typed_toml import is_toml, read_toml
 from rlplay.worlds import grid
 from rlplay.worlds.bandit import BanditFile, read_bandit
 from rlplay.worlds.chase import ChaseBlueprint
@@ -20,7 +20,6 @@ from rlplay.worlds.chase_maze import ChaseFile
 from rlplay.worlds.grid_layout import GridFile, Tile, read_layout
 from rlplay.worlds.table import Ready, Table, TableFile, read_table, refuse_slip_of_case
 
-MOST_MEGABYTES = 16
 T = TypeVar("T")
 
 
@@ -103,8 +102,6 @@ def _convert(table: Mapping[str, Any], struct: type[T]) -> T:
 
 
 def _parse(text: str, lay: bool) -> dict[str, Any]:
-    if len(text) > MOST_MEGABYTES * 2**20:
-        raise InputError(f"The level is larger than the limit of {MOST_MEGABYTES} MB.")
     if is_toml(text):
         return read_toml(text)
     walled = "%" in text and re.search(r"^ *+%[,;\t]?%", tidy(text), re.MULTILINE)

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, islice, repeat
 from pathlib import Path
 from typing import NamedTuple
@@ -29,7 +29,6 @@ from rlplay.lab.log_rows import Rows, Stray, at_line
 
 MOST_MEGABYTES = 200
 BATCH = 2048  # rows
-Progress = Callable[[float], object]  # is told the share that is done
 _UNCLOSED = "a quotation mark is not closed, or a field is too long. Close it, or delete it."
 
 
@@ -68,11 +67,9 @@ def _first_lines(rows: list[list[str]], first: int, shape: Shape) -> list[int]:
     return starts
 
 
-def _batches(
-    text: str, shape: Shape, progress: Progress | None
-) -> Iterator[tuple[list[list[str]], Sequence[int]]]:
+def _batches(text: str, shape: Shape) -> Iterator[tuple[list[list[str]], Sequence[int]]]:
     """Rows of fields, and the number of each one's line."""
-    lines = chain.from_iterable(csv_lines(part, shape.delimiter) for part in blocks(text, progress))
+    lines = chain.from_iterable(csv_lines(part, shape.delimiter) for part in blocks(text))
     reader = csv.reader(
         islice(lines, shape.first, None), delimiter=shape.delimiter, skipinitialspace=True
     )
@@ -144,12 +141,12 @@ def _refuse_reward_before_next(log: Log) -> None:
         )
 
 
-def read_log(text: str, progress: Progress | None = None) -> Log:
+def read_log(text: str) -> Log:
     text = tidy(text)
     try:
         shape = find_shape(text)
         rows = Rows(shape)
-        for batch, lines in _batches(text, shape, progress):
+        for batch, lines in _batches(text, shape):
             rows.add(batch, lines)
     except csv.Error:
         raise InputError(f"A line is too long. {FORM}") from None
@@ -166,6 +163,6 @@ def read_log(text: str, progress: Progress | None = None) -> Log:
     return log
 
 
-def open_log(path: File, progress: Progress | None = None) -> Log:
+def open_log(path: File) -> Log:
     with within(path):
-        return read_log(read_text(Path(path), MOST_MEGABYTES), progress)
+        return read_log(read_text(Path(path), MOST_MEGABYTES))

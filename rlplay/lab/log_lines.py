@@ -2,10 +2,11 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
+from rlplay.core import progress
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_cell
 
@@ -48,7 +49,7 @@ class Shape(NamedTuple):
     is_headed: bool  # by a header or by Episode 1, so that all above it is a title
 
 
-def blocks(text: str, progress: Callable[[float], object] | None = None) -> Iterator[str]:
+def blocks(text: str) -> Iterator[str]:
     """Whole lines, a few thousand at a time: a list of them all would dwarf the text."""
     start = 0
     while start < len(text):
@@ -56,8 +57,7 @@ def blocks(text: str, progress: Callable[[float], object] | None = None) -> Iter
         if end - start > 2 * BLOCK:
             number = text.count("\n", 0, end - 1) + 1
             raise InputError(f"Line {number} is too long. {FORM}")
-        if progress:
-            progress(start / len(text))
+        progress.report("Reading", start / len(text))
         yield text[start:end]
         start = end
 

@@ -21,11 +21,11 @@ from rlplay.agents import LEARNERS
 from rlplay.core.arrays import named_memory
 from rlplay.core.errors import InputError, printable, unknown, within
 from rlplay.core.options import Value
-from rlplay.lab.catalogue import load
+from rlplay.lab.catalogue import MOST_MEGABYTES, load
 from rlplay.lab.files import File, as_text, write_whole, writing
 from rlplay.lab.history import Moment, Played
 from rlplay.lab.level import Level
-from rlplay.lab.level_file import MOST_MEGABYTES, read_level
+from rlplay.lab.level_file import read_level
 from rlplay.lab.plan import MOST_SWEEPS, Plan
 from rlplay.lab.run import Run
 from rlplay.lab.saved_checks import can_be_told, is_sound
@@ -92,6 +92,8 @@ def _level(manifest: Manifest) -> Level:
     name = printable(manifest.level_name)
     if name.startswith("gym:") and not manifest.level_text:
         return load(name)
+    if len(manifest.level_text) > MOST_MEGABYTES * 2**20:
+        raise InputError(f"Its level is larger than the limit of {MOST_MEGABYTES} MB.")
     return read_level(manifest.level_text, name, manifest.level_title)
 
 
