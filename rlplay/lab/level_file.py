@@ -1,8 +1,8 @@
 """Turns the text of a level file into a Level."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -12,15 +12,13 @@ from rlplay.core.pasted import tidy
 from rlplay.core.world import Blueprint
 from rlplay.lab.level import Level
 from rlplay.lab.settings import LEARNER_OPTIONS, OPTIONS, find_learner, select_strategy
-from rlplay.lab.typed_toml import is_toml, read_toml
+from rlplay.lab.toml_file import convert, is_toml, read_toml, respell
 from rlplay.worlds import grid
 from rlplay.worlds.bandit import BanditFile, read_bandit
 from rlplay.worlds.chase import ChaseBlueprint
 from rlplay.worlds.chase_maze import ChaseFile
 from rlplay.worlds.grid_layout import GridFile, Tile, read_layout
 from rlplay.worlds.table import Ready, Table, TableFile, read_table, refuse_slip_of_case
-
-T = TypeVar("T")
 
 
 class Heading(msgspec.Struct):
@@ -55,50 +53,25 @@ KINDS = {
 }
 # Tables whose entries have names of the user's choosing, and keys of ours.
 ENTRIES: dict[str, type[msgspec.Struct]] = {"tiles": Tile}
-PLAIN_TYPES = {
-    "str": "text in quotes",
-    "int": "a whole number",
-    "float": "a number",
-    "bool": "true or false",
-    "array": "a list",
-    "object": "a [table]",
-}
 
 
-def _unknown_key(key: str, known: Iterable[str], where: str) -> InputError:
+def _misplaced(key: str, where: str) -> str:
     """A key may be right, but in the wrong place or in the wrong kind of level."""
-    kinds = [name for name, kind in KINDS.items() if spelling(key) in kind.keys]
-    if where and (kinds or spelling(key) == "kind"):
-        return InputError(f"The key {spelling(key)} is{where}. Move it above the first [heading].")
+    kinds = [name for name, kind in KINDS.items() if key in kind.keys]
+    if where and (kinds or key == "kind"):
+        return f"The key {key} is{where}. Move it above the first [heading]."
     if kinds:
-        return InputError(
-            f'Unknown key {quote(key)} for this kind of level. It goes with kind = "{kinds[0]}".'
-        )
-    if not where and spelling(key) in defaults(LEARNER_OPTIONS):
-        return InputError(f"The key {spelling(key)} is a learner's. Move it under [agent].")
-    return unknown(f"key{where}", key, known)
+        return f'This kind of level has no key {key}. It goes with kind = "{kinds[0]}".'
+    if not where and key in defaults(LEARNER_OPTIONS):
+        return f"The key {key} is a learner's. Move it under [agent]."
+    return ""
 
 
-def _respell(table: Mapping[str, Any], known: Iterable[str], where: str = "") -> dict[str, Any]:
-    respelled = {}
-    for key, value in table.items():
-        if spelling(key) not in known:
-            raise _unknown_key(key, known, where)
-        if spelling(key) in respelled:
-            raise InputError(f"The key {spelling(key)} is set twice{where}. Keep one.")
-        respelled[spelling(key)] = value
-    return respelled
-
-
-def _convert(table: Mapping[str, Any], struct: type[T]) -> T:
-    try:
-        return msgspec.convert(table, struct, strict=False)
-    except msgspec.ValidationError as error:
-        problem, _, path = str(error).replace("`", "").partition(" - at $.")
-        problem = problem.replace("Object missing required field", "The file needs the key")
-        for jargon, plain in PLAIN_TYPES.items():
-            problem = re.sub(rf"\b{jargon}\b", plain, problem.replace(" | null", ""))
-        raise InputError(f"{path}: {problem.lower()}." if path else f"{problem}.") from None
+def _respell(table: Mapping[str, Any], known: Collection[str], where: str = "") -> dict[str, Any]:
+    for key in map(spelling, table):
+        if key not in known and (problem := _misplaced(key, where)):
+            raise InputError(problem)
+    return respell(table, known, where)
 
 
 def _parse(text: str, lay: bool) -> dict[str, Any]:
@@ -125,10 +98,10 @@ def read_level(text: str, name: str, title: str) -> Level:
                     entries[entry] = _respell(keys, struct.__struct_fields__, where)
     options |= read_options({key: table[key] for key in options if key in table}, kind.declared)
 
-    heading = _convert(table, Heading)
+    heading = convert(table, Heading)
     agent = _respell(heading.agent, ["name", *defaults(LEARNER_OPTIONS)], " in [agent]")
     learner, implied = find_learner(agent.pop("name", kind.learner))
-    blueprint = kind.read(_convert(table, kind.file))
+    blueprint = kind.read(convert(table, kind.file))
     suggested = {**kind.suggested, **({"policy": "drawn"} if table.get("policy") else {})}
     return Level(
         name=name,
