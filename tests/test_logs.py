@@ -39,7 +39,7 @@ FORMS = {
         "\ufeffWeek 9;;;;\r\n;;;;\r\nEpisode;State;Action;Reward;Next State\r\n",
     )
     + ";;;;\r\n",
-    "short header": written('"{3}","{2}",note,"{0}","{1}"\n', "r,s',comment,S,A\n"),
+    "short header": written('"{3}","{2}",note,"{0}","{1}"\n', "r,s',comment,S,A\n,,checked,,\n"),
     "markdown": written(
         "| {} | {} | {} | {} |\n", "| state | action | next | reward |\n|---|---|---|---|\n"
     ),

@@ -149,8 +149,16 @@ class Rows:
             if any(columns[name] != self.shape.columns[name] for name in NEEDED):
                 problem = "this header puts the columns in a new order. Keep to one order."
                 raise at_line(stray.line, problem)
-        elif text.strip("-=:[]_* ") and not text.startswith("#") and not _TOTAL.fullmatch(text):
+        elif text.strip("-=:[]_* ") and not text.startswith("#") and not self._is_aside(stray):
             self.strays.append(stray)
+
+    def _is_aside(self, stray: Stray) -> bool:
+        """A sheet's total, or a row with text only in columns that are ignored."""
+        fields, places = stray.fields, [self.shape.columns[name] for name in NEEDED]
+        if _TOTAL.fullmatch(" ".join(fields).strip()):
+            return True
+        in_full = self.shape.has_header and max(places) < len(fields) <= self.shape.width
+        return in_full and not any(fields[at] for at in places)
 
     def refusal(self, stray: Stray) -> InputError:
         fields, columns = stray.fields, self.shape.columns
