@@ -1,7 +1,8 @@
 """The command that opens the editor."""
 
 import os
-from typing import TYPE_CHECKING, Any, cast
+from functools import partial
+from typing import Any
 
 import click
 
@@ -14,11 +15,6 @@ from rlplay.lab.editing import NEW, SUFFIX, Editing
 from rlplay.lab.level import Level
 from rlplay.lab.session import start
 from rlplay.lab.settings import read_level_options, read_seed
-
-if TYPE_CHECKING:
-    from rlplay.tui.app import RlplayApp
-    from rlplay.tui.screens.editor import Editor
-    from rlplay.tui.terminal import CanvasApp
 
 
 @click.command("edit")
@@ -56,13 +52,9 @@ def edit_command(
         session = start(played, None, seed)
     except InputError:  # its own learner needs an optimum, which may be the thing to mend
         session = start(played, "q-learning", seed)
+    from rlplay.tui.screens.editor import Editor
 
-    def editor(app: "CanvasApp") -> "Editor":
-        from rlplay.tui.screens.editor import Editor
-
-        return Editor(app, session, editing, cast("RlplayApp", app).playground._switch_to)
-
-    show(session, ascii, color, cast(Any, editor))
+    show(session, ascii, color, partial(Editor, session=session, editing=editing))
 
 
 def _grid(level: Level) -> Draft:

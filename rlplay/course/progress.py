@@ -5,14 +5,12 @@ So two copies of the app do not undo each other's work, and a damaged file costs
 
 import hashlib
 from contextlib import suppress
-from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-import platformdirs
 
 from rlplay.core.errors import InputError
-from rlplay.lab.files import write_whole
+from rlplay.lab.files import make_folder, state_folder, write_whole
 
 
 class Record(msgspec.Struct):
@@ -22,31 +20,33 @@ class Record(msgspec.Struct):
 R = TypeVar("R", bound=Record)
 
 
+def _file_name(kind: type[Record], name: str) -> str:
+    digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
+    return f"{kind.__name__.lower()}-{digest}.json"
+
+
 class Progress:
     """Where nothing can be stored, as for a guest, it lasts as long as the app."""
 
     def __init__(self) -> None:
-        self._unstored: dict[Path, bytes] = {}
+        self._unstored: dict[str, bytes] = {}
 
     @property
     def lasting(self) -> bool:
         return not self._unstored
 
-    def _path(self, kind: type[Record], name: str) -> Path:
-        digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
-        return platformdirs.user_state_path("rlplay") / f"{kind.__name__.lower()}-{digest}.json"
-
     def recall(self, kind: type[R], name: str) -> R:
-        path = self._path(kind, name)
+        file = _file_name(kind, name)
         try:
-            return msgspec.json.decode(self._unstored.get(path) or path.read_bytes(), type=kind)
+            data = self._unstored.get(file) or (state_folder() / file).read_bytes()
+            return msgspec.json.decode(data, type=kind)
         except (OSError, ValueError):
             return kind()
 
     def keep(self, name: str, record: Record) -> None:
-        path = self._path(type(record), name)
-        self._unstored[path] = data = msgspec.json.encode(record)
-        with suppress(OSError, InputError):
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_whole(path, data, overwrite=True)
-            del self._unstored[path]
+        file = _file_name(type(record), name)
+        self._unstored[file] = data = msgspec.json.encode(record)
+        with suppress(InputError):
+            make_folder(state_folder())
+            write_whole(state_folder() / file, data, overwrite=True)
+            del self._unstored[file]

@@ -16,7 +16,7 @@ from rlplay.core.errors import InputError, quote
 from rlplay.core.options import GAMMA, MAX_STEPS, Value, Values, defaults, spelling
 from rlplay.core.rng import stream
 from rlplay.lab.level import Level
-from rlplay.lab.level_file import _parse
+from rlplay.lab.level_file import level_keys
 from rlplay.lab.toml_text import signed
 from rlplay.worlds import grid
 from rlplay.worlds.carving import carve
@@ -179,7 +179,7 @@ def draft_of(level: Level) -> Draft | None:
     """None for a level that is not a grid."""
     if not isinstance(level.blueprint, grid.GridBlueprint):
         return None
-    layout, table = level.blueprint.layout, _respelled(_parse(level.text, lay=False))
+    layout, table = level.blueprint.layout, _respelled(level_keys(level.text, lay=False))
     own = {
         letter: msgspec.convert(_respelled(keys), Tile, strict=False)
         for letter, keys in table.get("tiles", {}).items()

@@ -9,6 +9,8 @@ from itertools import count
 from os import PathLike
 from pathlib import Path
 
+import platformdirs
+
 from rlplay.core.errors import InputError, printable
 
 File = str | PathLike[str]
@@ -99,6 +101,19 @@ def write_whole(path: File, data: bytes, overwrite: bool) -> None:
             if not overwrite:
                 target.touch(exist_ok=False)  # claims the name
             draft.replace(target)
+
+
+def state_folder() -> Path:
+    """Where the app keeps what nobody asked it to save: progress, drafts and the last run."""
+    try:
+        return platformdirs.user_state_path("rlplay")
+    except RuntimeError:  # as for a guest
+        raise InputError("There is no home folder to keep things in.") from None
+
+
+def make_folder(folder: Path) -> None:
+    with writing(folder):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
 def unused_name(stem: str, suffix: str) -> Path:

@@ -10,8 +10,7 @@ import numpy as np
 
 from rlplay.core.errors import InputError
 from rlplay.lab.draft import Draft
-from rlplay.lab.files import write_whole, writing
-from rlplay.lab.saved import last_run
+from rlplay.lab.files import make_folder, state_folder, write_whole
 
 
 class Kept(msgspec.Struct):
@@ -22,16 +21,12 @@ class Kept(msgspec.Struct):
 
 
 def folder() -> Path:
-    try:
-        return last_run().with_name("drafts")
-    except RuntimeError:  # as for a guest
-        raise InputError("There is no home folder to keep unsaved work in.") from None
+    return state_folder() / "drafts"
 
 
 def keep(kept: Kept) -> Path:
-    with writing(folder()) as path:
-        path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path /= f"{uuid.uuid4().hex}.json"
+    make_folder(folder())
+    path = folder() / f"{uuid.uuid4().hex}.json"
     write_whole(path, msgspec.json.encode(kept, enc_hook=np.ndarray.tolist), overwrite=True)
     return path
 

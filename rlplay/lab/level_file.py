@@ -74,7 +74,7 @@ def _respell(table: Mapping[str, Any], known: Collection[str], where: str = "") 
     return respell(table, known, where)
 
 
-def _parse(text: str, lay: bool) -> dict[str, Any]:
+def level_keys(text: str, lay: bool) -> dict[str, Any]:
     if is_toml(text):
         return read_toml(text)
     walled = "%" in text and re.search(r"^ *+%[,;\t]?%", tidy(text), re.MULTILINE)
@@ -83,7 +83,7 @@ def _parse(text: str, lay: bool) -> dict[str, Any]:
 
 def read_level(text: str, name: str, title: str) -> Level:
     """`title` serves if the file gives none."""
-    table = _parse(text, lay=name.lower().endswith(".lay"))
+    table = level_keys(text, lay=name.lower().endswith(".lay"))
     kinds = [table.pop(key) for key in list(table) if spelling(key) == "kind"] or ["grid"]
     if (kind := KINDS.get(spelling(kinds[0]))) is None:
         raise unknown("kind", kinds[0], KINDS)

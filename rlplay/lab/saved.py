@@ -14,7 +14,6 @@ from typing import Annotated, Any
 
 import msgspec
 import numpy as np
-import platformdirs
 from numpy.typing import NDArray
 
 from rlplay.agents import LEARNERS
@@ -22,7 +21,7 @@ from rlplay.core.arrays import named_memory
 from rlplay.core.errors import InputError, printable, unknown, within
 from rlplay.core.options import Value
 from rlplay.lab.catalogue import MOST_MEGABYTES, load
-from rlplay.lab.files import File, as_text, write_whole, writing
+from rlplay.lab.files import File, as_text, make_folder, state_folder, write_whole
 from rlplay.lab.history import Moment, Played
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level
@@ -142,13 +141,12 @@ def _read(archive: zipfile.ZipFile) -> Session:
 
 def last_run() -> Path:
     """Where the app keeps its run when it closes."""
-    return platformdirs.user_state_path("rlplay") / f"last{SUFFIX}"
+    return state_folder() / f"last{SUFFIX}"
 
 
 def keep_as_last(session: Session) -> None:
-    with writing(last_run()) as path:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    save(session, path, overwrite=True)
+    make_folder(state_folder())
+    save(session, last_run(), overwrite=True)
 
 
 def open_run(path: File | None = None) -> Session:

@@ -105,7 +105,7 @@ class Follower(Playground, inherit_bindings=False):
         self._notice_until = time.monotonic() + NOTICE_SECONDS
         self.app.redraw()
 
-    def _switch_to(self, session: Session | None) -> None:
+    def switch_to(self, session: Session | None) -> None:
         if session:
             self.app.push_screen(Copy(self.app, session, self.pacer.speed))
 

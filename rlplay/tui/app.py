@@ -42,7 +42,7 @@ class RlplayApp(CanvasApp, inherit_bindings=False):
 
     def on_mount(self) -> None:
         if self._over:
-            self.push_screen(self._over(self))
+            self.push_screen(self._over(self), self.playground.switch_to)
 
     def keep_work(self) -> str:
         """So that quitting by accident loses nothing. Returns lines for the shell."""

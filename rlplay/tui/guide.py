@@ -20,6 +20,8 @@ def how_to_move(scene: Scene) -> str:
 def first_hint(scene: Scene) -> str:
     if not scene.run:
         return "Press . for one sweep, or space to run them. The arrows pick a state."
+    if scene.run.steps:
+        return "It has all that it learned. Press space to let it go on."
     hint = f"{how_to_move(scene)}, or press space to watch."
     return hint + " New here? L opens the lessons." * (len(hint) < 48)
 

@@ -25,7 +25,7 @@ from textual.driver import Driver
 from rlplay.course.desk import Desk
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.look import Look
-from rlplay.tui.pacer import RATION
+from rlplay.tui.pacer import RATION, Ration
 from rlplay.tui.wire import Wire
 
 ASK_POSITION = "\x1b[6n"

@@ -166,8 +166,6 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     colours = _cell_colours(board, cells, shown, look)
     y, x = at[0] - g.rows[0], at[1] - g.columns[0]
     if g.down:
-        if not small:
-            _paint_margins(canvas, g, board)
         if g.detail > Detail.ARROW:
             _paint_cells(canvas, scene, g, cells, shown, colours, small)
         else:
@@ -175,6 +173,8 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
             paint_tiles(
                 canvas, g, board, cells, shown, colours, int(found[0]) if len(found) else None
             )
+        if not small:
+            _paint_margins(canvas, g, board)
         if not small and (scene.cursor is not None or not scene.run):
             _paint_cursor(canvas, g, x, y)
     else:

@@ -57,7 +57,7 @@ class Bench(Live):
     def _act(self, name: str, *args: object) -> None:
         getattr(self, f"action_{name}")(*args)
 
-    def _switch_to(self, session: Session | None) -> None:
+    def switch_to(self, session: Session | None) -> None:
         if session:
             self.pacer.pause()
             self._open(session, self.pacer.speed)
@@ -153,7 +153,7 @@ class Bench(Live):
         first = self.scene.run.first_step if self.scene.run else 0
         if session.steps == first:
             self.notice = (
-                "This run was opened or copied here. Press R to start from nothing."
+                "This run was opened, copied or edited here. R starts from nothing."
                 if first
                 else "This is the very beginning."
             )
@@ -225,7 +225,7 @@ class Bench(Live):
 
     def _start_again(self, agreed: bool | None = True) -> None:
         try:
-            self._switch_to(restarted(self.scene.session) if agreed else None)
+            self.switch_to(restarted(self.scene.session) if agreed else None)
         except InputError as error:
             self.scene.worker.fault = str(error)
 

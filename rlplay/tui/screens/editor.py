@@ -34,15 +34,8 @@ _left: WeakKeyDictionary[Blueprint, tuple[Editing, Values]] = WeakKeyDictionary(
 class Editor(Painting):
     BINDINGS = bindings(Painting.KEYS)
 
-    def __init__(
-        self,
-        host: CanvasApp,
-        session: Session,
-        editing: Editing | None = None,
-        hand_back: Callable[[Session | None], object] = lambda session: None,
-    ) -> None:
-        """`hand_back` is for when no other screen waits for its result."""
-        level, self.session, self._hand_back = session.level, session, hand_back
+    def __init__(self, host: CanvasApp, session: Session, editing: Editing | None = None) -> None:
+        level, self.session = session.level, session
         draft = draft_of(level)
         self._played = draft or blank()
         if not editing and level.blueprint in _left:
@@ -168,5 +161,4 @@ class Editor(Painting):
         level = (session or self.session).level
         _left[level.blueprint] = self.editing, level.options
         self._keep()
-        self._hand_back(session)
         self.dismiss(session)

@@ -38,10 +38,10 @@ class Playground(Bench, inherit_bindings=False):
         self.app.push_screen(Menu(self), lambda door: self._act(door) if door else None)
 
     def action_pick_world(self) -> None:
-        self._visit(WorldPicker(self.scene.session), self._switch_to)
+        self._visit(WorldPicker(self.scene.session), self.switch_to)
 
     def action_pick_agent(self) -> None:
-        self._visit(AgentPicker(self.scene.session), self._switch_to)
+        self._visit(AgentPicker(self.scene.session), self.switch_to)
 
     def action_lessons(self) -> None:
         from rlplay.tui.screens.syllabus import Syllabus
@@ -51,7 +51,7 @@ class Playground(Bench, inherit_bindings=False):
     def action_challenges(self) -> None:
         from rlplay.tui.screens.ladder import Ladder
 
-        self._visit(Ladder(self._host), self._switch_to)
+        self._visit(Ladder(self._host), self.switch_to)
 
     def action_quiz(self) -> None:
         from rlplay.tui.screens.quiz import Quiz
@@ -61,7 +61,7 @@ class Playground(Bench, inherit_bindings=False):
     def action_edit(self) -> None:
         from rlplay.tui.screens.editor import Editor
 
-        self._visit(Editor(self._host, self.scene.session), self._switch_to)
+        self._visit(Editor(self._host, self.scene.session), self.switch_to)
 
     def action_race(self) -> None:
         from rlplay.tui.screens.race import offer_race
