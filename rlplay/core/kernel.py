@@ -1,7 +1,7 @@
 """Kernels: plain Python that can also be compiled, with results identical to the bit.
 
 To stay identical, a kernel uses `math` and loops rather than NumPy's functions.
-It never counts an index from the end, and never lets a signed integer overflow.
+It never makes an array, counts an index from the end, or lets a signed integer overflow.
 """
 
 import threading
@@ -17,8 +17,9 @@ KERNELS: list[Any] = []
 _compiled: dict[str, Callable[..., Any]] = {}
 _compiling: dict[str, threading.Thread] = {}
 
-# Loading the compiler takes about a second, so small jobs do without it.
-PATIENCE_SECONDS = 0.6
+# A job runs plain if that takes less time than loading its machine code from the cache,
+PATIENCE_SECONDS = 0.5
+COLD = 6  # or than compiling it afresh, which takes this many times as long
 
 
 def kernel(thing: F) -> F:
@@ -58,11 +59,20 @@ def compiled(function: F, args: Sequence[object]) -> F:
     return cast(F, _compiled[key])
 
 
-def quickest(function: F, args: Sequence[object], plain_seconds: float) -> F:
-    """`function` itself for a job of few `plain_seconds`, unless it is compiled already."""
+def _worth_the_wait(key: str, plain_seconds: float) -> bool:
     if plain_seconds < PATIENCE_SECONDS:
-        return cast(F, _compiled.get(_key(function, args)) or partial(_run_plain, function))
-    return compiled(function, args)
+        return False
+    from rlplay.core import code_cache
+
+    return plain_seconds >= COLD * PATIENCE_SECONDS or code_cache.holds(key)
+
+
+def quickest(function: F, args: Sequence[object], plain_seconds: float) -> F:
+    """`function`, plain or compiled: whichever would sooner finish a job of `plain_seconds`."""
+    key = _key(function, args)
+    if key in _compiled or _worth_the_wait(key, plain_seconds):
+        return compiled(function, args)
+    return cast(F, partial(_run_plain, function))
 
 
 def compile_in_background(function: Callable[..., Any], args: Sequence[object]) -> None:

@@ -1,23 +1,24 @@
 """Compiles kernels. The only module that imports Numba, and it is loaded on demand."""
 
 import functools
-import hashlib
 import inspect
-import shutil
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numba
-import platformdirs
 from numba.core import cgutils, types
+from numba.core.caching import NullCache
+from numba.core.codegen import CPUCodeLibrary
+from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.errors import NumbaError
+from numba.core.serialize import dumps
 from numba.core.typing.templates import infer_getattr, make_overload_method_template
 from numba.cpython import slicing
 from numba.extending import intrinsic, overload, register_jitable
 
+from rlplay.core import code_cache, progress
 from rlplay.core.kernel import KERNELS
 
 OPTIONS: dict[str, Any] = {
@@ -25,32 +26,28 @@ OPTIONS: dict[str, Any] = {
     "boundscheck": True,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
+    # Reference counts cost ten times the work of a step. No kernel makes an array or returns one.
+    "_nrt": False,
 }
 
 _taught: set[object] = set()
 
 
-def _uncounted(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+def _hint(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, types.BaseTuple):
         for i, member in enumerate(kind):
-            part = _uncounted(context, builder, member, builder.extract_value(value, i))
-            value = builder.insert_value(value, part, i)
+            _hint(context, builder, member, builder.extract_value(value, i))
     elif isinstance(kind, types.Array):
-        i = context.data_model_manager[kind].get_field_position("meminfo")
-        value = builder.insert_value(value, value.type.elements[i](None), i)
         shape = context.make_array(kind)(context, builder, value).shape
-        for length in cgutils.unpack_tuple(builder, shape):  # halves each bounds check
+        for length in cgutils.unpack_tuple(builder, shape):
             builder.assume(builder.icmp_signed(">=", length, length.type(0)))
     return value
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _borrow(typing_context: Any, kind: Any) -> Any:
-    """The same value without reference counts, which cost ten times the work of a step.
-
-    This is safe because the Python caller keeps every argument alive.
-    """
-    return kind(kind), lambda context, builder, _, args: _uncounted(context, builder, kind, args[0])
+def _with_hints(typing_context: Any, kind: Any) -> Any:
+    """Tells LLVM that no array's length is negative, which halves each bounds check."""
+    return kind(kind), lambda context, builder, _, args: _hint(context, builder, kind, args[0])
 
 
 def _teach_method(name: str, example: Callable[..., Any]) -> None:
@@ -85,49 +82,62 @@ def _teach_kernels() -> None:
             register_jitable(**OPTIONS)(thing)
 
 
-@functools.cache
-def _cache_root() -> Path:
-    """Numba misses edits to the functions that a kernel calls, so key on all the sources."""
-    package = Path(__file__).parent.parent
-    digest = hashlib.sha256(numba.__version__.encode())
-    for part in ("core", "planning", "worlds", "agents", "lab"):
-        for source in sorted((package / part).rglob("*.py")):
-            digest.update(source.read_bytes())
-    return platformdirs.user_cache_path("rlplay") / digest.hexdigest()[:16]
+class _Cache(NullCache):  # type: ignore[misc]
+    """In place of Numba's own, which misses edits to a callee and would run damaged code."""
+
+    def __init__(self, key: str) -> None:
+        self._key = key
+
+    @staticmethod
+    def _stamp(signature: Any, codegen: Any) -> str:
+        return f"{numba.__version__} {codegen.magic_tuple()} {signature}"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        code = code_cache.read(self._key, self._stamp(signature, context.codegen()))
+        if code:
+            return CompileResult._rebuild(context, *pickle.loads(code))
+        progress.report("Compiling")
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        stamp = self._stamp(signature, result.codegen)
+        code_cache.write(self._key, stamp, dumps(result._reduce()))
 
 
 @contextmanager
-def _our_settings(cache: Path) -> Iterator[None]:
+def _our_settings(outermost: str) -> Iterator[None]:
     """Numba's settings are global, so put them back for whoever else uses it."""
-    config = numba.config
+
+    def optimise_once(library: Any) -> None:
+        """Every other function is inlined into this one."""
+        if library.name == outermost:
+            optimise(library)
+
+    config, libraries = numba.config, CPUCodeLibrary
     with global_compiler_lock:
-        theirs = config.CACHE_DIR, config.LOOP_VECTORIZE, slicing.fix_index
-        config.CACHE_DIR = str(cache)
+        theirs = config.LOOP_VECTORIZE, slicing.fix_index
+        optimise = libraries._optimize_final_module
         config.LOOP_VECTORIZE = 0  # vectorising a loop over four actions doubles its cost
         slicing.fix_index = lambda builder, index, size: index  # so a[-1] is out of bounds
+        libraries._optimize_final_module = optimise_once
         try:
             yield
         finally:
-            config.CACHE_DIR, config.LOOP_VECTORIZE, slicing.fix_index = theirs
+            config.LOOP_VECTORIZE, slicing.fix_index = theirs
+            libraries._optimize_final_module = optimise
 
 
 def compile_for(
     function: Callable[..., Any], args: Sequence[object], key: str
 ) -> Callable[..., Any]:
     def entry(arguments: tuple[Any, ...]) -> Any:
-        return function(*_borrow(arguments))
+        return function(*_with_hints(arguments))
 
-    signature = (numba.typeof(tuple(args)),)
-    # One folder each: two processes that write to one Numba index can cross their entries.
-    folder = _cache_root() / hashlib.sha256(key.encode()).hexdigest()[:16]
-    with _our_settings(folder):
+    entry.__qualname__ = f"{function.__name__}.entry"  # so that no two kernels share a symbol
+    with _our_settings(entry.__qualname__):
         _teach_kernels()
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            machine_code = numba.njit(signature, cache=True, nogil=True, **OPTIONS)(entry)
-        except NumbaError:
-            raise
-        except Exception:  # the cache is damaged or cannot be written
-            shutil.rmtree(folder, ignore_errors=True)
-            machine_code = numba.njit(signature, nogil=True, **OPTIONS)(entry)
+        machine_code = numba.njit(nogil=True, **OPTIONS)(entry)
+        machine_code._cache = _Cache(key)
+        machine_code.compile((numba.typeof(tuple(args)),))
+        machine_code.disable_compile()
     return lambda *arguments: machine_code(arguments)

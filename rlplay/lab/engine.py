@@ -17,7 +17,7 @@ from rlplay.lab.settings import Settings, read_count
 
 # The loop runs in bursts of about this long, so that Ctrl-C gets in and a step back is quick.
 BURST_SECONDS = 0.02
-PLAIN_SECONDS_PER_STEP = 2.5e-5
+PLAIN_SECONDS_PER_STEP = 1e-5  # roughly, for work that cannot be timed as it goes
 
 
 class Engine:
@@ -26,6 +26,7 @@ class Engine:
         self.settings = settings
         self.last: Moment | None = None
         self.wait_for_compiler = True  # the app would rather run slowly for a moment than stall
+        self.goes_back = True  # if not, it saves the memory of checkpoints, and `back` is slow
         self.world = world = settings.level.world.opened(settings.learner.tabular)
         world_rng = stream(seed, "world")
         self.rig = Rig(
@@ -39,6 +40,7 @@ class Engine:
         )
         self._burst = 1  # steps
         self._worked = 0.0  # seconds in the loop
+        self._pace = 0.0  # seconds a step, once it has run for long enough to tell
         self.begin_history()
 
     def begin_history(self, played: Iterable[Played] = ()) -> None:
@@ -173,12 +175,17 @@ class Engine:
             rig = carried_over()
         self.settings, self.world, self.rig = settings, world, rig
 
+    def _plain_seconds(self, steps: int, episodes: int) -> float:
+        """How long the job would take uncompiled. Time spent counts, in case more jobs follow."""
+        # Early episodes are the longest, so at first they are no guide to the rest.
+        length = self.steps / (self.episodes + 1) if self._worked > 10 * BURST_SECONDS else 1
+        ahead = min(steps - self.steps, (episodes - self.episodes) * length)
+        return self._worked + ahead * self._pace
+
     def _burst_towards(self, steps: int, episodes: int) -> None:
         loop, rig = run_steps, self.rig
         if self.settings.learner.compiles:
-            # How long episodes will take is unknown, so they count as one step each.
-            ahead = min(steps - self.steps, episodes - self.episodes) * PLAIN_SECONDS_PER_STEP
-            seconds = self._worked + ahead if self.wait_for_compiler else 0
+            seconds = self._plain_seconds(steps, episodes) if self.wait_for_compiler else 0
             loop = quickest(run_steps, (self.rig, steps, episodes, NONE), seconds)
         elif self.settings.learner.own:
             self._burst = 1  # so that if it raises, the loop has no unfinished business
@@ -190,7 +197,9 @@ class Engine:
         self._worked += took
         if self.steps - first == self._burst or took > BURST_SECONDS:
             self._burst = 1 + int((self.steps - first) * min(16, BURST_SECONDS / took))
-        if self._worked > self._next_checkpoint:
+        if self._worked > BURST_SECONDS:
+            self._pace = took / (self.steps - first)
+        if self.goes_back and self._worked > self._next_checkpoint:
             self._checkpoint()
 
     def _remember(self, choice: Choice, t: Step) -> Step:

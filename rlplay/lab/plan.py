@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from rlplay.core import progress
 from rlplay.core.agent import Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.errors import InputError, unknown
@@ -109,7 +110,8 @@ class Plan:
         self.changes.append(self.last.change)
 
     def advance(self, steps: int) -> None:
-        for _ in range(read_count("sweeps", steps)):
+        for k in range(read_count("sweeps", steps)):
+            progress.report(f"Sweep {self.steps + 1:,}", k / steps)
             self.step()
 
     def back(self) -> None:

@@ -1,11 +1,15 @@
 """One-step lookahead on a whole MDP at once."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.mdp import Mdp, best_values, legal, new_mdp
+
+MOST_SMALL_OUTCOMES = 50_000  # with more, SciPy saves more time than it takes to import
 
 
 class Bellman:
@@ -23,7 +27,7 @@ class Bellman:
     @cached_property
     def pair(self) -> Ints:
         """The pair that each outcome belongs to."""
-        return np.repeat(np.arange(len(self.mdp.first) - 1), np.diff(self.mdp.first))
+        return self.spread(np.arange(self.size * self.mdp.width).reshape(self.size, -1))
 
     @cached_property
     def ahead(self) -> Ints:
@@ -35,16 +39,29 @@ class Bellman:
         """The expected reward of each action, and NaN for actions that a state lacks."""
         return np.where(self.legal, self.total(self.mdp.prob * self.mdp.reward), np.nan)
 
+    def spread(self, numbers: NDArray[Any]) -> NDArray[Any]:
+        """From [state] or [state, action], to each of its outcomes."""
+        first = self.mdp.first[:: self.mdp.width] if numbers.ndim == 1 else self.mdp.first
+        return np.repeat(numbers, np.diff(first))
+
+    def _weigh(self, weights: Floats | Bools, v: Floats) -> Floats:
+        """Σ weight·v[ahead], over the outcomes of each action."""
+        pairs = self.size * self.mdp.width
+        if len(weights) <= MOST_SMALL_OUTCOMES:
+            sums: Any = np.bincount(self.pair, weights * v[self.ahead], pairs)
+        else:
+            from scipy.sparse import csr_array
+
+            sums = csr_array((weights, self.ahead, self.mdp.first), (pairs, len(v))) @ v
+        return np.asarray(sums, np.float64).reshape(self.size, -1)
+
     def total(self, by_outcome: Floats | Bools) -> Floats:
         """Sum over the outcomes of each action."""
-        sums = np.bincount(self.pair, by_outcome, self.size * self.mdp.width)
-        return sums.astype(np.float64, copy=False).reshape(self.size, -1)
+        return self._weigh(by_outcome, np.ones(self.size + 1))
 
     def q(self, v: Floats) -> Floats:
         """Q(s,a) = Σ T(s,a,s')·[R + γ·V(s')]"""
-        future = np.append(v, 0.0)[self.ahead]
-        future *= self.mdp.prob
-        return self.reward + self.gamma * self.total(future)
+        return self.reward + self.gamma * self._weigh(self.mdp.prob, np.append(v, 0.0))
 
     def sweep(self, v: Floats) -> Floats:
         """One synchronous sweep of value iteration."""
@@ -53,12 +70,10 @@ class Bellman:
     def under(self, pi: Floats) -> "Bellman":
         """The chain that a policy makes: each state's one action is "follow π"."""
         mdp = self.mdp
-        prob = mdp.prob * pi.ravel()[self.pair]
-        used = np.flatnonzero(prob)
-        counts = np.bincount(self.pair[used] // mdp.width, minlength=self.size)[:, None]
-        chain = new_mdp(
-            counts, prob[used], mdp.to[used], mdp.reward[used], mdp.done[used], mdp.starts
-        )
+        used = self.spread(pi > 0)
+        counts = (np.diff(mdp.first).reshape(pi.shape) * (pi > 0)).sum(axis=1, keepdims=True)
+        prob = (self.spread(pi) * mdp.prob)[used]
+        chain = new_mdp(counts, prob, mdp.to[used], mdp.reward[used], mdp.done[used], mdp.starts)
         return Bellman(chain._replace(start_upto=mdp.start_upto), self.gamma)
 
     def from_start(self, v: Floats) -> float:

@@ -1,20 +1,24 @@
 """Which states lead to which: the questions that decide whether values are finite."""
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rlplay.core.arrays import Bools, Ints
 from rlplay.core.kernel import kernel, quickest
 from rlplay.core.mdp import Mdp
 from rlplay.planning.bellman import Bellman
 
-SECONDS_PER_OUTCOME = 4e-6  # uncompiled
+SECONDS_PER_OUTCOME = 1e-6  # uncompiled
+
+Places = NDArray[np.int32]  # half the memory of Ints
 
 
 @kernel
-def _reverse(mdp: Mdp, first: Ints, pairs: Ints) -> None:
+def _reverse(mdp: Mdp, first: Ints, pairs: Places) -> None:
     """List the pairs that lead into each state, and into the end, by a counting sort."""
     end = len(mdp.choices)
     for k in range(len(mdp.to)):
@@ -30,7 +34,7 @@ def _reverse(mdp: Mdp, first: Ints, pairs: Ints) -> None:
 
 @kernel
 def _search_back(
-    first: Ints, pairs: Ints, width: int, usable: Bools, need: Ints, via: Ints, queue: Ints, n: int
+    first: Ints, pairs: Places, width: int, usable: Bools, need: Ints, via: Ints, queue: Ints, n: int
 ) -> int:
     head = 0
     while head < n:
@@ -58,26 +62,30 @@ class Graph:
     def __init__(self, model: Bellman) -> None:
         self.model = model
         self.terminal: Bools = model.mdp.choices == 0
-        self._seconds = len(model.mdp.to) * SECONDS_PER_OUTCOME
+        self._seconds = 0.0  # that its work so far would take uncompiled
+
+    def _run(self, function: Callable[..., Any], *args: object) -> Any:
+        self._seconds += len(self.model.mdp.to) * SECONDS_PER_OUTCOME
+        return quickest(function, args, self._seconds)(*args)
 
     @cached_property
-    def _incoming(self) -> tuple[Ints, Ints]:
+    def _incoming(self) -> tuple[Ints, Places]:
         mdp = self.model.mdp
-        args = mdp, np.zeros(self.model.size + 3, np.int64), np.empty(len(mdp.to), np.int64)
-        quickest(_reverse, args, self._seconds)(*args)
+        args = mdp, np.zeros(self.model.size + 3, np.int64), np.empty(len(mdp.to), np.int32)
+        self._run(_reverse, *args)
         return args[1:]
 
     def search(self, goals: Bools, usable: Bools, end: bool = True, every: bool = False) -> Found:
         """The states that may reach `goals` or the end, by some usable action or `every` one."""
         size = self.model.size
-        need = usable.sum(axis=1) if every else np.ones(size, np.int64)
+        need = np.maximum(usable.sum(axis=1), 1) if every else np.ones(size, np.int64)
         need[goals] = 0
-        seeds = np.flatnonzero(np.append(need == 0, end))
+        seeds = np.flatnonzero(np.append(goals, end))
         queue = np.empty(size + 1, np.int64)
         queue[: len(seeds)] = seeds
         usable, via = usable.copy(), np.zeros(size, np.int64)
         args = *self._incoming, self.model.mdp.width, usable.ravel(), need, via, queue, len(seeds)
-        order = queue[: quickest(_search_back, args, self._seconds)(*args)]
+        order = queue[: self._run(_search_back, *args)]
         return Found(need <= 0, order[order < size], via, usable)
 
     @cached_property
@@ -86,14 +94,14 @@ class Graph:
 
     def endless(self, usable: Bools) -> Bools:
         """The usable actions with which one can go on for ever, using no others."""
-        return self.search(self.terminal, usable, every=True).untouched
+        return self.search(~usable.any(axis=1), usable, every=True).untouched
 
     def can_surely_end(self, goals: Bools) -> tuple[Found, Bools]:
         """The states that can be certain to reach the end or `goals`, and the actions for it."""
-        model, safe = self.model, self.model.legal
+        safe = self.model.legal
         while not (found := self.search(goals | self.terminal, safe)).states.all():
-            risky = safe & (model.total(np.append(~found.states, False)[model.ahead]) > 0)
-            if not risky.any():
+            safer = self.search(~found.states, safe, end=False, every=True).untouched
+            if np.array_equal(safer, safe):
                 break
-            safe = safe & ~risky
+            safe = safer
         return found, safe

@@ -7,11 +7,12 @@ which is local, so a window slides outwards and settles each part before the nex
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from rlplay.core import progress
 from rlplay.core.arrays import Bools, Floats, Ints
-from rlplay.core.kernel import compiled, kernel
+from rlplay.core.kernel import kernel, quickest
 from rlplay.core.mdp import Mdp
+from rlplay.planning.graph import Places
 from rlplay.planning.policy_iteration import Problem
 
 TOLERANCE = 1e-8
@@ -19,8 +20,8 @@ WINDOWS = 8  # the window holds this share of the states,
 DWELL = 24  # and each state is in it for at most this many sweeps
 MOST_SWEEPS = 5000  # past this, policy iteration is quicker
 MOST_SWEEPS_OF_A_CHAIN = 300  # which needs only one linear solve
-
-Places = NDArray[np.int32]
+SECONDS_PER_OUTCOME = 1e-7  # of a sweep, uncompiled
+LEAST_SWEEPS = 30  # packing and sweeping seldom take less time than this many
 
 
 class Packed(NamedTuple):
@@ -83,12 +84,8 @@ def _sweep(p: Packed, first: int, stop: int) -> float:
     return largest
 
 
-def sweep_in_place(problem: Problem) -> tuple[Floats, int, bool]:
-    """Values, the work done in whole sweeps, and whether they settled."""
-    model, found = problem.graph.model, problem.graph.can_end
-    acts = problem.allowed @ np.ones(model.mdp.width, bool)
-    ending, sealed = found.order[acts[found.order]], np.flatnonzero(acts & ~found.states)
-    order = np.append(sealed, ending)  # nothing leads out of the sealed states, so they go first
+def _packed(problem: Problem, order: Ints, plain_seconds: float) -> Packed:
+    model = problem.graph.model
     size, place = len(order), np.full(model.size, -1)
     place[order] = np.arange(size)
     pairs, outcomes = size * model.mdp.width, len(model.mdp.to)
@@ -102,8 +99,19 @@ def sweep_in_place(problem: Problem) -> tuple[Floats, int, bool]:
         np.empty(size),
     )
     args = model.mdp, model.gamma, problem.allowed, order, place, packed
-    compiled(_pack, args)(*args)
-    v, sweep = packed.v, compiled(_sweep, (packed, 0, 0))
+    quickest(_pack, args, plain_seconds)(*args)
+    return packed
+
+
+def sweep_in_place(problem: Problem) -> tuple[Floats, int, bool]:
+    """Values, the work done in whole sweeps, and whether they settled."""
+    model, found = problem.graph.model, problem.graph.can_end
+    acts = problem.allowed @ np.ones(model.mdp.width, bool)
+    ending, sealed = found.order[acts[found.order]], np.flatnonzero(acts & ~found.states)
+    order = np.append(sealed, ending)  # nothing leads out of the sealed states, so they go first
+    plain_sweep = len(model.mdp.to) * SECONDS_PER_OUTCOME
+    packed = _packed(problem, order, LEAST_SWEEPS * plain_sweep)
+    v, size = packed.v, len(order)
     # No value lies below the least of what `_pack` found, and the sealed states have their own.
     v[len(sealed) :], v[: len(sealed)] = v.min(), v[: len(sealed)].min(initial=0.0)
 
@@ -113,12 +121,14 @@ def sweep_in_place(problem: Problem) -> tuple[Floats, int, bool]:
     window = max(DWELL, size // WINDOWS)
     work = 0
     while work < most:
+        sweep = quickest(_sweep, (packed, 0, 0), (LEAST_SWEEPS + work // size) * plain_sweep)
         sweep(packed, 0, size)
         work, enough_now = work + 2 * size, max(enough, 1e-15 * np.abs(v).max())
         if settled := sweep(packed, 0, size) <= enough_now:
             break
         front = 0
         while front < size + window:
+            progress.report(f"Solving: sweep {work // size:,}")
             first, stop = max(0, front - window), min(size, front + 1)
             moved = sweep(packed, min(first, size), stop) > enough_now
             front, work = front + window // (DWELL if moved else 2), work + stop - first

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlplay.core import progress
 from rlplay.core.arrays import Floats
 from rlplay.core.mdp import Mdp
 from rlplay.planning.bellman import Bellman
@@ -13,6 +14,7 @@ from rlplay.planning.policy_iteration import Problem, policy_iteration
 from rlplay.planning.undiscounted import NoOptimumError, finite_part, refuse_reward_loops
 
 MOST_SMALL_STATES = 2500  # these are solved before the compiler could load
+MOST_STATES_FROM_SCRATCH = 10_000  # for policy iteration, whose rounds grow with a grid's side
 MOST_SYNCHRONOUS_SWEEPS = 1000
 MOST_LOOKAHEAD_WORK = 1e9  # sweeps times outcomes
 
@@ -31,19 +33,23 @@ def _sweep_until_settled(model: Bellman) -> tuple[Floats, int]:
 
 
 def _solve(graph: Graph, by_policy_iteration: bool) -> Solved:
+    progress.report("Solving")
     model = graph.model
     if model.gamma == 1:
         problem = finite_part(graph)
     else:
         problem = Problem(graph, model.legal, np.zeros(model.size, bool), graph.can_end.via)
-    if by_policy_iteration or not problem.allowed.any():
+    from_scratch = by_policy_iteration and model.size <= MOST_STATES_FROM_SCRATCH
+    if from_scratch or not problem.allowed.any():
         v, sweeps = policy_iteration(problem)
     else:
         if model.size <= MOST_SMALL_STATES:
             (v, sweeps), settled = _sweep_until_settled(model), False
         else:
             v, sweeps, settled = sweep_in_place(problem)
-        if not settled:
+        if by_policy_iteration:
+            v, sweeps = policy_iteration(problem, guess=v)
+        elif not settled:
             v, _ = policy_iteration(problem, guess=v)
     if model.gamma == 1:
         v[~problem.allowed.any(axis=1) & ~graph.terminal] = -np.inf
@@ -80,7 +86,8 @@ def best_return(mdp: Mdp, max_steps: int) -> float | None:
     if affordable < min(max_steps, 300):
         return None
     v = np.zeros(model.size)
-    for _ in range(min(max_steps, affordable)):
+    for k in range(most := min(max_steps, affordable)):
+        progress.report("Finding the best possible return", k / most)
         old, v = v, model.sweep(v)
         if np.abs(v - old).max() <= 1e-12 * np.abs(v).max():
             return model.from_start(v)

@@ -68,7 +68,7 @@ def by_sampling(task: Task, last: Sweep) -> Sweep:
     """The same sum, with each chance replaced by its share of n draws."""
     assert task.pi is not None
     model, mdp, rng = task.model, task.model.mdp, np.random.default_rng([task.seed, last.k])
-    chances = mdp.prob * task.pi.ravel()[model.pair]
+    chances = mdp.prob * model.spread(task.pi)
     first, times = mdp.first[:: mdp.width], np.zeros(len(chances))
     sizes = np.diff(first)
     for size in np.unique(sizes[sizes > 0]):
@@ -79,7 +79,7 @@ def by_sampling(task: Task, last: Sweep) -> Sweep:
     tries, reward = model.total(times), mdp.reward
     if len(mdp.sd):
         reward = reward + mdp.sd * rng.standard_normal(len(times)) / np.sqrt(np.maximum(times, 1))
-    prob = np.where(times > 0, times / np.maximum(tries.ravel()[model.pair], 1), 0.0)
+    prob = np.where(times > 0, times / np.maximum(model.spread(tries), 1), 0.0)
     drawn = Bellman(mdp._replace(prob=prob, reward=reward), model.gamma)
     return _sweep(last, drawn, tries / task.samples)
 

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlplay.core import progress
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.planning.bellman import Bellman
 from rlplay.planning.graph import Graph
+from rlplay.planning.linear_system import LinearSolver
 
 REST = -1  # as an action: stay for ever in a loop that pays nothing
-MOST_DENSE_STATES = 400  # solving these takes less time than importing SciPy
 
 
 class Problem(NamedTuple):
@@ -25,23 +26,12 @@ def taken(model: Bellman, policy: Ints) -> Bools:
     return np.asarray(model.legal & (np.arange(model.mdp.width) == policy[:, None]))
 
 
-def evaluate_exactly(model: Bellman, policy: Ints) -> Floats:
-    """Solve V = R + γ·T·V."""
-    chosen, n = taken(model, policy), model.size
-    used = np.flatnonzero(chosen.ravel()[model.pair] & ~model.mdp.done)
-    rows = np.append(model.pair[used] // model.mdp.width, np.arange(n))
-    columns = np.append(model.mdp.to[used], np.arange(n))
-    entries = np.append(-model.gamma * model.mdp.prob[used], np.ones(n))
+def evaluate_exactly(model: Bellman, policy: Ints, solver: LinearSolver) -> Floats:
+    mdp, chosen = model.mdp, taken(model, policy)
+    used = np.flatnonzero(model.spread(chosen) & ~mdp.done)
     reward = np.where(chosen, model.reward, 0.0).sum(axis=1)
-    if n <= MOST_DENSE_STATES:
-        dense = np.bincount(rows * n + columns, entries, n * n).reshape(n, n)
-        v = np.linalg.solve(dense, reward)
-    else:
-        from scipy.sparse import csc_array
-        from scipy.sparse.linalg import spsolve
-
-        v = spsolve(csc_array((entries, (rows, columns)), (n, n)), reward, "MMD_AT_PLUS_A")
-    return np.asarray(v + 0.0, np.float64)
+    s = model.spread(np.arange(model.size, dtype=np.int32))[used]
+    return solver.solve(s, mdp.to[used], model.gamma * mdp.prob[used], reward) + 0.0  # not -0.0
 
 
 def improve(problem: Problem, v: Floats, policy: Ints, margin: float) -> Ints:
@@ -62,8 +52,9 @@ def never_ends(graph: Graph, policy: Ints) -> Bools:
 def policy_iteration(problem: Problem, guess: Floats | None = None) -> tuple[Floats, int]:
     """The optimal values, and the number of policies that were evaluated."""
     model, policy = problem.graph.model, problem.safe_policy
-    v, seen = guess, set[int]()
+    v, seen, solver = guess, set[int](), LinearSolver(model.size)
     while True:
+        progress.report(f"Solving: round {len(seen) + 1:,}")
         if v is not None:
             better = improve(problem, v, policy, margin=1e-13)
             # At γ = 1 a policy that never ends has no value to solve for.
@@ -74,7 +65,7 @@ def policy_iteration(problem: Problem, guess: Floats | None = None) -> tuple[Flo
         if v is not None and key in seen:
             return v, len(seen)
         seen.add(key)
-        old, v = v, evaluate_exactly(model, policy)
+        old, v = v, evaluate_exactly(model, policy, solver)
         if old is not None and len(seen) > 1 and _only_rounding(old, v):
             return v, len(seen)
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from rlplay.core.errors import InputError
 from rlplay.planning.graph import Graph
+from rlplay.planning.linear_system import LinearSolver
 from rlplay.planning.policy_iteration import REST, Problem, evaluate_exactly, improve, never_ends
 
 
@@ -19,7 +20,7 @@ def refuse_reward_loops(graph: Graph) -> None:
     everywhere = np.ones(model.size, bool)
     policy = np.full(model.size, REST)
     problem = Problem(graph, graph.endless(model.legal), everywhere, policy)
-    v = np.zeros(model.size)
+    v, solver = np.zeros(model.size), LinearSolver(model.size)
     noise = 1e-9 * np.abs(model.mdp.reward).max()
     while not np.array_equal(better := improve(problem, v, policy, margin=1e-9), policy):
         if never_ends(graph, better).any():
@@ -27,7 +28,7 @@ def refuse_reward_loops(graph: Graph) -> None:
                 "There is no optimum: at γ = 1 a loop can gain reward for ever. "
                 "Set gamma below 1, or make the loop cost something."
             )
-        policy, old, v = better, v, evaluate_exactly(model, better)
+        policy, old, v = better, v, evaluate_exactly(model, better, solver)
         if (v - old).max() < noise:
             return
 
@@ -38,8 +39,8 @@ def finite_part(graph: Graph) -> Problem:
     may_rest = np.asarray((graph.endless(free) if free.any() else free).any(axis=1))
     found, safe = graph.can_surely_end(may_rest)
     # Start from the likeliest progress: a policy that only just ends takes too long to evaluate.
-    model, rank = graph.model, np.full(len(free) + 1, -1)
+    model, rank = graph.model, np.full(len(free) + 1, -1, np.int32)
     rank[found.order] = np.arange(len(found.order))
-    nearer = rank[model.ahead] < rank[model.pair // model.mdp.width]
+    nearer = rank[model.ahead] < model.spread(rank[:-1])
     policy = np.where(safe, model.total(model.mdp.prob * nearer), 0).argmax(axis=1)
     return Problem(graph, safe, may_rest, np.where(found.states & ~may_rest, policy, REST))

@@ -12,6 +12,11 @@ def column_name(column: int) -> str:
     return (column_name(rest - 1) if rest else "") + chr(ord("A") + letter)
 
 
+# For naming a million cells quickly.
+COLUMN_NAMES = tuple(map(column_name, range(MOST_CELLS_A_SIDE)))
+ROW_NAMES = tuple(map(str, range(1, MOST_CELLS_A_SIDE + 1)))
+
+
 def cell_name(row: int, column: int) -> str:
     return f"{column_name(column)}{row + 1}"
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.board import Board, Cell
@@ -15,7 +16,7 @@ from rlplay.core.options import Number, Option, Values
 from rlplay.core.senses import Senses
 from rlplay.core.step import Step
 from rlplay.core.world import ARROWS, MOVES, OFFSETS, Blueprint, World
-from rlplay.worlds.cells import cell_name, read_cell_name
+from rlplay.worlds.cells import COLUMN_NAMES, ROW_NAMES, read_cell_name
 from rlplay.worlds.grid_features import grid_senses
 from rlplay.worlds.grid_layout import Layout
 
@@ -89,6 +90,11 @@ def _moves(layout: Layout, options: Values) -> Moves:
         prize = layout.numbers("exit")[to]
         done = ~np.isnan(prize)
         np.copyto(reward, prize, where=done)
+    else:
+        prize = layout.numbers("exit")
+        exits = np.flatnonzero(~np.isnan(prize))
+        to[exits], reward[exits] = exits[:, None], prize[exits, None]
+        done[exits], falls[exits] = True, False
     return Moves(to, reward, done, falls)
 
 
@@ -97,6 +103,34 @@ def _slips(options: Values) -> dict[int, float]:
     turns = (1, 3) if options["slip"] == "sideways" else (1, 2, 3)
     chances = {0: 1 - options["noise"]} | dict.fromkeys(turns, options["noise"] / len(turns))
     return {turn: chance for turn, chance in chances.items() if chance > 0}
+
+
+def _outcomes(
+    layout: Layout, options: Values, is_state: Bools, is_exit: Bools
+) -> tuple[Moves, NDArray[np.int8], Floats, Ints]:
+    """For each outcome: its move, the way it went and its chance. Then how many each action has."""
+    moves, slips, starts = _moves(layout, options), _slips(options), len(layout.starts)
+    went = (np.arange(4)[:, None] + list(slips)) % 4  # [action, slip]
+    copies = np.zeros((len(is_state), *went.shape), np.int64)  # of each (cell, action, slip)
+    copies[is_state & ~is_exit] = 1
+    copies[layout.jumps >= 0, :, 1:] = 0
+    if options["exits"] == "action":
+        copies[is_exit, 0, 0] = 1
+    if starts > 1:  # a fall has an outcome for each start that it may return to
+        copies[moves.falls[:, went]] *= starts
+    if copies.sum() > MOST_OUTCOMES:
+        raise InputError(
+            f"Each cliff leads back to {starts:,} starts, which is past the limit of "
+            f"{MOST_OUTCOMES:,} transitions. Use fewer starts or cliffs."
+        )
+
+    def listed(numbers: NDArray[Any]) -> NDArray[Any]:
+        return np.repeat(np.broadcast_to(numbers, copies.shape), copies.ravel())
+
+    sure = is_exit | (layout.jumps >= 0)
+    prob = listed(np.where(sure[:, None, None], 1.0, list(slips.values())))
+    moves = Moves._make(listed(part.take(went, axis=1)) for part in moves)
+    return moves, listed(went.astype(np.int8)), prob, copies.sum(axis=2)
 
 
 class Grid(World):
@@ -114,35 +148,11 @@ class Grid(World):
         self.drawn = layout.arrows
         self._named = {name: s for s, name in layout.names.items()}
 
-        # Lay out every (cell, action, slip), then keep those that exist.
-        moves = _moves(layout, options)
-        went = (np.arange(4)[:, None] + np.array(list(self.slips))) % 4
-        to, reward, done, falls = Moves._make(array[:, went] for array in moves)
-        prob = np.broadcast_to(list(self.slips.values()), to.shape).copy()
-        exists = np.zeros(to.shape, bool)
-        exists[self.is_state & ~self.is_exit] = True
-        sure = layout.jumps >= 0
-        exists[sure, :, 1:], prob[sure] = False, 1.0
-        if options["exits"] == "action":
-            leave = np.flatnonzero(self.is_exit), 0, 0
-            exists[leave], prob[leave], done[leave], falls[leave] = True, 1.0, True, False
-            to[leave], reward[leave] = leave[0], prizes[self.is_exit]
-
-        # A fall has an outcome for each start that it may return to.
-        starts = layout.starts
-        copies = exists * np.where(falls, len(starts), 1) if falls.any() else exists
-        if copies.sum() > MOST_OUTCOMES:
-            raise InputError(
-                f"Each cliff leads back to {len(starts):,} starts, which is past the limit of "
-                f"{MOST_OUTCOMES:,} transitions. Use fewer starts or cliffs."
-            )
-        kept = np.repeat(np.arange(copies.size), copies.ravel())
-        prob, to, reward, done = prob.take(kept), to.take(kept), reward.take(kept), done.take(kept)
-        self._fell = falls.ravel()[kept]
-        self._went = np.broadcast_to(went.astype(np.int8), copies.shape).ravel()[kept]
-        to[self._fell] = np.resize(starts, np.count_nonzero(self._fell))
+        moves, self._went, prob, counts = _outcomes(layout, options, self.is_state, self.is_exit)
+        self._fell, starts = moves.falls, layout.starts
+        moves.to[self._fell] = np.resize(starts, np.count_nonzero(self._fell))
         prob[self._fell] /= len(starts)
-        self.mdp = new_mdp(copies.sum(axis=2), prob, to, reward, done, starts)
+        self.mdp = new_mdp(counts, prob, moves.to, moves.reward, moves.done, starts)
 
     @property
     def most_outcomes(self) -> int:
@@ -175,7 +185,8 @@ class Grid(World):
         return self._board
 
     def name(self, s: int) -> str:
-        return self.layout.names.get(s) or cell_name(*divmod(s, self.shape[1]))
+        width = self.shape[1]
+        return self.layout.names.get(s) or COLUMN_NAMES[s % width] + ROW_NAMES[s // width]
 
     def find(self, name: str) -> int | None:
         s = self._named.get(name, read_cell_name(name, self.shape))

@@ -1,0 +1,52 @@
+"""Machine code on disk. A cache that is damaged or cannot be written only costs time."""
+
+import functools
+import hashlib
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+SEAL_BYTES = 32
+
+
+@functools.cache
+def _edition() -> str:
+    """A kernel's code depends on all that it calls, so any edit starts a new cache."""
+    package, digest = Path(__file__).parent.parent, hashlib.sha256(sys.version.encode())
+    for part in ("core", "planning", "worlds", "agents", "lab"):
+        for source in sorted((package / part).rglob("*.py")):
+            digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _path(key: str) -> Path:
+    name = hashlib.sha256(key.encode()).hexdigest()[:16]
+    return platformdirs.user_cache_path("rlplay") / _edition() / name
+
+
+def _seal(stamp: str, code: bytes) -> bytes:
+    return hashlib.sha256(stamp.encode() + code).digest()
+
+
+def holds(key: str) -> bool:
+    return os.access(_path(key), os.R_OK)
+
+
+def read(key: str, stamp: str) -> bytes | None:
+    """What was written under this key and stamp, if every bit of it is still there."""
+    with suppress(OSError):
+        sealed = _path(key).read_bytes()
+        seal, code = sealed[:SEAL_BYTES], sealed[SEAL_BYTES:]
+        if seal == _seal(stamp, code):
+            return code
+    return None
+
+
+def write(key: str, stamp: str, code: bytes) -> None:
+    """Two processes may write at once: a mixture of their bytes fails the seal."""
+    with suppress(OSError):
+        _path(key).parent.mkdir(parents=True, exist_ok=True)
+        _path(key).write_bytes(_seal(stamp, code) + code)
