@@ -39,12 +39,14 @@ def visits_readout(table: Table) -> Readout:
 
 def bonus_readout(table: Table, strategy: Strategy) -> Readout:
     def read(states: Ints) -> Floats:
-        n = rows(table, table.n, states)
-        t = np.nansum(n, axis=1, keepdims=True) * (strategy.kind == UCB)
+        n = table.n[states]
+        t = np.broadcast_to(n.sum(axis=1, keepdims=True) * (strategy.kind == UCB), n.shape)
         # Few (N, t) pairs are distinct, so ask the strategy once for each.
-        pairs, where = np.unique(np.nan_to_num(n) + 1j * t, return_inverse=True)
-        bonuses = np.array([strategy.bonus(int(z.real), int(z.imag)) for z in pairs.tolist()])
-        return np.where(np.isnan(n), np.nan, bonuses[where].reshape(n.shape))
+        pairs, where = np.unique(n[n > 0] + 1j * t[n > 0], return_inverse=True)
+        distinct = [strategy.bonus(int(z.real), int(z.imag)) for z in pairs.tolist()]
+        bonuses = np.full(n.shape, strategy.bonus(0, 0))
+        bonuses[n > 0] = np.array(distinct)[where]
+        return possible(table, states, bonuses)
 
     about = "c·√(ln t / N), and ∞ if untried"
     if strategy.kind == BONUS:

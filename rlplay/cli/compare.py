@@ -2,16 +2,19 @@
 
 import shutil
 import sys
-import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout
+import threading
+from collections.abc import Iterable
+from contextlib import redirect_stdout
+from functools import partial
 from os.path import realpath
 from typing import Any
 
 import click
 
 from rlplay.cli import flags
+from rlplay.cli.attend import attend, leave
 from rlplay.cli.output import Printer, print_json
+from rlplay.core import progress
 from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.numbers import plural
 from rlplay.core.options import spelling
@@ -22,8 +25,7 @@ from rlplay.lab.files import check_writable
 from rlplay.lab.measures import MEASURES
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
 
-INTERRUPTED = 130  # the shell's status for Ctrl-C
-BAR_WIDTH, PLOT_HEIGHT, WIDEST_PLOT = 24, 17, 118
+PLOT_HEIGHT, WIDEST_PLOT = 17, 118
 POSITIVE = click.IntRange(1, 2**61)
 NOTES = {
     "return": "return and length: per episode, over the last tenth of a run.",
@@ -58,26 +60,8 @@ def _check_outputs(csv: str | None, plot: str | None, inputs: Iterable[str]) -> 
         taken.append(path)
 
 
-@contextmanager
-def _progress_bar(ascii: bool) -> Iterator[Callable[[int, int], None] | None]:
-    started = shown_at = time.monotonic()
-    full, empty = "#-" if ascii else "█░"
-
-    def show(done: int, total: int) -> None:
-        nonlocal shown_at
-        if time.monotonic() > shown_at + 0.1:
-            shown_at, filled = time.monotonic(), BAR_WIDTH * done // total
-            bar = full * filled + empty * (BAR_WIDTH - filled)
-            words = f"{done:,} of {plural(total, 'run')}, {shown_at - started:.0f} s"
-            click.echo(f"\r{bar} {words}\x1b[K", err=True, nl=False)
-
-    if not sys.stderr.isatty():
-        yield None
-        return
-    try:
-        yield show
-    finally:
-        click.echo("\r\x1b[K", err=True, nl=False)
+def _report(done: int, total: int) -> None:
+    progress.report(f"{done:,} of {plural(total, 'run')}", done / total)
 
 
 def _print_plot(out: Printer, found: Comparison) -> None:
@@ -167,10 +151,11 @@ def compare_command(
     """
     _check_outputs(csv, plot, (level, *agents))
     look, steps = flags.detect_look(ascii, color), options["steps"]
-    with _progress_bar(look.ascii) as progress, redirect_stdout(sys.stderr):  # an agent may print
-        found = compare(
-            level, agents, sweep=_read_sweeps(sweep), progress=progress, **flags.given(options)
-        )
+    cancel = threading.Event()
+    how = {"sweep": _read_sweeps(sweep), "progress": _report, "cancel": cancel}
+    with redirect_stdout(sys.stderr):  # an agent may print
+        job = partial(compare, level, agents, **(flags.given(options) | how))
+        found = attend(job, look.ascii, cancel)
     finished = sum(result.seeds for result in found.agents)
     try:
         if csv and finished:
@@ -185,5 +170,4 @@ def compare_command(
             _print_report(Printer(look), found, length)
     if not found.complete:
         total = plural(found.seeds * len(found.agents), "run")
-        click.echo(f"rlplay: Stopped early, with {finished:,} of {total} finished.", err=True)
-        sys.exit(INTERRUPTED)
+        leave(f"Stopped early, with {finished:,} of {total} finished.")

@@ -1,15 +1,18 @@
 """What commands with no screen print."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import click
 import msgspec
 
+from rlplay.cli.attend import attend
+from rlplay.core import progress
 from rlplay.core.arrays import Bools, Floats
 from rlplay.core.board import Board, Cell
 from rlplay.core.numbers import fit, fixed
 from rlplay.core.world import ARROWS, World
+from rlplay.lab.by_state import BLOCK, ByState
 from rlplay.tui.look import Look
 from rlplay.worlds.cells import column_name
 from rlplay.worlds.grid import Grid
@@ -18,10 +21,39 @@ MOST_ROWS, MOST_COLUMNS = 60, 16  # past these, a grid is printed as arrows, or 
 MOST_ARROW_COLUMNS = 150
 
 
-def print_json(value: object) -> None:
+def _table_pieces(key: str, table: ByState[object]) -> Iterator[bytes]:
+    yield b"{"
+    for i, block in enumerate(table.blocks()):
+        progress.report(f"Writing {key}", i * BLOCK / len(table))
+        yield b"," * (i > 0) + msgspec.json.encode(block)[1:-1]
+    yield b"}"
+
+
+def _pieces(key: str, value: object) -> Iterator[bytes]:
     """msgspec writes a number that is not finite as null."""
-    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
-    sys.stdout.buffer.flush()
+    if isinstance(value, ByState):
+        yield from _table_pieces(key, value)
+    elif isinstance(value, dict) and any(isinstance(part, ByState) for part in value.values()):
+        for i, (name, part) in enumerate(value.items()):
+            yield (b"," if i else b"{") + msgspec.json.encode(name) + b":"
+            yield from _pieces(name, part)
+        yield b"}"
+    else:
+        yield msgspec.json.encode(value)
+
+
+def print_json(value: object, ascii: bool = True) -> None:
+    """A large table is written a block at a time."""
+
+    def write() -> None:
+        sys.stdout.buffer.writelines(_pieces("", value))
+        sys.stdout.buffer.write(b"\n")
+        sys.stdout.buffer.flush()
+
+    if sys.stdout.isatty():  # a line of progress would garble it
+        write()
+    else:
+        attend(write, ascii)
 
 
 class Printer:
@@ -79,31 +111,29 @@ class Printer:
                 more=(height - MOST_ROWS) * width,
             )
 
+    def _arms(self, world: World, by_action: dict[str, Floats]) -> None:
+        def number(symbol: str, a: int) -> str:
+            x = by_action[symbol][0, a]
+            return fit(x, 12, 0, sign=False) if symbol == "N" else fit(x, 12, 4)
+
+        arms = enumerate(world.actions(0))
+        rows = ([name, *(number(symbol, a) for symbol in by_action)] for a, name in arms)
+        self.table([["action", *by_action], *rows])
+
+    def _states(self, world: World, v: Floats, best: Bools) -> None:
+        def row(s: int) -> list[str]:
+            actions = ", ".join(world.symbol(s, a) for a in best[s].nonzero()[0][:10])
+            return [world.name(s), actions or "(terminal)", fixed(v[s], 4)]
+
+        rows = map(row, world.states[:MOST_ROWS].tolist())
+        head = ["state", "action", "value"]
+        self.table([head, *rows], left=2, more=len(world.states) - MOST_ROWS)
+
     def values(self, world: World, v: Floats, best: Bools, by_action: dict[str, Floats]) -> None:
         """A grid of values and best actions, or a row for each state; for a bandit, each arm."""
         if isinstance(world, Grid):
-            return self._grid(world.board(0), v, best)
-        if len(world.states) == 1:
-            arms = enumerate(world.actions(0))
-            rows = [
-                [
-                    name,
-                    *(
-                        fit(x[0, a], 12, 0 if k == "N" else 4, k != "N")
-                        for k, x in by_action.items()
-                    ),
-                ]
-                for a, name in arms
-            ]
-            return self.table([["action", *by_action], *rows])
-        rows = [
-            [
-                world.name(s),
-                ", ".join(world.symbol(s, a) for a in best[s].nonzero()[0][:10]) or "(terminal)",
-                fixed(v[s], 4),
-            ]
-            for s in world.states[:MOST_ROWS].tolist()
-        ]
-        return self.table(
-            [["state", "action", "value"], *rows], left=2, more=len(world.states) - MOST_ROWS
-        )
+            self._grid(world.board(0), v, best)
+        elif len(world.states) == 1:
+            self._arms(world, by_action)
+        else:
+            self._states(world, v, best)

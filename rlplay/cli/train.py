@@ -1,15 +1,15 @@
 """rlplay train."""
 
 import shutil
-import sys
-import time
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 import numpy as np
 
 from rlplay.cli import flags
+from rlplay.cli.attend import attend
 from rlplay.cli.output import Printer, print_json
+from rlplay.core import progress
 from rlplay.core.errors import HaltError, InputError
 from rlplay.core.numbers import fixed, percent, plural
 from rlplay.core.options import describe
@@ -22,103 +22,93 @@ USUAL_STEPS = 100_000
 MOST_WEIGHTS = 20  # more are only in the JSON
 
 
+class Truths(NamedTuple):
+    """What takes a solver. It is found first, so that progress does not break into the report."""
+
+    policy_value: float | None
+    optimal_value: float | None
+    best_return: float | None
+    cut_off: bool
+
+
+def _find_truths(run: Run) -> Truths:
+    best_return = run.level.best_return if run.episodes > 1 else None
+    return Truths(run.policy_value, run.optimal_value, best_return, run.level.exit_is_cut_off)
+
+
 def _train(run: Run, steps: int | None, episodes: int | None) -> str:
     """Returns why learning diverged, if it did."""
-    shown_at = time.monotonic()
 
-    def show_progress() -> None:
-        nonlocal shown_at
-        if sys.stderr.isatty() and time.monotonic() > shown_at + 0.2:
-            share = run.steps / steps if steps else run.episodes / (episodes or 1)
-            click.echo(
-                f"\r{share:4.0%}  step {run.steps:,}  episode {run.episodes:,}\x1b[K",
-                err=True,
-                nl=False,
-            )
-            shown_at = time.monotonic()
+    def report() -> None:
+        share = run.steps / steps if steps else run.episodes / (episodes or 1)
+        progress.report(f"step {run.steps:,}, episode {run.episodes:,}", share)
 
+    run.goes_back = False
     try:
-        run.advance(steps, episodes, show_progress)
+        run.advance(steps, episodes, report)
     except HaltError as halt:
         if run.settings.learner.own:
             raise
         return str(halt)
-    finally:
-        if sys.stderr.isatty():
-            click.echo("\r\x1b[K", err=True, nl=False)
     return ""
 
 
-def _print_curve(out: Printer, run: Run) -> None:
-    from rlplay.tui.canvas import Canvas
-    from rlplay.tui.panels.curve import paint_returns
-
-    canvas, best = (
-        Canvas(min(78, max(40, shutil.get_terminal_size().columns - 2)), 9, out.look),
-        run.level.best_return,
-    )
-    paint_returns(canvas, run, best, "episode")
-    out.say(
-        "\nReturn per episode" + ("" if best is None else f" (╌ best possible {fixed(best)})"),
-        bold=True,
-    )
-    out.say("\n".join(line.rstrip() for line in str(canvas).splitlines()))
-
-
-def _print_worth(out: Printer, run: Run) -> None:
-    ours, best = run.policy_value, run.optimal_value
-    whose = "The fixed policy" if run.options.get("policy") else "The greedy policy"
-    worth = (
-        "may never end, so it has no finite value"
-        if ours is None
-        else f"is worth {fixed(ours, 4)} from the start"
-    )
-    out.say(
-        f"\n{whose} {worth}. "
-        + ("There is no optimum." if best is None else f"The optimum is {fixed(best, 4)}.")
-    )
-
-
-def _print_report(out: Printer, run: Run, evaluation: dict[str, float] | None) -> None:
-    learner, states = run.settings.learner, np.arange(len(run.world.choices))
-    done = f"{plural(run.steps, 'step')}, {plural(run.episodes, 'episode')}"
-    out.say(f"{run.level.title} · {learner.title} · seed {run.seed} · {done}", bold=True)
-    out.say(
-        describe(run.in_use, run.options)
-        + f". Note: {learner.caveat}" * bool(learner.caveat)
-        + "\n"
-    )
+def _print_learned(out: Printer, run: Run) -> None:
     if run.level.has_model:
-        tables = {readout.symbol: readout.read(states) for readout in run.readouts.values()}
-        by_action = {symbol: table for symbol, table in tables.items() if table.ndim == 2}
-        out.values(run.world, tables["V"], run.greedy(states), by_action)
+        states, readouts = np.arange(len(run.world.choices)), run.readouts
+        first = {readout.symbol: readout.read(states[:1]) for readout in readouts.values()}
+        by_action = {symbol: numbers for symbol, numbers in first.items() if numbers.ndim == 2}
+        out.values(run.world, readouts["values"].read(states), run.greedy(states), by_action)
     else:
-        out.say(
-            f"Won {run.rig.ledger.clock[WINS]:,} of {plural(run.episodes, 'game')} while learning."
-        )
+        wins = run.rig.ledger.clock[WINS]
+        out.say(f"Won {wins:,} of {plural(run.episodes, 'game')} while learning.")
     if table := run.table:
         seen = f"{table['states']:,} states, {table['seen_twice']:,} of them seen twice"
         out.say(f"The table holds {seen}: {table['bytes'] / 1e6:.1f} MB.")
     if (weights := run.weights) and len(weights) <= MOST_WEIGHTS:
         out.say()
         out.table([["feature", "weight"], *([name, fixed(w, 4)] for name, w in weights.items())])
-    if run.episodes > 1:
-        _print_curve(out, run)
-    if run.level.has_model:
-        _print_worth(out, run)
-    if (
-        run.level.has_model
-        and run.weights
-        and run.options["features"] is None
-        and run.agent == "linear-q"
-    ):
+
+
+def _print_curve(out: Printer, run: Run, best: float | None) -> None:
+    from rlplay.tui.canvas import Canvas
+    from rlplay.tui.panels.curve import paint_returns
+
+    canvas = Canvas(min(78, max(40, shutil.get_terminal_size().columns - 2)), 9, out.look)
+    paint_returns(canvas, run, best, "episode")
+    legend = "" if best is None else f" (╌ best possible {fixed(best)})"
+    out.say(f"\nReturn per episode{legend}", bold=True)
+    out.say("\n".join(line.rstrip() for line in str(canvas).splitlines()))
+
+
+def _print_worth(out: Printer, run: Run, ours: float | None, best: float | None) -> None:
+    whose = "The fixed policy" if run.options.get("policy") else "The greedy policy"
+    worth = "may never end, so it has no finite value"
+    if ours is not None:
+        worth = f"is worth {fixed(ours, 4)} from the start"
+    optimum = "There is no optimum" if best is None else f"The optimum is {fixed(best, 4)}"
+    out.say(f"\n{whose} {worth}. {optimum}.")
+    if run.agent == "linear-q" and run.options["features"] is None:
         out.say(
             "A few features may not be able to express the best policy. Try --features one-hot."
         )
+
+
+def _print_report(out: Printer, run: Run, evaluation: dict[str, float] | None) -> None:
+    learner, truths = run.settings.learner, attend(lambda: _find_truths(run), out.look.ascii)
+    done = f"{plural(run.steps, 'step')}, {plural(run.episodes, 'episode')}"
+    out.say(f"{run.level.title} · {learner.title} · seed {run.seed} · {done}", bold=True)
+    note = f". Note: {learner.caveat}" if learner.caveat else ""
+    out.say(f"{describe(run.in_use, run.options)}{note}\n")
+    _print_learned(out, run)
+    if run.episodes > 1:
+        _print_curve(out, run, truths.best_return)
+    if run.level.has_model:
+        _print_worth(out, run, truths.policy_value, truths.optimal_value)
     if evaluation:
         wins = f", {percent(evaluation['win_rate'])} won" if "win_rate" in evaluation else ""
         out.say(f"Greedy episodes: mean return {fixed(evaluation['mean_return'], 4)}{wins}.")
-    if run.level.exit_is_cut_off:
+    if truths.cut_off:
         out.say("No exit can be reached from the start.")
     if not run.rig.ledger.clock[REWARDED]:
         out.say("No reward has been seen yet, so there was nothing to learn from.")
@@ -153,17 +143,21 @@ def train_command(
     """Let a learner learn LEVEL, and print what it learned."""
     if steps is not None and episodes is not None:
         raise InputError("Give --steps or --episodes, not both.")
-    run = Run(level, **flags.given(options))
+    if steps is None and episodes is None:
+        steps = USUAL_STEPS
+    look = flags.detect_look(ascii, color)
+    run = attend(lambda: Run(level, **flags.given(options)), look.ascii)
     if save:
         check_writable(save, overwrite=False)
-    diverged = _train(run, USUAL_STEPS if steps is None and episodes is None else steps, episodes)
+    diverged = attend(lambda: _train(run, steps, episodes), look.ascii)
     if save:
         run.save(save)
-    evaluation = run.evaluate(evaluate) if evaluate else None
+    evaluation = attend(lambda: run.evaluate(evaluate), look.ascii) if evaluate else None
     if as_json:
         extras = {"evaluation": evaluation, "diverged": diverged}
-        print_json(run.report() | {name: extra for name, extra in extras.items() if extra})
+        extras = {name: extra for name, extra in extras.items() if extra}
+        print_json(attend(run.findings, look.ascii) | extras, look.ascii)
     else:
-        _print_report(Printer(flags.detect_look(ascii, color)), run, evaluation)
+        _print_report(Printer(look), run, evaluation)
     if diverged:
         click.echo(diverged, err=True)

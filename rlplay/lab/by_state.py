@@ -1,26 +1,31 @@
 """Arrays seen as mappings from the names of states, shaped like the JSON."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import compress
 from typing import Any, TypeVar
+
+import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.world import World
 
 T = TypeVar("T")
 
+BLOCK = 2048  # states
+
 
 class ByState(Mapping[str, T]):
     """Names a million states only if asked for all of them."""
 
-    def __init__(self, world: World, states: Ints, entry: Callable[[int], T]) -> None:
-        self._world, self._states, self._entry = world, states, entry
+    def __init__(self, world: World, states: Ints, entries: Callable[[Ints], Iterable[T]]) -> None:
+        self._world, self._states, self._entries = world, states, entries
 
     def __getitem__(self, name: str) -> T:
         s = self._world.find(name) if isinstance(name, str) else None
         if s is None or s not in self._states[self._states.searchsorted(s) :][:1]:
             raise KeyError(name)
-        return self._entry(s)
+        return next(iter(self._entries(np.array([s]))))
 
     def __iter__(self) -> Iterator[str]:
         return map(self._world.name, self._states.tolist())
@@ -31,13 +36,29 @@ class ByState(Mapping[str, T]):
     def __repr__(self) -> str:
         return repr(self.to_dict()) if len(self) <= 1000 else f"<{len(self):,} states>"
 
+    def blocks(self) -> Iterator[dict[str, T]]:
+        """All of it, a few states at a time, so that it can be written out in little memory."""
+        for first in range(0, len(self), BLOCK):
+            states = self._states[first : first + BLOCK]
+            names = map(self._world.name, states.tolist())
+            yield dict(zip(names, self._entries(states), strict=True))
+
     def to_dict(self) -> dict[str, T]:
-        return dict(zip(self, map(self._entry, self._states.tolist()), strict=True))
+        return {name: entry for block in self.blocks() for name, entry in block.items()}
 
 
-def finite(x: float) -> Any:
+def with_dicts(report: Mapping[str, Any]) -> dict[str, Any]:
+    return {k: part.to_dict() if isinstance(part, ByState) else part for k, part in report.items()}
+
+
+def finite(x: float) -> float | None:
     """A number that is not finite is None, as it is null in the JSON."""
     return x if math.isfinite(x) else None
+
+
+def _listed(numbers: Floats | Ints) -> Any:
+    known = np.isfinite(numbers)
+    return (numbers if known.all() else np.where(known, numbers, np.array(None))).tolist()
 
 
 def _acting(world: World) -> Ints:
@@ -45,18 +66,19 @@ def _acting(world: World) -> Ints:
 
 
 def state_values(world: World, v: Floats) -> ByState[float]:
-    return ByState(world, world.states, lambda s: finite(v.item(s)))
+    return ByState(world, world.states, lambda states: _listed(v[states]))
 
 
 def action_values(world: World, q: Floats | Ints) -> ByState[dict[str, Any]]:
-    def entry(s: int) -> dict[str, Any]:
-        return dict(zip(world.actions(s), map(finite, q[s].tolist()), strict=False))
+    def entries(states: Ints) -> Iterable[dict[str, Any]]:
+        return map(dict, map(zip, map(world.actions, states.tolist()), _listed(q[states])))
 
-    return ByState(world, _acting(world), entry)
+    return ByState(world, _acting(world), entries)
 
 
 def action_lists(world: World, marked: Bools) -> ByState[list[str]]:
-    def entry(s: int) -> list[str]:
-        return [name for name, on in zip(world.actions(s), marked[s].tolist(), strict=False) if on]
+    def entries(states: Ints) -> Iterable[list[str]]:
+        actions = map(world.actions, states.tolist())
+        return map(list, map(compress, actions, marked[states].tolist()))
 
-    return ByState(world, _acting(world), entry)
+    return ByState(world, _acting(world), entries)

@@ -12,7 +12,7 @@ from rlplay.core.rng import stream
 from rlplay.core.step import NONE, Choice, Step, Why
 from rlplay.lab.history import Event, History, Moment, Played
 from rlplay.lab.ledger import AGE, EPISODES, STATE, STEPS, new_ledger
-from rlplay.lab.loop import NO_LIMIT, Rig, abandon_episode, run_steps
+from rlplay.lab.loop import AGENT_STREAM, NO_LIMIT, WORLD_STREAM, Rig, abandon_episode, run_steps, start_episode
 from rlplay.lab.settings import Settings, read_count
 
 # The loop runs in bursts of about this long, so that Ctrl-C gets in and a step back is quick.
@@ -28,19 +28,19 @@ class Engine:
         self.wait_for_compiler = True  # the app would rather run slowly for a moment than stall
         self.goes_back = True  # if not, it saves the memory of checkpoints, and `back` is slow
         self.world = world = settings.level.world.opened(settings.learner.tabular)
-        world_rng = stream(seed, "world")
         self.rig = Rig(
             world=world.dynamics,
             agent=settings.learner.build(settings.brief(world, seed)),
-            ledger=new_ledger(world.dynamics.start(world_rng)),
+            ledger=new_ledger(),
             journal=new_journal(len(world.choices), world.width),
             max_steps=settings.level.options["max_steps"],
-            world_rng=world_rng,
-            agent_rng=stream(self.seed, "agent"),
+            world_rng=stream(seed, WORLD_STREAM),
+            agent_rng=stream(seed, AGENT_STREAM),
         )
+        start_episode(self.rig)
         self._burst = 1  # steps
         self._worked = 0.0  # seconds in the loop
-        self._pace = 0.0  # seconds a step, once it has run for long enough to tell
+        self._taken = 0  # steps in that time
         self.begin_history()
 
     def begin_history(self, played: Iterable[Played] = ()) -> None:
@@ -177,10 +177,12 @@ class Engine:
 
     def _plain_seconds(self, steps: int, episodes: int) -> float:
         """How long the job would take uncompiled. Time spent counts, in case more jobs follow."""
+        if self._worked < BURST_SECONDS:  # too soon to tell
+            return 0.0
         # Early episodes are the longest, so at first they are no guide to the rest.
         length = self.steps / (self.episodes + 1) if self._worked > 10 * BURST_SECONDS else 1
         ahead = min(steps - self.steps, (episodes - self.episodes) * length)
-        return self._worked + ahead * self._pace
+        return self._worked * (1 + ahead / self._taken)
 
     def _burst_towards(self, steps: int, episodes: int) -> None:
         loop, rig = run_steps, self.rig
@@ -195,10 +197,9 @@ class Engine:
         self._remember(*loop(rig, min(steps, first + self._burst), episodes, NONE))
         took = time.perf_counter() - started
         self._worked += took
+        self._taken += self.steps - first
         if self.steps - first == self._burst or took > BURST_SECONDS:
             self._burst = 1 + int((self.steps - first) * min(16, BURST_SECONDS / took))
-        if self._worked > BURST_SECONDS:
-            self._pace = took / (self.steps - first)
         if self.goes_back and self._worked > self._next_checkpoint:
             self._checkpoint()
 

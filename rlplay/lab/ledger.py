@@ -44,9 +44,8 @@ class Ledger(NamedTuple):
         clock[LAST_LENGTH], self.sums[LAST_RETURN] = length, total
 
 
-def new_ledger(start: int) -> Ledger:
+def new_ledger() -> Ledger:
     clock = np.zeros(8, np.int64)
-    clock[STATE] = start
     return Ledger(clock, np.zeros(2), np.zeros(MOST_POINTS), np.zeros(MOST_POINTS, np.int64))
 
 

@@ -11,6 +11,7 @@ from rlplay.core.world import Dynamics
 from rlplay.lab.ledger import AGE, EPISODES, RETURN, REWARDED, STATE, STEPS, WINS, Ledger
 
 NO_LIMIT = 2**62
+WORLD_STREAM, AGENT_STREAM = "world", "agent"
 
 
 class Rig(NamedTuple):
@@ -57,8 +58,14 @@ def run_steps(rig: Rig, steps: int, episodes: int, move: int) -> tuple[Choice, S
             return choice, t
 
 
+@kernel
+def start_episode(rig: Rig) -> None:
+    clock = rig.ledger.clock
+    clock[STATE], clock[AGE], rig.ledger.sums[RETURN] = rig.world.start(rig.world_rng), 0, 0.0
+
+
 def abandon_episode(rig: Rig) -> None:
     """Go back to a start. The unfinished episode leaves no point on the curve."""
     clock = rig.ledger.clock
     rig.agent.cut(clock[STATE], clock[EPISODES] + 1, rig.journal, rig.agent_rng)
-    clock[STATE], clock[AGE], rig.ledger.sums[RETURN] = rig.world.start(rig.world_rng), 0, 0.0
+    start_episode(rig)

@@ -12,14 +12,14 @@ from rlplay.core.kernel import compiled, kernel
 from rlplay.core.rng import Rng, stream
 from rlplay.core.step import NONE
 from rlplay.lab.engine import BURST_SECONDS
-from rlplay.lab.ledger import EPISODES, MOST_POINTS, STATE, STEPS, Curve
-from rlplay.lab.loop import NO_LIMIT, Rig, run_steps
+from rlplay.lab.ledger import EPISODES, MOST_POINTS, STEPS, Curve
+from rlplay.lab.loop import AGENT_STREAM, NO_LIMIT, WORLD_STREAM, Rig, run_steps, start_episode
 from rlplay.lab.measures import Scores, Span, best_return, by_episode, score, stack
 from rlplay.lab.run import Run
 from rlplay.worlds.bandit import ARMS_STREAM, BanditBlueprint, draw_means
 
 MOST_BYTES = 2**19  # a learner with more to reset is as quickly built anew
-PURPOSES = ("world", "agent", ARMS_STREAM)
+PURPOSES = (WORLD_STREAM, AGENT_STREAM, ARMS_STREAM)
 
 
 class Relay(NamedTuple):
@@ -48,7 +48,7 @@ def _reset(rig: Rig, relay: Relay, i: int) -> None:
         draw_means(relay.arms_rng, relay.payoffs)
         for arm in range(len(relay.payoffs)):
             relay.ceilings[i] = max(relay.ceilings[i], relay.payoffs[arm])
-    rig.ledger.clock[STATE] = rig.world.start(rig.world_rng)
+    start_episode(rig)
 
 
 @kernel

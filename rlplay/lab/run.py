@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlplay.agents.follower import RANDOM, Frozen
+from rlplay.core import progress
 from rlplay.core.agent import Readout
 from rlplay.core.arrays import Bools, Floats, Ints, carry, memory
 from rlplay.core.errors import InputError
@@ -18,6 +19,7 @@ from rlplay.lab.catalogue import Source, load
 from rlplay.lab.engine import Engine
 from rlplay.lab.files import File
 from rlplay.lab.level import Level
+from rlplay.lab.loop import start_episode
 from rlplay.lab.settings import read_seed, settle
 from rlplay.planning.optimum import evaluate
 from rlplay.worlds.chase import Chase
@@ -93,7 +95,7 @@ class Run(Engine):
     def q(self) -> ByState[dict[str, float]]:
         """Empty for a learner that keeps only V."""
         if "q" not in self.readouts:
-            return ByState(self.world, self.world.states[:0], lambda s: {})
+            return ByState(self.world, self.world.states[:0], lambda states: ())
         return by_state.action_values(self.world, self._whole("q"))
 
     @property
@@ -117,8 +119,7 @@ class Run(Engine):
             return None
         model = self.level.model
         v = evaluate(model, evenly(self.greedy(self._everywhere))).v
-        value: float | None = by_state.finite(model.from_start(v))
-        return value
+        return by_state.finite(model.from_start(v))
 
     @property
     def optimal_value(self) -> float | None:
@@ -135,10 +136,15 @@ class Run(Engine):
         rig = trial.rig
         carry(self.rig.world, rig.world)
         agent = learner.rebuild(self.rig.agent, self.settings.brief(trial.world, self.seed))
-        books = ledger.new_ledger(rig.world.start(rig.world_rng))
+        books = ledger.new_ledger()
         trial.rig = rig._replace(agent=Frozen(learner.exploiting(agent)), ledger=books)
         trial.settings = replace(self.settings, learner=replace(RANDOM, compiles=learner.compiles))
-        trial.advance(episodes=episodes)
+        trial.goes_back = False
+        start_episode(trial.rig)
+        trial.advance(
+            episodes=episodes,
+            progress=lambda: progress.report("Evaluating", trial.episodes / episodes),
+        )
         result = {"mean_return": float(books.returns.sum()) / episodes}
         if self.world.winnable:
             result["win_rate"] = int(books.clock[ledger.WINS]) / episodes
@@ -173,10 +179,14 @@ class Run(Engine):
 
     def report(self) -> dict[str, Any]:
         """What `rlplay train --json` prints."""
+        return by_state.with_dicts(self.findings())
+
+    def findings(self) -> dict[str, Any]:
+        """The report, with its tables not yet written out."""
         facts = ["agent", "options", "seed", "steps", "episodes"]
         facts += ["policy_value", "optimal_value"] * self.level.has_model
         report = {name: getattr(self, name) for name in facts}
         extras = {"weights": self.weights, "table": self.table}
         report |= {name: extra for name, extra in extras.items() if extra is not None}
         tables = ("values", "q", "policy", "visits", "bonus")
-        return report | {name: getattr(self, name).to_dict() for name in tables}
+        return report | {name: getattr(self, name) for name in tables}

@@ -53,13 +53,16 @@ class Solution:
 
     @property
     def start_value(self) -> float | None:
-        value: float | None = by_state.finite(self.level.model.from_start(self.v))
-        return value
+        return by_state.finite(self.level.model.from_start(self.v))
 
     def report(self) -> dict[str, Any]:
         """What `rlplay solve --json` prints."""
-        facts = {name: getattr(self, name) for name in ("method", "start_value", "sweeps", "seed")}
-        return facts | {name: getattr(self, name).to_dict() for name in ("values", "q", "policy")}
+        return by_state.with_dicts(self.findings())
+
+    def findings(self) -> dict[str, Any]:
+        """The report, with its tables not yet written out."""
+        keys = ("method", "start_value", "sweeps", "seed", "values", "q", "policy")
+        return {key: getattr(self, key) for key in keys}
 
 
 def solve(
