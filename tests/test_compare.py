@@ -75,7 +75,9 @@ def test_a_reset_rig_is_as_good_as_a_new_run(agent, name, span, monkeypatch):
     if not entrant.compiles or not relay.suits(entrant.start(3), span):
         assert level.blueprint.generated or not entrant.compiles
         return
-    scores = relay.run_relay(entrant.start(3), range(3, 6), span, lambda: None)
+    first = entrant.start(3)
+    rig, seeds = relay.new_relay(first, range(3, 6), span)
+    scores = relay.run_relay(rig, seeds, span, first.world, lambda: None)
     for i, seed in enumerate(range(3, 6)):
         run = Run(level, agent, seed)
         run.advance(**{"steps" if span.in_steps else "episodes": span.length})

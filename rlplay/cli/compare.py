@@ -152,10 +152,9 @@ def compare_command(
     _check_outputs(csv, plot, (level, *agents))
     look, steps = flags.detect_look(ascii, color), options["steps"]
     cancel = threading.Event()
-    how = {"sweep": _read_sweeps(sweep), "progress": _report, "cancel": cancel}
+    options |= {"sweep": _read_sweeps(sweep), "progress": _report, "cancel": cancel}
     with redirect_stdout(sys.stderr):  # an agent may print
-        job = partial(compare, level, agents, **(flags.given(options) | how))
-        found = attend(job, look.ascii, cancel)
+        found = attend(partial(compare, level, agents, **flags.given(options)), look.ascii, cancel)
     finished = sum(result.seeds for result in found.agents)
     try:
         if csv and finished:

@@ -7,8 +7,6 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
-
 SEAL_BYTES = 32
 
 
@@ -23,6 +21,8 @@ def _edition() -> str:
 
 
 def _path(key: str) -> Path:
+    import platformdirs  # a small job never gets here
+
     name = hashlib.sha256(key.encode()).hexdigest()[:16]
     return platformdirs.user_cache_path("rlplay") / _edition() / name
 

@@ -11,6 +11,8 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from rlplay.core import code_cache
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 KERNELS: list[Any] = []
@@ -59,18 +61,19 @@ def compiled(function: F, args: Sequence[object]) -> F:
     return cast(F, _compiled[key])
 
 
-def _worth_the_wait(key: str, plain_seconds: float) -> bool:
-    if plain_seconds < PATIENCE_SECONDS:
-        return False
-    from rlplay.core import code_cache
-
-    return plain_seconds >= COLD * PATIENCE_SECONDS or code_cache.holds(key)
+def worth_compiling(
+    function: Callable[..., Any], args: Sequence[object], plain_seconds: float
+) -> bool:
+    """Whether machine code would sooner finish a job that takes `plain_seconds` without it."""
+    key = _key(function, args)
+    if key in _compiled or plain_seconds >= COLD * PATIENCE_SECONDS:
+        return True
+    return plain_seconds >= PATIENCE_SECONDS and code_cache.holds(key)
 
 
 def quickest(function: F, args: Sequence[object], plain_seconds: float) -> F:
-    """`function`, plain or compiled: whichever would sooner finish a job of `plain_seconds`."""
-    key = _key(function, args)
-    if key in _compiled or _worth_the_wait(key, plain_seconds):
+    """`function`, plain or compiled."""
+    if worth_compiling(function, args, plain_seconds):
         return compiled(function, args)
     return cast(F, partial(_run_plain, function))
 

@@ -1,24 +1,24 @@
 """A batch: some seeds of one entrant. It can be pickled, so any executor can take it."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
 
-from rlplay.core.kernel import PATIENCE_SECONDS, compiled
+from rlplay.core.kernel import PATIENCE_SECONDS, quickest, worth_compiling
 from rlplay.core.step import NONE
 from rlplay.lab.entrants import Entrant
 from rlplay.lab.loop import NO_LIMIT, run_steps
 from rlplay.lab.measures import Scores, Span, Tally, best_return, score, stack, tally, value_error
-from rlplay.lab.relay import run_relay, suits
+from rlplay.lab.relay import Tick, new_relay, run_relay, run_seeds, suits
 from rlplay.lab.run import Run
 
 MOST_LENGTH = 100_000  # of a batch's runs together, unless one alone is longer
 LEAST_BATCHES = 16  # so that every core has work, and an interruption loses little
 CROWD = 500  # for fewer seeds, a relay saves less time than it takes to compile
-Tick = Callable[[], object]  # called every few hundredths of a second; it may raise, to stop
 
 # Uncompiled learners gain nothing from threads, and a user's may keep state in its module.
 _one_at_a_time = threading.Lock()
@@ -31,20 +31,38 @@ class Batch:
     seeds: range
     span: Span
     with_error: bool = False
-    crowded: bool = False  # the entrant has a great many seeds
+    all_seeds: int = 1  # how many the entrant has, over all its batches
 
     def work(self, plain_seconds: float, tick: Tick = lambda: None) -> Tally:
-        """`plain_seconds` is the least that the whole comparison would take uncompiled."""
+        """`plain_seconds` is the least that its learner's batches would take uncompiled."""
         with nullcontext() if self.entrant.compiles else _one_at_a_time:
-            if self.entrant.compiles and plain_seconds >= PATIENCE_SECONDS:
-                run = self.entrant.start(self.seeds[0])
-                if self.crowded and not self.with_error and suits(run, self.span):
-                    return tally(run_relay(run, self.seeds, self.span, tick))
-                compiled(run_steps, (run.rig, NO_LIMIT, NO_LIMIT, NONE))  # no one run would wait
-            return tally(stack([self._score(self.entrant.start(s), tick) for s in self.seeds]))
+            may_compile = self.entrant.compiles and plain_seconds >= PATIENCE_SECONDS
+            scores = may_compile and self._by_relay(plain_seconds, tick)
+            return tally(scores or self._one_by_one(plain_seconds, may_compile, tick))
+
+    def _by_relay(self, plain_seconds: float, tick: Tick) -> Scores | None:
+        if self.all_seeds < CROWD or self.with_error:
+            return None
+        run = self.entrant.start(self.seeds[0])
+        if not suits(run, self.span):
+            return None
+        rig, relay = new_relay(run, self.seeds, self.span)
+        if not worth_compiling(run_seeds, (rig, relay, 0), plain_seconds):
+            return None
+        return run_relay(rig, relay, self.span, run.world, tick)
+
+    def _one_by_one(self, plain_seconds: float, may_compile: bool, tick: Tick) -> Scores:
+        runs = []
+        for seed in self.seeds:
+            run, started = self.entrant.start(seed), time.thread_time()
+            runs.append(self._score(run, tick))
+            if may_compile:  # no one run may be long enough to call for it
+                seconds = max(plain_seconds, (time.thread_time() - started) * self.all_seeds)
+                quickest(run_steps, (run.rig, NO_LIMIT, NO_LIMIT, NONE), seconds)
+        return stack(runs)
 
     def _score(self, run: Run, tick: Tick) -> Scores:
-        span, errors = self.span, []
+        span, errors, run.goes_back = self.span, [], False
         for stop in span.points("error").tolist() if self.with_error else [span.length]:
             if span.in_steps:
                 run.advance(steps=stop - run.steps, progress=tick)
@@ -61,7 +79,6 @@ def batches(
 ) -> Iterator[Batch]:
     """Seed by seed, so that entrants keep level. How sums round must not depend on the workers."""
     size = max(1, min(MOST_LENGTH // span.length, len(seeds) // LEAST_BATCHES))
-    crowded = len(seeds) >= CROWD
     for first in range(0, len(seeds), size):
         for place, entrant in enumerate(entrants):
-            yield Batch(place, entrant, seeds[first : first + size], span, with_error, crowded)
+            yield Batch(place, entrant, seeds[first : first + size], span, with_error, len(seeds))

@@ -95,7 +95,8 @@ def compare(
         if cancel and cancel.is_set():
             raise CancelledError
 
-    crew = Crew(workers, total * length * PLAIN_SECONDS_PER_STEP, keep, tick)
+    learners = len({entrant.learner for entrant in entrants})  # each is compiled by itself
+    crew = Crew(workers, total * length * PLAIN_SECONDS_PER_STEP / learners, keep, tick)
     with suppress(KeyboardInterrupt, CancelledError):
         crew.work(batches(entrants, range(first, first + seeds), span, with_error), executor)
         tick()

@@ -9,8 +9,9 @@ from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecu
 from itertools import chain, islice
 
 from rlplay.core.kernel import PATIENCE_SECONDS
-from rlplay.lab.batch import Batch, Tick
+from rlplay.lab.batch import Batch
 from rlplay.lab.measures import Tally
+from rlplay.lab.relay import Tick
 from rlplay.lab.worker import Worker
 
 POLL_SECONDS = 0.05

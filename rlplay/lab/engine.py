@@ -12,7 +12,15 @@ from rlplay.core.rng import stream
 from rlplay.core.step import NONE, Choice, Step, Why
 from rlplay.lab.history import Event, History, Moment, Played
 from rlplay.lab.ledger import AGE, EPISODES, STATE, STEPS, new_ledger
-from rlplay.lab.loop import AGENT_STREAM, NO_LIMIT, WORLD_STREAM, Rig, abandon_episode, run_steps, start_episode
+from rlplay.lab.loop import (
+    AGENT_STREAM,
+    NO_LIMIT,
+    WORLD_STREAM,
+    Rig,
+    abandon_episode,
+    run_steps,
+    start_episode,
+)
 from rlplay.lab.settings import Settings, read_count
 
 # The loop runs in bursts of about this long, so that Ctrl-C gets in and a step back is quick.

@@ -26,6 +26,7 @@ class Entrant:
     agent: str
     flags: Values
     options: Values  # all that are in use, for the record
+    learner: str
     compiles: bool
 
     def start(self, seed: int) -> Run:
@@ -56,6 +57,7 @@ def _entrant(level: Level, agent: str, flags: Values, swept: Container[str]) -> 
         agent=agent,
         flags={k: v for k, v in flags.items() if k not in level.options},
         options={option.name: settings.values[option.name] for option in settings.in_use},
+        learner=settings.learner.name,
         compiles=settings.learner.compiles,
     )
 

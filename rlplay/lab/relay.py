@@ -11,6 +11,7 @@ from rlplay.core.arrays import Floats, Ints, constant, memory
 from rlplay.core.kernel import compiled, kernel
 from rlplay.core.rng import Rng, stream
 from rlplay.core.step import NONE
+from rlplay.core.world import World
 from rlplay.lab.engine import BURST_SECONDS
 from rlplay.lab.ledger import EPISODES, MOST_POINTS, STEPS, Curve
 from rlplay.lab.loop import AGENT_STREAM, NO_LIMIT, WORLD_STREAM, Rig, run_steps, start_episode
@@ -20,6 +21,7 @@ from rlplay.worlds.bandit import ARMS_STREAM, BanditBlueprint, draw_means
 
 MOST_BYTES = 2**19  # a learner with more to reset is as quickly built anew
 PURPOSES = (WORLD_STREAM, AGENT_STREAM, ARMS_STREAM)
+Tick = Callable[[], object]  # called every few hundredths of a second; it may raise, to stop
 
 
 class Relay(NamedTuple):
@@ -84,7 +86,8 @@ def suits(run: Run, span: Span) -> bool:
     return sum(array.nbytes for array in memory(run.rig.agent)) <= MOST_BYTES
 
 
-def _prepare(run: Run, seeds: range, span: Span) -> tuple[Rig, Relay]:
+def new_relay(run: Run, seeds: range, span: Span) -> tuple[Rig, Relay]:
+    """Uses up `run`, which must be new."""
     rig, mdp, drawn = run.rig, run.world.mdp, run.level.blueprint.generated
     payoffs = np.zeros(len(mdp.reward) if drawn else 0)
     if drawn:
@@ -113,12 +116,10 @@ def _curve(returns: Floats, lengths: Floats) -> Curve:
     return Curve(np.arange(1, count + 1), lengths.astype(np.int64).cumsum(), returns, lengths)
 
 
-def run_relay(run: Run, seeds: range, span: Span, tick: Callable[[], object]) -> Scores:
-    """Uses up `run`, which must be new."""
-    rig, relay = _prepare(run, seeds, span)
+def run_relay(rig: Rig, relay: Relay, span: Span, world: World, tick: Tick) -> Scores:
     burst = 4096
     loop = compiled(run_seeds, (rig, relay, burst))
-    while relay.finished[0] < len(seeds):
+    while relay.finished[0] < len(relay.streams):
         started = time.perf_counter()
         loop(rig, relay, burst)
         if time.perf_counter() - started < BURST_SECONDS / 4:
@@ -126,10 +127,5 @@ def run_relay(run: Run, seeds: range, span: Span, tick: Callable[[], object]) ->
         tick()
     if not span.in_steps:
         return by_episode(span.points(), relay.returns, relay.lengths, relay.ceilings[:, None])
-    curves = map(_curve, relay.returns, relay.lengths)
-    return stack(
-        [
-            score(curve, span, best, run.world)
-            for curve, best in zip(curves, relay.ceilings, strict=True)
-        ]
-    )
+    runs = zip(map(_curve, relay.returns, relay.lengths), relay.ceilings, strict=True)
+    return stack([score(curve, span, best, world) for curve, best in runs])

@@ -34,7 +34,14 @@ def _reverse(mdp: Mdp, first: Ints, pairs: Places) -> None:
 
 @kernel
 def _search_back(
-    first: Ints, pairs: Places, width: int, usable: Bools, need: Ints, via: Ints, queue: Ints, n: int
+    first: Ints,
+    pairs: Places,
+    width: int,
+    usable: Bools,
+    need: Ints,
+    via: Ints,
+    queue: Ints,
+    n: int,
 ) -> int:
     head = 0
     while head < n:
@@ -94,7 +101,7 @@ class Graph:
 
     def endless(self, usable: Bools) -> Bools:
         """The usable actions with which one can go on for ever, using no others."""
-        return self.search(~usable.any(axis=1), usable, every=True).untouched
+        return self.search(usable.sum(axis=1) == 0, usable, every=True).untouched
 
     def can_surely_end(self, goals: Bools) -> tuple[Found, Bools]:
         """The states that can be certain to reach the end or `goals`, and the actions for it."""

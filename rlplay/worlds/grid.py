@@ -110,7 +110,7 @@ def _outcomes(
 ) -> tuple[Moves, NDArray[np.int8], Floats, Ints]:
     """For each outcome: its move, the way it went and its chance. Then how many each action has."""
     moves, slips, starts = _moves(layout, options), _slips(options), len(layout.starts)
-    went = (np.arange(4)[:, None] + list(slips)) % 4  # [action, slip]
+    went = (np.arange(4)[:, None] + np.array(list(slips))) % 4  # [action, slip]
     copies = np.zeros((len(is_state), *went.shape), np.int64)  # of each (cell, action, slip)
     copies[is_state & ~is_exit] = 1
     copies[layout.jumps >= 0, :, 1:] = 0
