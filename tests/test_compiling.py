@@ -82,6 +82,7 @@ def test_only_what_was_written_is_read(tmp_path, monkeypatch):
 )
 def test_a_job_waits_only_if_that_is_quicker(seconds, cached, worth_it, monkeypatch):
     monkeypatch.setattr(code_cache, "holds", lambda key: cached)
+    monkeypatch.setattr(kernel, "_compiled", {})
     assert kernel.worth_compiling(draw_means, (), seconds) == worth_it
 
 

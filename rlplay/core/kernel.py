@@ -19,9 +19,10 @@ KERNELS: list[Any] = []
 _compiled: dict[str, Callable[..., Any]] = {}
 _compiling: dict[str, threading.Thread] = {}
 
-# A job runs plain if that takes less time than loading its machine code from the cache,
-PATIENCE_SECONDS = 0.5
-COLD = 6  # or than compiling it afresh, which takes this many times as long
+# Roughly how long it takes to load Numba. The other waits are multiples of that: to read machine
+# code from the cache, and to compile a few loops or a whole learner.
+PATIENCE_SECONDS = 0.4
+READING, FEW_LOOPS, A_LEARNER = 0.1, 1.0, 6.0
 
 
 def kernel(thing: F) -> F:
@@ -62,18 +63,23 @@ def compiled(function: F, args: Sequence[object]) -> F:
 
 
 def worth_compiling(
-    function: Callable[..., Any], args: Sequence[object], plain_seconds: float
+    function: Callable[..., Any],
+    args: Sequence[object],
+    plain_seconds: float,
+    effort: float = A_LEARNER,
 ) -> bool:
     """Whether machine code would sooner finish a job that takes `plain_seconds` without it."""
-    key = _key(function, args)
-    if key in _compiled or plain_seconds >= COLD * PATIENCE_SECONDS:
+    key, loading = _key(function, args), 0 if _compiled else 1
+    if key in _compiled or plain_seconds >= (loading + effort) * PATIENCE_SECONDS:
         return True
-    return plain_seconds >= PATIENCE_SECONDS and code_cache.holds(key)
+    return plain_seconds >= (loading + READING) * PATIENCE_SECONDS and code_cache.holds(key)
 
 
-def quickest(function: F, args: Sequence[object], plain_seconds: float) -> F:
+def quickest(
+    function: F, args: Sequence[object], plain_seconds: float, effort: float = A_LEARNER
+) -> F:
     """`function`, plain or compiled."""
-    if worth_compiling(function, args, plain_seconds):
+    if worth_compiling(function, args, plain_seconds, effort):
         return compiled(function, args)
     return cast(F, partial(_run_plain, function))
 

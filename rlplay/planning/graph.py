@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlplay.core.arrays import Bools, Ints
-from rlplay.core.kernel import kernel, quickest
+from rlplay.core.kernel import FEW_LOOPS, kernel, quickest
 from rlplay.core.mdp import Mdp
 from rlplay.planning.bellman import Bellman
 
@@ -73,7 +73,7 @@ class Graph:
 
     def _run(self, function: Callable[..., Any], *args: object) -> Any:
         self._seconds += len(self.model.mdp.to) * SECONDS_PER_OUTCOME
-        return quickest(function, args, self._seconds)(*args)
+        return quickest(function, args, self._seconds, FEW_LOOPS)(*args)
 
     @cached_property
     def _incoming(self) -> tuple[Ints, Places]:

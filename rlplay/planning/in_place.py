@@ -10,7 +10,7 @@ import numpy as np
 
 from rlplay.core import progress
 from rlplay.core.arrays import Bools, Floats, Ints
-from rlplay.core.kernel import kernel, quickest
+from rlplay.core.kernel import FEW_LOOPS, kernel, quickest
 from rlplay.core.mdp import Mdp
 from rlplay.planning.graph import Places
 from rlplay.planning.policy_iteration import Problem
@@ -99,7 +99,7 @@ def _packed(problem: Problem, order: Ints, plain_seconds: float) -> Packed:
         np.empty(size),
     )
     args = model.mdp, model.gamma, problem.allowed, order, place, packed
-    quickest(_pack, args, plain_seconds)(*args)
+    quickest(_pack, args, plain_seconds, FEW_LOOPS)(*args)
     return packed
 
 
@@ -121,7 +121,8 @@ def sweep_in_place(problem: Problem) -> tuple[Floats, int, bool]:
     window = max(DWELL, size // WINDOWS)
     work = 0
     while work < most:
-        sweep = quickest(_sweep, (packed, 0, 0), (LEAST_SWEEPS + work // size) * plain_sweep)
+        plain_seconds = (LEAST_SWEEPS + work // size) * plain_sweep
+        sweep = quickest(_sweep, (packed, 0, 0), plain_seconds, FEW_LOOPS)
         sweep(packed, 0, size)
         work, enough_now = work + 2 * size, max(enough, 1e-15 * np.abs(v).max())
         if settled := sweep(packed, 0, size) <= enough_now:

@@ -44,6 +44,14 @@ def table(transitions, ends):
     return f'kind = "table"\nstart = "s0"\ntransitions = [\n{"".join(rows)}]\n'
 
 
+def padded(mdp):
+    """For a peer: each action's cumulative chances, rewards, ends and next states, by outcome."""
+    slots = np.diff(mdp.first).max()
+    outcome = np.minimum(mdp.first[:-1, None] + np.arange(slots), len(mdp.to) - 1)
+    outcome = outcome.reshape(len(mdp.choices), mdp.width, slots)
+    return mdp.prob[outcome].cumsum(axis=2), mdp.reward[outcome], mdp.done[outcome], mdp.to[outcome]
+
+
 def log(rows):
     """Episodes of 50 steps, among a hundredth as many states as there are rows."""
     rng = np.random.default_rng(0)

@@ -1,19 +1,18 @@
-"""Steps a second through `Run.advance`: Q-learning against JAX, and the generalising learners."""
-
-import itertools
+"""Steps a second through `Run.advance`: Q-learning against JAX."""
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
 import rlplay
-from tests.benchmarks.timing import best_seconds
+from tests.benchmarks.inputs import padded
+from tests.benchmarks.timing import best_seconds, print_table
 
 ALPHA, EPSILON, STEPS = 0.1, 0.1, 3_000_000
 PEERS = {
-    "JAX": (np.float64, True),
-    "JAX, 32 bits": (np.float32, True),
-    "JAX, stripped": (np.float32, False),
+    "JAX, the same algorithm in the same 64 bits": (np.float64, True),
+    "JAX in 32 bits": (np.float32, True),
+    "JAX stripped": (np.float32, False),
 }
 
 
@@ -24,12 +23,8 @@ def jax_q_learning(level, real, fair):
     its random numbers are drawn before the clock starts.
     """
     mdp = level.world.mdp
-    slots = np.diff(mdp.first).max()
-    outcome = np.minimum(mdp.first[:-1, None] + np.arange(slots), len(mdp.to) - 1)
-    outcome = outcome.reshape(len(mdp.choices), mdp.width, slots)
-    cumulative = jnp.array(mdp.prob[outcome].cumsum(axis=2), real)
-    reward, done = jnp.array(mdp.reward[outcome], real), jnp.array(mdp.done[outcome])
-    to = jnp.array(mdp.to[outcome], np.int32)
+    cumulative, reward, done, to = map(jnp.array, padded(mdp), (real, real, bool, np.int32))
+    slots = to.shape[2]
     start, gamma = int(mdp.starts[0]), level.options["gamma"]
 
     def step(carry, u):
@@ -48,7 +43,7 @@ def jax_q_learning(level, real, fair):
     scan = jax.jit(lambda q, draws: jax.lax.scan(step, (q, jnp.int32(start)), draws)[0][0])
     ahead = draw()
     return lambda: scan(
-        jnp.zeros(outcome.shape[:2], real), draw() if fair else ahead
+        jnp.zeros(to.shape[:2], real), draw() if fair else ahead
     ).block_until_ready()
 
 
@@ -63,26 +58,20 @@ def in_bits(level, real, fair):
     return run
 
 
-def advancing(level, agent, steps):
-    return lambda: rlplay.Run(level, agent, seed=0).advance(steps=steps)
+def columns(name):
+    level, agent = rlplay.load(name), f"q-learning:alpha={ALPHA},epsilon={EPSILON}"
+    rlplay.Run(level, agent).advance(steps=10 * STEPS)  # long enough to be compiled
+    seconds = best_seconds(
+        lambda: rlplay.Run(level, agent, seed=0).advance(steps=STEPS),
+        *(in_bits(level, *how) for how in PEERS.values()),
+    )
+    rates = [f"{STEPS / taken / 1e6:.1f}" for taken in seconds]
+    return rates, ["", *(f"{taken / seconds[0]:.1f}" for taken in seconds[1:])]
 
 
 def main():
-    for name in ("frozen-lake-8x8", "cliff"):
-        level = rlplay.load(name)
-        ours = advancing(level, f"q-learning:alpha={ALPHA},epsilon={EPSILON}", STEPS)
-        jobs = {"rlplay": ours, **{who: in_bits(level, *how) for who, how in PEERS.items()}}
-        seconds = best_seconds(*jobs.values())
-        for who, taken in zip(jobs, seconds, strict=True):
-            print(
-                f"{name}: {who} {STEPS / taken / 1e6:.1f}M steps/s, ratio {taken / seconds[0]:.2f}"
-            )
-    learners = {"linear-q": 10**6, "dqn": 5000}
-    for name, (agent, steps) in itertools.product(
-        ("book", "chase", "chase-large"), learners.items()
-    ):
-        (taken,) = best_seconds(advancing(rlplay.load(name), agent, steps), rounds=2)
-        print(f"{name}: {agent} {steps / taken:,.0f} steps/s")
+    rows = zip(["rlplay", *PEERS], *columns("frozen-lake-8x8"), *columns("cliff"), strict=True)
+    print_table(["Million steps a second", "Lake 8x8", "Ratio", "Cliff", "Ratio"], rows)
 
 
 if __name__ == "__main__":

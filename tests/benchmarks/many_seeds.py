@@ -4,15 +4,14 @@ Both peers do the same algorithm: they break ties at random and draw inside the 
 Each side's result is printed, to show that they learned the same.
 """
 
-import os
-
 import jax
 import jax.numpy as jnp
 import numpy as np
 
 import rlplay
 from rlplay.lab.crew import cores
-from tests.benchmarks.timing import best_seconds
+from tests.benchmarks.inputs import padded
+from tests.benchmarks.timing import best_seconds, print_table
 
 ALPHA, EPSILON = 0.1, 0.1
 SEEDS, STEPS, CHUNK = 100, 1_000_000, 1000
@@ -25,11 +24,8 @@ def jax_q_learning(level):
     It keeps one point of the curve for each chunk, and no counts or journal.
     """
     mdp = level.world.mdp
-    slots = np.diff(mdp.first).max()
-    outcome = np.minimum(mdp.first[:-1, None] + np.arange(slots), len(mdp.to) - 1)
-    outcome = outcome.reshape(len(mdp.choices), mdp.width, slots)
-    cumulative = jnp.array(mdp.prob[outcome].cumsum(axis=2))
-    to, reward, done = (jnp.array(array[outcome]) for array in (mdp.to, mdp.reward, mdp.done))
+    cumulative, reward, done, to = map(jnp.array, padded(mdp))
+    slots = to.shape[2]
     start, gamma, max_steps = int(mdp.starts[0]), level.options["gamma"], level.options["max_steps"]
 
     def step(carry, draws):
@@ -50,7 +46,7 @@ def jax_q_learning(level):
         return tuple(carry), (earned, episodes)
 
     def run(key):
-        fresh = jnp.zeros(outcome.shape[:2]), jnp.int32(start), jnp.int32(0)
+        fresh = jnp.zeros(to.shape[:2]), jnp.int32(start), jnp.int32(0)
         return jax.lax.scan(chunk, fresh, jax.random.split(key, STEPS // CHUNK))[1]
 
     keys = jax.random.split(jax.random.key(0), (jax.device_count(), SEEDS // jax.device_count()))
@@ -98,21 +94,29 @@ def race(name, our_job, peer_name, peer_job, rounds):
     results = {}
     jobs = (lambda: results.update(ours=our_job()), lambda: results.update(peer=peer_job()))
     our_seconds, peer_seconds = best_seconds(*jobs, rounds=rounds)
-    print(
-        f"{name}: rlplay {our_seconds:.3f} s (return {results['ours']:.2f}), "
-        f"{peer_name} {peer_seconds:.3f} s (return {results['peer']:.2f}), "
-        f"ratio {peer_seconds / our_seconds:.2f}, load {os.getloadavg()[0]:.1f}"
+    return (
+        name,
+        f"{our_seconds:.3g} s",
+        f"{peer_name} {peer_seconds:.3g} s",
+        f"{peer_seconds / our_seconds:.1f}",
+        f"{results['ours']:.2f}, {results['peer']:.2f}",
     )
+
+
+def rows():
+    for name in ("cliff", "frozen-lake-8x8"):
+        level = rlplay.load(name)
+        job = ours(level, f"q-learning:alpha={ALPHA},epsilon={EPSILON}", SEEDS, STEPS)
+        title = f"`{name}`, {SEEDS} seeds of {STEPS:,} steps"
+        yield race(title, job, "JAX", jax_q_learning(level), rounds=1)
+    job = ours("testbed", f"q-learning:epsilon={EPSILON}", BANDITS, PULLS)
+    title = f"`testbed`, {BANDITS:,} seeds of {PULLS:,} pulls"
+    yield race(title, job, "NumPy", numpy_testbed, rounds=7)
 
 
 def main():
     jax.config.update("jax_num_cpu_devices", cores())
-    testbed = ours("testbed", f"q-learning:epsilon={EPSILON}", BANDITS, PULLS)
-    race("testbed", testbed, "NumPy", numpy_testbed, rounds=7)
-    for name in ("frozen-lake-8x8", "cliff"):
-        level = rlplay.load(name)
-        job = ours(level, f"q-learning:alpha={ALPHA},epsilon={EPSILON}", SEEDS, STEPS)
-        race(name, job, "JAX", jax_q_learning(level), rounds=2)
+    print_table(["Job", "rlplay", "Peer", "Ratio", "Their returns"], rows())
 
 
 if __name__ == "__main__":

@@ -1,46 +1,28 @@
-"""Seconds to within 1e-6 on 250x250 grids: `rlplay.solve` against QuantEcon's fastest method."""
+"""Seconds to within 1e-6: `rlplay.solve` against QuantEcon's fastest method."""
 
 import functools
-import itertools
-import sys
 
 import numpy as np
 from quantecon.markov import DiscreteDP
 from scipy.sparse import csr_matrix
 
 import rlplay
-from rlplay.lab.level_file import read_level
-from tests.benchmarks.timing import best_seconds
+from rlplay.core import kernel
+from tests.benchmarks import inputs
+from tests.benchmarks.timing import best_seconds, print_table
+from tests.helpers import level as read
 
-SIDE = 250
-
-
-def draw(kind, rng):
-    cells = np.full((SIDE, SIDE), ".", dtype=object)
-    if kind == "rubble":
-        cells[rng.random(cells.shape) < 0.3] = "#"
-        cells[:6, :6] = cells[-6:, -6:] = "."
-    if kind == "corridors":  # a perfect maze, dug depth first
-        cells[:], cells[0, 0], path = "#", ".", [(0, 0)]
-        while path:
-            y, x = path[-1]
-            ways = [(y + 2 * dy, x + 2 * dx) for dy, dx in ((0, 1), (1, 0), (0, -1), (-1, 0))]
-            ways = [w for w in ways if min(w) >= 0 and max(w) < SIDE and cells[w] == "#"]
-            if ways:
-                way = ways[rng.integers(len(ways))]
-                cells[way] = cells[(y + way[0]) // 2, (x + way[1]) // 2] = "."
-                path.append(way)
-            else:
-                path.pop()
-    cells[0, 0], cells[-2, -2] = "S", "1"
-    return "\n".join(map(" ".join, cells))
+SIDE, TRANSITIONS = 250, 100_000
+GAMMAS = (0.9, 0.99)
+# Its policy iteration, a sparse solve for each round, is left out.
+PEERS = (("vi", 0), ("mpi", 20), ("mpi", 5))
 
 
 def quantecon_problem(level):
     """With one more state, for the end of an episode, and none for walls."""
-    model, states = level.model, level.world.states
-    number = np.zeros(model.size + 1, int)
-    number[states], number[-1] = np.arange(len(states)), len(states)
+    model, states = level.model, np.flatnonzero(level.world.choices)
+    number = np.full(model.size + 1, len(states))
+    number[states] = np.arange(len(states))
     pairs, row = np.unique(model.pair, return_inverse=True)
     rows, columns = np.append(row, len(pairs)), np.append(number[model.ahead], len(states))
     t = csr_matrix((np.append(model.mdp.prob, 1), (rows, columns)))
@@ -48,30 +30,35 @@ def quantecon_problem(level):
     return DiscreteDP(np.append(model.reward.ravel()[pairs], 0), t, model.gamma, s, a)
 
 
-def main(gammas):
-    print("map        γ     living  rlplay  QuantEcon         ratio")
-    for kind, gamma, living in itertools.product(
-        ("open", "rubble", "corridors"), gammas, (0, -0.04)
-    ):
-        text = draw(kind, np.random.default_rng(0))
-        level = rlplay.load(
-            read_level(text, kind, kind), gamma=gamma, noise=0.2, living_reward=living
-        )
-        problem = quantecon_problem(level)
-        # Its policy iteration, a sparse solve for each round, is left out.
-        peers = {"vi": {}, "mpi k=20": {"k": 20}, "mpi k=5": {"k": 5}}
-        jobs = [
-            functools.partial(problem.solve, name.split()[0], epsilon=1e-6, max_iter=10**5, **more)
-            for name, more in peers.items()
-        ]
-        ours, *theirs = best_seconds(functools.partial(rlplay.solve, level), *jobs, rounds=1)
-        exact = problem.solve("mpi", epsilon=1e-8, max_iter=10**5).v[:-1]
-        assert np.abs(rlplay.solve(level).v[level.world.states] - exact).max() < 1e-6
-        best, name = min(zip(theirs, peers, strict=True))
-        print(
-            f"{kind:<10} {gamma:<5} {living:<6} {ours:7.3f} {best:7.3f} {name:<9} {best / ours:.1f}"
-        )
+def race(level, **options):
+    """rlplay's seconds, and how many times quicker that is than the quickest peer."""
+    level = rlplay.load(level, **options)
+    problem = quantecon_problem(level)
+    jobs = [
+        functools.partial(problem.solve, method, epsilon=1e-6, max_iter=10**5, k=k)
+        for method, k in PEERS
+    ]
+    ours, *theirs = best_seconds(functools.partial(rlplay.solve, level), *jobs, rounds=1)
+    exact = problem.solve("mpi", epsilon=1e-8, max_iter=10**5).v[:-1]
+    assert np.abs(rlplay.solve(level).v[level.world.choices > 0] - exact).max() < 1e-6
+    return f"{ours:.3f}, {min(theirs) / ours:.2g}"
+
+
+def main():
+    kernel.PATIENCE_SECONDS = 0  # both sides are timed with their machine code loaded
+    grids = {kind: read(inputs.grid(SIDE, kind)) for kind in inputs.MAPS}
+    head = [words for gamma in GAMMAS for words in (f"γ {gamma}", "with a living cost")]
+    settings = [{"gamma": gamma, "living_reward": r} for gamma in GAMMAS for r in (0, -0.04)]
+    rows = ([kind, *(race(grid, **how) for how in settings)] for kind, grid in grids.items())
+    print_table([f"{SIDE}x{SIDE} map", *head], rows)
+
+    tables = {"that ends": True, "that never does": False}
+    rows = (
+        [kind, *(race(read(inputs.table(TRANSITIONS, ends)), gamma=gamma) for gamma in GAMMAS)]
+        for kind, ends in tables.items()
+    )
+    print_table([f"A table of {TRANSITIONS:,} transitions", *head[::2]], rows)
 
 
 if __name__ == "__main__":
-    main([float(gamma) for gamma in sys.argv[1:]] or [0.9, 0.99])
+    main()
