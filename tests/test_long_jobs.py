@@ -64,12 +64,21 @@ def test_a_large_backup_has_the_bits_of_a_small_one():
     np.testing.assert_array_equal(as_if_large, rlplay.solve(grid, sweeps=40).q_array)
 
 
-@pytest.mark.parametrize(("ends", "gamma"), [(True, 1), (False, 0.999)])
-def test_a_tangled_table_is_solved_without_elimination(ends, gamma):
+@pytest.mark.parametrize(("ends", "gamma"), [(True, 1), (True, 0.9), (False, 0.999)])
+def test_a_tangled_table_is_solved_in_few_sweeps_and_without_elimination(ends, gamma):
     tangle = rlplay.load(level(inputs.table(21_000, ends)), gamma=gamma)
     with mock.patch("scipy.sparse.linalg.spsolve", side_effect=AssertionError):
         v = rlplay.solve(tangle, "policy-iteration").v
     assert tangle.model.sweep(v) == pytest.approx(v, abs=1e-10)
+    swept = rlplay.solve(tangle)
+    assert swept.v == pytest.approx(v, abs=1e-7)
+    assert swept.sweeps < 400
+
+
+def test_a_grid_is_not_tangled_even_if_a_cliff_leads_everywhere():
+    text = inputs.grid(52, "open").replace("S .", ". X")
+    grid = level(f'start = "anywhere"\n{text}[tiles.X]\ncliff = -1')
+    assert not graph.Graph(grid.model).tangled
 
 
 def test_policy_iteration_on_a_large_grid_takes_few_rounds():

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rlplay
-from rlplay.planning import optimum
+from rlplay.planning import graph, optimum
 from rlplay.planning.sums import action_sums, counted_actions
 from rlplay.worlds.cells import cell_name
 from tests.helpers import BOOK, calculate, level, table
@@ -169,6 +169,8 @@ def test_all_solvers_agree(rows, gamma):
     for method in METHODS:
         assert rlplay.solve(mdp, method).v == expected
     assert solve_as_if_large(mdp).v == expected
+    with mock.patch.object(graph.Graph, "tangled", True):
+        assert rlplay.solve(mdp).v == expected
     plan = rlplay.Plan(mdp, "policy-iteration")
     while not plan.finished:
         plan.step()

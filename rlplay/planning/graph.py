@@ -12,6 +12,8 @@ from rlplay.core.kernel import FEW_LOOPS, kernel, quickest
 from rlplay.core.mdp import Mdp
 from rlplay.planning.bellman import Bellman
 
+MOST_SMALL_STATES = 2500  # these are solved exactly before the compiler could load
+MOST_FOLLOWED = 16  # outcomes of a state, so that one hub does not make a grid look tangled
 SECONDS_PER_OUTCOME = 1e-6  # uncompiled
 
 Places = NDArray[np.int32]  # half the memory of Ints
@@ -98,6 +100,23 @@ class Graph:
     @cached_property
     def can_end(self) -> Found:
         return self.search(self.terminal, self.model.legal)
+
+    @cached_property
+    def tangled(self) -> bool:
+        """Whether it is large, yet half its states lie within log₂(states) steps of a start."""
+        mdp, size = self.model.mdp, self.model.size
+        if size <= MOST_SMALL_STATES:
+            return False
+        reached, latest = np.zeros(size, bool), mdp.starts[:1]
+        for _ in range(size.bit_length()):
+            first, stop = mdp.first[latest * mdp.width], mdp.first[(latest + 1) * mdp.width]
+            outcomes = first[:, None] + np.arange(MOST_FOLLOWED)
+            new = np.zeros(size, bool)
+            new[mdp.to[outcomes[outcomes < stop[:, None]]]] = True
+            latest, reached = np.flatnonzero(new & ~reached), reached | new
+            if 2 * np.count_nonzero(reached) >= size:
+                return True
+        return False
 
     def endless(self, usable: Bools) -> Bools:
         """The usable actions with which one can go on for ever, using no others."""

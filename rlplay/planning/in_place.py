@@ -84,6 +84,11 @@ def _sweep(p: Packed, first: int, stop: int) -> float:
     return largest
 
 
+def settled_change(gamma: float, v: Floats) -> float:
+    """A sweep that changes no more has settled. At γ = 1, only rounding may be left."""
+    return max(TOLERANCE * (1 - gamma), 1e-13, 1e-15 * float(np.abs(v).max()))
+
+
 def _packed(problem: Problem, order: Ints, plain_seconds: float) -> Packed:
     model = problem.graph.model
     size, place = len(order), np.full(model.size, -1)
@@ -115,8 +120,6 @@ def sweep_in_place(problem: Problem) -> tuple[Floats, int, bool]:
     # No value lies below the least of what `_pack` found, and the sealed states have their own.
     v[len(sealed) :], v[: len(sealed)] = v.min(), v[: len(sealed)].min(initial=0.0)
 
-    # At γ = 1 nothing bounds the error, so go on until only rounding is left.
-    enough = max(TOLERANCE * (1 - model.gamma), 1e-13)
     most = size * (MOST_SWEEPS if model.mdp.width > 1 else MOST_SWEEPS_OF_A_CHAIN)
     window = max(DWELL, size // WINDOWS)
     work = 0
@@ -124,14 +127,14 @@ def sweep_in_place(problem: Problem) -> tuple[Floats, int, bool]:
         plain_seconds = (LEAST_SWEEPS + work // size) * plain_sweep
         sweep = quickest(_sweep, (packed, 0, 0), plain_seconds, FEW_LOOPS)
         sweep(packed, 0, size)
-        work, enough_now = work + 2 * size, max(enough, 1e-15 * np.abs(v).max())
-        if settled := sweep(packed, 0, size) <= enough_now:
+        work, enough = work + 2 * size, settled_change(model.gamma, v)
+        if settled := sweep(packed, 0, size) <= enough:
             break
         front = 0
         while front < size + window:
             progress.report(f"Solving: sweep {work // size:,}")
             first, stop = max(0, front - window), min(size, front + 1)
-            moved = sweep(packed, min(first, size), stop) > enough_now
+            moved = sweep(packed, min(first, size), stop) > enough
             front, work = front + window // (DWELL if moved else 2), work + stop - first
     values = np.zeros(model.size)
     values[order] = v

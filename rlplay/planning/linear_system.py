@@ -5,42 +5,45 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rlplay.core.arrays import Floats, Ints
+from rlplay.planning.graph import MOST_SMALL_STATES, Graph
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
 
 MOST_DENSE_STATES = 400  # solving these takes less time than importing SciPy
-MOST_ELIMINATED_STATES = 2500  # elimination is quick up to here, however the states are linked
-ITERATIONS = 50  # between checks on the error
+FEWEST_ITERATIONS, MOST_ITERATIONS = 50, 6400  # between checks on the error
 ROUNDING = 1e-14
 
 
-def _iterate(matrix: "csc_array", reward: Floats) -> Floats | None:
+def _iterate(matrix: "csc_array", reward: Floats, patient: bool) -> Floats | None:
     """By BiCGSTAB, until each equation holds to within rounding. None if that is too slow."""
     from scipy.sparse.linalg import bicgstab
 
-    v, sizes, error = np.zeros(len(reward)), abs(matrix), np.inf
-    while error > ROUNDING:
+    v, sizes, error, iterations = np.zeros(len(reward)), abs(matrix), np.inf, FEWEST_ITERATIONS
+    while not error <= ROUNDING:
         left = reward - matrix @ v
         scale = np.abs(left).max() or 1.0  # its test for a breakdown takes no account of size
         with np.errstate(all="ignore"):
-            v += scale * bicgstab(matrix, left / scale, rtol=ROUNDING, maxiter=ITERATIONS)[0]
+            v += scale * bicgstab(matrix, left / scale, rtol=ROUNDING, maxiter=iterations)[0]
             terms = sizes @ np.abs(v) + np.abs(reward)
             old, error = error, np.max(np.abs(reward - matrix @ v) / np.maximum(terms, 1e-300))
-        if not error < max(old / 4, ROUNDING):
-            return None
+        if not error <= max(old / 4, ROUNDING):
+            if not patient or iterations == MOST_ITERATIONS:
+                return None
+            iterations *= 2
     return v
 
 
 class LinearSolver:
     """For the policies of one MDP.
 
-    Where states lead all over the MDP, elimination takes cubic time but iteration is quick. On a
-    grid it is the other way round. So it iterates, until that has once failed.
+    On a tangled MDP, elimination takes cubic time but iteration is quick. On a grid it is the
+    other way round. So on any large one it iterates, until that has once failed.
     """
 
-    def __init__(self, size: int) -> None:
-        self._size, self._iterating = size, size > MOST_ELIMINATED_STATES
+    def __init__(self, graph: Graph) -> None:
+        self._size, self._patient = graph.model.size, graph.tangled
+        self._iterating = self._size > MOST_SMALL_STATES
 
     def solve(self, s: Ints, s2: Ints, weight: Floats, reward: Floats) -> Floats:
         """γ·T(s, s2) is `weight`, summed where a pair of states is listed more than once."""
@@ -54,7 +57,7 @@ class LinearSolver:
         from scipy.sparse.linalg import spsolve
 
         matrix = csc_array((entries, (rows, columns)), (n, n))
-        if self._iterating and (v := _iterate(matrix, reward)) is not None:
+        if self._iterating and (v := _iterate(matrix, reward, self._patient)) is not None:
             return v
         self._iterating = False
         return np.asarray(spsolve(matrix, reward, "MMD_AT_PLUS_A"), np.float64)

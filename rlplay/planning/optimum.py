@@ -8,12 +8,12 @@ from rlplay.core import progress
 from rlplay.core.arrays import Floats
 from rlplay.core.mdp import Mdp
 from rlplay.planning.bellman import Bellman
-from rlplay.planning.graph import Graph
+from rlplay.planning.graph import MOST_SMALL_STATES, Graph
 from rlplay.planning.in_place import sweep_in_place
 from rlplay.planning.policy_iteration import Problem, policy_iteration
+from rlplay.planning.tangled import sweep_by_policy
 from rlplay.planning.undiscounted import NoOptimumError, finite_part, refuse_reward_loops
 
-MOST_SMALL_STATES = 2500  # these are solved before the compiler could load
 MOST_STATES_FROM_SCRATCH = 10_000  # for policy iteration, whose rounds grow with a grid's side
 MOST_SYNCHRONOUS_SWEEPS = 1000
 MOST_LOOKAHEAD_WORK = 1e9  # sweeps times outcomes
@@ -32,13 +32,18 @@ def _sweep_until_settled(model: Bellman) -> tuple[Floats, int]:
     return v, count
 
 
+def _discounted(graph: Graph) -> Problem:
+    model = graph.model
+    return Problem(graph, model.legal, np.zeros(model.size, bool), graph.can_end.via)
+
+
 def _solve(graph: Graph, by_policy_iteration: bool) -> Solved:
     progress.report("Solving")
     model = graph.model
-    if model.gamma == 1:
-        problem = finite_part(graph)
-    else:
-        problem = Problem(graph, model.legal, np.zeros(model.size, bool), graph.can_end.via)
+    if model.gamma < 1 and not by_policy_iteration and graph.tangled:
+        v, sweeps, settled = sweep_by_policy(model)
+        return Solved(v if settled else policy_iteration(_discounted(graph), v)[0], sweeps)
+    problem = finite_part(graph) if model.gamma == 1 else _discounted(graph)
     from_scratch = by_policy_iteration and model.size <= MOST_STATES_FROM_SCRATCH
     if from_scratch or not problem.allowed.any():
         v, sweeps = policy_iteration(problem)

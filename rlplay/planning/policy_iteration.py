@@ -52,7 +52,7 @@ def never_ends(graph: Graph, policy: Ints) -> Bools:
 def policy_iteration(problem: Problem, guess: Floats | None = None) -> tuple[Floats, int]:
     """The optimal values, and the number of policies that were evaluated."""
     model, policy = problem.graph.model, problem.safe_policy
-    v, seen, solver = guess, set[int](), LinearSolver(model.size)
+    v, seen, solver = guess, set[int](), LinearSolver(problem.graph)
     while True:
         progress.report(f"Solving: round {len(seen) + 1:,}")
         if v is not None:

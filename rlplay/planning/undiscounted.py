@@ -20,7 +20,7 @@ def refuse_reward_loops(graph: Graph) -> None:
     everywhere = np.ones(model.size, bool)
     policy = np.full(model.size, REST)
     problem = Problem(graph, graph.endless(model.legal), everywhere, policy)
-    v, solver = np.zeros(model.size), LinearSolver(model.size)
+    v, solver = np.zeros(model.size), LinearSolver(graph)
     noise = 1e-9 * np.abs(model.mdp.reward).max()
     while not np.array_equal(better := improve(problem, v, policy, margin=1e-9), policy):
         if never_ends(graph, better).any():

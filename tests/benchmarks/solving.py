@@ -19,15 +19,19 @@ PEERS = (("vi", 0), ("mpi", 20), ("mpi", 5))
 
 
 def quantecon_problem(level):
-    """With one more state, for the end of an episode, and none for walls."""
+    """With no states for walls, and one more for the end of an episode if there is such a thing."""
     model, states = level.model, np.flatnonzero(level.world.choices)
     number = np.full(model.size + 1, len(states))
     number[states] = np.arange(len(states))
-    pairs, row = np.unique(model.pair, return_inverse=True)
-    rows, columns = np.append(row, len(pairs)), np.append(number[model.ahead], len(states))
-    t = csr_matrix((np.append(model.mdp.prob, 1), (rows, columns)))
-    s, a = np.append(number[pairs // 4], len(states)), np.append(pairs % 4, 0)
-    return DiscreteDP(np.append(model.reward.ravel()[pairs], 0), t, model.gamma, s, a)
+    pairs, rows = np.unique(model.pair, return_inverse=True)
+    outcomes = model.mdp.prob, rows, number[model.ahead]
+    actions = model.reward.ravel()[pairs], number[pairs // 4], pairs % 4
+    if model.mdp.done.any():
+        outcomes = map(np.append, outcomes, (1, len(pairs), len(states)))
+        actions = map(np.append, actions, (0, len(states), 0))
+    (prob, rows, columns), (reward, s, a) = outcomes, actions
+    t = csr_matrix((prob, (rows, columns)), (len(s), s[-1] + 1))
+    return DiscreteDP(reward, t, model.gamma, s, a)
 
 
 def race(level, **options):
@@ -39,8 +43,9 @@ def race(level, **options):
         for method, k in PEERS
     ]
     ours, *theirs = best_seconds(functools.partial(rlplay.solve, level), *jobs, rounds=1)
-    exact = problem.solve("mpi", epsilon=1e-8, max_iter=10**5).v[:-1]
-    assert np.abs(rlplay.solve(level).v[level.world.choices > 0] - exact).max() < 1e-6
+    v = rlplay.solve(level).v[level.world.choices > 0]
+    exact = problem.solve("mpi", epsilon=1e-8, max_iter=10**5).v[: len(v)]
+    assert np.abs(v - exact).max() < 1e-6
     return f"{ours:.3f}, {min(theirs) / ours:.2g}"
 
 
