@@ -1,7 +1,7 @@
 """Kernels: plain Python that can also be compiled, with results identical to the bit.
 
 To stay identical, a kernel uses `math` and loops rather than NumPy's functions.
-It never counts an index from the end, and never lets a signed integer overflow.
+It never makes an array, counts an index from the end, or lets a signed integer overflow.
 """
 
 import threading
@@ -11,14 +11,18 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from rlplay.core import code_cache
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 KERNELS: list[Any] = []
 _compiled: dict[str, Callable[..., Any]] = {}
 _compiling: dict[str, threading.Thread] = {}
 
-# Loading the compiler takes about a second, so small jobs do without it.
-PATIENCE_SECONDS = 0.6
+# Roughly how long it takes to load Numba. The other waits are multiples of that: to read machine
+# code from the cache, and to compile a few loops or a whole learner.
+PATIENCE_SECONDS = 0.4
+READING, FEW_LOOPS, A_LEARNER = 0.1, 1.0, 6.0
 
 
 def kernel(thing: F) -> F:
@@ -58,11 +62,26 @@ def compiled(function: F, args: Sequence[object]) -> F:
     return cast(F, _compiled[key])
 
 
-def quickest(function: F, args: Sequence[object], plain_seconds: float) -> F:
-    """`function` itself for a job of few `plain_seconds`, unless it is compiled already."""
-    if plain_seconds < PATIENCE_SECONDS:
-        return cast(F, _compiled.get(_key(function, args)) or partial(_run_plain, function))
-    return compiled(function, args)
+def worth_compiling(
+    function: Callable[..., Any],
+    args: Sequence[object],
+    plain_seconds: float,
+    effort: float = A_LEARNER,
+) -> bool:
+    """Whether machine code would sooner finish a job that takes `plain_seconds` without it."""
+    key, loading = _key(function, args), 0 if _compiled else 1
+    if key in _compiled or plain_seconds >= (loading + effort) * PATIENCE_SECONDS:
+        return True
+    return plain_seconds >= (loading + READING) * PATIENCE_SECONDS and code_cache.holds(key)
+
+
+def quickest(
+    function: F, args: Sequence[object], plain_seconds: float, effort: float = A_LEARNER
+) -> F:
+    """`function`, plain or compiled."""
+    if worth_compiling(function, args, plain_seconds, effort):
+        return compiled(function, args)
+    return cast(F, partial(_run_plain, function))
 
 
 def compile_in_background(function: Callable[..., Any], args: Sequence[object]) -> None:
