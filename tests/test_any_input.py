@@ -16,10 +16,10 @@ import rlplay
 from rlplay.core.journal import last_updates
 from rlplay.core.options import defaults
 from rlplay.lab.catalogue import built_in, built_in_names
-from rlplay.lab.episodes import LOG_LEARNERS
 from rlplay.lab.level_file import KINDS
-from rlplay.lab.log_file import read_log
 from rlplay.lab.settings import LEARNER_OPTIONS
+from rlplay.logs.episodes import LOG_LEARNERS
+from rlplay.logs.log_file import read_log
 from tests.helpers import level, plain, state_of
 
 more = settings(max_examples=3 * settings().max_examples)

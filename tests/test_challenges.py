@@ -5,9 +5,9 @@ import random
 import numpy as np
 import pytest
 
-from rlplay.course.challenge import Challenge, Offer, find_offer
-from rlplay.course.game import Best, Game, judge
-from rlplay.course.ladder import LADDER
+from rlplay.course.challenges.challenge import Challenge, Offer, find_offer
+from rlplay.course.challenges.game import Best, Game, judge
+from rlplay.course.challenges.ladder import LADDER
 from rlplay.course.progress import Progress
 from tests import explorer
 from tests.helpers import level

@@ -10,8 +10,8 @@ from textual import events
 
 import rlplay
 from rlplay.core.numbers import short
-from rlplay.lab import easel, kept_drafts
-from rlplay.lab.draft_file import level_text
+from rlplay.editor import easel, kept_drafts
+from rlplay.editor.draft_file import level_text
 from tests.screen import playing
 
 needs_pty = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlplay.core.errors import InputError
-from rlplay.lab import kept_drafts
-from rlplay.lab.brushes import brushes_for
+from rlplay.editor import kept_drafts
+from rlplay.editor.brushes import brushes_for
+from rlplay.editor.draft import OPTIONS, WALL, blank, draft_of
+from rlplay.editor.draft_file import level_of, level_text
+from rlplay.editor.editing import Editing
+from rlplay.editor.sketch import Sketch
 from rlplay.lab.catalogue import built_in_names, load
-from rlplay.lab.draft import OPTIONS, WALL, blank, draft_of
-from rlplay.lab.draft_file import level_of, level_text
-from rlplay.lab.editing import Editing
-from rlplay.lab.sketch import Sketch
 from rlplay.worlds.grid_layout import FLOOR, Tile
 from tests.helpers import BOOK, level
 

@@ -6,10 +6,10 @@ import pytest
 import rlplay
 from rlplay.agents import LEARNERS
 from rlplay.core.errors import InputError
-from rlplay.lab.draft import GOAL, WALL, blank, draft_of
-from rlplay.lab.draft_file import level_of
+from rlplay.editor.draft import GOAL, WALL, blank, draft_of
+from rlplay.editor.draft_file import level_of
+from rlplay.editor.transplant import transplanted, would_forget
 from rlplay.lab.session import start
-from rlplay.lab.transplant import transplanted, would_forget
 from rlplay.worlds.grid_layout import FLOOR
 from tests.helpers import level, plain, state_of
 

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from rlplay.core.errors import InputError
-from rlplay.course.claims import NUMBER, check
-from rlplay.course.lesson import CLAIM, built_in_lessons, find_lesson
+from rlplay.course.lessons.claims import NUMBER, check
+from rlplay.course.lessons.lesson import CLAIM, built_in_lessons, find_lesson
 from rlplay.tui.screens.lesson import LessonScreen
 from tests.screen import playing
 

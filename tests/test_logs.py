@@ -5,7 +5,7 @@ import signal
 import pytest
 
 import rlplay
-from rlplay.lab.episodes import LOG_LEARNERS
+from rlplay.logs.episodes import LOG_LEARNERS
 from tests.helpers import calculate, compiled
 from tests.terminal import RLPLAY, Terminal
 

@@ -13,8 +13,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from rlplay.core.errors import InputError
-from rlplay.course import worksheet
-from rlplay.course.quiz import TOPICS, Sitting, draw, mark, read_answer
+from rlplay.course.questions import worksheet
+from rlplay.course.questions.quiz import TOPICS, Sitting, draw, mark, read_answer
 from tests.helpers import calculate
 
 
@@ -153,7 +153,7 @@ def test_the_worksheet_is_plain_markdown_with_no_answers():
 
 def test_no_question_starts_the_compiler_or_the_solver():
     code = (
-        "import sys; from rlplay.course.worksheet import *; papers(1, list(TOPICS), 45); "
+        "import sys; from rlplay.course.questions.worksheet import *; papers(1, list(TOPICS), 45); "
         "print({'numba', 'scipy', 'textual'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

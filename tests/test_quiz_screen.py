@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager
 import pytest
 from textual import events
 
-from rlplay.course.quiz import TOPICS, draw
-from rlplay.course.worksheet import papers
+from rlplay.course.questions.quiz import TOPICS, draw
+from rlplay.course.questions.worksheet import papers
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.look import make_look
 from rlplay.tui.screens.quiz import Quiz

@@ -6,7 +6,7 @@ import click
 
 from rlplay.cli.flags import look_flags, seed_flag
 from rlplay.cli.play import show
-from rlplay.course.challenge import find_offer
+from rlplay.course.challenges.challenge import find_offer
 from rlplay.course.desk import Desk
 from rlplay.lab.session import start
 

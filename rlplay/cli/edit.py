@@ -9,9 +9,9 @@ import click
 from rlplay.cli.flags import given, look_flags, option_flags, seed_flag
 from rlplay.cli.play import show
 from rlplay.core.errors import InputError, printable
+from rlplay.editor.draft import MAZE_SHAPE, OPTIONS, Draft, blank, draft_of, read_size
+from rlplay.editor.editing import NEW, SUFFIX, Editing
 from rlplay.lab.catalogue import load
-from rlplay.lab.draft import MAZE_SHAPE, OPTIONS, Draft, blank, draft_of, read_size
-from rlplay.lab.editing import NEW, SUFFIX, Editing
 from rlplay.lab.level import Level
 from rlplay.lab.session import start
 from rlplay.lab.settings import read_level_options, read_seed

@@ -15,9 +15,9 @@ from rlplay.core.agent import Learner
 from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.numbers import plural, short
 from rlplay.core.options import Values, describe
-from rlplay.lab.episodes import LOG_LEARNERS, Problem, log_options, settle_for_log
-from rlplay.lab.learned import Learned
-from rlplay.lab.log_file import open_log
+from rlplay.logs.episodes import LOG_LEARNERS, Problem, log_options, settle_for_log
+from rlplay.logs.learned import Learned
+from rlplay.logs.log_file import open_log
 from rlplay.planning.undiscounted import NoOptimumError
 
 USUAL = ("direct", "td", "model-based", "q-learning", "sarsa")

@@ -9,12 +9,12 @@ from rlplay.cli.play import show
 from rlplay.core.errors import InputError, printable
 from rlplay.core.numbers import plural
 from rlplay.course.desk import Desk
-from rlplay.course.lesson import Lesson, built_in_lessons, find_lesson
+from rlplay.course.lessons.lesson import Lesson, built_in_lessons, find_lesson
 from rlplay.lab.session import start
 
 
 def _check(lessons: list[Lesson]) -> None:
-    from rlplay.course.claims import check
+    from rlplay.course.lessons.claims import check
 
     wrong = 0
     for lesson in lessons:

@@ -9,8 +9,8 @@ import click
 from rlplay.agents import LEARNERS
 from rlplay.cli import flags
 from rlplay.cli.output import Printer, print_json
-from rlplay.course.ladder import LADDER
-from rlplay.course.lesson import built_in_lessons
+from rlplay.course.challenges.ladder import LADDER
+from rlplay.course.lessons.lesson import built_in_lessons
 from rlplay.lab.catalogue import built_in, built_in_names
 from rlplay.planning.planners import PLANNERS
 

@@ -10,8 +10,8 @@ from rlplay.cli.flags import COUNT, look_flags, seed_flag
 from rlplay.cli.play import show
 from rlplay.core.errors import InputError, printable
 from rlplay.core.numbers import plural
-from rlplay.course.quiz import TOPICS, read_topics
-from rlplay.course.worksheet import papers, write_papers
+from rlplay.course.questions.quiz import TOPICS, read_topics
+from rlplay.course.questions.worksheet import papers, write_papers
 from rlplay.lab.session import start
 from rlplay.lab.settings import read_seed
 

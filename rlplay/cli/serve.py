@@ -15,9 +15,9 @@ from rlplay.cli.flags import agent_flag, detect_look, given, look_flags, option_
 from rlplay.cli.play import read_speed, speed_flag
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_number
-from rlplay.course.challenge import find_offer
+from rlplay.course.challenges.challenge import find_offer
 from rlplay.course.desk import Desk
-from rlplay.course.lesson import find_lesson
+from rlplay.course.lessons.lesson import find_lesson
 from rlplay.lab.catalogue import load
 from rlplay.lab.level import Level
 from rlplay.lab.session import start

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from rlplay.course.league import League
+from rlplay.course.challenges.league import League
 from rlplay.course.progress import Progress
 
 if TYPE_CHECKING:  # the playground opens without them
-    from rlplay.course.challenge import Offer
-    from rlplay.course.game import Game
-    from rlplay.course.lesson import Lesson
+    from rlplay.course.challenges.challenge import Offer
+    from rlplay.course.challenges.game import Game
+    from rlplay.course.lessons.lesson import Lesson
 
 
 @dataclass

@@ -181,6 +181,9 @@ class Engine:
         if not world.choices[self.s] or rig.ledger.clock[AGE] >= max_steps:
             abandon_episode(self.rig)  # it could not go on under the new ones
             rig = carried_over()
+        if self.last and settings.level.world is not self.settings.level.world:
+            # The new world numbers its outcomes afresh.
+            self.last = self.last._replace(step=self.last.step._replace(outcome=NONE))
         self.settings, self.world, self.rig = settings, world, rig
 
     def _plain_seconds(self, steps: int, episodes: int) -> float:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from rlplay.core.errors import printable
-from rlplay.course.league import Score, Standing
+from rlplay.course.challenges.league import Score, Standing
 from rlplay.serve.blackboard import Blackboard, Reader
 
 MOST_STANDINGS = 2000  # past this, the oldest give way

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rlplay.core.numbers import plural
 from rlplay.core.options import spelling
 from rlplay.core.world import ARROWS
-from rlplay.course.deeds import Deed, Subject
+from rlplay.course.lessons.deeds import Deed, Subject
 from rlplay.lab.fitting import Fit
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from rlplay.core.errors import printable
-from rlplay.course.lesson import CLAIM
+from rlplay.course.lessons.lesson import CLAIM
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.look import Ink, Look
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rlplay.core.numbers import plural
 from rlplay.core.world import OFFSETS
-from rlplay.course.game import Game, Mistake, Outcome
+from rlplay.course.challenges.game import Game, Mistake, Outcome
 from rlplay.lab.ledger import LAST_RETURN
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.look import Look

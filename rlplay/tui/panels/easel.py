@@ -7,10 +7,10 @@ import numpy as np
 from rlplay.core.board import Cell
 from rlplay.core.errors import printable
 from rlplay.core.numbers import plural, short
-from rlplay.lab.brushes import Brush, gust_words, tile_words
-from rlplay.lab.draft_file import level_text
-from rlplay.lab.easel import Easel
-from rlplay.lab.sketch import Sketch
+from rlplay.editor.brushes import Brush, gust_words, tile_words
+from rlplay.editor.draft_file import level_text
+from rlplay.editor.easel import Easel
+from rlplay.editor.sketch import Sketch
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.look import Look
 from rlplay.tui.panels.world import paint_view

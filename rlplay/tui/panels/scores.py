@@ -1,9 +1,9 @@
 """A challenge's totals: the player's so far, the class's, and at the end the learners'."""
 
 from rlplay.core.numbers import fit, percent
-from rlplay.course.challenge import SEEDS
-from rlplay.course.game import Game, Outcome
-from rlplay.course.league import League
+from rlplay.course.challenges.challenge import SEEDS
+from rlplay.course.challenges.game import Game, Outcome
+from rlplay.course.challenges.league import League
 from rlplay.lab.ledger import RETURN
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.look import Ink

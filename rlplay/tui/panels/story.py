@@ -6,7 +6,7 @@ from rlplay.agents.linear import WEIGHT
 from rlplay.core.equation import Equation
 from rlplay.core.journal import last_updates, update_count, updates_of
 from rlplay.core.numbers import fit, percent, short
-from rlplay.core.step import Update, Why
+from rlplay.core.step import NONE, Update, Why
 from rlplay.lab.history import Moment
 from rlplay.lab.ledger import LAST_LENGTH, LAST_RETURN, REWARDED
 from rlplay.lab.plan import Plan
@@ -50,7 +50,9 @@ def _happened(canvas: Canvas, scene: Scene, run: Run, moment: Moment) -> Line:
         "+" * (t.r > 0) + short(t.r),
         look.good if t.r > 0 else look.bad if t.r else look.text,
     )
-    told: Span = (world.narrate(t), look.accent if world.slipped(t) else look.text)
+    told: Span = "was taken under other options"
+    if t.outcome != NONE:
+        told = world.narrate(t), look.accent if world.slipped(t) else look.text
     return [(f"{where}{world.symbol(t.s, t.a)} ", look.strong), told, ", reward ", reward]
 
 

@@ -8,7 +8,7 @@ from textual.screen import Screen
 
 from rlplay.core.board import Cell
 from rlplay.core.errors import InputError
-from rlplay.course.outlook import Outlook
+from rlplay.course.lessons.outlook import Outlook
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session, restarted

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from rlplay.course.game import Best, Game, Outcome, judge
-from rlplay.course.league import Score
+from rlplay.course.challenges.game import Best, Game, Outcome, judge
+from rlplay.course.challenges.league import Score
 from rlplay.tui import guide, keys
 from rlplay.tui.canvas import Canvas, Span
 from rlplay.tui.keys import Key

@@ -9,13 +9,13 @@ from weakref import WeakKeyDictionary
 from rlplay.core.errors import InputError, printable
 from rlplay.core.options import Values
 from rlplay.core.world import Blueprint
-from rlplay.lab.draft import blank, draft_of
-from rlplay.lab.draft_file import level_text
-from rlplay.lab.editing import Editing, read_path
-from rlplay.lab.kept_drafts import Kept, all_kept
+from rlplay.editor.draft import blank, draft_of
+from rlplay.editor.draft_file import level_text
+from rlplay.editor.editing import Editing, read_path
+from rlplay.editor.kept_drafts import Kept, all_kept
+from rlplay.editor.transplant import transplanted, would_forget
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session
-from rlplay.lab.transplant import transplanted, would_forget
 from rlplay.tui.canvas import Line
 from rlplay.tui.keys import bindings
 from rlplay.tui.look import Look

@@ -8,10 +8,10 @@ from typing import Any
 from textual import events
 
 from rlplay.core.errors import InputError, printable
-from rlplay.lab import kept_drafts
-from rlplay.lab.easel import Easel
-from rlplay.lab.editing import Editing
-from rlplay.lab.kept_drafts import Kept
+from rlplay.editor import kept_drafts
+from rlplay.editor.easel import Easel
+from rlplay.editor.editing import Editing
+from rlplay.editor.kept_drafts import Kept
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import QUIT, Key, arrows, bindings, is_bound
 from rlplay.tui.panels.easel import paint_grid

@@ -9,13 +9,13 @@ from textual import events
 from rlplay.core.errors import InputError
 from rlplay.core.options import describe
 from rlplay.core.world import OFFSETS
-from rlplay.lab.brushes import AMOUNTS, Brush, brushes_for, line
-from rlplay.lab.draft import ANYWHERE, OPTIONS, Draft, read_size
-from rlplay.lab.easel import Easel
-from rlplay.lab.editing import Editing
+from rlplay.editor.brushes import AMOUNTS, Brush, brushes_for, line
+from rlplay.editor.draft import ANYWHERE, OPTIONS, Draft, read_size
+from rlplay.editor.easel import Easel
+from rlplay.editor.editing import Editing
+from rlplay.editor.toml_text import number_text
 from rlplay.lab.session import Session
 from rlplay.lab.settings import read_count
-from rlplay.lab.toml_text import number_text
 from rlplay.tui import keys, layout
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.look import Look

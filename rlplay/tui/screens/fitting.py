@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rlplay.core.numbers import fit, plural
-from rlplay.course.outlook import Outlook
+from rlplay.course.lessons.outlook import Outlook
 from rlplay.lab.fitting import MOST_STEPS, MOST_WEIGHTS, POINTS, Fit, true_curve
 from rlplay.tui import keys
 from rlplay.tui.canvas import Canvas, Line

@@ -1,9 +1,9 @@
 """The ladder of challenges, with stars and personal bests; and in a class, everyone's scores."""
 
 from rlplay.core.numbers import plural
-from rlplay.course.challenge import Challenge, Offer
-from rlplay.course.game import Best, Game
-from rlplay.course.ladder import LADDER
+from rlplay.course.challenges.challenge import Challenge, Offer
+from rlplay.course.challenges.game import Best, Game
+from rlplay.course.challenges.ladder import LADDER
 from rlplay.lab.session import Session, start
 from rlplay.lab.settings import read_seed
 from rlplay.tui.canvas import Canvas

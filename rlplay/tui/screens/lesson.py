@@ -6,8 +6,8 @@ from functools import partial
 from textual import events
 
 from rlplay.core.errors import InputError
-from rlplay.course.lesson import Lesson, Studied
-from rlplay.course.walk import Walk
+from rlplay.course.lessons.lesson import Lesson, Studied
+from rlplay.course.lessons.walk import Walk
 from rlplay.lab.fitting import Fit
 from rlplay.lab.race import Race
 from rlplay.tui import keys

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textual import events
 
-from rlplay.course.outlook import Outlook
+from rlplay.course.lessons.outlook import Outlook
 from rlplay.tui import keys
 from rlplay.tui.pacer import Pacer
 from rlplay.tui.screens.sheet import Sheet

@@ -6,10 +6,10 @@ from functools import partial
 from textual import events
 
 from rlplay.core.errors import InputError, printable
-from rlplay.course.quiz import TOPICS, Sitting, find_choice
+from rlplay.course.questions.quiz import TOPICS, Sitting, find_choice
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.keys import QUIT, Key, bindings, is_bound
-from rlplay.tui.screens.quiz_panels import paint_figure, paint_given, paint_question
+from rlplay.tui.panels.quiz import paint_figure, paint_given, paint_question
 from rlplay.tui.screens.sheet import Sheet
 from rlplay.tui.terminal import CanvasApp
 

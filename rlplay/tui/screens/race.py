@@ -7,7 +7,7 @@ from typing import Any
 
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import fit
-from rlplay.course.outlook import Outlook
+from rlplay.course.lessons.outlook import Outlook
 from rlplay.lab.compare import compare
 from rlplay.lab.comparison import Comparison
 from rlplay.lab.race import MOST_RACERS, Race

@@ -2,7 +2,7 @@
 
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import plural
-from rlplay.course.lesson import Studied, built_in_lessons
+from rlplay.course.lessons.lesson import Studied, built_in_lessons
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import QUIT, Key, bindings
 from rlplay.tui.panels.preview import paint_preview

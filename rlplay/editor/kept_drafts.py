@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from rlplay.core.errors import InputError
-from rlplay.lab.draft import Draft
+from rlplay.editor.draft import Draft
 from rlplay.lab.files import make_folder, state_folder, write_whole
 
 

@@ -9,8 +9,8 @@ from rlplay.core.numbers import short
 from rlplay.core.rng import Rng
 from rlplay.core.step import Step, Update
 from rlplay.core.world import World
-from rlplay.course.question import Figure, Question, pick, row, written
-from rlplay.course.question_worlds import chain, slippery_lanes
+from rlplay.course.questions.question import Figure, Question, pick, row, written
+from rlplay.course.questions.worlds import chain, slippery_lanes
 from rlplay.lab.run import Run
 
 MOST_ROWS = 9  # of a log, for a small terminal

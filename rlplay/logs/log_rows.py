@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from rlplay.core.arrays import Floats, Ints
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import DECIMAL_COMMA, DOUBTFUL_COMMA, DOUBTFUL_POINT, doubtful, read_cell
-from rlplay.lab.log_lines import (
+from rlplay.logs.log_lines import (
     FORM,
     HEADING,
     MOST_CAPTION_LINES,

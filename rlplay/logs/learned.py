@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from rlplay.core.arrays import Floats
 from rlplay.core.equation import Equation
 from rlplay.core.options import Values
-from rlplay.lab.tape import Recording
+from rlplay.logs.tape import Recording
 
 
 class Worked(NamedTuple):

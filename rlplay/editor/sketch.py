@@ -10,7 +10,7 @@ from rlplay.core.board import Board, Cell
 from rlplay.core.errors import printable, quote
 from rlplay.core.step import Step
 from rlplay.core.world import ARROWS, MOVES, World
-from rlplay.lab.draft import Draft
+from rlplay.editor.draft import Draft
 from rlplay.worlds.cells import cell_name, read_cell_name
 from rlplay.worlds.grid_layout import Tile
 

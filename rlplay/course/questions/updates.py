@@ -15,8 +15,17 @@ from rlplay.core.numbers import short
 from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Update
 from rlplay.core.world import ARROWS
-from rlplay.course.question import Figure, Question, Rows, maximum, pick, row, shuffled, written
-from rlplay.course.question_worlds import ALPHAS, VALUES, room
+from rlplay.course.questions.question import (
+    Figure,
+    Question,
+    Rows,
+    maximum,
+    pick,
+    row,
+    shuffled,
+    written,
+)
+from rlplay.course.questions.worlds import ALPHAS, VALUES, room
 from rlplay.lab.run import Run
 
 ENDING = 0.4  # the chance that an agent beside the exit steps into it

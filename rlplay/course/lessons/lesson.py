@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, cast
 import msgspec
 
 from rlplay.core.errors import InputError, printable, quote, unknown
-from rlplay.course.deeds import Deed, Subject, read_deed
+from rlplay.course.lessons.deeds import Deed, Subject, read_deed
 from rlplay.course.progress import Record
 from rlplay.lab.catalogue import built_in_names, load
 from rlplay.lab.files import read_text
@@ -158,7 +158,7 @@ def read_lesson(text: str, name: str) -> Lesson:
 
 def built_in_lessons() -> list[Lesson]:
     """In the order of the course, which their files' numbers give."""
-    files = sorted(resources.files("rlplay.lessons").iterdir(), key=lambda file: file.name)
+    files = sorted(resources.files("rlplay.course.syllabus").iterdir(), key=lambda file: file.name)
     return [
         read_lesson(file.read_text("utf-8"), file.name[3:].removesuffix(".toml"))
         for file in files

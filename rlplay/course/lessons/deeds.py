@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rlplay.core.errors import InputError, quote, unknown
 from rlplay.core.numbers import read_number
-from rlplay.course.outlook import Outlook
+from rlplay.course.lessons.outlook import Outlook
 from rlplay.lab.fitting import MOST_WEIGHTS, Fit
 from rlplay.lab.plan import Plan
 from rlplay.lab.race import Race

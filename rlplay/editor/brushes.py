@@ -7,8 +7,8 @@ import numpy as np
 
 from rlplay.core.errors import printable
 from rlplay.core.options import Number
-from rlplay.lab.draft import START, WALL, Draft
-from rlplay.lab.toml_text import signed
+from rlplay.editor.draft import START, WALL, Draft
+from rlplay.editor.toml_text import signed
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE
 from rlplay.worlds.grid_layout import FLOOR, Tile
 

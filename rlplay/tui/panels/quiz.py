@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from rlplay.course.question import Figure, Question, sides
-from rlplay.course.quiz import Sitting, Verdict, answer_form, read_answer
+from rlplay.course.questions.question import Figure, Question, sides
+from rlplay.course.questions.quiz import Sitting, Verdict, answer_form, read_answer
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.panels.columns import Column, paint_columns
 from rlplay.tui.panels.world import paint_view

@@ -12,7 +12,7 @@ from rlplay.core.board import Cell
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions, best_values
 from rlplay.core.step import Step
-from rlplay.course.challenge import Challenge
+from rlplay.course.challenges.challenge import Challenge
 from rlplay.course.progress import Progress, Record
 from rlplay.lab.ledger import AGE
 from rlplay.lab.run import Run

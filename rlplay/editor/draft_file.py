@@ -6,11 +6,11 @@ import msgspec
 import numpy as np
 
 from rlplay.core.errors import InputError
-from rlplay.lab.draft import OPTIONS, Draft
+from rlplay.editor.draft import OPTIONS, Draft
+from rlplay.editor.sketch import Sketch
+from rlplay.editor.toml_text import aligned, number_text, pairs
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level
-from rlplay.lab.sketch import Sketch
-from rlplay.lab.toml_text import aligned, number_text, pairs
 from rlplay.worlds.grid import GridBlueprint
 from rlplay.worlds.grid_layout import FLOOR, POINTERS, Tile
 

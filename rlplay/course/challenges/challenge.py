@@ -13,7 +13,7 @@ import numpy as np
 from rlplay.core.arrays import Floats
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import evenly
-from rlplay.course.ladder import LADDER, Rung
+from rlplay.course.challenges.ladder import LADDER, Rung
 from rlplay.lab.catalogue import load
 from rlplay.lab.level import Level
 from rlplay.lab.run import Run

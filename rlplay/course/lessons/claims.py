@@ -7,10 +7,10 @@ from typing import NamedTuple
 from simpleeval import SimpleEval
 
 from rlplay.core.errors import printable
-from rlplay.course.deeds import Subject
-from rlplay.course.facts import Facts, words
-from rlplay.course.lesson import CLAIM, Lesson, on_page
-from rlplay.course.walk import Walk
+from rlplay.course.lessons.deeds import Subject
+from rlplay.course.lessons.facts import Facts, words
+from rlplay.course.lessons.lesson import CLAIM, Lesson, on_page
+from rlplay.course.lessons.walk import Walk
 
 NUMBER = re.compile(r"(?<![\w.])-?\d(?:\d|,(?=\d{3}))*(?:\.(\d+))?(%?)")
 ARITHMETIC = re.compile(r"[-+·/().,\d ]+")

@@ -12,11 +12,11 @@ from rlplay.core.board import Cell
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions, legal
 from rlplay.core.options import Option, read_options
-from rlplay.lab.draft import OPTIONS, Draft
-from rlplay.lab.draft_file import level_of
-from rlplay.lab.editing import Editing
+from rlplay.editor.draft import OPTIONS, Draft
+from rlplay.editor.draft_file import level_of
+from rlplay.editor.editing import Editing
+from rlplay.editor.sketch import Sketch
 from rlplay.lab.plan import Plan
-from rlplay.lab.sketch import Sketch
 
 PATIENCE_SECONDS = 0.04  # a small grid is solved by then, so nothing flickers
 _one_at_a_time = threading.Lock()

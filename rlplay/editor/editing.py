@@ -5,14 +5,14 @@ from collections import deque
 from pathlib import Path
 
 from rlplay.core.errors import InputError, printable
-from rlplay.lab import kept_drafts
+from rlplay.editor import kept_drafts
+from rlplay.editor.draft import Draft
+from rlplay.editor.draft_file import level_of, level_text
+from rlplay.editor.kept_drafts import Kept
+from rlplay.editor.toml_text import has_comments, is_toml
 from rlplay.lab.catalogue import MOST_MEGABYTES, built_in_names
-from rlplay.lab.draft import Draft
-from rlplay.lab.draft_file import level_of, level_text
 from rlplay.lab.files import check_writable, read_text, unused_name, write_whole, writing
-from rlplay.lab.kept_drafts import Kept
 from rlplay.lab.level import Level
-from rlplay.lab.toml_text import has_comments, is_toml
 
 SUFFIX, EDITED, NEW = ".toml", " (edited)", "new-level"
 MOST_UNDOS, MOST_UNDO_BYTES = 1000, 200 * 2**20

@@ -14,7 +14,7 @@ from rlplay.core.errors import InputError, within
 from rlplay.core.numbers import read_number
 from rlplay.core.pasted import tidy
 from rlplay.lab.files import File, read_text
-from rlplay.lab.log_lines import (
+from rlplay.logs.log_lines import (
     FORM,
     HEADING,
     Shape,
@@ -24,8 +24,8 @@ from rlplay.lab.log_lines import (
     read_reward,
     split_line,
 )
-from rlplay.lab.log_names import merge_spellings, name_key, without_bullets, without_headings
-from rlplay.lab.log_rows import Rows, Stray, at_line
+from rlplay.logs.log_names import merge_spellings, name_key, without_bullets, without_headings
+from rlplay.logs.log_rows import Rows, Stray, at_line
 
 MOST_MEGABYTES = 200
 BATCH = 2048  # rows

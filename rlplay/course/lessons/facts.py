@@ -7,7 +7,7 @@ import numpy as np
 from rlplay.core.errors import InputError, quote
 from rlplay.core.journal import last_updates
 from rlplay.core.mdp import outcomes
-from rlplay.course.deeds import Subject
+from rlplay.course.lessons.deeds import Subject
 from rlplay.lab.compare import compare
 from rlplay.lab.ledger import WINS
 from rlplay.lab.race import Race

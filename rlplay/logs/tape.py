@@ -12,8 +12,8 @@ from rlplay.core.journal import Journal
 from rlplay.core.kernel import kernel
 from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Step
-from rlplay.lab.log_file import Log
-from rlplay.lab.log_names import name_key
+from rlplay.logs.log_file import Log
+from rlplay.logs.log_names import name_key
 from rlplay.worlds.table import refuse_too_many_pairs
 
 

@@ -21,11 +21,11 @@ from rlplay.core.options import GAMMA, POLICY, Option, Values, defaults, read_op
 from rlplay.core.rng import Rng, stream
 from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
 from rlplay.lab.files import File
-from rlplay.lab.learned import Learned, Worked
-from rlplay.lab.log_file import Log, open_log
-from rlplay.lab.log_names import name_key
 from rlplay.lab.settings import OPTIONS, find_learner, read_seed, select_strategy, split_agent
-from rlplay.lab.tape import Recording, replay
+from rlplay.logs.learned import Learned, Worked
+from rlplay.logs.log_file import Log, open_log
+from rlplay.logs.log_names import name_key
+from rlplay.logs.tape import Recording, replay
 from rlplay.planning.bellman import Bellman
 from rlplay.planning.optimum import optimum
 from rlplay.planning.planners import Sweep

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from rlplay.core.errors import InputError, quote
 from rlplay.core.options import GAMMA, MAX_STEPS, Value, Values, defaults, spelling
 from rlplay.core.rng import stream
+from rlplay.editor.toml_text import signed
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import level_keys
-from rlplay.lab.toml_text import signed
 from rlplay.worlds import grid
 from rlplay.worlds.carving import carve
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rlplay.core.errors import InputError
-from rlplay.course.question import PRECISION, Question, Rows, sides
-from rlplay.course.quiz import TOPICS, draw
+from rlplay.course.questions.question import PRECISION, Question, Rows, sides
+from rlplay.course.questions.quiz import TOPICS, draw
 from rlplay.lab.files import check_writable, write_whole
 
 BLANK = r"\_" * 16

@@ -1,0 +1,1 @@
+"""Worlds to be played blind, and how a player is judged."""

@@ -1,0 +1,1 @@
+"""Lesson files, the way through one, and the check of its claims."""

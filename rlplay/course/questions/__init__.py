@@ -1,0 +1,1 @@
+"""Pencil-and-paper questions, made by running the real algorithms."""

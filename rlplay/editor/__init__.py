@@ -1,0 +1,1 @@
+"""Editing a grid level: drafts, undo, saving, and carrying a run into the result."""

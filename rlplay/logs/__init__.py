@@ -1,0 +1,1 @@
+"""Recorded episodes: reading them as people write them, and learning from them."""
