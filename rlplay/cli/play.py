@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from rlplay.cli.attend import attend
 from rlplay.cli.flags import agent_flag, detect_look, given, look_flags, option_flags, seed_flag
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_number
@@ -58,7 +59,8 @@ def _playground(name: str, about: str, running: bool) -> click.Command:
         **flags: Any,
     ) -> None:
         pace = read_speed(speed)
-        show(start(level, agent, seed, given(flags)), ascii, color, running=running, speed=pace)
+        session = attend(partial(start, level, agent, seed, given(flags)), ascii)
+        show(session, ascii, color, running=running, speed=pace)
 
     return command
 
@@ -78,7 +80,7 @@ def open_command(file: str | None, ascii: bool, color: str | None) -> None:
     """Continue a saved run exactly. With no FILE, resume the run that you last quit."""
     from rlplay.lab.saved import open_run
 
-    show(open_run(file), ascii, color)
+    show(attend(partial(open_run, file), ascii), ascii, color)
 
 
 @click.command("race")
@@ -104,7 +106,7 @@ def race_command(
     from rlplay.lab.race import Race
     from rlplay.tui.screens.race import RaceScreen
 
-    race = Race(level, agents, seed, **given(flags))
+    race = attend(partial(Race, level, agents, seed, **given(flags)), ascii)
     over = partial(RaceScreen, race=race, speed=read_speed(speed))
     show(race.entrants[0].start(race.seed), ascii, color, over)
 

@@ -106,8 +106,9 @@ class Plan:
         self.changes: list[float] = []  # the largest that each sweep made
 
     def step(self) -> None:
-        self._sweeps.append(self.planner.sweep(self._task, self.last))
-        self.changes.append(self.last.change)
+        sweep = self.planner.sweep(self._task, self.last)
+        self.changes.append(sweep.change)  # first, since another thread may be looking on
+        self._sweeps.append(sweep)
 
     def advance(self, steps: int) -> None:
         for k in range(read_count("sweeps", steps)):

@@ -46,11 +46,11 @@ class RlplayApp(CanvasApp, inherit_bindings=False):
 
     def keep_work(self) -> str:
         """So that quitting by accident loses nothing. Returns lines for the shell."""
-        return "".join(keep() for keep in (self._keep_run, *self.keepers))
+        return "".join(keep() for keep in (*self.keepers, self._keep_run))
 
     def _keep_run(self) -> str:
         session = self.playground.scene.session
-        if not session.steps or self.playground.scene.worker.threaded:
+        if not session.steps or self.playground.scene.own:
             return ""
         from rlplay.lab.saved import keep_as_last
 

@@ -15,6 +15,12 @@ from rlplay.tui.worker import Worker
 from rlplay.worlds.bandit import Bandit
 from rlplay.worlds.chase import Chase
 
+LARGE_PAIRS = 20_000  # of states and actions; with fewer, all is over in a blink
+
+
+def is_large(world: World) -> bool:
+    return world.has_model and len(world.choices) * world.width > LARGE_PAIRS
+
 
 @dataclass
 class Scene:
@@ -33,7 +39,7 @@ class Scene:
     _truth: Truth | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
-        self.worker = Worker(threaded=self.run is not None and self.run.settings.learner.own)
+        self.worker = Worker(threaded=self.own or (self.large and isinstance(self.session, Plan)))
         self.worker.on_done = self.on_news
         self.until_episode: int | None = None
         if self.run:
@@ -47,11 +53,20 @@ class Scene:
         """Returns whether there is more to do."""
         session, until = self.session, self.until_episode
         if isinstance(session, Plan):
-            session.sweep(steps)
+            self.worker.do(partial(session.sweep, steps))
             return not session.finished
         episodes = None if until is None else max(0, until - session.episodes)
         self.worker.do(partial(session.advance, steps, episodes))
         return until is None or session.episodes < until
+
+    @property
+    def own(self) -> bool:
+        """Whether the agent is a user's code."""
+        return bool(self.run and self.run.settings.learner.own)
+
+    @property
+    def large(self) -> bool:
+        return is_large(self.world)
 
     @property
     def linear(self) -> Linear | None:
@@ -95,10 +110,15 @@ class Scene:
     def truth(self) -> Truth:
         level, policy, truth = self.session.level, self.fixed_policy, self._truth
         if truth is None or (truth.level, truth.policy) != (level, policy):
-            if truth:
-                truth.wanted = False
+            self.stop_solving()
             self._truth = truth = Truth(level, policy, self.on_news)
+        if truth.job.over.is_set():
+            truth.job.result()  # a fault there must not pass unseen
         return truth
+
+    def stop_solving(self) -> None:
+        if self._truth:
+            self._truth.job.unwanted, self._truth = True, None
 
     @property
     def offered(self) -> list[int]:

@@ -2,9 +2,12 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 
+from rlplay.core import progress
 from rlplay.core.arrays import Bools, Floats
 from rlplay.core.errors import InputError
+from rlplay.core.job import Job
 from rlplay.core.mdp import best_actions
 from rlplay.lab.level import Level
 from rlplay.planning.optimum import evaluate
@@ -23,17 +26,15 @@ class Truth:
         self.best: Bools | None = None
         self.best_return: float | None = None
         self.problem = ""
-        self.wanted = True
-        thread = threading.Thread(target=self._work, args=(on_progress,), daemon=True)
-        thread.start()
-        thread.join(PATIENCE_SECONDS)
+        self.job = Job(partial(self._work, on_progress))
+        self.job.over.wait(PATIENCE_SECONDS)
 
     def _work(self, on_progress: Callable[[], object]) -> None:
         with _one_at_a_time:
             for stage in (self._find_values, self._find_best_return):
-                if self.wanted:
-                    stage()
-                    on_progress()
+                progress.report("Solving")  # where it stops, if it is no longer wanted
+                stage()
+                on_progress()
 
     def _find_values(self) -> None:
         level = self.level

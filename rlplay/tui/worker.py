@@ -1,4 +1,4 @@
-"""Does what a key asks of a run. A user's agent may be slow, so its work goes to a thread."""
+"""Does what a key asks of a run. Steps that may be slow go to a thread."""
 
 import threading
 import time
@@ -25,6 +25,9 @@ class Worker:
     @property
     def stalled(self) -> bool:
         return self.busy and time.monotonic() > self._began + 0.3
+
+    def wait(self) -> None:
+        self._idle.wait()
 
     def do(self, job: Callable[[], object]) -> None:
         """A job that comes while another is still at work is dropped."""

@@ -189,11 +189,7 @@ def _paint_updates(canvas: Canvas, run: Run, s: int) -> None:
 def paint_story(canvas: Canvas, scene: Scene) -> None:
     session = scene.session
     if scene.worker.fault:
-        mend = (
-            "u loads your file again"
-            if scene.worker.threaded
-            else "o changes options · R starts again"
-        )
+        mend = "u loads your file again" if scene.own else "o changes options · R starts again"
         head = title(canvas, "story", "The run has stopped")
         inner = canvas.frame(head, [(mend, canvas.look.accent)], canvas.look.bad).inset(1)
         inner.lines(0, scene.worker.fault, canvas.look.text)

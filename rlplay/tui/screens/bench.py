@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from textual.screen import Screen
 
 from rlplay.core.board import Cell
-from rlplay.core.errors import InputError
 from rlplay.course.lessons.outlook import Outlook
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
@@ -28,9 +27,11 @@ from rlplay.tui.screens.features import Features
 from rlplay.tui.screens.help import Help
 from rlplay.tui.screens.live import Live
 from rlplay.tui.screens.options import Options
+from rlplay.tui.screens.waiting import attend
 from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.views import view_names
 
+T = TypeVar("T")
 PANELS: dict[str, Callable[[Canvas, Scene], None]] = {
     "world": paint_world,
     "here": paint_here,
@@ -60,12 +61,38 @@ class Bench(Live):
     def switch_to(self, session: Session | None) -> None:
         if session:
             self.pacer.pause()
+            self.scene.stop_solving()
             self._open(session, self.pacer.speed)
         self.app.redraw()
 
     def _visit(self, screen: Screen[Any], then: Callable[[Any], None] | None = None) -> None:
         self.pacer.pause()
         self.app.push_screen(screen, then)
+
+    def attend(
+        self,
+        doing: str,
+        work: Callable[[], T],
+        then: Callable[[T], object],
+        otherwise: Callable[[str], object] | None = None,
+    ) -> None:
+        """If the work may take a while, the run stands still for it."""
+        scene, pacer = self.scene, self.pacer
+        held = scene.large and pacer.running
+
+        def alone() -> T:
+            scene.worker.wait()
+            return work()
+
+        def go_on(result: T) -> None:
+            if held:
+                pacer.start()
+            then(result)
+
+        if held:
+            pacer.pause()
+        job = alone if scene.large and not scene.own else work
+        attend(self._host, doing, job, go_on, otherwise or self.tell, scene.large)
 
     def look_as(self, outlook: Outlook, panels: Sequence[str]) -> None:
         scene = self.scene
@@ -82,7 +109,8 @@ class Bench(Live):
         for name, rect in panels.items():
             PANELS[name](canvas.part(*rect), scene)
         bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
-        if notice := self.notice or "Your agent is thinking…" * scene.worker.stalled:
+        working = "Your agent is thinking…" if scene.own else "Sweeping…"
+        if notice := self.notice or working * scene.worker.stalled:
             bar.paragraph(0, [(notice, canvas.look.accent)])
         else:
             paint_options(bar, scene, self.pacer, with_seed=not seed_shown)
@@ -158,9 +186,17 @@ class Bench(Live):
                 else "This is the very beginning."
             )
             return
-        self.scene.worker.do(session.back)
-        if session.options != options:
-            self.notice = "That also undid your change of options."
+
+        def told(_: None) -> None:
+            if session.options != options:
+                self.notice = "That also undid your change of options."
+
+        if self.scene.own:
+            self.scene.worker.do(session.back)
+            told(None)
+        else:
+            self.scene.worker.fault = ""
+            self.attend("Going back", session.back, told)
 
     def action_finish(self) -> None:
         if not self._plan_is_over():
@@ -224,10 +260,11 @@ class Bench(Live):
             self.notice = "Back at the start. What was learned is kept."
 
     def _start_again(self, agreed: bool | None = True) -> None:
-        try:
-            self.switch_to(restarted(self.scene.session) if agreed else None)
-        except InputError as error:
-            self.scene.worker.fault = str(error)
+        def stop(why: str) -> None:
+            self.scene.worker.fault = why
+
+        if agreed:
+            self.attend("Starting", partial(restarted, self.scene.session), self.switch_to, stop)
 
     def action_forget(self) -> None:
         self.app.push_screen(

@@ -48,8 +48,9 @@ class Features(Sheet[None]):
         self.at = (self.at + step) % len(self.features)
 
     def action_switch(self) -> None:
-        self.run.change(
-            features="+".join(self.features[k].name for k in sorted(self.on ^ {self.at}))
+        names = "+".join(self.features[k].name for k in sorted(self.on ^ {self.at}))
+        self.behind.attend(
+            "Changing features", partial(self.run.change, features=names), lambda _: None
         )
 
     def action_toggle(self) -> None:  # type: ignore[override]

@@ -6,7 +6,6 @@ from typing import Any
 from textual import events
 
 from rlplay.agents.options import EXPLORE, STRATEGIES
-from rlplay.core.errors import InputError
 from rlplay.core.options import Option
 from rlplay.tui import layout
 from rlplay.tui.canvas import Canvas
@@ -100,14 +99,14 @@ class Options(Sheet[None]):
         rest.paragraph(0, [(self.error, look.bad) if self.error else about])
 
     def _set(self, value: object) -> None:
-        if self.scene.worker.busy:
-            self.error = "Your agent is still thinking. Pause it first."
-            return
-        try:
-            self.scene.session.change(**{self.option.name: value})
-            self.typed, self.error = None, ""
-        except InputError as error:
-            self.error = str(error)
+        def done(error: str | None) -> None:
+            self.typed, self.error = self.typed if error else None, error or ""
+
+        if self.scene.own and self.scene.worker.busy:
+            done("Your agent is still thinking. Pause it first.")
+        else:
+            change = partial(self.scene.session.change, **{self.option.name: value})
+            self.behind.attend(f"Changing {self.option.name}", change, done, done)
 
     def on_key(self, event: events.Key) -> None:
         character = event.character if event.is_printable else None

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from rlplay.agents import LEARNERS
@@ -15,8 +16,9 @@ from rlplay.planning.planners import PLANNERS
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import QUIT, Key, bindings
 from rlplay.tui.panels.preview import paint_preview
-from rlplay.tui.scene import Scene
+from rlplay.tui.scene import Scene, is_large
 from rlplay.tui.screens.chooser import CHOOSE, Chooser
+from rlplay.tui.screens.waiting import attend
 
 TRIAL_STEPS, TRIAL_SWEEPS, TRIAL_SECONDS = 1000, 5, 0.04
 MOST_PREVIEWED_STATES = 2500
@@ -61,10 +63,11 @@ class Picker(Chooser[Session | None]):
         self.error = ""
 
     def action_start(self) -> None:
-        try:
-            self.dismiss(self.begin(self.names[self.at]))
-        except InputError as error:
-            self.error = str(error)
+        def refuse(why: str) -> None:
+            self.error = why
+
+        begin, large = partial(self.begin, self.names[self.at]), is_large(self.session.world)
+        attend(self.app, "Starting", begin, self.dismiss, refuse, large)
 
 
 def _tried(session: Session) -> tuple[Scene, str]:

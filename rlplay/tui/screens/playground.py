@@ -1,10 +1,10 @@
 """The main screen: a bench, and the doors from it to the other screens and to files."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rlplay.core.errors import InputError
 from rlplay.lab.files import unused_name
 from rlplay.lab.session import Session, recipe
 from rlplay.tui import guide, keys
@@ -68,7 +68,7 @@ class Playground(Bench, inherit_bindings=False):
 
         if run := self._learner_only("Planners do not race. Press a, and choose a learner."):
             self.pacer.pause()
-            offer_race(self._host, run)
+            offer_race(self, run)
 
     def action_fitting(self) -> None:
         from rlplay.lab.fitting import Fit
@@ -77,7 +77,7 @@ class Playground(Bench, inherit_bindings=False):
         self._visit(Fitting(self._host, Fit(self.scene.session.seed)))
 
     def action_reload(self) -> None:
-        if self.scene.worker.threaded:
+        if self.scene.own:
             self._start_again()
         else:
             self.notice = "u reloads an agent of your own. Start with: --agent my_agent.py"
@@ -85,11 +85,9 @@ class Playground(Bench, inherit_bindings=False):
     def _write(self, writer: Callable[[Any, Path], None], suffix: str, command: str) -> None:
         session = self.scene.session
         stem = f"{Path(session.level.name).stem}-{Path(recipe(session).agent).stem}-{session.steps}"
-        try:
-            writer(session, path := unused_name(stem, suffix))
-            self.notice = f"Saved. Later: rlplay {command} {path}"
-        except InputError as error:
-            self.notice = str(error)
+        path = unused_name(stem, suffix)
+        saved = f"Saved. Later: rlplay {command} {path}"
+        self.attend("Saving", partial(writer, session, path), lambda _: self.tell(saved))
 
     def action_save(self) -> None:
         from rlplay.lab import saved

@@ -24,8 +24,10 @@ from rlplay.tui.panels.world import paint_view
 from rlplay.tui.pictures import picture_of
 from rlplay.tui.pictures.geometry import Detail
 from rlplay.tui.scene import Scene
+from rlplay.tui.screens.bench import Bench
 from rlplay.tui.screens.live import Live
 from rlplay.tui.screens.pickers import RivalPicker
+from rlplay.tui.screens.waiting import attend
 from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.views import label, view_names
 from rlplay.tui.worker import Worker
@@ -227,11 +229,13 @@ class RaceScreen(Live):
         self.bands = None if had else Bands(self.race, self._host)
 
     def _start(self, agents: list[str], seed: int | None) -> None:
-        try:
-            self._enter(Race(self.race.level, agents, seed, **self.race.flags))
+        def begin(race: Race) -> None:
+            self._enter(race)
             self.pacer.start()
-        except InputError as error:
-            self.worker.fault = str(error)
+
+        self._stop()
+        line_up = partial(Race, self.race.level, agents, seed, **self.race.flags)
+        attend(self._host, "Lining up", line_up, begin, self.tell, self.scenes[0].large)
 
     def action_again(self) -> None:
         self._start(self.race.agents, None)
@@ -248,12 +252,13 @@ class RaceScreen(Live):
             self.app.push_screen(RivalPicker(self.race.runs[-1]), chosen)
 
 
-def offer_race(app: CanvasApp, run: Run) -> None:
+def offer_race(bench: Bench, run: Run) -> None:
     """Ask for a rival, and race both from the start, with the options that this run has now."""
+    app = bench.app
 
     def chosen(rival: Session | None) -> None:
         if rival:
-            race = Race(run.level, [spec(run), recipe(rival).agent], run.seed)
-            app.push_screen(RaceScreen(app, race))
+            line_up = partial(Race, run.level, [spec(run), recipe(rival).agent], run.seed)
+            bench.attend("Lining up", line_up, lambda race: app.push_screen(RaceScreen(app, race)))
 
     app.push_screen(RivalPicker(run), chosen)

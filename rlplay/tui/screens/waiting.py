@@ -1,0 +1,76 @@
+"""Work on a large world goes to a thread, with its progress over a still of the screen."""
+
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from rlplay.core.job import Job
+from rlplay.tui.canvas import Canvas
+from rlplay.tui.keys import QUIT, Key, bindings
+from rlplay.tui.screens.sheet import Sheet, deliver
+from rlplay.tui.terminal import CanvasApp
+
+T = TypeVar("T")
+PATIENCE_SECONDS = TICK_SECONDS = 0.1
+WIDTH, HEIGHT = 50, 5
+
+
+class Waiting(Sheet[None]):
+    """It paints nothing from the run, which the work may be changing."""
+
+    KEYS = (Key("esc", "cancel", "", {"escape": "cancel"}), QUIT)
+    BINDINGS = bindings(KEYS)
+
+    def __init__(self, job: Job[Any], still: Canvas) -> None:
+        super().__init__()
+        self.job, self._still, self._began = job, still, time.monotonic()
+
+    def on_mount(self) -> None:
+        self._ticker = self.set_interval(TICK_SECONDS, self._tick)
+        self.app.keepers.append(self._stop)
+
+    def _stop(self) -> str:
+        """The app is ending, and must not keep a run that is half changed."""
+        self.job.unwanted = True
+        self.job.over.wait()
+        return ""
+
+    def _tick(self) -> None:
+        if self.job.over.is_set() and self.is_active:
+            self._ticker.pause()
+            self.app.keepers.remove(self._stop)
+            self.dismiss()
+        self.app.redraw()
+
+    def paint(self, canvas: Canvas) -> None:
+        look, (doing, share) = canvas.look, self.job.news
+        for y, row in enumerate(self._still.rows):
+            canvas.put(0, y, row)
+        box = canvas.part((canvas.width - WIDTH) // 2, (canvas.height - HEIGHT) // 2, WIDTH, HEIGHT)
+        box.fill(look.paper)
+        inner = box.frame((), ink=look.accent).inset(1)
+        doing = "Stopping" if self.job.unwanted else inner.shorten(doing, inner.width - 10)
+        inner.centre(1, [(doing, look.strong), f", {time.monotonic() - self._began:.0f} s"])
+        if share is not None:
+            full = int(share * inner.width)
+            inner.write(0, 2, [("━" * full, look.good), ("─" * (inner.width - full), look.border)])
+
+    def action_cancel(self) -> None:
+        self.job.unwanted = True
+
+
+def attend(
+    app: CanvasApp,
+    doing: str,
+    work: Callable[[], T],
+    then: Callable[[T], object],
+    otherwise: Callable[[str], object],
+    large: bool,
+) -> None:
+    """As `Sheet.attend`, but in a thread if the world is `large`."""
+    if not large:
+        deliver(work, then, otherwise)
+    elif (job := Job(work, doing)).over.wait(PATIENCE_SECONDS):
+        deliver(job.result, then, otherwise)
+    else:
+        app.push_screen(Waiting(job, app.canvas), lambda _: deliver(job.result, then, otherwise))
