@@ -27,9 +27,13 @@ def speed_flag(default: int) -> Callable[[Any], Any]:
     return click.option("--speed", default=str(default), metavar="N|max", help=about)
 
 
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def show(session: Session, ascii: bool, color: str | None, over: Any = None, **how: Any) -> None:
     """Open the app. `over` and `how` are as `RlplayApp` takes them."""
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not has_terminal():
         raise InputError(
             "The playground needs a terminal. Over ssh, add -t; or use train or solve."
         )

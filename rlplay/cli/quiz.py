@@ -1,13 +1,12 @@
 """The quiz, on screen or on paper."""
 
-import sys
 from functools import partial
 from pathlib import Path
 
 import click
 
 from rlplay.cli.flags import COUNT, look_flags, seed_flag
-from rlplay.cli.play import show
+from rlplay.cli.play import has_terminal, show
 from rlplay.core.errors import InputError, printable
 from rlplay.core.numbers import plural
 from rlplay.course.questions.quiz import TOPICS, read_topics
@@ -60,7 +59,7 @@ def quiz_command(
     topics, seed = read_topics(topic), read_seed(seed)
     if worksheet is None:
         _refuse_unused("it is for paper. Add --worksheet FILE.", key=key, questions=questions)
-        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        if not has_terminal():
             raise InputError(
                 "The quiz needs a terminal. Over ssh, add -t; or put it on paper with: "
                 "rlplay quiz --worksheet sheet.md --key key.md"

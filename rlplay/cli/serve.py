@@ -12,7 +12,7 @@ import click
 from click.core import ParameterSource
 
 from rlplay.cli.flags import agent_flag, detect_look, given, look_flags, option_flags, seed_flag
-from rlplay.cli.play import read_speed, speed_flag
+from rlplay.cli.play import has_terminal, read_speed, speed_flag
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_number
 from rlplay.course.challenges.challenge import find_offer
@@ -46,7 +46,7 @@ def _check(flags: set[str], passcode: str | None) -> None:
         raise InputError("Guests begin in one place. Give either --challenge or --lesson.")
     if passcode is not None and not (passcode.strip() and passcode.isprintable()):
         raise InputError("--passcode must be text that can be typed. For none, use --open.")
-    if "present" in flags and not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if "present" in flags and not has_terminal():
         raise InputError("--present needs a terminal. Over ssh, add -t.")
 
 
