@@ -47,9 +47,9 @@ def headless(monkeypatch):
     def show(app, farewell=None):
         async def first_screen():
             async with app.run_test() as pilot:
-                print(await Player(app, pilot).press(""))
+                return await Player(app, pilot).press("")
 
-        asyncio.run(first_screen())
+        print(asyncio.run(first_screen()))
 
     def hold_class(terms, *_):
         show(RlplayApp(terms.begin(), desk=terms.desk()))
