@@ -136,6 +136,7 @@ def test_a_long_log_gives_the_same_answer_compiled(write):
         ("B, east, C, -1\nC, exit, , 1", (), "has no next state"),
         ('s,a,next,r,note\nB,go,C,1,"oops\nC,go,x,1,', (), "Line 2: a quotation mark"),
         ("state,action,reward\nB,go,1", (), "no column called next"),
+        ("1, right, -1, 2\n2, right, 5, 3", (), "where the reward belongs"),
         ("s,a,next,r\n0,0,1,5\ns,a,r,next\n1,0,5,2", (), "Line 3: this header"),
         ("s,a,next,r,done\nB,go,C,1,maybe", (), "Write 1 or 0"),
         ("".join(f"{s},0,-1,{s + 1}\n" for s in range(6)), (), "state, action, reward, next"),

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from rlplay.agents import LEARNERS
+from rlplay.agents.options import ALPHA
 from rlplay.cli import flags
 from rlplay.cli.attend import attend
 from rlplay.cli.output import MOST_ROWS, Printer, print_json
@@ -184,4 +185,6 @@ def learn_command(
         out.say(
             "\nA max counts only the actions that the log shows in a state. --actions adds others."
         )
+    if any(answer.options.get("alpha") == ALPHA.default for answer in answers):
+        out.say(f"α shrinks as {ALPHA.default}, for n samples. For a fixed one, add: --alpha 0.5")
     return None

@@ -133,8 +133,9 @@ def _refuse_reward_before_next(log: Log) -> None:
     """With numbers for states, `s, a, r, s'` can be read too, but then its rows do not link up."""
     s, s2, r = log.s[:BATCH], log.s2[:BATCH], log.r[:BATCH]
     numbers = np.array([read_number(log.states[state]) for state in s[1:].tolist()], float)
-    by_next, by_reward = int(np.sum(s[1:] == s2[:-1])), int(np.sum(numbers == r[:-1]))
-    if by_reward > max(3, 2 * by_next, len(numbers) // 2):
+    linked = ~log.opens[1:BATCH]
+    by_next, by_reward = (int(np.sum(x & linked)) for x in (s[1:] == s2[:-1], numbers == r[:-1]))
+    if by_reward > max(2 * by_next, linked.sum() / 2):
         raise InputError(
             "Each row starts in the state that the row above has in its fourth column, where the "
             "reward belongs. Put a header on top, such as: state, action, reward, next"
