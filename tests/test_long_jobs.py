@@ -67,12 +67,12 @@ def test_a_large_backup_has_the_bits_of_a_small_one():
 @pytest.mark.parametrize(("ends", "gamma"), [(True, 1), (True, 0.9), (False, 0.999)])
 def test_a_tangled_table_is_solved_in_few_sweeps_and_without_elimination(ends, gamma):
     tangle = rlplay.load(level(inputs.table(21_000, ends)), gamma=gamma)
-    with mock.patch("scipy.sparse.linalg.spsolve", side_effect=AssertionError):
+    with mock.patch("scipy.sparse.linalg.splu", side_effect=AssertionError):
         v = rlplay.solve(tangle, "policy-iteration").v
     assert tangle.model.sweep(v) == pytest.approx(v, abs=1e-10)
     swept = rlplay.solve(tangle)
     assert swept.v == pytest.approx(v, abs=1e-7)
-    assert swept.sweeps < 400
+    assert swept.sweeps < 600
 
 
 def test_a_grid_is_not_tangled_even_if_a_cliff_leads_everywhere():

@@ -213,6 +213,14 @@ def test_a_policy_that_never_ends_has_no_value():
     assert rlplay.solve(stuck, policy="drawn").values == {"A1": None, "B1": 0, "C1": 1}
 
 
+@pytest.mark.parametrize("length", [300, 1000])
+def test_a_policy_that_all_but_never_ends_has_no_value_either(length):
+    moves = [(s, max(0, s - 1), 0.75) for s in range(length)]
+    moves += [(s, s + 1, 0.25) for s in range(length)]
+    uphill = table([(str(s), "go", str(s2), p, -1) for s, s2, p in moves], start="0")
+    assert rlplay.solve(uphill, policy="random").start_value is None
+
+
 def test_policy_iteration_keeps_an_equal_action():
     plan = rlplay.Plan(
         table([("a", "x", "end", 1, 1), ("a", "y", "end", 1, 1)]), "policy-iteration"

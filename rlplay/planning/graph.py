@@ -103,12 +103,12 @@ class Graph:
 
     @cached_property
     def tangled(self) -> bool:
-        """Whether it is large, yet half its states lie within log₂(states) steps of a start."""
+        """Whether it is large, yet half its states lie within about 20 steps of a start."""
         mdp, size = self.model.mdp, self.model.size
         if size <= MOST_SMALL_STATES:
             return False
         reached, latest = np.zeros(size, bool), mdp.starts[:1]
-        for _ in range(size.bit_length()):
+        for _ in range(3 * size.bit_length() // 2):
             first, stop = mdp.first[latest * mdp.width], mdp.first[(latest + 1) * mdp.width]
             outcomes = first[:, None] + np.arange(MOST_FOLLOWED)
             new = np.zeros(size, bool)

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rlplay.core.arrays import Floats, Ints
 from rlplay.planning.graph import MOST_SMALL_STATES, Graph
@@ -50,14 +51,22 @@ class LinearSolver:
         n = self._size
         rows, columns = np.append(s, np.arange(n)), np.append(s2, np.arange(n))
         entries = np.append(-weight, np.ones(n))
+        try:
+            return np.asarray(self._solve(rows, columns, entries, reward), np.float64)
+        except (np.linalg.LinAlgError, RuntimeError):  # singular: an end is too rare to register
+            return np.full(n, np.nan)
+
+    def _solve(self, rows: Ints, columns: Ints, entries: Floats, reward: Floats) -> ArrayLike:
+        n = self._size
         if n <= MOST_DENSE_STATES:
             dense = np.bincount(rows * n + columns, entries, n * n).reshape(n, n)
-            return np.asarray(np.linalg.solve(dense, reward), np.float64)
+            return np.linalg.solve(dense, reward)
         from scipy.sparse import csc_array
-        from scipy.sparse.linalg import spsolve
+        from scipy.sparse.linalg import splu
 
         matrix = csc_array((entries, (rows, columns)), (n, n))
         if self._iterating and (v := _iterate(matrix, reward, self._patient)) is not None:
             return v
         self._iterating = False
-        return np.asarray(spsolve(matrix, reward, "MMD_AT_PLUS_A"), np.float64)
+        # The diagonal dominates, so no rows need swapping. Allowing for it can take far longer.
+        return splu(matrix, "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True}).solve(reward)

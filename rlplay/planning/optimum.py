@@ -17,6 +17,7 @@ from rlplay.planning.undiscounted import NoOptimumError, finite_part, refuse_rew
 MOST_STATES_FROM_SCRATCH = 10_000  # for policy iteration, whose rounds grow with a grid's side
 MOST_SYNCHRONOUS_SWEEPS = 1000
 MOST_LOOKAHEAD_WORK = 1e9  # sweeps times outcomes
+MOST_STEPS = 1e14  # if episodes are longer than this, rounding decides even the sign of a value
 
 
 class Solved(NamedTuple):
@@ -78,7 +79,8 @@ def optimum(model: Bellman, by_policy_iteration: bool = False) -> Solved:
 def evaluate(model: Bellman, pi: Floats) -> Solved:
     """V of the policy π(a|s). It is NaN where, at γ = 1, the rewards may never stop."""
     v, sweeps = _solve(Graph(model.under(pi)), by_policy_iteration=False)
-    return Solved(np.where(np.isfinite(v), v, np.nan), sweeps)
+    known = np.abs(v) <= MOST_STEPS * (np.abs(model.mdp.reward).max() or 1)
+    return Solved(np.where(known, v, np.nan), sweeps)
 
 
 def best_return(mdp: Mdp, max_steps: int) -> float | None:
