@@ -114,6 +114,12 @@ class Plan:
             progress.report(f"Sweep {self.steps + 1:,}", k / steps)
             self.step()
 
+    def sweep(self, most: int) -> None:
+        """Unlike `advance`, it stops when it has finished."""
+        while most and not self.finished:
+            self.step()
+            most -= 1
+
     def back(self) -> None:
         target = max(0, self.steps - 1)
         if len(self._sweeps) > 1:

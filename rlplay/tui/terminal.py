@@ -22,6 +22,7 @@ from textual import events
 from textual.app import App
 from textual.driver import Driver
 
+from rlplay.course.desk import Desk
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.look import Look
 from rlplay.tui.pacer import RATION, Ration
@@ -53,9 +54,9 @@ class CanvasApp(App[None], inherit_bindings=False):
     ALLOW_SELECT = False
     LARGEST = (500, 200)  # a larger terminal is left partly empty
 
-    def __init__(self, look: Look) -> None:
+    def __init__(self, look: Look, desk: Desk) -> None:
         super().__init__(ansi_color=True)
-        self.look = look
+        self.look, self.desk = look, desk
         self.canvas = Canvas(0, 0, look)
         self.painting = Ration()  # for all frames, even those that a key asks for
         # Each stores some unsaved work as the app ends, and returns a line for the shell.

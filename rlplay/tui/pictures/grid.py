@@ -22,7 +22,7 @@ from rlplay.worlds.cells import column_name
 def _board(scene: Scene) -> Board:
     board = scene.world.board(scene.focus)
     assert board is not None
-    return board
+    return board if scene.fog is None else board.under(scene.fog)
 
 
 def detail(scene: Scene, width: int, height: int) -> int:
@@ -59,9 +59,10 @@ def _cell_colours(board: Board, cells: Ints, shown: Shown, look: Look) -> list[C
     colours = shown.colours(shown.by_state, look)
     kinds, prizes = board.cells[cells], board.prizes[cells]
     best = np.max(prizes, where=kinds == Cell.EXIT, initial=-np.inf)
-    for i in np.flatnonzero(kinds == Cell.WALL).tolist():
-        colours[i] = look.wall
-    for i in np.flatnonzero(kinds > Cell.WALL).tolist():
+    for kind, colour in ((Cell.WALL, look.wall), (Cell.FOG, look.fog)):
+        for i in np.flatnonzero(kinds == kind).tolist():
+            colours[i] = colour
+    for i in np.flatnonzero((kinds == Cell.CLIFF) | (kinds == Cell.EXIT)).tolist():
         if shown.scale is not Scale.SIGNED or shown.view in ("error", "change"):
             colours[i] = colours[i] if kinds[i] == Cell.EXIT else look.hole
         elif prizes[i] > 0:
@@ -165,8 +166,6 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     colours = _cell_colours(board, cells, shown, look)
     y, x = at[0] - g.rows[0], at[1] - g.columns[0]
     if g.down:
-        if not small:
-            _paint_margins(canvas, g, board)
         if g.detail > Detail.ARROW:
             _paint_cells(canvas, scene, g, cells, shown, colours, small)
         else:
@@ -174,6 +173,8 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
             paint_tiles(
                 canvas, g, board, cells, shown, colours, int(found[0]) if len(found) else None
             )
+        if not small:
+            _paint_margins(canvas, g, board)
         if not small and (scene.cursor is not None or not scene.run):
             _paint_cursor(canvas, g, x, y)
     else:

@@ -1,0 +1,63 @@
+"""A lesson's words, on a card above the playground."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from rlplay.core.errors import printable
+from rlplay.course.lesson import CLAIM
+from rlplay.tui.canvas import Canvas, Line, Span
+from rlplay.tui.look import Ink, Look
+
+Row = list[tuple[str, Line]]  # its parts, each with its letter if it is a choice
+GAP = "    "
+LONGEST_KNIT = 50
+KNOT = "\u00a0"
+
+
+def prose(text: str, look: Look, ink: Ink | None = None) -> list[Span]:
+    """Claims show only their text. What stands between backticks is a key or a formula."""
+    parts = " ".join(printable(CLAIM.sub(r"\1", text)).split()).split("`")
+    return [
+        (_knit(part, formula=at % 2), look.good if at % 2 else ink or look.text)
+        for at, part in enumerate(parts)
+    ]
+
+
+def _knit(text: str, formula: int) -> str:
+    """So that a line does not break inside a sum."""
+    if formula and len(text) <= LONGEST_KNIT:
+        return text.replace(" ", KNOT)
+    return re.sub(r" ([-+=/]) ", rf"{KNOT}\1{KNOT}", text)
+
+
+def wrap(canvas: Canvas, words: Line, indent: int = 0) -> list[Line]:
+    def untied(span: Span) -> Span:
+        return span if isinstance(span, str) else (span[0].replace(KNOT, " "), span[1])
+
+    return [list(map(untied, line)) for line in canvas.wrap(words, indent)]
+
+
+def choice_rows(canvas: Canvas, choices: Mapping[str, str]) -> list[Row]:
+    """As many to a row as fit."""
+    rows: list[Row] = []
+    room = 0
+    for letter, choice in choices.items():
+        label = (f" {letter} ", canvas.look.badge)
+        for line in wrap(canvas, [label, " ", *prose(choice, canvas.look)], indent=4):
+            if canvas.measure(line) > room:
+                rows.append([])
+                room = canvas.width
+            rows[-1].append((letter, line))
+            room -= canvas.measure([*line, GAP])
+    return rows
+
+
+def leaves(blocks: Sequence[Sequence[object]], height: int) -> list[range]:
+    """Which lines go on each leaf of a card. A block is split only if it cannot fit on one."""
+    starts, line = [0], 0
+    for block in blocks:
+        if line > starts[-1] and line + len(block) > starts[-1] + height:
+            starts.append(line)
+        line += len(block)
+        starts += range(starts[-1] + height, line, height)
+    return [range(*ends) for ends in zip(starts, [*starts[1:], line], strict=True)]
