@@ -1,17 +1,11 @@
 """On a coin toss, Q₁(s,a) ← (1 - α)·Q₁(s,a) + α·[r + γ·Q₂(s', argmax Q₁(s',·))], or the reverse"""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any, NamedTuple
 
 from rlplay.agents.strategy import Strategy, new_strategy
 from rlplay.agents.table import Table, new_table
-from rlplay.agents.tabular import (
-    Tabular,
-    explain_blend,
-    rows,
-    table_parts,
-)
+from rlplay.agents.tabular import Tabular, explain_blend, rows, table_parts
 from rlplay.core.agent import Brief, Names, Readout, Scale
 from rlplay.core.equation import Equation
 from rlplay.core.journal import Journal
@@ -55,13 +49,14 @@ def build(brief: Brief) -> DoubleQ:
 
 class Doubled(Tabular):
     def readouts(self, agent: Any) -> Mapping[str, Readout]:
-        first = Readout(
-            "Q₁", "the first table", Scale.SIGNED, partial(rows, agent.first, agent.first.q)
-        )
-        second = Readout(
-            "Q₂", "the second table", Scale.SIGNED, partial(rows, agent.second, agent.second.q)
-        )
-        return {**super().readouts(agent), "q1": first, "q2": second}
+        def of(table: Table, symbol: str, about: str) -> Readout:
+            return Readout(symbol, about, Scale.SIGNED, lambda s: rows(table, table.q, s))
+
+        return {
+            **super().readouts(agent),
+            "q1": of(agent.first, "Q₁", "the first table"),
+            "q2": of(agent.second, "Q₂", "the second table"),
+        }
 
     def explain(self, update: Update, names: Names) -> Equation:
         own, other = ("Q₂", "Q₁") if update.rule else ("Q₁", "Q₂")

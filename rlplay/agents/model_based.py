@@ -11,9 +11,7 @@ from rlplay.agents.model import DONE, LINK, PAIRS, TIMES, TO, Model, Modelling, 
 from rlplay.agents.options import EXPLORING, INITIAL_Q
 from rlplay.agents.strategy import Strategy, new_strategy
 from rlplay.agents.table import Table, new_table
-from rlplay.agents.tabular import (
-    pair_name,
-)
+from rlplay.agents.tabular import pair_name
 from rlplay.core.agent import Brief, Names, Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints, constant
 from rlplay.core.equation import Equation, worked

@@ -33,9 +33,25 @@ def _sweep_until_settled(model: Bellman) -> tuple[Floats, int]:
     return v, count
 
 
-def _discounted(graph: Graph) -> Problem:
+def _problem(graph: Graph) -> Problem:
     model = graph.model
+    if model.gamma == 1:
+        return finite_part(graph)
     return Problem(graph, model.legal, np.zeros(model.size, bool), graph.can_end.via)
+
+
+def _solve_finite_part(problem: Problem, by_policy_iteration: bool) -> Solved:
+    model = problem.graph.model
+    from_scratch = by_policy_iteration and model.size <= MOST_STATES_FROM_SCRATCH
+    if from_scratch or not problem.allowed.any():
+        return Solved(*policy_iteration(problem))
+    if model.size <= MOST_SMALL_STATES:
+        (v, sweeps), settled = _sweep_until_settled(model), False
+    else:
+        v, sweeps, settled = sweep_in_place(problem)
+    if by_policy_iteration:
+        return Solved(*policy_iteration(problem, guess=v))
+    return Solved(v if settled else policy_iteration(problem, guess=v)[0], sweeps)
 
 
 def _solve(graph: Graph, by_policy_iteration: bool) -> Solved:
@@ -43,23 +59,12 @@ def _solve(graph: Graph, by_policy_iteration: bool) -> Solved:
     model = graph.model
     if model.gamma < 1 and not by_policy_iteration and graph.tangled:
         v, sweeps, settled = sweep_by_policy(model)
-        return Solved(v if settled else policy_iteration(_discounted(graph), v)[0], sweeps)
-    problem = finite_part(graph) if model.gamma == 1 else _discounted(graph)
-    from_scratch = by_policy_iteration and model.size <= MOST_STATES_FROM_SCRATCH
-    if from_scratch or not problem.allowed.any():
-        v, sweeps = policy_iteration(problem)
-    else:
-        if model.size <= MOST_SMALL_STATES:
-            (v, sweeps), settled = _sweep_until_settled(model), False
-        else:
-            v, sweeps, settled = sweep_in_place(problem)
-        if by_policy_iteration:
-            v, sweeps = policy_iteration(problem, guess=v)
-        elif not settled:
-            v, _ = policy_iteration(problem, guess=v)
+        return Solved(v if settled else policy_iteration(_problem(graph), guess=v)[0], sweeps)
+    problem = _problem(graph)
+    solved = _solve_finite_part(problem, by_policy_iteration)
     if model.gamma == 1:
-        v[~problem.allowed.any(axis=1) & ~graph.terminal] = -np.inf
-    return Solved(v, sweeps)
+        solved.v[~problem.allowed.any(axis=1) & ~graph.terminal] = -np.inf
+    return solved
 
 
 def optimum(model: Bellman, by_policy_iteration: bool = False) -> Solved:

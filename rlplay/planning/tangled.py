@@ -41,7 +41,7 @@ def sweep_by_policy(model: Bellman) -> tuple[Floats, int, bool]:
     for k in range(MOST_POLICIES):
         sweeps = 1 + k * (1 + SWEEPS_A_POLICY)
         progress.report(f"Solving: sweep {sweeps:,}")
-        q = reward + np.reshape(steps.dot(v), (size, -1))
+        q = reward + np.asarray(steps @ v).reshape(size, -1)
         pairs = rows + q.argmax(axis=1)
         old, v = v, q.ravel()[pairs]
         if np.abs(v - old).max() <= settled_change(model.gamma, v):
