@@ -132,6 +132,11 @@ def test_ctrl_c_on_a_terminal_prints_and_writes_what_has_finished(tmp_path):
     assert len((tmp_path / "out.csv").read_text().splitlines()) == 501
 
 
+def test_a_count_may_be_written_as_a_power_of_ten(cli):
+    found = cli.json("compare", "book", "sarsa", "--seeds", "1e1", "--steps", "1e2")
+    assert (found["seeds"], found["agents"][0]["x"][-1]) == (10, 100)
+
+
 def test_series_are_told_apart_by_letters_alone():
     canvas = painted([Series("high", level_band(8.0, 2)), Series("low", level_band(1.0, 1))])
     rows = [row.partition("|")[2].strip() for row in str(canvas).splitlines()]

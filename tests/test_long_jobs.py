@@ -26,7 +26,7 @@ attend(lambda: hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1, 2**20), ascii=
     ("command", "shown"),
     [
         ([*RLPLAY, "train", "book", "--agent", "dqn", "--steps", "1e12"], r"░ step [\d,]+, ep"),
-        ([*RLPLAY, "train", "book", "--steps", "9", "--evaluate", str(10**15)], "░ Evaluating"),
+        ([*RLPLAY, "train", "book", "--steps", "9", "--evaluate", "1e15"], "░ Evaluating"),
         ([*RLPLAY, "solve", "book", "--sweeps", "1e12", "--ascii"], r"- Sweep [\d,]+, \d+ s"),
         ([sys.executable, "-c", DEAF], "Loading"),  # one long call, in C
     ],

@@ -26,7 +26,6 @@ from rlplay.lab.measures import MEASURES
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
 
 PLOT_HEIGHT, WIDEST_PLOT = 17, 118
-POSITIVE = click.IntRange(1, 2**61)
 NOTES = {
     "return": "return and length: per episode, over the last tenth of a run.",
     "regret": "regret: the best possible return less the actual one, summed over the run.",
@@ -105,15 +104,15 @@ def _print_report(out: Printer, found: Comparison, length: str) -> None:
 @click.argument("agents", metavar="AGENT...", nargs=-1, required=True)
 @click.option(
     "--seeds",
-    type=POSITIVE,
+    type=flags.COUNT,
     default=USUAL_SEEDS,
     metavar="N",
     help=f"How many runs of each agent, from --seed up. Default: {USUAL_SEEDS}.",
 )
 @click.option(
-    "--episodes", type=POSITIVE, metavar="N", help=f"In each run. Default: {USUAL_EPISODES}."
+    "--episodes", type=flags.COUNT, metavar="N", help=f"In each run. Default: {USUAL_EPISODES}."
 )
-@click.option("--steps", type=POSITIVE, metavar="N", help="Steps in each run, instead.")
+@click.option("--steps", type=flags.COUNT, metavar="N", help="Steps in each run, instead.")
 @click.option(
     "--sweep",
     multiple=True,

@@ -121,9 +121,7 @@ def _print_report(out: Printer, run: Run, evaluation: dict[str, float] | None) -
     "--steps", type=flags.COUNT, metavar="N", help=f"How many steps. Default: {USUAL_STEPS:,}."
 )
 @click.option("--episodes", type=flags.COUNT, metavar="N", help="How many episodes, instead.")
-@click.option(
-    "--evaluate", type=click.IntRange(1, 2**61), metavar="N", help="Then play N greedy episodes."
-)
+@click.option("--evaluate", type=flags.COUNT, metavar="N", help="Then play N greedy episodes.")
 @click.option("--save", metavar="FILE", help="Then save the run in a new file, for rlplay open.")
 @flags.json_flag
 @flags.seed_flag
@@ -143,6 +141,8 @@ def train_command(
     """Let a learner learn LEVEL, and print what it learned."""
     if steps is not None and episodes is not None:
         raise InputError("Give --steps or --episodes, not both.")
+    if evaluate == 0:
+        raise InputError("--evaluate needs at least 1 episode.")
     if steps is None and episodes is None:
         steps = USUAL_STEPS
     look = flags.detect_look(ascii, color)

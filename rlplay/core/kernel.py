@@ -79,6 +79,8 @@ def quickest(
     function: F, args: Sequence[object], plain_seconds: float, effort: float = A_LEARNER
 ) -> F:
     """`function`, plain or compiled."""
+    if ready := _compiled.get(_key(function, args)):
+        return cast(F, ready)
     if worth_compiling(function, args, plain_seconds, effort):
         return compiled(function, args)
     return cast(F, partial(_run_plain, function))

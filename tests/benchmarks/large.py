@@ -62,10 +62,10 @@ FAMILIES = (
         ("train cliff --seed 0 --steps {}",),
     ),
     Family(
-        "8,000 seeds, against 2,000",
-        (2000, 8000),
+        "128,000 seeds, against 32,000",
+        (32_000, 128_000),
         None,
-        ("compare cliff sarsa --seed 0 --seeds {}",),
+        ("compare cliff sarsa --seed 0 --episodes 20 --seeds {}",),
     ),
 )
 

@@ -108,7 +108,7 @@ def rows():
         level = rlplay.load(name)
         job = ours(level, f"q-learning:alpha={ALPHA},epsilon={EPSILON}", SEEDS, STEPS)
         title = f"`{name}`, {SEEDS} seeds of {STEPS:,} steps"
-        yield race(title, job, "JAX", jax_q_learning(level), rounds=1)
+        yield race(title, job, "JAX", jax_q_learning(level), rounds=2)
     job = ours("testbed", f"q-learning:epsilon={EPSILON}", BANDITS, PULLS)
     title = f"`testbed`, {BANDITS:,} seeds of {PULLS:,} pulls"
     yield race(title, job, "NumPy", numpy_testbed, rounds=7)
