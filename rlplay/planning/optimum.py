@@ -17,6 +17,7 @@ from rlplay.planning.undiscounted import NoOptimumError, finite_part, refuse_rew
 MOST_STATES_FROM_SCRATCH = 10_000  # for policy iteration, whose rounds grow with a grid's side
 MOST_SYNCHRONOUS_SWEEPS = 1000
 MOST_LOOKAHEAD_WORK = 1e9  # sweeps times outcomes
+MOST_STEPS = 1e14  # if episodes are longer than this, rounding decides even the sign of a value
 
 
 class Solved(NamedTuple):
@@ -32,9 +33,25 @@ def _sweep_until_settled(model: Bellman) -> tuple[Floats, int]:
     return v, count
 
 
-def _discounted(graph: Graph) -> Problem:
+def _problem(graph: Graph) -> Problem:
     model = graph.model
+    if model.gamma == 1:
+        return finite_part(graph)
     return Problem(graph, model.legal, np.zeros(model.size, bool), graph.can_end.via)
+
+
+def _solve_finite_part(problem: Problem, by_policy_iteration: bool) -> Solved:
+    model = problem.graph.model
+    from_scratch = by_policy_iteration and model.size <= MOST_STATES_FROM_SCRATCH
+    if from_scratch or not problem.allowed.any():
+        return Solved(*policy_iteration(problem))
+    if model.size <= MOST_SMALL_STATES:
+        (v, sweeps), settled = _sweep_until_settled(model), False
+    else:
+        v, sweeps, settled = sweep_in_place(problem)
+    if by_policy_iteration:
+        return Solved(*policy_iteration(problem, guess=v))
+    return Solved(v if settled else policy_iteration(problem, guess=v)[0], sweeps)
 
 
 def _solve(graph: Graph, by_policy_iteration: bool) -> Solved:
@@ -42,23 +59,12 @@ def _solve(graph: Graph, by_policy_iteration: bool) -> Solved:
     model = graph.model
     if model.gamma < 1 and not by_policy_iteration and graph.tangled:
         v, sweeps, settled = sweep_by_policy(model)
-        return Solved(v if settled else policy_iteration(_discounted(graph), v)[0], sweeps)
-    problem = finite_part(graph) if model.gamma == 1 else _discounted(graph)
-    from_scratch = by_policy_iteration and model.size <= MOST_STATES_FROM_SCRATCH
-    if from_scratch or not problem.allowed.any():
-        v, sweeps = policy_iteration(problem)
-    else:
-        if model.size <= MOST_SMALL_STATES:
-            (v, sweeps), settled = _sweep_until_settled(model), False
-        else:
-            v, sweeps, settled = sweep_in_place(problem)
-        if by_policy_iteration:
-            v, sweeps = policy_iteration(problem, guess=v)
-        elif not settled:
-            v, _ = policy_iteration(problem, guess=v)
+        return Solved(v if settled else policy_iteration(_problem(graph), guess=v)[0], sweeps)
+    problem = _problem(graph)
+    solved = _solve_finite_part(problem, by_policy_iteration)
     if model.gamma == 1:
-        v[~problem.allowed.any(axis=1) & ~graph.terminal] = -np.inf
-    return Solved(v, sweeps)
+        solved.v[~problem.allowed.any(axis=1) & ~graph.terminal] = -np.inf
+    return solved
 
 
 def optimum(model: Bellman, by_policy_iteration: bool = False) -> Solved:
@@ -78,7 +84,8 @@ def optimum(model: Bellman, by_policy_iteration: bool = False) -> Solved:
 def evaluate(model: Bellman, pi: Floats) -> Solved:
     """V of the policy π(a|s). It is NaN where, at γ = 1, the rewards may never stop."""
     v, sweeps = _solve(Graph(model.under(pi)), by_policy_iteration=False)
-    return Solved(np.where(np.isfinite(v), v, np.nan), sweeps)
+    known = np.abs(v) <= MOST_STEPS * (np.abs(model.mdp.reward).max() or 1)
+    return Solved(np.where(known, v, np.nan), sweeps)
 
 
 def best_return(mdp: Mdp, max_steps: int) -> float | None:
