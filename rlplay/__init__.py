@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from rlplay.core.errors import HaltError, InputError
 
 if TYPE_CHECKING:
+    from rlplay.experiments.compare import compare
     from rlplay.lab.as_gym import as_gym
     from rlplay.lab.catalogue import load
-    from rlplay.lab.compare import compare
     from rlplay.lab.level import Level
     from rlplay.lab.plan import Plan
     from rlplay.lab.run import Run
@@ -36,7 +36,7 @@ _HOMES = {
     "Plan": "lab.plan.Plan",
     "Run": "lab.run.Run",
     "as_gym": "lab.as_gym.as_gym",
-    "compare": "lab.compare.compare",
+    "compare": "experiments.compare.compare",
     "learn": "logs.episodes.learn",
     "load": "lab.catalogue.load",
     "open": "lab.saved.open_run",

@@ -111,3 +111,25 @@ def test_a_small_job_loads_neither_textual_nor_numba():
         "print({'textual', 'numba', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_solve_explains_the_racing_cars_second_sweep(cli):
+    text = cli.text("solve", "racing-car", "--sweeps", 2, "--explain").partition("Sweep 2")[2]
+    assert "V(cool) = 2.75" in text
+    assert "fast: 0.5·(2 + 0.5·2) + 0.5·(2 + 0.5·1) = 2.75" in text
+    assert "needs --sweeps" in cli.refusal("solve", "book", "--explain")
+    assert "fewer sweeps" in cli.refusal("solve", "book", "--explain", "--sweeps", 1000)
+
+
+@pytest.mark.parametrize(
+    "command", ["solve", "train --steps 9", "compare random --seeds 1 --episodes 1"]
+)
+@pytest.mark.parametrize("as_json", [[], ["--json"]])
+def test_an_exit_that_is_walled_off_is_told_of(cli, write, command, as_json):
+    name, *rest = command.split()
+    assert "No exit can be reached" in cli.run(name, write("S # 1"), *rest, *as_json).output
+
+
+def test_compare_says_what_options_each_agent_had(cli):
+    text = cli.text("compare", "book", "sarsa:alpha=0.5", "td", "--seeds", 1, "--episodes", 1)
+    assert "td has policy=optimal, alpha=20/(19+n)" in text

@@ -18,9 +18,9 @@ from scipy import stats
 import rlplay
 from rlplay import InputError, Run, compare
 from rlplay.agents import LEARNERS
-from rlplay.lab import crew, entrants, relay, worker
-from rlplay.lab.batch import Batch
-from rlplay.lab.measures import Span, best_return, score
+from rlplay.experiments import crew, entrants, relay, worker
+from rlplay.experiments.batch import Batch
+from rlplay.experiments.measures import Span, best_return, score
 
 
 def returns_of(level, agent, seeds, episodes):

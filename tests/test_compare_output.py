@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import rlplay
-from rlplay.lab import exports
-from rlplay.lab.comparison import Band
+from rlplay.experiments import exports
+from rlplay.experiments.comparison import Band
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.look import make_look
 from rlplay.tui.panels.bands import Series, paint_bands

@@ -3,7 +3,7 @@
 import pytest
 
 import rlplay
-from rlplay.lab.race import Race
+from rlplay.experiments.race import Race
 from rlplay.tui.screens.race import RaceScreen
 from rlplay.tui.views import look_at
 from tests.screen import playing

@@ -8,7 +8,6 @@ import numpy as np
 from rlplay.agents.tabular import Tabular
 from rlplay.core.agent import Brief, Sighting
 from rlplay.core.arrays import Floats, Ints
-from rlplay.core.journal import Journal
 from rlplay.core.kernel import kernel
 from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Step
@@ -54,19 +53,6 @@ class Model(NamedTuple):
             row, left = seen[row, LINK], left - seen[row, TIMES]
         r = self.paid[row] / seen[row, TIMES]
         return Step(s, a, r, seen[row, TO], seen[row, DONE] == 1, NONE)
-
-
-@kernel
-class Observer(NamedTuple):
-    """Fills a model from a log, and does nothing else."""
-
-    model: Model
-
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
-        self.model.observe(t)
-
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
-        pass
 
 
 def new_model(brief: Brief) -> Model:

@@ -6,41 +6,17 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from typing import Generic, NoReturn, TypeVar
+from typing import NoReturn, TypeVar
 
 import click
 
-from rlplay.core import progress
+from rlplay.core.job import Job
 
 T = TypeVar("T")
 
 INTERRUPTED = 130  # the shell's status for Ctrl-C
 BAR_WIDTH = 24
 QUIET_SECONDS, FRAME_SECONDS, GRACE_SECONDS = 0.3, 0.1, 1.0
-
-
-class _Job(threading.Thread, Generic[T]):
-    """In a thread, because the main one hears no signal while it is in a library's C code."""
-
-    result: T
-
-    def __init__(self, work: Callable[[], T]) -> None:
-        super().__init__(daemon=True)
-        self._work = work
-        self.over = threading.Event()
-        self.failure: BaseException | None = None
-        self.news: tuple[str, float | None] = "Loading", None
-
-    def _hear(self, doing: str, share: float | None) -> None:
-        self.news = doing, share
-
-    def run(self) -> None:
-        try:
-            with progress.watching(self._hear):
-                self.result = self._work()
-        except BaseException as failure:
-            self.failure = failure
-        self.over.set()
 
 
 def _line(doing: str, share: float | None, seconds: float, ascii: bool) -> str:
@@ -51,7 +27,7 @@ def _line(doing: str, share: float | None, seconds: float, ascii: bool) -> str:
     return f"{(full * int(BAR_WIDTH * share)).ljust(BAR_WIDTH, empty)} {words}"
 
 
-def _show_until_over(job: _Job[T], ascii: bool) -> None:
+def _show_until_over(job: Job[T], ascii: bool) -> None:
     started = time.monotonic()
     if job.over.wait(QUIET_SECONDS):
         return
@@ -71,10 +47,12 @@ def leave(message: str) -> NoReturn:
 
 
 def attend(work: Callable[[], T], ascii: bool, cancel: threading.Event | None = None) -> T:
-    """Ctrl-C ends the program, unless there is a `cancel` to set and the work soon heeds it."""
-    job = _Job(work)
+    """Ctrl-C ends the program, unless there is a `cancel` to set and the work soon heeds it.
+
+    The work is in a thread, because the main one hears no signal while it is in C code.
+    """
+    job = Job(work, "Loading")
     try:
-        job.start()
         if sys.stderr.isatty():
             _show_until_over(job, ascii)
         while not job.over.wait(FRAME_SECONDS):  # on Windows, an endless wait is deaf to Ctrl-C
@@ -84,6 +62,4 @@ def attend(work: Callable[[], T], ascii: bool, cancel: threading.Event | None = 
             cancel.set()
         if not (cancel and job.over.wait(GRACE_SECONDS)):
             leave("Stopped.")
-    if job.failure:
-        raise job.failure
-    return job.result
+    return job.result()

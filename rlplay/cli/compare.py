@@ -13,19 +13,21 @@ import click
 
 from rlplay.cli import flags
 from rlplay.cli.attend import attend, leave
-from rlplay.cli.output import Printer, print_json
+from rlplay.cli.output import Printer, note_if_cut_off, print_json
 from rlplay.core import progress
 from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.numbers import plural
-from rlplay.core.options import spelling
-from rlplay.lab.compare import USUAL_EPISODES, USUAL_SEEDS, compare
-from rlplay.lab.comparison import Comparison
-from rlplay.lab.exports import check_figure
+from rlplay.core.options import defaults, spelling
+from rlplay.experiments.compare import USUAL_EPISODES, USUAL_SEEDS, compare
+from rlplay.experiments.comparison import Comparison
+from rlplay.experiments.exports import check_figure
+from rlplay.experiments.measures import MEASURES
+from rlplay.lab.catalogue import load
 from rlplay.lab.files import check_writable
-from rlplay.lab.measures import MEASURES
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
 
 PLOT_HEIGHT, WIDEST_PLOT = 17, 118
+MOST_DESCRIBED = 8  # agents; the JSON has the options of all
 NOTES = {
     "return": "return and length: per episode, over the last tenth of a run.",
     "regret": "regret: the best possible return less the actual one, summed over the run.",
@@ -94,6 +96,11 @@ def _print_report(out: Printer, found: Comparison, length: str) -> None:
     out.say()
     table = found.table()
     out.table(table)
+    out.say()
+    for result in found.agents[:MOST_DESCRIBED]:
+        own = {k: x for k, x in result.options.items() if k not in defaults(LEVEL_OPTIONS)}
+        if words := ", ".join(f"{k}={x}" for k, x in own.items() if x is not None):
+            out.say(f"{result.agent} has {words}")
     notes = [NOTES[name] for name in table[0] if name in NOTES]
     if notes:
         out.say("\n".join(["", "± gives the 95% interval for the mean over seeds.", *notes]))
@@ -153,7 +160,8 @@ def compare_command(
     cancel = threading.Event()
     options |= {"sweep": _read_sweeps(sweep), "progress": _report, "cancel": cancel}
     with redirect_stdout(sys.stderr):  # an agent may print
-        found = attend(partial(compare, level, agents, **flags.given(options)), look.ascii, cancel)
+        loaded = attend(partial(load, level, options["seed"]), look.ascii)
+        found = attend(partial(compare, loaded, agents, **flags.given(options)), look.ascii, cancel)
     finished = sum(result.seeds for result in found.agents)
     try:
         if csv and finished:
@@ -166,6 +174,8 @@ def compare_command(
         else:
             length = plural(steps or options["episodes"] or USUAL_EPISODES, found.unit[:-1])
             _print_report(Printer(look), found, length)
-    if not found.complete:
+    if found.complete:
+        note_if_cut_off(loaded, look.ascii)
+    else:
         total = plural(found.seeds * len(found.agents), "run")
         leave(f"Stopped early, with {finished:,} of {total} finished.")

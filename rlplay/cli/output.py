@@ -13,6 +13,7 @@ from rlplay.core.board import Board, Cell
 from rlplay.core.numbers import fit, fixed
 from rlplay.core.world import ARROWS, World
 from rlplay.lab.by_state import BLOCK, ByState
+from rlplay.lab.level import CUT_OFF, Level
 from rlplay.tui.look import Look
 from rlplay.worlds.cells import column_name
 from rlplay.worlds.grid import Grid
@@ -137,3 +138,9 @@ class Printer:
             self._arms(world, by_action)
         else:
             self._states(world, v, best)
+
+
+def note_if_cut_off(level: Level, ascii: bool) -> None:
+    """On stderr, for where stdout has no place for it."""
+    if attend(lambda: level.exit_is_cut_off, ascii):
+        click.echo(CUT_OFF, err=True)

@@ -107,7 +107,7 @@ def race_command(
 
     For example: rlplay race cliff q-learning sarsa
     """
-    from rlplay.lab.race import Race
+    from rlplay.experiments.race import Race
     from rlplay.tui.screens.race import RaceScreen
 
     race = attend(partial(Race, level, agents, seed, **given(flags)), ascii)

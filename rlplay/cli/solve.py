@@ -6,13 +6,40 @@ import click
 
 from rlplay.cli import flags
 from rlplay.cli.attend import attend
-from rlplay.cli.output import Printer, print_json
+from rlplay.cli.output import Printer, note_if_cut_off, print_json
+from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions
-from rlplay.core.numbers import fixed, plural
+from rlplay.core.numbers import fixed, percent, plural, short
 from rlplay.core.options import GAMMA, POLICY, describe
+from rlplay.lab.level import CUT_OFF
+from rlplay.lab.plan import Plan
 from rlplay.lab.solution import Solution, solve
 from rlplay.planning.planners import PLANNERS, POLICY_ITERATION, SAMPLES
+from rlplay.planning.sums import action_sums, counted_actions
 from rlplay.worlds import grid
+
+MOST_EXPLAINED = 10_000  # states times sweeps
+
+
+def _print_working(out: Printer, solution: Solution) -> None:
+    world = solution.level.world
+    if solution.sweeps * len(world.states) > MOST_EXPLAINED:
+        raise InputError(
+            f"--explain writes out up to {MOST_EXPLAINED:,} values. Make fewer sweeps."
+        )
+    options = {option.name: solution.options[option.name] for option in solution.in_use}
+    plan = Plan(solution.level, solution.method, solution.seed, **options)
+    for _ in range(solution.sweeps):
+        plan.step()
+        sweep = plan.last
+        out.say(f"Sweep {sweep.k}: {plan.planner.rule}", bold=True)
+        for s in world.states[world.choices[world.states] > 0].tolist():
+            out.say(f"  V({world.name(s)}) = {short(sweep.v[s])}")
+            for a in counted_actions(sweep, s):
+                chance = "" if sweep.pi is None else f" ({percent(sweep.pi[s, a])})"
+                sums = next(action_sums(sweep, s, a, world.actions(s)[a]))
+                out.say(f"      {sums.name}{chance}: {sums.working} = {sums.result}")
+        out.say()
 
 
 def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
@@ -28,7 +55,7 @@ def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
     if "policy" in solution.options:
         out.say("The values are the fixed policy's. The actions are greedy on them.")
     if cut_off:
-        out.say("No exit can be reached from the start.")
+        out.say(CUT_OFF)
 
 
 @click.command("solve")
@@ -42,6 +69,7 @@ def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
     metavar="K",
     help="Stop after exactly K synchronous sweeps from zero.",
 )
+@click.option("--explain", is_flag=True, help="With --sweeps, write out every sum.")
 @flags.json_flag
 @flags.seed_flag
 @flags.look_flags
@@ -50,15 +78,21 @@ def solve_command(
     level: str,
     method: str | None,
     sweeps: int | None,
+    explain: bool,
     as_json: bool,
     ascii: bool,
     color: str | None,
     **options: Any,
 ) -> None:
     """Find the optimal values of LEVEL from its true model; or, with --policy, that policy's."""
+    if explain and (as_json or sweeps is None):
+        raise InputError("--explain needs --sweeps, such as --sweeps 2, and is not for --json.")
     look = flags.detect_look(ascii, color)
     solution = attend(lambda: solve(level, method, sweeps, **flags.given(options)), look.ascii)
+    if explain:
+        _print_working(Printer(look), solution)
     if as_json:
         print_json(attend(solution.findings, look.ascii), look.ascii)
+        note_if_cut_off(solution.level, look.ascii)
     else:
         _print_report(Printer(look), solution, exact=sweeps is None)

@@ -8,13 +8,14 @@ import numpy as np
 
 from rlplay.cli import flags
 from rlplay.cli.attend import attend
-from rlplay.cli.output import Printer, print_json
+from rlplay.cli.output import Printer, note_if_cut_off, print_json
 from rlplay.core import progress
 from rlplay.core.errors import HaltError, InputError
 from rlplay.core.numbers import fixed, percent, plural
 from rlplay.core.options import describe
 from rlplay.lab.files import check_writable
 from rlplay.lab.ledger import REWARDED, WINS
+from rlplay.lab.level import CUT_OFF
 from rlplay.lab.run import Run
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
 
@@ -109,7 +110,7 @@ def _print_report(out: Printer, run: Run, evaluation: dict[str, float] | None) -
         wins = f", {percent(evaluation['win_rate'])} won" if "win_rate" in evaluation else ""
         out.say(f"Greedy episodes: mean return {fixed(evaluation['mean_return'], 4)}{wins}.")
     if truths.cut_off:
-        out.say("No exit can be reached from the start.")
+        out.say(CUT_OFF)
     if not run.rig.ledger.clock[REWARDED]:
         out.say("No reward has been seen yet, so there was nothing to learn from.")
 
@@ -157,6 +158,7 @@ def train_command(
         extras = {"evaluation": evaluation, "diverged": diverged}
         extras = {name: extra for name, extra in extras.items() if extra}
         print_json(attend(run.findings, look.ascii) | extras, look.ascii)
+        note_if_cut_off(run.level, look.ascii)
     else:
         _print_report(Printer(look), run, evaluation)
     if diverged:

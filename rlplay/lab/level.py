@@ -14,6 +14,8 @@ from rlplay.planning.bellman import Bellman
 from rlplay.planning.graph import Graph
 from rlplay.planning.optimum import Solved, best_return, optimum
 
+CUT_OFF = "No exit can be reached from the start."
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Level:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rlplay.core.arrays import Ints, constant
 from rlplay.core.errors import InputError, quote
-from rlplay.core.kernel import kernel, quickest
+from rlplay.core.kernel import FEW_LOOPS, kernel, quickest
 from rlplay.core.world import OFFSETS
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE, cell_name
 from rlplay.worlds.map_text import map_lines, refuse_ragged
@@ -128,7 +128,7 @@ def read_maze(file: ChaseFile) -> tuple[tuple[int, int], Maze]:
     size = len(spots)
     distance, nearest = np.full((size, size), FAR, np.int16), np.zeros((size, size), np.int16)
     args = exits, to, distance, nearest
-    quickest(_measure, args, size * size * 2e-6)(*args)
+    quickest(_measure, args, size * size * 2e-6, FEW_LOOPS)(*args)
     for dot in dots:
         if distance[players[0], dot] == FAR:
             raise InputError(

@@ -24,6 +24,12 @@ SCREENS = (
     ("open saved.rlplay", "PAUSED", "."),
     ("race cliff q-learning sarsa", "step", "v"),
     ("fit", "capacity", "."),
+    ("lesson", "Lessons", "j"),
+    ("lesson rewards", "page 1", "\r"),
+    ("challenge windy-maze", "steps left", "h"),
+    ("quiz", "Question", "\t"),
+    ("edit --maze", "Editor", "m"),
+    ("edit grid.toml", "Editor", "l"),
 )
 PRESSES = 8
 BARE = """

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from rlplay.core.errors import InputError, quote, unknown
 from rlplay.core.numbers import read_number
 from rlplay.course.lessons.outlook import Outlook
+from rlplay.experiments.race import Race
 from rlplay.lab.fitting import MOST_WEIGHTS, Fit
 from rlplay.lab.plan import Plan
-from rlplay.lab.race import Race
 from rlplay.lab.run import Run
 from rlplay.lab.settings import read_count
 

@@ -8,9 +8,9 @@ from rlplay.core.errors import InputError, quote
 from rlplay.core.journal import last_updates
 from rlplay.core.mdp import outcomes
 from rlplay.course.lessons.deeds import Subject
-from rlplay.lab.compare import compare
+from rlplay.experiments.compare import compare
+from rlplay.experiments.race import Race
 from rlplay.lab.ledger import WINS
-from rlplay.lab.race import Race
 from rlplay.lab.route import likeliest_route
 from rlplay.planning.optimum import evaluate
 

@@ -13,12 +13,12 @@ import msgspec
 from rlplay.core.errors import InputError, printable, quote, unknown
 from rlplay.course.lessons.deeds import Deed, Subject, read_deed
 from rlplay.course.progress import Record
+from rlplay.experiments.race import Race
 from rlplay.lab.catalogue import built_in_names, load
 from rlplay.lab.files import read_text
 from rlplay.lab.fitting import Fit
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level
-from rlplay.lab.race import Race
 from rlplay.lab.session import Session, start
 from rlplay.lab.settings import split_agent
 from rlplay.lab.toml_file import convert, read_toml, respell

@@ -5,7 +5,7 @@ from collections import deque
 from rlplay.course.lessons.deeds import MOST_STEPS, Deed, Subject
 from rlplay.course.lessons.lesson import Lesson, Page
 from rlplay.course.lessons.outlook import Outlook
-from rlplay.lab.race import Race
+from rlplay.experiments.race import Race
 from rlplay.lab.run import Run
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlplay.core.arrays import Floats, Ints
 from rlplay.core.numbers import fit
-from rlplay.lab.comparison import Band, heights
+from rlplay.experiments.comparison import Band, heights
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.look import Ink, Look
 from rlplay.tui.plot import Plot

@@ -8,8 +8,8 @@ from textual import events
 from rlplay.core.errors import InputError
 from rlplay.course.lessons.lesson import Lesson, Studied
 from rlplay.course.lessons.walk import Walk
+from rlplay.experiments.race import Race
 from rlplay.lab.fitting import Fit
-from rlplay.lab.race import Race
 from rlplay.tui import keys
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.cues import cue_for

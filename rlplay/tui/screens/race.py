@@ -8,9 +8,9 @@ from typing import Any
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import fit
 from rlplay.course.lessons.outlook import Outlook
-from rlplay.lab.compare import compare
-from rlplay.lab.comparison import Comparison
-from rlplay.lab.race import MOST_RACERS, Race
+from rlplay.experiments.compare import compare
+from rlplay.experiments.comparison import Comparison
+from rlplay.experiments.race import MOST_RACERS, Race
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session, recipe, spec
 from rlplay.tui import keys

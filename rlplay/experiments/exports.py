@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import plural
-from rlplay.lab.comparison import Band, Comparison, heights
+from rlplay.experiments.comparison import Band, Comparison, heights
+from rlplay.experiments.measures import MEASURES
 from rlplay.lab.files import File, as_text, write_whole
-from rlplay.lab.measures import MEASURES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -12,8 +12,8 @@ import traceback
 from contextlib import suppress
 
 from rlplay.core.errors import InputError
-from rlplay.lab.batch import Batch
-from rlplay.lab.measures import Tally
+from rlplay.experiments.batch import Batch
+from rlplay.experiments.measures import Tally
 
 
 class Worker:

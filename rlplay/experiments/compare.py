@@ -7,13 +7,13 @@ from concurrent.futures import CancelledError, Executor
 from contextlib import suppress
 
 from rlplay.core.errors import InputError
-from rlplay.lab.batch import Batch, batches
+from rlplay.experiments.batch import Batch, batches
+from rlplay.experiments.comparison import Comparison, read_measure, sum_up
+from rlplay.experiments.crew import Crew, cores
+from rlplay.experiments.entrants import Entrant, Sweep, enter
+from rlplay.experiments.measures import Span, Tally, best_return, merge
 from rlplay.lab.catalogue import Source, load
-from rlplay.lab.comparison import Comparison, read_measure, sum_up
-from rlplay.lab.crew import Crew, cores
 from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
-from rlplay.lab.entrants import Entrant, Sweep, enter
-from rlplay.lab.measures import Span, Tally, best_return, merge
 from rlplay.lab.settings import read_count, read_seed
 from rlplay.worlds.bandit import BanditBlueprint
 

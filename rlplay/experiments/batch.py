@@ -10,10 +10,19 @@ import numpy as np
 
 from rlplay.core.kernel import PATIENCE_SECONDS, quickest, worth_compiling
 from rlplay.core.step import NONE
-from rlplay.lab.entrants import Entrant
+from rlplay.experiments.entrants import Entrant
+from rlplay.experiments.measures import (
+    Scores,
+    Span,
+    Tally,
+    best_return,
+    score,
+    stack,
+    tally,
+    value_error,
+)
+from rlplay.experiments.relay import Tick, new_relay, run_relay, run_seeds, suits
 from rlplay.lab.loop import NO_LIMIT, run_steps
-from rlplay.lab.measures import Scores, Span, Tally, best_return, score, stack, tally, value_error
-from rlplay.lab.relay import Tick, new_relay, run_relay, run_seeds, suits
 from rlplay.lab.run import Run
 
 MOST_LENGTH = 100_000  # of a batch's runs together, unless one alone is longer

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from rlplay.core.errors import InputError
+from rlplay.experiments.entrants import enter
 from rlplay.lab.catalogue import Source, load
-from rlplay.lab.entrants import enter
 from rlplay.lab.settings import read_seed
 
 MOST_RACERS = 4

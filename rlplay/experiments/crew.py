@@ -9,10 +9,10 @@ from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecu
 from itertools import chain, islice
 
 from rlplay.core.kernel import PATIENCE_SECONDS
-from rlplay.lab.batch import Batch
-from rlplay.lab.measures import Tally
-from rlplay.lab.relay import Tick
-from rlplay.lab.worker import Worker
+from rlplay.experiments.batch import Batch
+from rlplay.experiments.measures import Tally
+from rlplay.experiments.relay import Tick
+from rlplay.experiments.worker import Worker
 
 POLL_SECONDS = 0.05
 LEAST_AHEAD = 128  # batches handed out and not yet collected, which bounds memory

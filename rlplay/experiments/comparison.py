@@ -11,8 +11,8 @@ from rlplay.core.arrays import Floats, Ints
 from rlplay.core.errors import unknown
 from rlplay.core.numbers import fixed, plural
 from rlplay.core.options import Values
-from rlplay.lab.entrants import Entrant
-from rlplay.lab.measures import MEASURES, Span, Tally
+from rlplay.experiments.entrants import Entrant
+from rlplay.experiments.measures import MEASURES, Span, Tally
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -130,13 +130,13 @@ class Comparison(Record):
         ]
 
     def to_csv(self, path: str | PathLike[str]) -> None:
-        from rlplay.lab.exports import write_csv
+        from rlplay.experiments.exports import write_csv
 
         write_csv(self, path)
 
     def plot(self, path: str | PathLike[str] | None = None, measure: str | None = None) -> "Figure":
         """A matplotlib figure, which is also saved if there is a path."""
-        from rlplay.lab.exports import draw_figure, save_figure
+        from rlplay.experiments.exports import draw_figure, save_figure
 
         figure = draw_figure(self, read_measure(measure or self.measure))
         if path is not None:

@@ -12,10 +12,10 @@ from rlplay.core.kernel import compiled, kernel
 from rlplay.core.rng import Rng, stream
 from rlplay.core.step import NONE
 from rlplay.core.world import World
+from rlplay.experiments.measures import Scores, Span, best_return, by_episode, score, stack
 from rlplay.lab.engine import BURST_SECONDS
 from rlplay.lab.ledger import EPISODES, MOST_POINTS, STEPS, Curve
 from rlplay.lab.loop import AGENT_STREAM, NO_LIMIT, WORLD_STREAM, Rig, run_steps, start_episode
-from rlplay.lab.measures import Scores, Span, best_return, by_episode, score, stack
 from rlplay.lab.run import Run
 from rlplay.worlds.bandit import ARMS_STREAM, BanditBlueprint, draw_means
 

@@ -1,0 +1,1 @@
+"""Learners side by side: in a race, or over many seeds."""
