@@ -90,6 +90,10 @@ def _print_plot(out: Printer, found: Comparison) -> None:
         click.echo(line.rstrip(), color=colours is not None)
 
 
+def _shown(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
 def _print_report(out: Printer, found: Comparison, length: str) -> None:
     out.say(f"{found.title} · {plural(found.seeds, 'seed')} from {found.seed} · {length}", True)
     _print_plot(out, found)
@@ -97,9 +101,10 @@ def _print_report(out: Printer, found: Comparison, length: str) -> None:
     table = found.table()
     out.table(table)
     out.say()
+    of_level = defaults(LEVEL_OPTIONS)
     for result in found.agents[:MOST_DESCRIBED]:
-        own = {k: x for k, x in result.options.items() if k not in defaults(LEVEL_OPTIONS)}
-        if words := ", ".join(f"{k}={x}" for k, x in own.items() if x is not None):
+        own = (k for k, x in result.options.items() if x is not None and k not in of_level)
+        if words := ", ".join(f"{k}={_shown(result.options[k])}" for k in own):
             out.say(f"{result.agent} has {words}")
     notes = [NOTES[name] for name in table[0] if name in NOTES]
     if notes:

@@ -24,9 +24,7 @@ MOST_EXPLAINED = 10_000  # states times sweeps
 def _print_working(out: Printer, solution: Solution) -> None:
     world = solution.level.world
     if solution.sweeps * len(world.states) > MOST_EXPLAINED:
-        raise InputError(
-            f"--explain writes out up to {MOST_EXPLAINED:,} values. Make fewer sweeps."
-        )
+        raise InputError(f"--explain is limited to {MOST_EXPLAINED:,} values. Make fewer sweeps.")
     options = {option.name: solution.options[option.name] for option in solution.in_use}
     plan = Plan(solution.level, solution.method, solution.seed, **options)
     for _ in range(solution.sweeps):

@@ -11,6 +11,7 @@ from rlplay.course.lessons.outlook import Outlook
 from rlplay.experiments.compare import compare
 from rlplay.experiments.comparison import Comparison
 from rlplay.experiments.race import MOST_RACERS, Race
+from rlplay.lab.ledger import REWARDED
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session, recipe, spec
 from rlplay.tui import keys
@@ -82,7 +83,8 @@ class RaceScreen(Live):
 
     def __init__(self, host: CanvasApp, race: Race, speed: float = RACE_SPEED) -> None:
         super().__init__()
-        self._host, self.view = host, "policy"
+        self._host = host
+        self._chosen_view: str | None = None
         self.bands: Bands | None = None
         self.pacer = Pacer(self, host.redraw, speed)
         self._enter(race)
@@ -107,7 +109,13 @@ class RaceScreen(Live):
         self._stop()
 
     def look_as(self, outlook: Outlook, panels: Sequence[str]) -> None:
-        self.view = outlook.view or self.view
+        self._chosen_view = outlook.view or self._chosen_view
+
+    @property
+    def view(self) -> str:
+        """Until all have met a reward, where they have been says more than their policies."""
+        rewarded = all(run.rig.ledger.clock[REWARDED] or not run.steps for run in self.race.runs)
+        return self._chosen_view or ("policy" if rewarded else "visits")
 
     def warm_up(self) -> None:
         for run in self.race.runs:
@@ -218,7 +226,8 @@ class RaceScreen(Live):
             for name in view_names(self.scenes[0])
             if all(name in view_names(s) for s in self.scenes)
         ]
-        self.view = names[(names.index(self.view) + step) % len(names) if self.view in names else 0]
+        at = names.index(self.view) + step if self.view in names else 0
+        self._chosen_view = names[at % len(names)]
 
     def action_bands(self) -> None:
         if RATION.limited:  # no ration could hold its thread
