@@ -47,6 +47,7 @@ class Terminal:
             start_new_session=True,
             preexec_fn=_take_terminal,
         )
+        self._name = os.ttyname(far_end)
         os.close(far_end)
 
     def __enter__(self):
@@ -62,6 +63,22 @@ class Terminal:
     def text(self):
         rows = (self.screen.buffer[y] for y in range(self.screen.lines))
         return "\n".join("".join(row[x].data for x in range(self.screen.columns)) for row in rows)
+
+    @property
+    def left_on(self):
+        """What the program has changed in the terminal, and not put back."""
+        modes = dict(re.findall(r"\x1b\[\?(\d+)([hl])", self.output.decode(errors="replace")))
+        changed = [mode for mode, state in modes.items() if (state == "h") != (mode in ("7", "25"))]
+        keyboard = len(re.findall(rb"\x1b\[>\d+u", self.output)) > self.output.count(b"\x1b[<u")
+        cooked = termios.ECHO | termios.ICANON | termios.ISIG
+        raw = termios.tcgetattr(self._fd)[3] & cooked != cooked
+        return changed + ["keyboard"] * keyboard + ["raw"] * raw
+
+    def stall(self):
+        """Take no more output, like a link that has died unnoticed."""
+        far_end = os.open(self._name, os.O_RDWR | os.O_NOCTTY)
+        termios.tcflow(far_end, termios.TCOOFF)
+        os.close(far_end)
 
     def hang_up(self):
         fd, self._fd = self._fd, -1

@@ -2,6 +2,7 @@
 
 import os
 from collections import deque
+from contextlib import suppress
 from pathlib import Path
 
 from rlplay.core.errors import InputError, printable
@@ -126,7 +127,11 @@ class Editing:
         draft, earlier = self.draft if self.unsaved else None, self.kept_at
         if draft is self._kept:
             return
-        name = os.path.realpath(self.name) if self.has_file else self.name + EDITED
+        name = self.name + EDITED
+        with suppress(FileNotFoundError):  # the current folder has been removed
+            name = os.path.realpath(self.name) if self.has_file else name
+        if name != printable(name):  # a path that is not UTF-8 cannot be stored
+            name = printable(self.path.name) + EDITED
         self.kept_at = kept_drafts.keep(Kept(draft, name, self.original)) if draft else None
         self._kept = draft
         if earlier:

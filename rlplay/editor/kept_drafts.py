@@ -4,12 +4,14 @@ import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import numpy as np
 
 from rlplay.core.errors import InputError
-from rlplay.editor.draft import Draft
+from rlplay.core.options import read_options
+from rlplay.editor.draft import OPTIONS, Draft
 from rlplay.lab.files import make_folder, state_folder, write_whole
 
 
@@ -17,7 +19,20 @@ class Kept(msgspec.Struct):
     draft: Draft
     name: str  # of the level or file that it came from
     original: str  # that file's text
-    time: float = msgspec.field(default_factory=time.time)
+    time: Annotated[float, msgspec.Meta(ge=0, le=1e10)] = msgspec.field(default_factory=time.time)
+
+
+def _hangs_together(draft: Draft) -> bool:
+    """A damaged file may still be good JSON."""
+    cells, arrows = draft.cells, draft.arrows
+    return bool(
+        cells.dtype.kind == "i"
+        and cells.shape[1:] == (len(draft.wind),)
+        and 0 <= cells.min() <= cells.max() < len(draft.legend)
+        and (arrows is None or (arrows.dtype, arrows.shape) == (bool, (*cells.shape, 4)))
+        and draft.options.keys() == {option.name for option in OPTIONS}
+        and draft.options == read_options(draft.options, OPTIONS)
+    )
 
 
 def folder() -> Path:
@@ -43,5 +58,6 @@ def all_kept() -> dict[Path, Kept]:
     with suppress(OSError, InputError):
         for path in folder().glob("*.json"):
             with suppress(OSError, ValueError):
-                found[path] = decoder.decode(path.read_bytes())
+                if _hangs_together((kept := decoder.decode(path.read_bytes())).draft):
+                    found[path] = kept
     return dict(sorted(found.items(), key=lambda item: -item[1].time))

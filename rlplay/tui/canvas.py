@@ -45,8 +45,14 @@ class Canvas:
 
     def put(self, x: int, y: int, glyphs: Sequence[Glyph]) -> None:
         if 0 <= y < self.height and 0 <= x < self.width:
-            glyphs, left = glyphs[: self.width - x], self._x + x
-            self.rows[self._y + y][left : left + len(glyphs)] = glyphs
+            glyphs, row, left = glyphs[: self.width - x], self.rows[self._y + y], self._x + x
+            right = left + len(glyphs)
+            # Half a wide character would shift the rest of the row, so the other half goes too.
+            if glyphs and not row[left][0]:
+                row[left - 1] = (" ", *row[left - 1][1:])
+            if glyphs and right < len(row) and not row[right][0]:
+                row[right] = (" ", *row[right][1:])
+            row[left:right] = glyphs
 
     def fill(self, colour: Colour, character: str = " ", fg: Colour = None) -> None:
         row = [(self.look.spell(character), fg, colour, False, False)] * self.width
@@ -179,5 +185,5 @@ def _columns(text: str) -> list[str]:
         if width := cell_len(character):
             columns += [character, ""][:width]
         elif columns and character not in "\u200d\ufe0f":  # terminals disagree on their width
-            columns[-1] += character
+            columns[-1 if columns[-1] else -2] += character
     return columns

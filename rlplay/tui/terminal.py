@@ -1,4 +1,4 @@
-"""Where the app meets the terminal. Every use of Textual's private hooks is in this module.
+"""Where the app meets the terminal. Only this, driver.py and delivery.py use Textual's internals.
 
 Textual resends whole lines, and queues frames that a slow link cannot carry. So the app sends only
 the cells that changed, asks the terminal where its cursor is, and draws nothing more until it has
@@ -7,46 +7,38 @@ link, frames are spaced as if it were slow.
 """
 
 import asyncio
-import codecs
 import os
 import signal
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any, NoReturn, Protocol, cast
 
 from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.driver import Driver
+from textual.screen import Screen
 
 from rlplay.course.desk import Desk
 from rlplay.tui.canvas import Canvas
+from rlplay.tui.delivery import deliver, settled_screen
 from rlplay.tui.look import Look
-from rlplay.tui.pacer import RATION, Ration
+from rlplay.tui.pacer import FRAME_SECONDS, RATION, Ration
 from rlplay.tui.wire import Wire
 
 ASK_POSITION = "\x1b[6n"
 ANSWER_SECONDS = 5.0  # after this, the answer counts as lost
 SLOW_BYTES_PER_SECOND = 80_000  # what a 1 Mbit/s link carries with room to spare
+GRACE_SECONDS = 3.0  # for a terminal to take the last bytes, once the app has been told to end
 
 
 class Painter(Protocol):
     def paint_whole(self, canvas: Canvas) -> None: ...
-
-
-class _KeyDecoder(codecs.getincrementaldecoder("utf-8")):  # type: ignore[misc]
-    """Textual's own crashes on a stray byte, and spins when the terminal has gone."""
-
-    def __init__(self) -> None:
-        super().__init__("replace")
-
-    def decode(self, data: bytes, final: bool = False) -> str:
-        if not data:
-            raise EOFError
-        return str(super().decode(data, final))
 
 
 class CanvasApp(App[None], inherit_bindings=False):
@@ -69,22 +61,36 @@ class CanvasApp(App[None], inherit_bindings=False):
         self._unanswered = 0
         self._lost_at = self._carried_at = 0.0
         self._retry: asyncio.TimerHandle | None = None
+        self._painted: Screen[Any] | None = None
+        self._pressed_on: Screen[Any] | None = None
         self._farewell: Callable[[], str] | None = None
 
     def get_driver_class(self) -> type[Driver]:
         if sys.platform == "win32":
             return super().get_driver_class()
-        from textual.drivers import linux_driver
+        from rlplay.tui.driver import Forgiving
 
-        class Forgiving(linux_driver.LinuxDriver):
-            def run_input_thread(self) -> None:
-                try:
-                    super().run_input_thread()
-                except (EOFError, OSError):
-                    self._app.call_later(cast(CanvasApp, self._app).hang_up)
-
-        vars(linux_driver)["getincrementaldecoder"] = lambda encoding: _KeyDecoder
         return Forgiving
+
+    async def on_event(self, event: events.Event) -> None:
+        if event.is_forwarded or not isinstance(event, events.InputEvent | events.Paste):
+            await super().on_event(event)
+        elif not self._leaving:
+            await self._hand_over(event)
+            if isinstance(event, events.MouseDown):
+                self._pressed_on = self.screen
+            elif isinstance(event, events.MouseUp) and self._pressed_on is self.screen:
+                self._pressed_on = None
+                await self._hand_over(events.Click.from_event(self.screen, event))
+
+    async def _hand_over(self, event: events.Event) -> None:
+        screen = await settled_screen(self)
+        # The last frame may offer what is no longer there: a closed menu, or another state's action.
+        if isinstance(event, events.Click) or (
+            isinstance(event, events.MouseEvent) and self._painted is not screen
+        ):
+            self._paint()
+        await deliver(self, screen, event)
 
     def redraw(self) -> None:
         """Soon, and once, however often it is asked."""
@@ -104,6 +110,8 @@ class CanvasApp(App[None], inherit_bindings=False):
             self._unanswered = 0
         if self._terminal_answers and self._unanswered:
             return self._lost_at - now
+        if getattr(self._driver, "backed_up", False):
+            return FRAME_SECONDS
         blind = self._multiplexed or not self._terminal_answers
         return max(self._carried_at - now if blind else 0, self.painting.owed)
 
@@ -119,11 +127,14 @@ class CanvasApp(App[None], inherit_bindings=False):
         if not (self._screen_stack and hasattr(self.screen, "paint_whole") and self._driver):
             return
         with RATION.spending(), self.painting.spending():
-            width, height = map(min, self.size, self.LARGEST)
-            self.canvas = Canvas(width, height, self.look)
-            cast(Painter, self.screen).paint_whole(self.canvas)
+            self._paint()
             if not self.is_headless and (changes := self._wire.update(self.canvas)):
                 self._send(self._driver, changes)
+
+    def _paint(self) -> None:
+        width, height = map(min, self.size, self.LARGEST)
+        self.canvas, self._painted = Canvas(width, height, self.look), self.screen
+        cast(Painter, self.screen).paint_whole(self.canvas)
 
     def _send(self, driver: Driver, changes: str) -> None:
         self._begin_update()
@@ -163,35 +174,37 @@ class CanvasApp(App[None], inherit_bindings=False):
         return handled
 
     async def action_quit(self) -> None:
+        self._quit_when_answered()
+
+    def _quit_when_answered(self, tries: int = 50) -> None:
         """An answer that came after the app had gone would be typed into the shell."""
         self._leaving = True
-        self._quit_when_answered(tries=50)
-
-    def _quit_when_answered(self, tries: int) -> None:
         if self._terminal_answers and self._unanswered and tries:
             asyncio.get_running_loop().call_later(0.01, self._quit_when_answered, tries - 1)
         else:
             self.exit()
 
     def hang_up(self) -> None:
-        """The terminal has gone, and Textual would wait for ever to write its last bytes."""
-        if self._farewell:
-            self._farewell()
-        os._exit(0)
+        """On a signal, or when the terminal has gone. It may be there still, or there but stuck."""
+        if not self._farewell:
+            os._exit(0)
+        self._farewell()
+        threading.Timer(GRACE_SECONDS, os._exit, [0]).start()
+        self._quit_when_answered()
 
     def on_load(self) -> None:
         # While the compiler or the solver works in a thread, each hop of a key waits this long.
         sys.setswitchinterval(0.001)
         if self._farewell and sys.platform != "win32":
-            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, self.hang_up)
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+            for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(number, self.hang_up)
 
     def run_to_the_end(self, farewell: Callable[[], str]) -> NoReturn:
-        """`farewell` is called however the app ends, and what it returns is printed.
+        """`farewell` is called once, however the app ends, and what it returns is printed.
 
         Then the process leaves at once: a compiler or a solver may still be at work.
         """
-        self._farewell = farewell
+        self._farewell = farewell = cache(farewell)
         self.run()
         with suppress(OSError):
             print(farewell(), end="", flush=True)

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+import msgspec
 import numpy as np
 
 from rlplay.core.agent import Readout, Scale
@@ -12,7 +13,7 @@ from rlplay.core.board import Cell
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions, best_values
 from rlplay.core.step import Step
-from rlplay.course.challenges.challenge import Challenge
+from rlplay.course.challenges.challenge import LEAST_SKILL, Challenge
 from rlplay.course.progress import Progress, Record
 from rlplay.lab.ledger import AGE
 from rlplay.lab.run import Run
@@ -21,8 +22,8 @@ MOST_SEEDS_KEPT = 200
 
 
 class Best(Record):
-    stars: int = 0
-    skill: float | None = None
+    stars: Annotated[int, msgspec.Meta(ge=0, le=len(LEAST_SKILL))] = 0
+    skill: Annotated[float, msgspec.Meta(le=1)] | None = None
     seeds: list[int] = []  # of the worlds that have been revealed
 
 

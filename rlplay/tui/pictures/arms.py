@@ -130,7 +130,7 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
             plot.height,
             [
                 (
-                    f" {name} " if len(name) < across - 2 else name,
+                    f" {name} " if column.measure(name) < across - 2 else name,
                     look.badge if a == scene.selected else look.strong,
                 )
             ],

@@ -1,0 +1,34 @@
+"""Hands each key or click to the screen on top, and sees it through before the next.
+
+Textual passes them along several queues. Of two that come together, as over a slow link, the second
+would reach a screen that the first had closed, or miss one that it had opened.
+"""
+
+from typing import Any
+
+from textual import events
+from textual._callback import invoke
+from textual.app import App
+from textual.screen import Screen
+
+
+async def settled_screen(app: App[None]) -> Screen[Any]:
+    """As it opens, or hears how another closed, a screen may open or close one."""
+    screen = None
+    while screen is not app.screen:
+        screen = app.screen
+        await screen._mounted_event.wait()
+        await app._flush_next_callbacks()
+        await screen._flush_next_callbacks()
+    assert screen is not None
+    return screen
+
+
+async def deliver(app: App[None], screen: Screen[Any], event: events.Event) -> None:
+    key = event.key if isinstance(event, events.Key) else None
+    if key and await app._check_bindings(key, priority=True):
+        return
+    for _, handler in screen._get_dispatch_methods(event.handler_name, event):
+        await invoke(handler, event)
+    if key and not event._stop_propagation:
+        await app._check_bindings(key)
