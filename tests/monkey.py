@@ -3,13 +3,14 @@
 import asyncio
 import random
 from contextlib import asynccontextmanager
+from unittest.mock import AsyncMock
 
 from rich.cells import cell_len
 from textual import events
 from textual.geometry import Size
 from textual.keys import key_to_character
 
-from rlplay.tui.keys import is_bound
+from rlplay.tui.keys import action_of
 
 UNBOUND = "f5 ctrl+u ctrl+z home pagedown backspace delete tab enter space Z é 終 0 7 b y"
 # None of these, in any order, is a path out of the current folder.
@@ -60,7 +61,7 @@ class Monkey:
     def __init__(self, app, seed):
         self.app, self.rng = app, random.Random(seed)
         self.count, self.recent = 0, []
-        app.action_quit = lambda: None
+        app.action_quit = AsyncMock()
 
     @property
     def where(self):
@@ -108,7 +109,7 @@ class Monkey:
         keys = (*screen.KEYS, *screen.footer_keys())
         names = [self.rng.choice(both.split(",")) for k in keys for both in k.actions]
         name = self.rng.choice(names or ["enter", "escape"])
-        leaves = is_bound(name, [k for k in keys if k.shown == "esc"])
+        leaves = action_of(name, [k for k in keys if k.shown == "esc"])
         return key(self.rng.choice(names) if leaves else name)  # so that it stays a while
 
     def _point(self):

@@ -1,4 +1,4 @@
-"""A monkey on every screen. For a longer run: RLPLAY_MONKEY_SEEDS=1-50 pytest tests/test_stress.py"""
+"""A monkey on every screen. For a longer run, set RLPLAY_MONKEY_SEEDS=1-50."""
 
 import math
 import os

@@ -29,7 +29,7 @@ def _hangs_together(draft: Draft) -> bool:
         cells.dtype.kind == "i"
         and cells.shape[1:] == (len(draft.wind),)
         and 0 <= cells.min() <= cells.max() < len(draft.legend)
-        and (arrows is None or (arrows.dtype, arrows.shape) == (bool, (*cells.shape, 4)))
+        and (arrows is None or (arrows.dtype.kind, arrows.shape) == ("b", (*cells.shape, 4)))
         and draft.options.keys() == {option.name for option in OPTIONS}
         and draft.options == read_options(draft.options, OPTIONS)
     )

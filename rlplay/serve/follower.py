@@ -12,13 +12,13 @@ from rlplay.lab.session import Session
 from rlplay.serve.blackboard import Reader
 from rlplay.serve.snapshot import Snapshot
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import DOORS, QUIT, Key, action_of, bindings
+from rlplay.tui.keys import DOORS, QUIT, Key
 from rlplay.tui.pacer import FRAME_SECONDS, RATION, USUAL_SPEED, Pacer
 from rlplay.tui.screens.help import Help
 from rlplay.tui.screens.playground import Playground
 from rlplay.tui.terminal import CanvasApp
 
-FOLLOW = Key("g", "follow", "", {"g": "dismiss"})
+FOLLOW = Key("g", "follow", "Follow the lecturer again.", {"g": "dismiss"})
 FOLLOWING = (
     Key("c", "take a copy", "Take a copy of this run, and try things yourself.", {"c": "copy"}),
     *(door for door in DOORS if door.shown in "LCP"),
@@ -34,8 +34,9 @@ class _Lecturers(Pacer):
     running = False
 
 
-class Follower(Playground, inherit_bindings=False):
-    BINDINGS = bindings(FOLLOWING)
+class Follower(Playground):
+    KEYS = FOLLOWING
+    DEAD_KEY = "The lecturer is driving. Press c for a copy that you can drive yourself."
     pacer: _Lecturers
 
     def __init__(self, host: CanvasApp, session: Session, reader: Reader) -> None:
@@ -97,13 +98,9 @@ class Follower(Playground, inherit_bindings=False):
     def footer_keys(self) -> tuple[Key, ...]:
         return FOLLOWING
 
-    def on_key(self, event: events.Key) -> None:
-        event.prevent_default()  # the playground would speak of keys that are not here
-        if action_of(event.key, FOLLOWING):
-            return
-        self.notice = "The lecturer is driving. Press c for a copy that you can drive yourself."
+    async def press(self, event: events.Key) -> None:
         self._notice_until = time.monotonic() + NOTICE_SECONDS
-        self.app.redraw()
+        await super().press(event)
 
     def switch_to(self, session: Session | None) -> None:
         if session:
@@ -127,11 +124,8 @@ class Follower(Playground, inherit_bindings=False):
 
 
 class Copy(Playground):
-    BINDINGS = bindings([FOLLOW])
+    KEYS = (FOLLOW, *Playground.KEYS)
 
     def __init__(self, host: CanvasApp, session: Session, speed: float) -> None:
         super().__init__(host, session, False, speed)
         self.notice = "This copy is yours: try anything. Press g to follow the lecturer again."
-
-    def footer_keys(self) -> tuple[Key, ...]:
-        return (FOLLOW, *super().footer_keys())

@@ -15,7 +15,7 @@ from rlplay.serve.terms import Terms
 from rlplay.tui import layout
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.canvas import Canvas, Line
-from rlplay.tui.keys import Key, bindings
+from rlplay.tui.keys import Key
 from rlplay.tui.look import Look
 from rlplay.tui.pacer import FRAME_SECONDS, Ration
 from rlplay.tui.screens.bench import Bench
@@ -24,7 +24,7 @@ from rlplay.tui.screens.playground import Playground
 from rlplay.tui.screens.sheet import Sheet
 
 WRITING_SHARE = 1 / 10  # so a large table is written less often, and guests have time to read it
-GUESTS = Key("g", "guests", "", {"g": "guests"})
+GUESTS = Key("g", "guests", "How to join, and who is here.", {"g": "guests"})
 
 
 def _spell_out(rows: Iterable[tuple[str, str]], canvas: Canvas) -> list[Line]:
@@ -45,7 +45,7 @@ def _paint_invitation(box: Canvas, lines: Sequence[Line], footer: Line = ()) -> 
 
 
 class Lectern(Playground):
-    BINDINGS = bindings([GUESTS])
+    KEYS = (GUESTS, *Playground.KEYS)
     app: "PresenterApp"
     _begun = False
 
@@ -59,11 +59,13 @@ class Lectern(Playground):
             footer = [("g", box.look.accent), (" shows this again, and who is here", box.look.dim)]
             _paint_invitation(box, lines[: box.height - 2], footer)
 
-    def on_key(self, event: events.Key) -> None:
+    async def press(self, event: events.Key) -> None:
         self._begun = True
+        await super().press(event)
 
     def footer_keys(self) -> tuple[Key, ...]:
-        return (GUESTS._replace(word=plural(len(self.app.names), "guest")), *super().footer_keys())
+        guests, *others = super().footer_keys()
+        return (guests._replace(word=plural(len(self.app.names), "guest")), *others)
 
     def action_guests(self) -> None:
         self.notice = ""
@@ -77,7 +79,6 @@ class Roll(Sheet[None]):
         Key("esc", "back to the run", "", {"escape,g,enter": "dismiss"}),
         Key("q", "end the class", "", {"q": "app.quit"}),
     )
-    BINDINGS = bindings(KEYS)
     app: "PresenterApp"
 
     def paint(self, canvas: Canvas) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from textual.binding import Binding
 from textual.screen import Screen
 
 from rlplay.core.errors import InputError
@@ -17,9 +16,8 @@ from rlplay.tui.terminal import CanvasApp
 Opening = Callable[[CanvasApp], Screen[Any]]  # makes a screen to open on top of the playground
 
 
-class RlplayApp(CanvasApp, inherit_bindings=False):
+class RlplayApp(CanvasApp):
     TITLE = "rlplay"
-    BINDINGS = [Binding("ctrl+c", "quit", priority=True)]
 
     def __init__(
         self,

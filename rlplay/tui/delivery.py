@@ -24,11 +24,6 @@ async def settled_screen(app: App[None]) -> Screen[Any]:
     return screen
 
 
-async def deliver(app: App[None], screen: Screen[Any], event: events.Event) -> None:
-    key = event.key if isinstance(event, events.Key) else None
-    if key and await app._check_bindings(key, priority=True):
-        return
+async def deliver(screen: Screen[Any], event: events.Event) -> None:
     for _, handler in screen._get_dispatch_methods(event.handler_name, event):
         await invoke(handler, event)
-    if key and not event._stop_propagation:
-        await app._check_bindings(key)

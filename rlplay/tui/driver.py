@@ -53,7 +53,7 @@ class _Output:
 class Forgiving(LinuxDriver):
     def __init__(self, app: Any, **how: Any) -> None:
         super().__init__(app, **how)
-        self._on_gone = lambda: app.call_later(app.hang_up)
+        self._on_gone: Callable[[], object] = lambda: app.call_later(app.hang_up)
         # Textual draws on stderr, which may have been sent to a file.
         self._file = cast(Any, _Output(cast(IO[str], sys.__stdout__), self._on_gone))
 

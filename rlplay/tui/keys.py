@@ -1,14 +1,13 @@
-"""One table of keys for each screen feeds its bindings, its footer and the help."""
+"""One table of keys for each screen says what they do, and feeds the footer and the help."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
-
-from textual.binding import Binding, BindingType
 
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.panels.titles import NUMBERS
 
 ARROW_NAMES = ("up,k", "right,l", "down,j", "left,h")
+SEE_HELP = "That key does nothing here. Press ? for the keys."
 
 
 class Key(NamedTuple):
@@ -23,17 +22,9 @@ def arrows(action: str) -> dict[str, str]:
     return {keys: f"{action}({direction})" for direction, keys in enumerate(ARROW_NAMES)}
 
 
-def bindings(keys: Sequence[Key]) -> list[BindingType]:
-    return [Binding(names, action) for key in keys for names, action in key.actions.items()]
-
-
 def action_of(name: str, keys: Sequence[Key]) -> str | None:
     actions = (action for key in keys for action in key.actions.items())
     return next((action for names, action in actions if name in names.split(",")), None)
-
-
-def is_bound(name: str, keys: Sequence[Key]) -> bool:
-    return action_of(name, keys) is not None
 
 
 def paint_footer(bar: Canvas, keys: Sequence[Key]) -> None:
@@ -131,7 +122,7 @@ DOORS = (
     Key("x", "export", "Export your own moves as a log, for rlplay learn.", {"x": "export"}, 11),
 )
 BENCH = (*DRIVING, HELP, QUIT)
-PLAYGROUND = (
+PLAYGROUND: tuple[Key, ...] = (
     *DRIVING,
     *DOORS,
     Key("u", "", "Load your own agent's file afresh, and start again.", {"u": "reload"}),

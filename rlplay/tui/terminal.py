@@ -37,8 +37,12 @@ SLOW_BYTES_PER_SECOND = 80_000  # what a 1 Mbit/s link carries with room to spar
 GRACE_SECONDS = 3.0  # for a terminal to take the last bytes, once the app has been told to end
 
 
-class Painter(Protocol):
+class Face(Protocol):
+    """What the app asks of the screen on top."""
+
     def paint_whole(self, canvas: Canvas) -> None: ...
+
+    async def press(self, event: events.Key) -> None: ...
 
 
 class CanvasApp(App[None], inherit_bindings=False):
@@ -85,12 +89,16 @@ class CanvasApp(App[None], inherit_bindings=False):
 
     async def _hand_over(self, event: events.Event) -> None:
         screen = await settled_screen(self)
-        # The last frame may offer what is no longer there: a closed menu, or another state's action.
+        if isinstance(event, events.Key):
+            await (self.action_quit() if event.key == "ctrl+c" else cast(Face, screen).press(event))
+            self.redraw()
+            return
+        # The last frame may offer what has gone since: a closed menu, or another state's action.
         if isinstance(event, events.Click) or (
             isinstance(event, events.MouseEvent) and self._painted is not screen
         ):
             self._paint()
-        await deliver(self, screen, event)
+        await deliver(screen, event)
 
     def redraw(self) -> None:
         """Soon, and once, however often it is asked."""
@@ -134,7 +142,7 @@ class CanvasApp(App[None], inherit_bindings=False):
     def _paint(self) -> None:
         width, height = map(min, self.size, self.LARGEST)
         self.canvas, self._painted = Canvas(width, height, self.look), self.screen
-        cast(Painter, self.screen).paint_whole(self.canvas)
+        cast(Face, self.screen).paint_whole(self.canvas)
 
     def _send(self, driver: Driver, changes: str) -> None:
         self._begin_update()
@@ -167,11 +175,6 @@ class CanvasApp(App[None], inherit_bindings=False):
     def on_resize(self, event: events.Resize) -> None:
         self._wire.forget()
         self.redraw()
-
-    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
-        handled = await super().run_action(*args, **kwargs)
-        self.redraw()
-        return handled
 
     async def action_quit(self) -> None:
         self._quit_when_answered()

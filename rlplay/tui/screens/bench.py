@@ -44,7 +44,6 @@ PANELS: dict[str, Callable[[Canvas, Scene], None]] = {
 
 class Bench(Live):
     KEYS: ClassVar[tuple[Key, ...]] = keys.BENCH
-    BINDINGS = keys.bindings(KEYS)
 
     def __init__(self, host: CanvasApp, session: Session, speed: float) -> None:
         super().__init__()

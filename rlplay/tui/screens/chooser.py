@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
-from textual import events
-
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import Key, action_of
+from rlplay.tui.keys import Key
 from rlplay.tui.pictures.geometry import window
 from rlplay.tui.screens.sheet import Result, Sheet
 
@@ -53,10 +51,6 @@ class Chooser(Sheet[Result]):
         self.paint_page(page)
         if self.notice:
             page.caption(height - 1, [(page.shorten(self.notice, page.caption_width), look.accent)])
-
-    def on_key(self, event: events.Key) -> None:
-        self.notice = "" if action_of(event.key, self.KEYS) else self.DEAD_KEY
-        self.app.redraw()
 
     def _clicked(self, at: int, x: int, y: int) -> None:
         if at == self.at:

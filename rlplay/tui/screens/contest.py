@@ -45,9 +45,8 @@ JUDGED = (
 )
 
 
-class Contest(Bench, inherit_bindings=False):
+class Contest(Bench):
     KEYS = (*PLAYING, *JUDGED)
-    BINDINGS = keys.bindings((*PLAYING[:3], *JUDGED[1:]))
 
     def __init__(self, host: CanvasApp, game: Game) -> None:
         super().__init__(host, game, USUAL_SPEED)

@@ -17,7 +17,6 @@ from rlplay.editor.transplant import transplanted, would_forget
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session
 from rlplay.tui.canvas import Line
-from rlplay.tui.keys import bindings
 from rlplay.tui.look import Look
 from rlplay.tui.screens.confirm import Confirm
 from rlplay.tui.screens.editor_dialogs import KeptChooser, Listing
@@ -32,8 +31,6 @@ _left: WeakKeyDictionary[Blueprint, tuple[Editing, Values]] = WeakKeyDictionary(
 
 
 class Editor(Painting):
-    BINDINGS = bindings(Painting.KEYS)
-
     def __init__(self, host: CanvasApp, session: Session, editing: Editing | None = None) -> None:
         level, self.session = session.level, session
         draft = draft_of(level)

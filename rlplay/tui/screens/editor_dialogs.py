@@ -13,13 +13,13 @@ from rlplay.editor.easel import Easel
 from rlplay.editor.editing import Editing
 from rlplay.editor.kept_drafts import Kept
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import QUIT, Key, arrows, bindings, is_bound
+from rlplay.tui.keys import QUIT, Key, arrows
 from rlplay.tui.panels.easel import paint_grid
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.chooser import CHOOSE, Chooser
 from rlplay.tui.screens.confirm import Confirm
 from rlplay.tui.screens.options import Options
-from rlplay.tui.screens.sheet import Result, Sheet
+from rlplay.tui.screens.sheet import Result, Sheet, pop_up
 
 PROMPT_WIDTH, LONGEST_LINE = 66, 200
 
@@ -39,12 +39,9 @@ class Prompt(Sheet[Result | None]):
     def paint(self, canvas: Canvas) -> None:
         look = canvas.look
         self.behind.paint(canvas)
-        canvas.forget_clicks()
         words = [(self.notice, look.bad) if self.notice else (self.about, look.dim)]
         tall = 4 + min(8, len(canvas.part(0, 0, PROMPT_WIDTH - 4, 1).wrap(words)))
-        left, top = (canvas.width - PROMPT_WIDTH) // 2, (canvas.height - tall) // 2
-        box = canvas.part(left, top, PROMPT_WIDTH, tall)
-        box.fill(look.paper)
+        box = pop_up(canvas, PROMPT_WIDTH, tall)
         inner = box.frame([(self.heading, look.strong)], ink=look.accent).inset(1)
         text = self.text
         while inner.measure(text) >= inner.width:
@@ -60,10 +57,8 @@ class Prompt(Sheet[Result | None]):
         self.offered = False
         self.app.redraw()
 
-    def on_key(self, event: events.Key) -> None:
-        event.stop()
+    async def press(self, event: events.Key) -> None:
         self.notice = ""
-        self.app.redraw()
         if event.is_printable and event.character:
             self._type(event.character)
         elif event.key in ("backspace", "ctrl+u"):
@@ -95,8 +90,8 @@ class Listing(Sheet[None]):
         Key("esc", "back", "", {"escape": "dismiss"}),
         QUIT,
     )
-    BINDINGS = bindings(KEYS)
     SELECT = "Copy this into a .toml file: press c, or hold shift and select it."
+    DEAD_KEY = "That key does nothing here."
     STRIDE = 10
 
     def __init__(self, text: str) -> None:
@@ -114,10 +109,6 @@ class Listing(Sheet[None]):
         if self.top + page.height < len(self.lines):
             canvas.write(1, page.height, [("↓ more", look.dim)])
         canvas.write(1, page.height + 1, [(self.notice or self.SELECT, look.accent)])
-
-    def on_key(self, event: events.Key) -> None:
-        self.notice = "" if is_bound(event.key, self.KEYS) else "That key does nothing here."
-        self.app.redraw()
 
     def action_pan(self, direction: int) -> None:
         self.top += self.STRIDE * ((direction == 2) - (direction == 0))
@@ -142,7 +133,6 @@ class KeptChooser(Chooser[Editing | None]):
         Key("esc", "back", "", {"escape,r": "dismiss"}),
         QUIT,
     )
-    BINDINGS = bindings(KEYS)
 
     def __init__(self, found: dict[Path, Kept], on_solved: Callable[[], object]) -> None:
         self.found = list(found.items())

@@ -33,6 +33,7 @@ LEAST_FILE_HEIGHT = 7
 
 class Painting(Sheet[Session | None]):
     KEYS = EDITOR
+    DEAD_KEY = keys.SEE_HELP
 
     def __init__(self, host: CanvasApp, editing: Editing, seed: int) -> None:
         super().__init__()
@@ -116,10 +117,6 @@ class Painting(Sheet[Session | None]):
                 then(answer)
 
         self.app.push_screen(Prompt(self, title, about, text, read), answered)
-
-    def on_key(self, event: events.Key) -> None:
-        self.notice = "" if keys.is_bound(event.key, self.KEYS) else self.DEAD_KEY
-        self.app.redraw()
 
     def _act(self, name: str, *args: object) -> None:
         """The grid answers to a button that is down, and all else to a whole click."""

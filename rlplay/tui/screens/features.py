@@ -5,7 +5,7 @@ from typing import Any
 
 from rlplay.lab.run import Run
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import QUIT, Key, bindings
+from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.options import open_drawer
 from rlplay.tui.screens.sheet import Sheet
@@ -19,7 +19,6 @@ class Features(Sheet[None]):
         Key("esc", "close", "", {"escape,f": "dismiss"}),
         QUIT,
     )
-    BINDINGS = bindings(KEYS)
 
     def __init__(self, behind: Sheet[Any], scene: Scene, run: Run, first: str | None) -> None:
         super().__init__()

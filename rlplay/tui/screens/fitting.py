@@ -43,7 +43,6 @@ class Fitting(Live):
         Key("esc", "back", "", {"escape": "dismiss"}),
         keys.QUIT,
     )
-    BINDINGS = keys.bindings(KEYS)
     DEAD_KEY = "That key does nothing here."
 
     def __init__(self, host: CanvasApp, fit: Fit) -> None:

@@ -9,7 +9,7 @@ from rich.theme import Theme
 
 from rlplay.lab.plan import Plan
 from rlplay.tui.canvas import Canvas, Line, Span
-from rlplay.tui.keys import QUIT, Key, bindings
+from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.pictures.geometry import window
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.sheet import Sheet
@@ -85,7 +85,6 @@ class Help(Sheet[None]):
         Key("esc", "close", "", {"escape,question_mark,enter": "dismiss"}),
         QUIT,
     )
-    BINDINGS = bindings(KEYS)
 
     def __init__(self, keys: Sequence[Key], scene: Scene | None, page: str = "keys") -> None:
         super().__init__()

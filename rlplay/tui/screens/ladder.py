@@ -7,7 +7,7 @@ from rlplay.course.challenges.ladder import LADDER
 from rlplay.lab.session import Session, start
 from rlplay.lab.settings import read_seed
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import QUIT, Key, bindings
+from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.panels.scores import STAR_RULES, paint_class, share, stars
 from rlplay.tui.panels.world import paint_view
 from rlplay.tui.scene import Scene
@@ -33,7 +33,6 @@ class Ladder(Chooser[Session | None]):
         Key("esc", "playground", "", {"escape,C": "dismiss"}),
         QUIT,
     )
-    BINDINGS = bindings(KEYS)
 
     def __init__(self, host: CanvasApp, begin: bool = False) -> None:
         """With `begin`, the challenge that was named opens at once."""

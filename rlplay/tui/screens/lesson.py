@@ -41,7 +41,6 @@ class LessonScreen(Sheet[bool]):
         keys.HELP,
         keys.QUIT,
     )
-    BINDINGS = keys.bindings(KEYS)
     stage: Bench | RaceScreen | Fitting
 
     def __init__(self, host: CanvasApp, lesson: Lesson) -> None:
@@ -218,16 +217,15 @@ class LessonScreen(Sheet[bool]):
         else:
             self.advance(1)
 
-    async def on_key(self, event: events.Key) -> None:
+    async def press(self, event: events.Key) -> None:
         stage, walk = self.stage, self.walk
         stage.pacer.give_way()
         stage.notice = ""
-        self.app.redraw()
         action = keys.action_of(event.key, stage.KEYS) or ""
         looking_closer = isinstance(stage, Bench) and stage.looking_closer(walk.outlook)
         if keys.action_of(event.key, self.KEYS) and not (action == "escape" and looking_closer):
+            await super().press(event)
             return
-        event.stop()
         deeds = walk.backlog or walk.to_do
         if self.asking and event.key in walk.page.lettered and not self.more_to_read:
             self._predict(event.key)
@@ -243,7 +241,7 @@ class LessonScreen(Sheet[bool]):
             walk.strayed = True
             await self.app.run_action(action, stage)
         else:
-            stage.notice = self.DEAD_KEY
+            stage.notice = keys.SEE_HELP
 
     def on_click(self, event: events.Click) -> None:
         self.walk.strayed |= not (self.walk.to_do or self.asking)

@@ -11,6 +11,7 @@ from rlplay.tui.screens.sheet import Sheet
 
 
 class Live(Sheet[None]):
+    DEAD_KEY = keys.SEE_HELP
     pacer: Pacer
 
     def look_as(self, outlook: Outlook, panels: Sequence[str]) -> None:
@@ -19,10 +20,9 @@ class Live(Sheet[None]):
     def on_unmount(self) -> None:
         self.pacer.pause()
 
-    def on_key(self, event: events.Key) -> None:
+    async def press(self, event: events.Key) -> None:
         self.pacer.give_way()
-        self.notice = "" if keys.action_of(event.key, self.KEYS) else self.DEAD_KEY
-        self.app.redraw()
+        await super().press(event)
 
     def action_toggle(self) -> None:  # type: ignore[override]
         self.pacer.toggle()

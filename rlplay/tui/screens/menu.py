@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any
 
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import DOORS, QUIT, Key, bindings
+from rlplay.tui.keys import DOORS, QUIT, Key
 from rlplay.tui.screens.chooser import CHOOSE
-from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.screens.sheet import Sheet, pop_up
 
 WIDTH = 76
 
@@ -21,7 +21,6 @@ class Menu(Sheet[str | None]):
         Key("esc", "close", "", {"escape,m": "dismiss"}),
         QUIT,
     )
-    BINDINGS = bindings(KEYS)
 
     def __init__(self, behind: Sheet[Any]) -> None:
         super().__init__()
@@ -30,9 +29,7 @@ class Menu(Sheet[str | None]):
     def paint(self, canvas: Canvas) -> None:
         look, tall = canvas.look, len(DOORS) + 4
         self.behind.paint(canvas)
-        canvas.forget_clicks()
-        box = canvas.part((canvas.width - WIDTH) // 2, (canvas.height - tall) // 2, WIDTH, tall)
-        box.fill(look.paper)
+        box = pop_up(canvas, WIDTH, tall)
         note = [("each key also works straight from the playground", look.dim)]
         inner = box.frame([("Where to?", look.strong)], note, look.accent).inset(1, 1)
         for y, door in enumerate(DOORS):

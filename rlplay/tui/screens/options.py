@@ -9,7 +9,7 @@ from rlplay.agents.options import EXPLORE, STRATEGIES
 from rlplay.core.options import Option
 from rlplay.tui import layout
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import QUIT, Key, bindings
+from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.pictures.geometry import window
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.sheet import Sheet
@@ -45,7 +45,6 @@ class Options(Sheet[None]):
         QUIT,
     )
     TYPING = (Key("enter", "set", "", {}), Key("esc", "cancel", "", {}))
-    BINDINGS = bindings(KEYS)
 
     def __init__(self, behind: Sheet[Any], scene: Scene) -> None:
         super().__init__()
@@ -108,14 +107,13 @@ class Options(Sheet[None]):
             change = partial(self.scene.session.change, **{self.option.name: value})
             self.behind.attend(f"Changing {self.option.name}", change, done, done)
 
-    def on_key(self, event: events.Key) -> None:
+    async def press(self, event: events.Key) -> None:
         character = event.character if event.is_printable else None
         self.error = ""
-        self.app.redraw()
         if self.typed is None and not (character and character in "0123456789.-"):
+            await super().press(event)
             return
-        event.stop()
-        typed = self.typed or ""
+        typed, self.notice = self.typed or "", ""
         if character:
             self.typed = (typed + character)[:LONGEST_VALUE]
         elif event.key == "backspace":

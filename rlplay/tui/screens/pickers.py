@@ -14,7 +14,7 @@ from rlplay.lab.run import Run
 from rlplay.lab.session import Session, recipe, start
 from rlplay.planning.planners import PLANNERS
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import QUIT, Key, bindings
+from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.panels.preview import paint_preview
 from rlplay.tui.scene import Scene, is_large
 from rlplay.tui.screens.chooser import CHOOSE, Chooser
@@ -39,7 +39,6 @@ class Picker(Chooser[Session | None]):
         Key("esc", "back to this one", "", {"escape,w,a": "dismiss"}),
         QUIT,
     )
-    BINDINGS = bindings(KEYS)
 
     def __init__(self, session: Session, names: Sequence[str], current: str) -> None:
         super().__init__(names, names.index(current))

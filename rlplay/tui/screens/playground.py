@@ -14,11 +14,10 @@ from rlplay.tui.screens.pickers import AgentPicker, WorldPicker
 from rlplay.tui.terminal import CanvasApp
 
 
-class Playground(Bench, inherit_bindings=False):
+class Playground(Bench):
     """Most screens are imported when they are first opened, so that this one comes up sooner."""
 
     KEYS = keys.PLAYGROUND
-    BINDINGS = keys.bindings(KEYS)
 
     def __init__(self, host: CanvasApp, session: Session, running: bool, speed: float) -> None:
         super().__init__(host, session, speed)

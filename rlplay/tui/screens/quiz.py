@@ -8,7 +8,7 @@ from textual import events
 from rlplay.core.errors import InputError, printable
 from rlplay.course.questions.quiz import TOPICS, Sitting, find_choice
 from rlplay.tui.canvas import Canvas, Line
-from rlplay.tui.keys import QUIT, Key, bindings, is_bound
+from rlplay.tui.keys import QUIT, Key, action_of
 from rlplay.tui.panels.quiz import paint_figure, paint_given, paint_question
 from rlplay.tui.screens.sheet import Sheet
 from rlplay.tui.terminal import CanvasApp
@@ -32,7 +32,6 @@ class Quiz(Sheet[None]):
         *ALWAYS,
     )
     ANSWERED = (Key("enter", "next question", "", {}), *ALWAYS)
-    BINDINGS = bindings(KEYS)
 
     def __init__(
         self, host: CanvasApp, seed: int | None = None, topics: Iterable[str] = ()
@@ -97,12 +96,11 @@ class Quiz(Sheet[None]):
         else:
             self.typed = text
 
-    def on_key(self, event: events.Key) -> None:
+    async def press(self, event: events.Key) -> None:
         self.notice = ""
-        self.app.redraw()
-        if is_bound(event.key, self.KEYS):
-            return
-        if event.key == "backspace" and (self.typed or self.sitting.verdict):
+        if action_of(event.key, self.KEYS):
+            await super().press(event)
+        elif event.key == "backspace" and (self.typed or self.sitting.verdict):
             self._type(self.typed[:-1])
         elif event.is_printable or self.sitting.verdict:
             self._type(self.typed + (event.character or ""))

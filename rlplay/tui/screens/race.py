@@ -78,7 +78,6 @@ class RaceScreen(Live):
         Key("esc", "playground", "", {"escape": "dismiss"}),
         keys.QUIT,
     )
-    BINDINGS = keys.bindings(KEYS)
     DEAD_KEY = "That key does nothing in a race."
 
     def __init__(self, host: CanvasApp, race: Race, speed: float = RACE_SPEED) -> None:

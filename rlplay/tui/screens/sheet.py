@@ -13,12 +13,13 @@ from textual.widget import Widget
 from rlplay.core.errors import InputError
 from rlplay.core.job import StoppedError
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import Key, paint_footer
+from rlplay.tui.keys import Key, action_of, paint_footer
 from rlplay.tui.layout import LEAST
 from rlplay.tui.terminal import CanvasApp
 
 Result = TypeVar("Result")
 T = TypeVar("T")
+THESE_KEYS = " Keys here: "
 
 
 def deliver(
@@ -34,6 +35,14 @@ def deliver(
         then(result)
 
 
+def pop_up(canvas: Canvas, width: int, height: int) -> Canvas:
+    """A blank box in the middle of what has been painted, which no longer answers to clicks."""
+    canvas.forget_clicks()
+    box = canvas.part((canvas.width - width) // 2, (canvas.height - height) // 2, width, height)
+    box.fill(canvas.look.paper)
+    return box
+
+
 class _Stage(Widget):
     """Lets Textual see the canvas, for its screenshots and its test pilot."""
 
@@ -47,7 +56,7 @@ class _Stage(Widget):
 
 class Sheet(Screen[Result], inherit_bindings=False):
     KEYS: ClassVar[tuple[Key, ...]] = ()
-    DEAD_KEY: ClassVar[str] = "That key does nothing here. Press ? for the keys."
+    DEAD_KEY: ClassVar[str] = THESE_KEYS  # a screen with a line for notices has more to say
     notice = ""  # a line for the person, until their next key
 
     if TYPE_CHECKING:
@@ -58,6 +67,13 @@ class Sheet(Screen[Result], inherit_bindings=False):
 
     def paint(self, canvas: Canvas) -> None:
         raise NotImplementedError
+
+    async def press(self, event: events.Key) -> None:
+        """Every key comes here. A screen that takes typing, or lends its keys, extends this."""
+        action = action_of(event.key, self.KEYS)
+        self.notice = "" if action else self.DEAD_KEY
+        if action:
+            await self.app.run_action(action, self)
 
     def tell(self, notice: str) -> None:
         self.notice = notice
@@ -89,6 +105,8 @@ class Sheet(Screen[Result], inherit_bindings=False):
         self.paint(canvas)
         bar = canvas.part(0, canvas.height - 1, canvas.width, 1)
         bar.fill(canvas.look.paper)
+        if self.notice == THESE_KEYS:
+            bar = bar.part(bar.write(0, 0, [(THESE_KEYS, canvas.look.badge)]), 0, bar.width, 1)
         paint_footer(bar.inset(1), self.footer_keys())
 
     def on_screen_resume(self) -> None:

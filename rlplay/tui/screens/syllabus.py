@@ -4,7 +4,7 @@ from rlplay.core.errors import InputError
 from rlplay.core.numbers import plural
 from rlplay.course.lessons.lesson import Studied, built_in_lessons
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import QUIT, Key, bindings
+from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.panels.preview import paint_preview
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.chooser import CHOOSE, UNSTORED, Chooser
@@ -21,7 +21,6 @@ class Syllabus(Chooser[None]):
         Key("esc", "playground", "", {"escape,L": "dismiss"}),
         QUIT,
     )
-    BINDINGS = bindings(KEYS)
 
     def __init__(self, host: CanvasApp, begin: bool = False) -> None:
         """With `begin`, the lesson that was named opens at once."""

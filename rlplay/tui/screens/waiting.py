@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from rlplay.core.job import Job
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import QUIT, Key, bindings
-from rlplay.tui.screens.sheet import Sheet, deliver
+from rlplay.tui.keys import QUIT, Key
+from rlplay.tui.screens.sheet import Sheet, deliver, pop_up
 from rlplay.tui.terminal import CanvasApp
 
 T = TypeVar("T")
@@ -19,7 +19,6 @@ class Waiting(Sheet[None]):
     """It paints nothing from the run, which the work may be changing."""
 
     KEYS = (Key("esc", "cancel", "", {"escape": "cancel"}), QUIT)
-    BINDINGS = bindings(KEYS)
 
     def __init__(self, job: Job[Any], still: Canvas) -> None:
         super().__init__()
@@ -46,9 +45,7 @@ class Waiting(Sheet[None]):
         look, (doing, share) = canvas.look, self.job.news
         for y, row in enumerate(self._still.rows):
             canvas.put(0, y, row)
-        box = canvas.part((canvas.width - WIDTH) // 2, (canvas.height - HEIGHT) // 2, WIDTH, HEIGHT)
-        box.fill(look.paper)
-        inner = box.frame((), ink=look.accent).inset(1)
+        inner = pop_up(canvas, WIDTH, HEIGHT).frame((), ink=look.accent).inset(1)
         doing = "Stopping" if self.job.unwanted else inner.shorten(doing, inner.width - 10)
         inner.centre(1, [(doing, look.strong), f", {time.monotonic() - self._began:.0f} s"])
         if share is not None:
