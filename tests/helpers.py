@@ -6,6 +6,7 @@ import numpy as np
 
 from rlplay.core import kernel
 from rlplay.core.arrays import memory
+from rlplay.core.journal import update_count
 from rlplay.lab.level_file import read_level
 
 BOOK = ". . . 1\n. # . -1\nS . . ."
@@ -33,8 +34,10 @@ def compiled():
 
 
 def state_of(run):
-    """Every bit that a step can change."""
-    return [array.tobytes() for array in memory(run.rig)], run.last, dict(run.options)
+    """Every bit that a step can change, less the list's stale rows, which depend on timing."""
+    journal = run.rig.journal
+    rig = run.rig._replace(journal=journal._replace(listed=journal.listed[: update_count(journal)]))
+    return [array.tobytes() for array in memory(rig)], run.last, dict(run.options)
 
 
 def calculate(working):

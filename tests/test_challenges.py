@@ -72,8 +72,22 @@ def test_sense_earns_more_stars_than_mashing_and_knowledge_earns_all(rung):
         players = (knowing, explorer.choose, lambda game: draw.randrange(game.world.width))
         stars.append([judge(played(challenge, choose), Progress()).stars for choose in players])
     knowledge, sense, mashing = np.mean(stars, axis=0)
-    assert knowledge == 3
+    assert knowledge == (1 if challenge.is_bandit else 3)  # one arm alone passes for a guess
     assert sense >= 1.25 > mashing
+
+
+def test_a_lucky_guess_sets_no_record_but_one_look_at_the_other_arm_does():
+    challenge = Challenge(find_offer("tea-stall"), 0)
+    assert judge(played(challenge, knowing), Progress()).stars == 1
+    assert Progress().recall(Best, challenge.name) == Best(1, None, [0])
+    careful = played(Challenge(find_offer("tea-stall"), 1), lambda game: min(game.steps, 1))
+    assert judge(careful, Progress()).skill == pytest.approx(1 - 1 / 7.5)
+
+
+@every_rung
+def test_no_learner_beats_the_optimum(rung):
+    challenge = Challenge(Offer(rung), 5)
+    assert max(challenge.learners.values()) < challenge.optimum
 
 
 def test_only_a_first_go_sets_a_personal_best():
@@ -143,20 +157,21 @@ async def test_a_game_is_played_to_its_verdict(name, size, look):
         text = await finish(player)
         assert all(word in text for word in ("REVEALED", "Optimum", "You", "Random play", "100%"))
         await player.press("v v down up")
-        assert "3 of 3" in await player.press("escape")
+        earned = 1 if player.app.screen.game.guessed else 3
+        assert f"{earned} of 3" in await player.press("escape")
 
 
 async def test_the_verdict_leads_on():
     async with playing() as player:
         await begin(player, find_offer("1"))
         await finish(player, lambda game: 0)
-        assert "pull 1 of 12" in await player.press("r")
+        assert "pull 1 of 15" in await player.press("r")
         assert "sets no record" in await finish(player)
         assert "The food court" in await player.press("n")
         await player.press("enter enter escape")
         assert "pull 3 of 20" in await player.press("enter")  # leaving lost nothing
         await finish(player)
-        assert "The food court · Q-learning" in await player.press("w")
+        assert "The food court · UCB" in await player.press("w")
 
 
 def test_a_world_too_large_to_walk_is_refused(cli):
@@ -172,13 +187,13 @@ def test_a_class_plays_one_seed_and_sees_a_live_scoreboard(tmp_path):
         server.join("ben") as ben,
     ):
         for guest in (asha, ben):
-            guest.expect("pull 1 of 12")
+            guest.expect("pull 1 of 15")
         assert asha.text.splitlines()[0] == ben.text.splitlines()[0]
         written = set(tmp_path.rglob("*"))
         asha.send("\r" * 3)
         ben.expect("asha")
-        ben.expect("3/12")
-        asha.send("\r" * 9)
+        ben.expect("3/15")
+        asha.send("\r" * 12)
         asha.expect("REVEALED")
         ben.expect("1 of 1 finished")
         server.expect("asha finished two-stalls")

@@ -106,6 +106,14 @@ async def test_a_page_waits_for_its_prediction_and_its_deed():
         assert "V(B) ← (1 - 0.5)·0 + 0.5·(-2 + 1·0) = -1" in text
 
 
+async def test_the_truth_waits_for_the_prediction():
+    async with playing(size=(140, 40)) as player:
+        text = await player.press("L down down down down down enter")
+        assert ("true 4" in text.replace("+", ""), "true V" in text) == (False, False)
+        assert "a-d predict" in text
+        assert "true +4.00" in await player.press("b")
+
+
 async def test_free_play_does_not_spoil_the_next_page():
     async with playing() as player:
         await player.press("L down down down down down enter b right")
@@ -155,6 +163,7 @@ def test_a_lecturers_lesson_is_checked(cli, own_lesson):
         ("{it rose|q(B1, exit) < 0}", "it is not so"),
         ("{over 7|steps > 1}", "the claim has no 7"),
         ("{0|q(Z9, exit)}", "no state 'Z9'"),
+        ("{it avoids C|'C1' not in route()}", "There is no route"),
         ("{0|steps.real}", "cannot work out"),
     ],
 )
@@ -167,6 +176,7 @@ def test_a_false_claim_is_caught(own_lesson, claim, problem):
     [
         ("say =", "sya =", "Page 1: Unknown key 'sya'. Did you mean say?"),
         ('"B"', '"c"', "A prediction needs"),
+        ('"B"', "2", "and a letter"),
         ("move east", "mvoe east", "Did you mean move?"),
         ("move east", "steps many", "steps must be a whole number"),
         ("q-learning:alpha=0.5", "agent.py", "A lesson runs no code"),

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import rlplay
-from rlplay.cli import COMMANDS
+from rlplay.cli import COMMANDS, play, quiz, serve
 from rlplay.serve import classroom
 from rlplay.tui.app import RlplayApp
 from tests.helpers import level
@@ -55,8 +55,8 @@ def headless(monkeypatch):
         show(RlplayApp(terms.begin(), desk=terms.desk()))
         raise SystemExit(0)
 
-    for module in ("play", "quiz", "serve"):
-        monkeypatch.setattr(f"rlplay.cli.{module}.has_terminal", lambda: True)
+    for module in (play, quiz, serve):
+        monkeypatch.setattr(module, "has_terminal", lambda: True)
     monkeypatch.setattr(RlplayApp, "run_to_the_end", show)
     monkeypatch.setattr(classroom, "hold_class", hold_class)
 

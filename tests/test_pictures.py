@@ -26,7 +26,9 @@ def painted(playground, size, look):
     text = str(canvas)
     assert not canvas.overflow, text
     assert not re.search(r"-0\.0+(?!\d)|nan", text), text
-    assert not look[1] or (text.isascii() and "?" not in text.replace("? help", "")), text
+    assert not look[1] or (text.isascii() and not re.search(r"(?<!New here)\?(?! help)", text)), (
+        text
+    )
     return text
 
 

@@ -10,7 +10,7 @@ LARGE = (140, 40)
 
 async def test_it_opens_paused_and_says_what_to_press():
     async with playing() as player:
-        for words in ("Book grid", "step 0", "PAUSED", "seed 7", "Press an arrow key", "Q+bonus"):
+        for words in ("Book grid", "step 0", "PAUSED", "seed 7", "L opens the lessons", "Q+bonus"):
             assert words in player.text
 
 

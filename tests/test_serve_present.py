@@ -96,7 +96,7 @@ def test_guests_follow_take_a_copy_and_return(tmp_path):
         ada.send("c..")
         ada.expect("(?s)step 5 .*g follow")
         ada.send(",,,")
-        ada.expect("(?s)step 3 .*copied here")
+        ada.expect("(?s)step 3 .*copied or edited here")
         lecturer.send(".")
         lecturer.expect(r"step 4\b")
         with join("bo", (140, 40)) as late:

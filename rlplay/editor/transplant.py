@@ -77,7 +77,7 @@ def _refill(old: Model, new: Model, changed: Bools, mdp: Mdp) -> None:
     for s, a in old.known[: old.size[PAIRS]].tolist():
         rows, row = [], old.head[s, a]
         while row and not changed[s]:
-            rows.append(row)
+            rows.insert(0, row)  # the oldest first, as they were seen
             row = old.seen[row, LINK]
         possible = {(mdp.to[k], mdp.done[k]) for k in outcomes(mdp, s, a)}
         stale = sum((old.seen[row, TO], old.seen[row, DONE]) not in possible for row in rows)
@@ -86,8 +86,8 @@ def _refill(old: Model, new: Model, changed: Bools, mdp: Mdp) -> None:
             continue
         spare -= stale
         new.seen[places], new.paid[places] = old.seen[rows], old.paid[rows]
-        new.seen[places, LINK] = [*places[1:], 0]
-        new.head[s, a], new.tries[s, a] = places[0], old.tries[s, a]
+        new.seen[places, LINK] = [0, *places[:-1]]
+        new.head[s, a], new.tries[s, a] = places[-1], old.tries[s, a]
         new.known[new.size[PAIRS]] = s, a
         new.size[PAIRS] += 1
         new.size[ROWS] = places[-1]

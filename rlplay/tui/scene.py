@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from rlplay.agents.linear import Linear
-from rlplay.core.arrays import Bools
+from rlplay.core.arrays import Bools, Floats
 from rlplay.core.world import World
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
@@ -29,6 +29,8 @@ class Scene:
     cursor: int | None = None  # the state under inspection
     action: int = 0  # the one that enter takes, where no arrow stands for it
     revealed: bool = False  # a bandit's true means
+    taught: bool = False  # a lesson is speaking, and the panels must not get ahead of it
+    asked: bool = False  # it awaits a prediction, which the truth would give away
     fog: Bools | None = None  # the cells, or states, that the person has not seen
     present: bool = True  # whether the agent is drawn
     zoom: str | None = None
@@ -115,6 +117,10 @@ class Scene:
         if truth.job.over.is_set():
             truth.job.result()  # a fault there must not pass unseen
         return truth
+
+    @property
+    def true_v(self) -> Floats | None:
+        return None if self.asked else self.truth.v
 
     def stop_solving(self) -> None:
         if self._truth:

@@ -111,8 +111,8 @@ def look_at(scene: Scene, view: str, states: Ints) -> Shown:
         readout = Readout(
             "", about, Scale.COUNT, lambda s: alike(linear, scene.focus, s).astype(float)
         )
-    elif view == "values" and scene.fixed_policy and scene.truth.v is not None:
-        true = scene.truth.v[states]
+    elif view == "values" and scene.fixed_policy and scene.true_v is not None:
+        true = scene.true_v[states]
     numbers = readout.read(states)
     by_state = readout.summarise(numbers)
     finite = np.abs(by_state[np.isfinite(by_state)])

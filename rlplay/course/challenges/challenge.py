@@ -12,16 +12,17 @@ import numpy as np
 
 from rlplay.core.arrays import Floats
 from rlplay.core.errors import InputError
-from rlplay.core.mdp import evenly
+from rlplay.core.mdp import best_values, evenly
 from rlplay.course.challenges.ladder import LADDER, Rung
 from rlplay.lab.catalogue import load
+from rlplay.lab.ledger import AGE
 from rlplay.lab.level import Level
 from rlplay.lab.run import Run
 from rlplay.planning.bellman import Bellman
 from rlplay.worlds.bandit import Bandit
 from rlplay.worlds.table import Ready
 
-SEEDS = 30
+GRID_SEEDS, BANDIT_SEEDS = 30, 100
 MOST_STATES, MOST_STEPS = 2500, 100  # a person has to walk it
 # For each star. In a few episodes a learner may do no better than random play.
 LEAST_SKILL = (0.15, 0.35, 0.6)
@@ -77,6 +78,8 @@ class Challenge:
         self.level = offer.level(seed)
         self.told = offer.source.about if isinstance(offer.source, Rung) else UNTOLD
         self.max_steps: int = self.level.options["max_steps"]
+        self.is_bandit = isinstance(self.level.world, Bandit)
+        self.rival_seeds = BANDIT_SEEDS if self.is_bandit else GRID_SEEDS
         self._model = Bellman(self.level.world.mdp, gamma=1.0)
         self._v = [np.zeros(self._model.size)]  # by the number of steps left
         for _ in range(self.max_steps):
@@ -84,6 +87,15 @@ class Challenge:
 
     def q(self, steps_left: int) -> Floats:
         return self._model.q(self._v[steps_left - 1])
+
+    @cached_property
+    def costs(self) -> dict[int, Floats]:
+        """By steps left, state and action: what a choice takes off the total to be expected."""
+        qs = {left: self.q(left) for left in range(1, self.max_steps + 1)}
+        return {left: best_values(q)[:, None] - q for left, q in qs.items()}
+
+    def steps_left(self, run: Run) -> int:
+        return self.max_steps - int(run.rig.ledger.clock[AGE])
 
     @property
     def optimum(self) -> float:
@@ -98,18 +110,23 @@ class Challenge:
             v = chain.sweep(v)
         return self.episodes * chain.from_start(v)
 
-    def _total(self, agent: str, seed: int) -> float:
-        run = Run(self.level, agent, seed)
-        run.wait_for_compiler = False
-        run.advance(episodes=self.episodes)
-        return float(run.curve.returns.sum())
+    def _earned(self, agent: str, seed: int) -> float:
+        """A learner's total, less luck."""
+        run, earned = Run(self.level, agent, seed), self.optimum
+        run.wait_for_compiler = run.goes_back = False
+        while run.episodes < self.episodes:
+            costs = self.costs[self.steps_left(run)]
+            run.step()
+            assert run.last is not None
+            earned -= costs[run.last.step.s, run.last.step.a]
+        return float(earned)
 
     @cached_property
     def learners(self) -> dict[str, float]:
-        """Each one's mean total. This takes a second or so."""
-        rivals = BANDIT_RIVALS if isinstance(self.level.world, Bandit) else GRID_RIVALS
+        """Each one's mean total, less luck. This takes a second or so."""
+        rivals = BANDIT_RIVALS if self.is_bandit else GRID_RIVALS
         return {
-            name: float(np.mean([self._total(agent, seed) for seed in range(SEEDS)]))
+            name: float(np.mean([self._earned(agent, seed) for seed in range(self.rival_seeds)]))
             for name, agent in rivals.items()
         }
 

@@ -15,7 +15,6 @@ from rlplay.core.mdp import best_actions, best_values
 from rlplay.core.step import Step
 from rlplay.course.challenges.challenge import LEAST_SKILL, Challenge
 from rlplay.course.progress import Progress, Record
-from rlplay.lab.ledger import AGE
 from rlplay.lab.run import Run
 
 MOST_SEEDS_KEPT = 200
@@ -31,6 +30,7 @@ class Mistake(NamedTuple):
     """All the times that an action was taken in a state where another was better."""
 
     cost: float
+    first_cost: float  # of the first time alone
     times: int
     s: int
     a: int
@@ -55,7 +55,7 @@ class Game(Run):
 
     @property
     def steps_left(self) -> int:
-        return self.challenge.max_steps - int(self.rig.ledger.clock[AGE])
+        return self.challenge.steps_left(self)
 
     @property
     def total(self) -> float:
@@ -114,20 +114,27 @@ class Game(Run):
         """The player decides."""
 
     @property
+    def guessed(self) -> bool:
+        """Whoever keeps to one arm from the start has learned nothing, even if it is the best."""
+        arms = {t.a for t, _ in self.moves}
+        return self.challenge.is_bandit and len(arms) == 1 < self.world.width
+
+    @property
     def mistakes(self) -> list[Mistake]:
-        """The costliest first. A choice costs what it took off the total to be expected."""
+        """The costliest first."""
         challenge, found = self.challenge, dict[tuple[int, int], list[tuple[float, int, int]]]()
         for t, left in self.moves:
             q = challenge.q(left)[t.s]
             if not best_actions(q[None])[0, t.a]:
-                cost = float(np.nanmax(q) - q[t.a])
+                cost = float(challenge.costs[left][t.s, t.a])
                 found.setdefault((t.s, t.a), []).append((cost, int(np.nanargmax(q)), left))
-        unhurried, mistakes = challenge.q(challenge.max_steps), []
+        unhurried, mistakes = challenge.costs[challenge.max_steps], []
         for (s, a), times in found.items():
             worst, better, left = max(times)
-            hurried = worst > 2 * (np.nanmax(unhurried[s]) - unhurried[s, a])
-            cost = sum(cost for cost, _, _ in times)
-            mistakes.append(Mistake(cost, len(times), s, a, better, left if hurried else None))
+            hurried = worst > 2 * unhurried[s, a]
+            costs = [cost for cost, _, _ in times]
+            clock = left if hurried else None
+            mistakes.append(Mistake(sum(costs), costs[0], len(costs), s, a, better, clock))
         return sorted(mistakes, key=lambda mistake: -mistake.cost)
 
 
@@ -152,9 +159,11 @@ def judge(game: Game, progress: Progress) -> Outcome:
     span = challenge.optimum - challenge.random
     skill = (earned - challenge.random) / span if span > 1e-9 else 1.0
     stars = sum(earned > bar for bar in challenge.bars)
+    stars = min(stars, 1) if game.guessed else stars
     before = progress.recall(Best, challenge.name)
     if not (replay := challenge.seed in before.seeds):
-        top = skill if before.skill is None else max(skill, before.skill)
+        skills = (before.skill, None if game.guessed else skill)
+        top = max((x for x in skills if x is not None), default=None)
         seeds = [*before.seeds, challenge.seed][-MOST_SEEDS_KEPT:]
         progress.keep(challenge.name, Best(max(stars, before.stars), top, seeds))
     return Outcome(game.total, mistakes, earned, stars, skill, before, replay)

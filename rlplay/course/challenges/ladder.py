@@ -1,18 +1,18 @@
 """The ten challenges. Each draws its world from a seed, as the keys of a level file."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import rtoml
 from numpy.typing import NDArray
 
 from rlplay.core.rng import Rng, stream
+from rlplay.course.chance import between, pick, shuffled
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level
 from rlplay.worlds.carving import carve
 
-T = TypeVar("T")
 Keys = dict[str, Any]
 Cells = NDArray[np.str_]
 
@@ -34,33 +34,25 @@ class Rung(NamedTuple):
                 return level
 
 
-def _shuffled(things: Iterable[T], rng: Rng) -> list[T]:
-    return sorted(things, key=lambda _: rng.random())
-
-
-def _between(low: int, high: int, rng: Rng) -> int:
-    return low + rng.below(high - low + 1)
-
-
 def _bandit(names: str, arms: Sequence[Keys], c: float, rng: Rng) -> Keys:
-    placed = dict(zip(names.split(), _shuffled(arms, rng), strict=True))
+    placed = dict(zip(names.split(), shuffled(rng, arms), strict=True))
     return {"kind": "bandit", "arms": placed, "agent": {"name": "ucb", "c": c}}
 
 
 def _tea_stalls(rng: Rng) -> Keys:
-    poorer = _between(3, 6, rng)
+    poorer = between(rng, 3, 6)
     arms = [{"mean": mean, "sd": 1.5} for mean in (poorer, poorer + 2)]
-    return _bandit("gate canteen", arms, 2, rng)
+    return _bandit("gate canteen", arms, 3, rng)
 
 
 def _food_court(rng: Rng) -> Keys:
-    best = _between(6, 9, rng)
+    best = between(rng, 6, 9)
     arms = [{"mean": best - behind, "sd": 1.5} for behind in (0, 1.5, 2, 3, 4)]
     return _bandit("dosa momos chaat thali rolls", arms, 2, rng)
 
 
 def _clinic(rng: Rng) -> Keys:
-    best = _between(70, 85, rng)
+    best = between(rng, 70, 85)
     return _bandit(
         "rest pills herbs", [{"bernoulli": (best - x) / 100} for x in (0, 30, 45)], 0.5, rng
     )
@@ -77,15 +69,15 @@ def _filled(height: int, width: int, cell: str = ".") -> Cells:
 
 
 def _scatter(cells: Cells, things: Sequence[object], rng: Rng) -> None:
-    floor = _shuffled(np.argwhere(cells == ".").tolist(), rng)
+    floor = shuffled(rng, np.argwhere(cells == ".").tolist())
     for (y, x), thing in zip(floor, things, strict=False):
         cells[y, x] = str(thing)
 
 
 def _three_doors(rng: Rng) -> Keys:
-    cells, (west, north, east) = _filled(4, 9, "#"), (_between(2, most, rng) for most in (4, 3, 4))
+    cells, (west, north, east) = _filled(4, 9, "#"), (between(rng, 2, most) for most in (4, 3, 4))
     cells[3, 4 - west : 5 + east] = cells[3 - north :, 4] = "."
-    prizes = _shuffled((_between(*span, rng) for span in ((5, 8), (10, 14), (18, 26))), rng)
+    prizes = shuffled(rng, (between(rng, *span) for span in ((5, 8), (10, 14), (18, 26))))
     cells[3, 4 - west], cells[3 - north, 4], cells[3, 4 + east] = map(str, prizes)
     cells[3, 4] = "S"
     return _grid(cells, 10)
@@ -94,8 +86,8 @@ def _three_doors(rng: Rng) -> Keys:
 def _treasure_room(rng: Rng) -> Keys:
     cells = _filled(4, 5)
     cells[3, 0] = "S"
-    _scatter(cells[:2], [_between(25, 40, rng), -10], rng)
-    _scatter(cells[:, 1:], [_between(6, 12, rng), "#", "#"], rng)
+    _scatter(cells[:2], [between(rng, 25, 40), -10], rng)
+    _scatter(cells[:, 1:], [between(rng, 6, 12), "#", "#"], rng)
     return _grid(cells, 15)
 
 
@@ -117,7 +109,7 @@ def _cliff_path(rng: Rng) -> Keys:
     cells = _filled(4, 8)
     cells[3], cells[3, 0], cells[3, 7] = "C", "S", "30"
     _scatter(cells[:3, 2:6], "C#", rng)
-    return _grid(cells, 25, noise=(0.05, 0.2, 0.35)[rng.below(3)], tiles={"C": {"cliff": -15}})
+    return _grid(cells, 25, noise=pick(rng, (0.05, 0.2, 0.35)), tiles={"C": {"cliff": -15}})
 
 
 def _maze(loops: float, rng: Rng) -> Cells:
@@ -128,16 +120,16 @@ def _maze(loops: float, rng: Rng) -> Cells:
 
 def _labyrinth(rng: Rng) -> Keys:
     cells = _maze(0.3, rng)
-    _scatter(cells[:, 2:5], [_between(12, 18, rng)], rng)
-    _scatter(cells[:, 7:], [_between(50, 70, rng)], rng)
+    _scatter(cells[:, 2:5], [between(rng, 12, 18)], rng)
+    _scatter(cells[:, 7:], [between(rng, 50, 70)], rng)
     return _grid(cells, 30)
 
 
 def _windy_maze(rng: Rng) -> Keys:
     cells, wind = _maze(0.7, rng), [0] * 9
-    for column in _shuffled(range(2, 7), rng)[:3]:
+    for column in shuffled(rng, range(2, 7))[:3]:
         wind[column] = 1
-    cells[2 * _between(1, 2, rng), 8] = "60"
+    cells[2 * between(rng, 1, 2), 8] = "60"
     _scatter(cells[:, 3:8], [-15], rng)
     return _grid(cells, 35, noise=0.1, wind=wind)
 
@@ -148,7 +140,7 @@ LADDER = (
         "Two tea stalls",
         "One stall makes better tea than the other, but no two cups are alike. Find out which, "
         "without wasting too many cups on finding out.",
-        12,
+        15,
         _tea_stalls,
     ),
     Rung(

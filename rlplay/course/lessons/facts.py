@@ -79,7 +79,9 @@ class Facts:
 
     def route(self) -> str:
         """The states that the greedy policy most likely passes through."""
-        return " ".join(map(self._it.world.name, likeliest_route(self._it)))
+        if not (states := likeliest_route(self._it)):  # or "not in route()" would always hold
+            raise InputError("There is no route: it needs one start, with one best action.")
+        return " ".join(map(self._it.world.name, states))
 
     def explored(self) -> int:
         """How many states have been acted in."""

@@ -130,12 +130,13 @@ def on_page(at: int) -> Iterator[None]:
 
 
 def _read_page(table: dict[str, Any]) -> Page:
-    page = convert(respell(table, Page.__struct_fields__), Page)
+    table = respell(table, Page.__struct_fields__)
+    page = convert({**table, "answer": str(table.get("answer", ""))}, Page)
     page.answer = page.answer.strip().lower()
     if (page.ask or page.choices or page.answer) and not (
         page.ask and len(page.choices) > 1 and page.answer in page.lettered
     ):
-        raise InputError('A prediction needs ask, two to five choices, and an answer such as "b".')
+        raise InputError('A prediction needs ask, 2 to 5 choices, and a letter: answer = "b".')
     for agent in [page.agent] if isinstance(page.agent, str) else page.agent or ():
         if split_agent(agent)[0].lower().endswith(".py"):
             raise InputError(f"A lesson runs no code, so its agent cannot be {quote(agent)}.")

@@ -2,6 +2,7 @@
 
 from collections import deque
 
+from rlplay.core.step import NONE
 from rlplay.course.lessons.deeds import MOST_STEPS, Deed, Subject
 from rlplay.course.lessons.lesson import Lesson, Page
 from rlplay.course.lessons.outlook import Outlook
@@ -51,6 +52,9 @@ class Walk:
         if deeds[0].advance(self.subject, self.outlook, self._end, steps):
             deeds.popleft()
             self._end = None
+        for run in self.runs if catching_up and not self.backlog else ():
+            if run.last and run.last.step.outcome == NONE:  # it only served to set the scene
+                run.last = None
         return bool(self.backlog) if catching_up else self._end is not None
 
     def abandon(self) -> None:

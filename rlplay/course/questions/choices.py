@@ -10,7 +10,8 @@ from rlplay.core.equation import Equation
 from rlplay.core.mdp import outcomes
 from rlplay.core.numbers import short
 from rlplay.core.rng import Rng
-from rlplay.course.questions.question import Figure, Question, maximum, pick, row, shuffled, written
+from rlplay.course.chance import pick, shuffled
+from rlplay.course.questions.question import Figure, Question, maximum, row, written
 from rlplay.course.questions.worlds import GAMMAS, VALUES, chain
 from rlplay.lab.level_file import read_level
 from rlplay.lab.plan import Plan

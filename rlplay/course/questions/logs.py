@@ -9,7 +9,8 @@ from rlplay.core.numbers import short
 from rlplay.core.rng import Rng
 from rlplay.core.step import Step, Update
 from rlplay.core.world import World
-from rlplay.course.questions.question import Figure, Question, pick, row, written
+from rlplay.course.chance import pick
+from rlplay.course.questions.question import Figure, Question, row, written
 from rlplay.course.questions.worlds import chain, slippery_lanes
 from rlplay.lab.run import Run
 

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from rlplay.core.equation import Equation, worked
 from rlplay.core.numbers import short
-from rlplay.core.rng import Rng
 from rlplay.lab.session import Session
 
-T = TypeVar("T")
 Rows = Sequence[Sequence[str]]  # a table, whose first row is its head
 
 PRECISION = "to 2 decimal places"
@@ -42,10 +40,6 @@ class Question:
     is_chance: bool = False
 
     @property
-    def wording(self) -> str:
-        return f"{self.story} {self.ask}"
-
-    @property
     def solution(self) -> str:
         return self.show(self.answer)
 
@@ -66,14 +60,6 @@ class Question:
 
 def agree(x: float, y: float) -> bool:
     return abs(x - y) <= TOLERANCE
-
-
-def pick(rng: Rng, among: Sequence[T]) -> T:
-    return among[rng.below(len(among))]
-
-
-def shuffled(rng: Rng, items: Iterable[T]) -> list[T]:
-    return sorted(items, key=lambda _: rng.random())
 
 
 def written(

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from rlplay.core.errors import InputError, quote, unknown
 from rlplay.core.numbers import read_number
 from rlplay.core.rng import Rng, stream
+from rlplay.course.chance import shuffled
 from rlplay.course.questions import choices as question_choices
 from rlplay.course.questions import logs as question_logs
 from rlplay.course.questions import updates as question_updates
-from rlplay.course.questions.question import PRECISION, Question, agree, shuffled
+from rlplay.course.questions.question import PRECISION, Question, agree
 from rlplay.lab.settings import read_seed
 
 

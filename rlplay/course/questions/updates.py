@@ -15,16 +15,8 @@ from rlplay.core.numbers import short
 from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Update
 from rlplay.core.world import ARROWS
-from rlplay.course.questions.question import (
-    Figure,
-    Question,
-    Rows,
-    maximum,
-    pick,
-    row,
-    shuffled,
-    written,
-)
+from rlplay.course.chance import pick, shuffled
+from rlplay.course.questions.question import Figure, Question, Rows, maximum, row, written
 from rlplay.course.questions.worlds import ALPHAS, VALUES, room
 from rlplay.lab.run import Run
 
@@ -138,7 +130,7 @@ class _Trial:
         if abs(value - old) < 0.5:
             return None
         if self.t.done:
-            sample = Equation("sample", "r, as a terminal state is worth 0", short(r), short(value))
+            sample = written("sample", "r + γ·V(terminal)", "{} + {}·0", (r, gamma), value)
             slips = {"value the terminal state at its reward": blend(old, alpha, r, gamma, r)}
         else:
             rule, numbers = f"r + γ·{future[-1].name}", (r, gamma, u.future)

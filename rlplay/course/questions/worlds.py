@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from rlplay.core.rng import Rng
-from rlplay.course.questions.question import pick, shuffled
+from rlplay.course.chance import pick, shuffled
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level
 

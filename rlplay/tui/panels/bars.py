@@ -11,6 +11,12 @@ from rlplay.tui.pacer import Pacer
 from rlplay.tui.scene import Scene
 
 ALWAYS_SHOWN = ("alpha", "explore", "lambda", "planning_steps", "samples", *STRATEGY_OF)
+STRATEGY_TITLES = {
+    "greedy": "Greedy",
+    "epsilon-greedy": "ε-greedy",
+    "softmax": "Softmax",
+    "ucb": "UCB",
+}
 
 
 def _seed(scene: Scene) -> str:
@@ -19,6 +25,15 @@ def _seed(scene: Scene) -> str:
         isinstance(session, Plan) and not session.random and not session.level.blueprint.generated
     )
     return "" if unused else f"seed {session.seed}"
+
+
+def _who(scene: Scene) -> str:
+    session = scene.session
+    if isinstance(session, Plan):
+        return session.planner.title
+    if scene.is_bandit and session.agent == "q-learning":  # there it is known by its strategy
+        return STRATEGY_TITLES.get(session.options.get("explore", ""), "Q-learning")
+    return session.settings.learner.title
 
 
 def paint_clock(bar: Canvas, counts: list[tuple[str, int]], running: bool) -> int:
@@ -48,7 +63,7 @@ def paint_status(bar: Canvas, scene: Scene, pacer: Pacer) -> bool:
     if run:
         counts = [("episode", run.episodes + 1)] * (not scene.is_bandit) + [("step", run.steps)]
     room = paint_clock(bar, counts, pacer.running)
-    who = session.planner.title if isinstance(session, Plan) else session.settings.learner.title
+    who = _who(scene)
     brand, seed = ("rlplay  ", look.accent), _seed(scene)
     named = f"{bar.shorten(session.level.title, max(12, room - len(who) - 3))} · {who}"
     seeded: list[Span] = [named, (f" · {seed}" if seed else "", look.dim)]

@@ -39,7 +39,7 @@ def _happened(scene: Scene, game: Game, look: Look) -> Line:
     elif board and direction is not None:
         down, right = OFFSETS[direction]
         if world.cell(t.s2) != world.cell(t.s) + down * board.shape[1] + right:
-            words, ink = f"went astray, to {there}", look.accent
+            words, ink = f"took you to {there} instead", look.accent
     return [
         (world.name(t.s) + " ", look.strong),
         action,
@@ -81,7 +81,7 @@ def paint_commentary(canvas: Canvas, scene: Scene, game: Game) -> None:
 
 
 def _mistake(scene: Scene, mistake: Mistake) -> str:
-    cost, times, s, a, better, steps_left = mistake
+    cost, _, times, s, a, better, steps_left = mistake
     world = scene.world
     what = world.symbol(s, a) if scene.is_bandit else f"{world.name(s)} {world.symbol(s, a)}"
     late = f", with only {plural(steps_left, 'step')} left" if steps_left else ""
@@ -91,10 +91,12 @@ def _mistake(scene: Scene, mistake: Mistake) -> str:
     )
 
 
-def _record(outcome: Outcome, look: Look) -> Span:
+def _record(game: Game, outcome: Outcome, look: Look) -> Span:
     best = outcome.before.skill
     if outcome.replay:
         return "You had seen this world, so it sets no record.", look.dim
+    if game.guessed:
+        return "You tried only one arm: a guess earns one star at most.", look.accent
     if best is None:
         return "", look.dim
     if outcome.skill > best:
@@ -102,29 +104,39 @@ def _record(outcome: Outcome, look: Look) -> Span:
     return f"Your best is {share(best)}.", look.dim
 
 
+def _standing(outcome: Outcome, look: Look) -> list[Span]:
+    words: list[Span] = ["Your choices did no better than random play. "]
+    if outcome.skill > 0:
+        far = (share(outcome.skill), look.accent)
+        words = ["Your choices came ", far, " of the way from random play to the optimum. "]
+    if abs(outcome.luck) >= 0.05:
+        luck = "Good luck added" if outcome.luck > 0 else "Bad luck took"
+        words.append(f"{luck} {points(abs(outcome.luck), sign=False)}, which does not count. ")
+    return words
+
+
+def _bill(mistakes: list[Mistake]) -> str:
+    if not mistakes:
+        return "Not one choice could have been bettered."
+    first = sum(mistake.first_cost for mistake in mistakes)
+    again = sum(mistake.cost for mistake in mistakes) - first
+    repeats = f", and repeats {points(again, sign=False)}" if again > 1e-9 else ""
+    listed = f" The costliest of {len(mistakes)}:" if len(mistakes) > 1 else ""
+    return f"First tries of poorer choices cost {points(first, sign=False)}{repeats}.{listed}"
+
+
 def paint_verdict(canvas: Canvas, scene: Scene, game: Game, outcome: Outcome, chosen: int) -> None:
     """`chosen` is the mistake that the map points at."""
     look, got, bars = canvas.look, outcome.stars, game.challenge.bars
     beaten = sum(outcome.earned > mean for mean in game.challenge.learners.values())
     head = [(stars(got) + " ", look.accent), (VERDICTS[beaten], look.strong)]
-    hint = [(f"the next star is at {points(bar)}", look.dim) for bar in bars[got : got + 1]]
+    ahead = [bar for bar in bars[got:] if bar >= outcome.earned][:1]
+    hint = [(f"the next star is at {points(bar)}", look.dim) for bar in ahead]
     inner = canvas.frame(head, hint, look.accent._replace(bold=False)).inset(1)
-    words: list[Span] = [
-        "You came ",
-        (share(outcome.skill), look.accent),
-        " of the way from random play to the optimum",
-    ]
-    if abs(outcome.luck) >= 0.05:
-        words += [", leaving out luck, which gave you ", _reward(outcome.luck, look)]
-    y = inner.paragraph(0, [*words, ". ", _record(outcome, look)])
+    y = inner.paragraph(0, [*_standing(outcome, look), _record(game, outcome, look)])
     mistakes = outcome.mistakes
-    lost = points(sum(mistake.cost for mistake in mistakes), sign=False)
-    heading = f"Not knowing the world cost you {lost}. The costliest choices:"
-    inner.write(
-        0, y, [(heading if mistakes else "Not one choice could have been bettered.", look.dim)]
-    )
-    for row, at in enumerate(
-        window(len(mistakes), inner.height - y - 1, chosen) if mistakes else ()
-    ):
+    y = inner.paragraph(y, [(_bill(mistakes), look.dim)])
+    listed = window(len(mistakes), inner.height - y, chosen) if mistakes else ()
+    for row, at in enumerate(listed, y):
         text = inner.shorten(_mistake(scene, mistakes[at]), inner.width - 2)
-        inner.write(0, y + 1 + row, [("▶ " + text, look.accent) if at == chosen else "  " + text])
+        inner.write(0, row, [("▶ " + text, look.accent) if at == chosen else "  " + text])

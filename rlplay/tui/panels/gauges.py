@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rlplay.core.numbers import fit, percent, short
+from rlplay.core.numbers import fit, percent, plural, short
 from rlplay.lab.run import Run
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.plot import Plot
@@ -12,8 +12,9 @@ def table_notes(run: Run) -> list[str]:
     if (table := run.table) is None:
         return []
     states, full = table["states"], table["states"] == table["most_states"]
+    count = "1 state" if states == 1 else f"{fit(states, 4, 0, sign=False)} states"
     return [
-        f"{fit(states, 4, 0, sign=False)} states, {percent(table['seen_twice'] / states)} twice, "
+        f"{count}, {percent(table['seen_twice'] / states)} twice, "
         + ("table full" if full else f"{table['bytes'] / 1e6:.1f} MB")
     ]
 
@@ -23,7 +24,7 @@ def paint_table(canvas: Canvas, run: Run) -> None:
     assert table is not None
     states, twice, most = table["states"], table["seen_twice"], table["most_states"]
     gauges = (
-        (f"{states:,} states seen, of room for {most:,}", states / most),
+        (f"{plural(states, 'state')} seen, of room for {most:,}", states / most),
         (f"{twice:,} of them seen twice ({percent(twice / states)})", twice / states),
     )
     y = 0

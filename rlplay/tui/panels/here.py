@@ -79,11 +79,8 @@ def _columns(scene: Scene, s: int, actions: range, width: int) -> list[Column]:
             columns.append(Column("Q+bonus", cells(numbers["q"] + numbers[name], Scale.SIGNED), 2))
     if scene.run and (chances := scene.run.chances(s)) is not None:
         columns.append(Column("next", [percent(chance) for chance in chances[actions]], 3))
-    if (
-        scene.truth.q is not None
-        and "q" in readouts
-        and (scene.cursor is not None or not scene.run)
-    ):
+    inspected = scene.cursor is not None or not scene.run
+    if inspected and "q" in readouts and scene.truth.q is not None and not scene.asked:
         columns.append(Column("true Q", cells(scene.truth.q[s], Scale.SIGNED), 1))
     return columns
 
@@ -91,9 +88,9 @@ def _columns(scene: Scene, s: int, actions: range, width: int) -> list[Column]:
 def _summary(scene: Scene, s: int, canvas: Canvas) -> Line:
     v = float(scene.session.readouts["values"].read(np.array([s]))[0])
     line = [(f"V = {short(v)}", canvas.look.strong)]
-    if scene.truth.v is not None:
+    if scene.true_v is not None:
         whose = "true V of π" if scene.fixed_policy else "true V*"
-        line.append((f"; {whose} = {short(scene.truth.v[s])}", canvas.look.text))
+        line.append((f"; {whose} = {short(scene.true_v[s])}", canvas.look.text))
     return line
 
 

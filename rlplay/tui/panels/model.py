@@ -57,6 +57,7 @@ def paint_model(canvas: Canvas, scene: Scene, only_focus: bool) -> None:
             left=i < 3,
         )
         for i, (head, rank) in enumerate(HEADS)
+        if not (scene.asked and head in ("T", "R"))
     ]
     inks = [look.text if row[0] == name else look.dim for row in rows]
     paint_columns(canvas.inset(1), columns[only_focus:], inks)

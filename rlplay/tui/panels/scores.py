@@ -1,7 +1,6 @@
 """A challenge's totals: the player's so far, the class's, and at the end the learners'."""
 
 from rlplay.core.numbers import fit, percent
-from rlplay.course.challenges.challenge import SEEDS
 from rlplay.course.challenges.game import Game, Outcome
 from rlplay.course.challenges.league import League
 from rlplay.lab.ledger import RETURN
@@ -65,7 +64,8 @@ def paint_tally(canvas: Canvas, game: Game, unit: str) -> None:
 
 def paint_rivals(canvas: Canvas, game: Game, outcome: Outcome) -> None:
     look, challenge = canvas.look, game.challenge
-    notes = (f"learners: the mean of {SEEDS} seeds", f"learners: mean of {SEEDS} seeds")
+    seeds = f"{challenge.rival_seeds} seeds"
+    notes = (f"learners: the mean of {seeds}, less luck", f"learners: mean of {seeds}")
     note = canvas.first_fit(([(text, look.dim)] for text in notes), canvas.caption_width)
     inner = canvas.frame([("Total reward", look.strong)], note).inset(1)
     rows = [("Optimum", challenge.optimum, look.good), ("You", outcome.total, look.accent)]

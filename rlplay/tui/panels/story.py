@@ -5,7 +5,7 @@ from itertools import takewhile
 from rlplay.agents.linear import WEIGHT
 from rlplay.core.equation import Equation
 from rlplay.core.journal import last_updates, update_count, updates_of
-from rlplay.core.numbers import fit, percent, short
+from rlplay.core.numbers import fit, percent, plural, short
 from rlplay.core.step import NONE, Update, Why
 from rlplay.lab.history import Moment
 from rlplay.lab.ledger import LAST_LENGTH, LAST_RETURN, REWARDED
@@ -100,7 +100,7 @@ def _remark(scene: Scene, run: Run) -> list[str]:
     if last and last.ended and not scene.is_bandit:
         how = "ended" if last.step.done else "was cut short (not a terminal state)"
         total, length = fit(ledger.sums[LAST_RETURN], 7), ledger.clock[LAST_LENGTH]
-        remarks.append(f"The episode {how} after {length:,} steps, with return {total}")
+        remarks.append(f"The episode {how} after {plural(length, 'step')}, with return {total}")
     if learner.more and (more := update_count(run.rig.journal) - 1) > 0:
         remarks.append(learner.more.format(f"{more:,}"))
     if run.steps and not ledger.clock[REWARDED]:
@@ -139,7 +139,8 @@ def _paint_last_step(canvas: Canvas, scene: Scene, run: Run) -> None:
             run.level.about or "Each step will be explained here, with the update that it causes."
         )
         below = inner.paragraph(0, about)
-        if inner.height - below > len(inner.wrap(words := f"{learner.title}: {learner.about}")):
+        words = f"{learner.title}: {learner.about}"
+        if inner.height - below > len(inner.wrap(words)) and not scene.taught:
             inner.paragraph(below + 1, [(words, look.dim)])
         return
     inner = canvas.frame(title(canvas, "story", "Last step"), remark).inset(1)

@@ -79,8 +79,9 @@ def paint_view(
     if view in GAUGES and scene.run:
         GAUGES[view](inner.inset(1), scene.run)
         return
-    if view == "error" and scene.truth.v is None:
-        inner.inset(1).paragraph(0, scene.truth.problem or "Solving the true MDP…")
+    if view == "error" and scene.true_v is None:
+        why = "The truth is hidden until you predict." if scene.asked else scene.truth.problem
+        inner.inset(1).paragraph(0, why or "Solving the true MDP…")
         return
     shown = picture.paint(inner, scene, view, small)
     if not legend:
@@ -88,7 +89,8 @@ def paint_view(
     if scene.is_chase and scene.run:
         caption = _legend(canvas, [], _score(scene.run))
     elif scene.is_bandit:
-        notes = [f"regret {fit(arms.regret(scene), 7, sign=False)}"] if scene.run else []
+        telling = scene.run and (scene.revealed or not scene.taught)
+        notes = [f"regret {fit(arms.regret(scene), 7, sign=False)}"] if telling else []
         notes += ["━ true mean" if scene.revealed else "t shows the true means"]
         notes += ["Q, with its bonus on top"] * ("bonus" in scene.session.readouts)
         caption = _legend(canvas, [], notes)

@@ -82,6 +82,7 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
             Scale.SIGNED,
         ),
         ("bonus", bonus, Scale.BONUS),
+        ("sum", q + bonus if q is not None and bonus is not None else None, Scale.SIGNED),
         ("pulls", pulls, Scale.COUNT),
         ("true", means if scene.revealed else None, Scale.SIGNED),
     ):

@@ -233,6 +233,8 @@ class CellText(NamedTuple):
             canvas.centre(0, [("@", look.badge)] if self.agent else [(text, look.strong)])
             return
         word = "cliff" if cliff else "exit"
+        if (name := self.board.marks.get(self.cell)) and canvas.height == 2:
+            word = name  # there is no corner to put it in
         head: list[Line] = [[(word + " ", look.faint), (pays, look.strong)], [(pays, look.strong)]]
         lines = [canvas.first_fit(head, width - 1) or head[-1]]
         if not number and len(lines[0]) == 1 and len(word) < width:

@@ -96,7 +96,7 @@ class Bench(Live):
     def look_as(self, outlook: Outlook, panels: Sequence[str]) -> None:
         scene = self.scene
         scene.view, scene.cursor, scene.revealed = outlook.view, outlook.cursor, outlook.revealed
-        scene.wanted, scene.zoom = panels, None
+        scene.wanted, scene.zoom, scene.taught = panels, None, True
 
     def looking_closer(self, than: Outlook) -> bool:
         return bool(self.scene.zoom) or self.scene.cursor not in (than.cursor, None)

@@ -92,14 +92,14 @@ class Contest(Bench):
         look, scene = canvas.look, self.scene
         view = str(scene.view)
         title = "The world as it is" if self.outcome else "What you have seen"
-        about = self.game.readouts[view].about
-        if self.outcome and view != "visits":
-            about += " · the best move"
-        if scene.is_bandit:
-            about = "your mean of each" + " · ━ its true mean" * scene.revealed
-        canvas.frame(
-            [(title, look.strong)], [(canvas.shorten(about, canvas.caption_width), look.dim)]
-        )
+        about = "your mean of each" if scene.is_bandit else self.game.readouts[view].about
+        notes = [about]
+        if self.outcome and scene.is_bandit:
+            notes.insert(0, f"{about} · ━ its true mean")
+        elif self.outcome and view != "visits":
+            notes[:0] = f"{about} · the best move", f"{about} · best move"
+        note = canvas.first_fit(([(text, look.dim)] for text in notes), canvas.caption_width)
+        canvas.frame([(title, look.strong)], note)
         paint_view(canvas, scene, view, legend=False)
 
     def paint(self, canvas: Canvas) -> None:

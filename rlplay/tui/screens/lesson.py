@@ -165,6 +165,8 @@ class LessonScreen(Sheet[bool]):
 
     def paint(self, canvas: Canvas) -> None:
         look, tall = canvas.look, 7 + (canvas.height >= LARGE[1])
+        if isinstance(self.stage, Bench):
+            self.stage.scene.asked = self.asking
         self.stage.paint(canvas.part(0, tall, canvas.width, canvas.height - tall))
         if self.walk.to_do or self.asking:
             canvas.forget_clicks()
@@ -193,7 +195,10 @@ class LessonScreen(Sheet[bool]):
     def footer_keys(self) -> tuple[Key, ...]:
         free = not (self.walk.to_do or self.asking)
         lent = (key for key in self.stage.footer_keys() if self._lends(key, free))
-        return (self.KEYS[0], *(key._replace(rank=key.rank + 2) for key in lent), *self.KEYS[1:])
+        first = self.KEYS[0]
+        if self.asking and not self.more_to_read:
+            first = self.KEYS[1]._replace(shown=f"a-{max(self.walk.page.lettered)}", word="predict")
+        return (first, *(key._replace(rank=key.rank + 2) for key in lent), *self.KEYS[1:])
 
     def _lends(self, key: Key, free: bool) -> bool:
         own = key.shown in (mine.shown for mine in self.KEYS)
