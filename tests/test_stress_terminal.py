@@ -80,6 +80,15 @@ def test_a_signal_restores_the_terminal_and_keeps_the_work(what, name):
     assert is_kept(what)
 
 
+def test_the_editors_work_outlasts_a_kill():
+    with at_work("editor") as terminal:
+        for _ in range(100):
+            if not all_kept():
+                terminal.idle(0.2)
+        terminal.process.kill()
+    assert is_kept("editor")
+
+
 def test_being_stopped_and_continued():
     with at_work("playground") as terminal:
         terminal.send("\x1a")

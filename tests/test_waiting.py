@@ -48,6 +48,17 @@ async def test_a_cancelled_change_leaves_the_run_as_it_was(slow_building):
         assert "step 2" in await player.press("escape up")
 
 
+async def test_a_large_edit_is_built_while_the_screen_lives(slow_building):
+    async with playing("book", "random") as player:
+        await player.press("E right space")
+        slow_building.clear()
+        await player.press("escape")
+        await player.until(lambda: "Laying tiles" in player.text)
+        slow_building.set()
+        await player.until(lambda: "PAUSED" in player.text)
+        assert "B3" not in player.session.values
+
+
 async def test_a_large_plan_sweeps_and_goes_back(slow_building):
     async with playing("racing-car", "value-iteration") as player:
         await player.press("e")

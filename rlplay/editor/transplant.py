@@ -75,7 +75,7 @@ def _refill(old: Model, new: Model, changed: Bools, mdp: Mdp) -> None:
         array.fill(0)
     spare = len(new.seen) // 5
     for s, a in old.known[: old.size[PAIRS]].tolist():
-        rows, row = [], old.head[s, a]
+        rows, row = list[int](), old.head[s, a]
         while row and not changed[s]:
             rows.insert(0, row)  # the oldest first, as they were seen
             row = old.seen[row, LINK]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rlplay.core import progress
 from rlplay.core.arrays import Bools
 from rlplay.core.rng import Rng
 from rlplay.core.world import OFFSETS
@@ -14,6 +15,7 @@ def carve(height: int, width: int, rng: Rng, loops: float = 0.0) -> Bools:
     """
     walls = np.ones((height, width), bool)
     walls[0, 0], trail = False, [(0, 0)]
+    rooms, opened = len(walls[::2]) * len(walls[0, ::2]), 1
     while trail:
         y, x = trail[-1]
         ways = [
@@ -28,6 +30,8 @@ def carve(height: int, width: int, rng: Rng, loops: float = 0.0) -> Bools:
         dy, dx = ways[rng.below(len(ways))]
         walls[y + dy, x + dx] = walls[y + 2 * dy, x + 2 * dx] = False
         trail.append((y + 2 * dy, x + 2 * dx))
+        if (opened := opened + 1) % 4096 == 0:
+            progress.report("Carving", opened / rooms)
     for y, x in np.argwhere(walls).tolist():
         if (y + x) % 2 and rng.random() < loops:
             walls[y, x] = False

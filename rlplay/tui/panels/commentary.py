@@ -129,7 +129,8 @@ def paint_verdict(canvas: Canvas, scene: Scene, game: Game, outcome: Outcome, ch
     """`chosen` is the mistake that the map points at."""
     look, got, bars = canvas.look, outcome.stars, game.challenge.bars
     beaten = sum(outcome.earned > mean for mean in game.challenge.learners.values())
-    head = [(stars(got) + " ", look.accent), (VERDICTS[beaten], look.strong)]
+    verdict = "A lucky guess." if game.guessed and not outcome.mistakes else VERDICTS[beaten]
+    head = [(stars(got) + " ", look.accent), (verdict, look.strong)]
     ahead = [bar for bar in bars[got:] if bar >= outcome.earned][:1]
     hint = [(f"the next star is at {points(bar)}", look.dim) for bar in ahead]
     inner = canvas.frame(head, hint, look.accent._replace(bold=False)).inset(1)

@@ -183,7 +183,7 @@ class CellText(NamedTuple):
             self._one_line(numbered)
             return
         lines: list[Line] = [[(self._number(width - 1), ink)]] if numbered else []
-        if shown.true is not None and canvas.height >= 3:
+        if shown.true is not None:
             lines.append(
                 canvas.first_fit(
                     [
@@ -233,10 +233,9 @@ class CellText(NamedTuple):
             canvas.centre(0, [("@", look.badge)] if self.agent else [(text, look.strong)])
             return
         word = "cliff" if cliff else "exit"
-        if (name := self.board.marks.get(self.cell)) and canvas.height == 2:
-            word = name  # there is no corner to put it in
         head: list[Line] = [[(word + " ", look.faint), (pays, look.strong)], [(pays, look.strong)]]
-        lines = [canvas.first_fit(head, width - 1) or head[-1]]
+        named = self.cell in self.board.marks and canvas.height == 2  # the name needs the corner
+        lines = [head[-1] if named else canvas.first_fit(head, width - 1) or head[-1]]
         if not number and len(lines[0]) == 1 and len(word) < width:
             lines.insert(0, [(word, look.faint)])
         if number:

@@ -1,5 +1,6 @@
 """A world as a grid of cells, as large as the room allows."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -67,7 +68,7 @@ def _cell_colours(board: Board, cells: Ints, shown: Shown, look: Look) -> list[C
             colours[i] = colours[i] if kinds[i] == Cell.EXIT else look.hole
         elif prizes[i] > 0:
             colours[i] = look.positive[-1]
-        elif prizes[i] == best and kinds[i] == Cell.EXIT:
+        elif prizes[i] == best and kinds[i] == Cell.EXIT and Cell.FOG not in kinds:
             colours[i] = look.goal
         else:
             colours[i] = look.negative[-1] if prizes[i] else look.hole
@@ -146,8 +147,9 @@ def _paint_cells(
 
 def _paint_cursor(canvas: Canvas, g: Geometry, x: int, y: int) -> None:
     left, top = g.left + x * g.across, g.top + y * g.down
-    if g.width == g.across:
-        canvas.part(left, top, g.width, g.height).invert()
+    if g.width == g.across:  # with no gap to stand in, it takes the cell's own edges
+        for x in {0, g.width - 1} if g.width > 2 else range(g.width):
+            canvas.part(left + x, top, 1, g.height).invert()
         return
     for row in range(top, top + g.height):
         for column, side in ((left - 1, "▐["), (left + g.width, "▌]")):
@@ -163,6 +165,8 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     g = arrange(board.shape, canvas.width, int(room), at, small, look.blocks, look.flat)
     cells = (np.array(g.rows)[:, None] * columns + np.array(g.columns)).ravel()
     shown = look_at(scene, view, board.states[cells])
+    if g.height < 3:  # no line for the truth, so the legend must not promise it
+        shown = replace(shown, true=None)
     colours = _cell_colours(board, cells, shown, look)
     y, x = at[0] - g.rows[0], at[1] - g.columns[0]
     if g.down:

@@ -22,9 +22,11 @@ from rlplay.tui.screens.confirm import Confirm
 from rlplay.tui.screens.editor_dialogs import KeptChooser, Listing
 from rlplay.tui.screens.editor_painting import Painting
 from rlplay.tui.screens.help import Help
+from rlplay.tui.screens.waiting import Waiting
 from rlplay.tui.terminal import CanvasApp
 from rlplay.worlds.grid import Grid
 
+KEEP_SECONDS = 2.0  # the most work that a power cut can take
 COPY = "In the editor, c shows the level's text, to copy."
 # So that undo and the file outlast a visit to the playground. With the level's options back then.
 _left: WeakKeyDictionary[Blueprint, tuple[Editing, Values]] = WeakKeyDictionary()
@@ -47,6 +49,13 @@ class Editor(Painting):
             self.notice = "That world is not a grid, so here is a new one. esc goes back."
         elif isinstance(session, Run):
             self.place = divmod(session.s, draft.shape[1])
+
+    def on_mount(self) -> None:
+        self.set_interval(KEEP_SECONDS, self._keep_if_idle)
+
+    def _keep_if_idle(self) -> None:
+        if not isinstance(self.app.screen, Waiting):  # that work may be a save
+            self._keep()
 
     def _open(self, editing: Editing) -> None:
         super()._open(editing)
@@ -105,18 +114,23 @@ class Editor(Painting):
         self._ask("Save as", why or about, str(path), read_path, self._save)
 
     def _save(self, path: Path, agreed: bool = False) -> None:
-        try:
-            if not agreed and (harm := self.editing.harm(path)):
-                self._confirm(f"That file {harm}. Replace it?", partial(self._save, path, True))
-                return
-            self.editing.save(path, agreed)
-            self.notice = f"Saved. To play it: rlplay play {printable(str(path))}"
-        except InputError as error:
+        def failed(why: str) -> None:
             self._keep()
-            self.notice = f"Not saved. {error}" + f" {COPY}" * (not self.easel.world.flaw)
+            self.notice = f"Not saved. {why}" + ("" if self.easel.world.flaw else f" {COPY}")
+
+        try:
+            harm = "" if agreed else self.editing.harm(path)
+        except InputError as error:
+            return failed(str(error))
+        if harm:
+            return self._confirm(f"That file {harm}. Replace it?", partial(self._save, path, True))
+        save = partial(self.editing.save, path, agreed)
+        saved = f"Saved. To play it: rlplay play {printable(str(path))}"
+        return self.attend("Saving", save, lambda _: self.tell(saved), failed)
 
     def action_text(self) -> None:
-        self.app.push_screen(Listing(level_text(self.draft.narrow())))
+        write = partial(level_text, self.draft.narrow())
+        self.attend("Writing", write, lambda text: self.app.push_screen(Listing(text)))
 
     def action_recover(self) -> None:
         if found := self._look_for_kept():
@@ -139,7 +153,14 @@ class Editor(Painting):
             self.pen = None
         elif self.scene.zoom:
             self.scene.zoom = None
-        elif level_text(self.draft) == level_text(self._played):
+        else:
+            self.attend("Comparing", self._is_as_played, self._go_back)
+
+    def _is_as_played(self) -> bool:
+        return self.draft is self._played or level_text(self.draft) == level_text(self._played)
+
+    def _go_back(self, unchanged: bool) -> None:
+        if unchanged:
             self._leave(None)
         elif would_forget(self.session, self.draft.shape) and not self.easel.world.flaw:
             self._confirm("What was learned does not fit this grid. Lose it?", self._play)
@@ -147,12 +168,15 @@ class Editor(Painting):
             self._play()
 
     def _play(self) -> None:
-        try:
-            self._leave(transplanted(self.session, self.editing.level()))
-        except InputError as error:
-            self.notice = str(error)
+        def failed(why: str) -> None:
+            self.notice = why
             question = "This grid cannot be played yet. Go back to the old one?"
             self._confirm(question, partial(self._leave, None))
+
+        def move_in() -> Session:
+            return transplanted(self.session, self.editing.level())
+
+        self.attend("Building the world", move_in, self._leave, failed)
 
     def _leave(self, session: Session | None) -> None:
         level = (session or self.session).level

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TypeVar
 
 from textual import events
@@ -24,6 +25,7 @@ from rlplay.tui.scene import Scene
 from rlplay.tui.screens.editor_dialogs import LevelOptions, Prompt
 from rlplay.tui.screens.editor_keys import EDITOR
 from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.screens.waiting import attend
 from rlplay.tui.terminal import CanvasApp
 
 T = TypeVar("T")
@@ -96,6 +98,15 @@ class Painting(Sheet[Session | None]):
         escape = "lift the pen" if self.pen else "back" if self.scene.zoom else "play"
         words = {"space": f"paint {self.brushes[self.held].name[:5]}", "esc": escape}
         return tuple(key._replace(word=words.get(key.shown, key.word)) for key in self.KEYS)
+
+    def attend(
+        self,
+        doing: str,
+        work: Callable[[], T],
+        then: Callable[[T], object],
+        otherwise: Callable[[str], object] | None = None,
+    ) -> None:
+        attend(self._host, doing, work, then, otherwise or self.tell, self.scene.large)
 
     @contextmanager
     def _telling(self) -> Iterator[None]:
@@ -223,9 +234,12 @@ class Painting(Sheet[Session | None]):
         self._ask("Size", about, "{1}x{0}".format(*self.draft.shape), read, self.editing.change)
 
     def action_maze(self, seed: int | None = None) -> None:
+        def lay(maze: Draft) -> None:
+            self.editing.change(maze)
+            self.notice = f"The maze of seed {self.seed}. m carves another, and u undoes it."
+
         self.seed = self.seed + 1 if seed is None else seed
-        self.editing.change(self.draft.carved(self.seed))
-        self.notice = f"The maze of seed {self.seed}. m carves another, and u undoes it."
+        self.attend("Carving", partial(self.draft.carved, self.seed), lay)
 
     def action_seeded_maze(self) -> None:
         def read(text: str) -> int:
@@ -249,7 +263,7 @@ class Painting(Sheet[Session | None]):
 
     def action_view(self) -> None:
         names = list(panel.VIEWS)
-        self.scene.view = names[names.index(self.scene.view or names[0]) + 1 - len(names)]
+        self.scene.view = names[(names.index(self.scene.view or names[0]) + 1) % len(names)]
 
     def action_zoom(self) -> None:
         self.scene.zoom = None if self.scene.zoom else "world"
