@@ -22,7 +22,7 @@ MOST_UNDOS, MOST_UNDO_BYTES = 1000, 200 * 2**20
 def read_path(typed: str) -> Path:
     if not typed or typed.endswith(("/", os.sep)):
         raise InputError("Type a name for the file, such as my-level.toml")
-    return Path(os.path.expanduser(typed + SUFFIX * (not Path(typed).suffix)))  # noqa: PTH111
+    return Path(os.path.expanduser(typed if Path(typed).suffix else typed + SUFFIX))  # noqa: PTH111
 
 
 class Editing:
@@ -58,7 +58,7 @@ class Editing:
         return " ".join(printable(self.draft.title[:200] or self.path.stem).split())
 
     def level(self) -> Level:
-        return level_of(self.draft, self.name + EDITED * self.unsaved, self.title)
+        return level_of(self.draft, self.name + EDITED if self.unsaved else self.name, self.title)
 
     def change(self, draft: Draft, stroke: object = None) -> bool:
         """Changes of one `stroke` are undone together. Returns whether anything changed."""
@@ -99,7 +99,7 @@ class Editing:
             return "has changed on disk"
         if not is_toml(text):
             return "is not TOML"
-        return "has comments that would be lost" * has_comments(text)
+        return "has comments that would be lost" if has_comments(text) else ""
 
     def fresh_path(self) -> Path:
         """For a file of its own, in the current folder."""

@@ -23,7 +23,7 @@ def first_hint(scene: Scene) -> str:
     if scene.run.steps:
         return "It has all that it learned. Press space to let it go on."
     hint = f"{how_to_move(scene)}, or press space to watch."
-    return hint + " New here? L opens the lessons." * (len(hint) < 48)
+    return f"{hint} New here? L opens the lessons." if len(hint) < 48 else hint
 
 
 def footer(keys: tuple[Key, ...], scene: Scene, running: bool) -> tuple[Key, ...]:

@@ -23,15 +23,20 @@ def view_names(scene: Scene) -> list[str]:
     """A bandit has the one picture, which shows everything."""
     if scene.is_bandit:
         return ["arms"]
-    run = scene.run
-    learner, agent = (run.settings.learner, run.rig.agent) if run else (None, None)
-    loss = ["loss"] * bool(learner and learner.losses(agent) is not None)
-    if scene.is_chase:
-        return ["maze", *["table"] * scene.world.lasting, *loss]
-    names = list(scene.session.readouts)
-    names.insert(names.index("values") + 1, "policy")
-    models = learner and learner.model(agent, scene.focus, 0) is not None
-    return [*names, *["model"] * bool(models), *["alike"] * bool(scene.linear), *loss, "error"]
+    run, mapped, names = scene.run, not scene.is_chase, ["maze"]
+    if mapped:
+        names = list(scene.session.readouts)
+        names.insert(names.index("values") + 1, "policy")
+    others = {
+        "table": scene.is_chase and scene.world.lasting,
+        "model": mapped
+        and run
+        and run.settings.learner.model(run.rig.agent, scene.focus, 0) is not None,
+        "alike": mapped and scene.linear,
+        "loss": run and run.settings.learner.losses(run.rig.agent) is not None,
+        "error": mapped,
+    }
+    return names + [name for name, offered in others.items() if offered]
 
 
 def label(view: str) -> str:
@@ -42,6 +47,10 @@ def show(x: float, scale: Scale, width: int) -> str:
     if scale is Scale.COUNT:
         return fit(x, width, 0, sign=False)
     return fit(x, width, 2 if abs(x) < 100 else 0, sign=scale is Scale.SIGNED)
+
+
+def signed(x: float, digits: int = 3) -> str:
+    return f"+{short(x, digits)}" if x > 0 else short(x, digits)
 
 
 def _round_up(x: float) -> float:

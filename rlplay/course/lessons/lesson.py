@@ -1,5 +1,6 @@
 """A lesson as its file gives it: pages that say, ask, let the student try, and explain."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -92,10 +93,13 @@ class Lesson:
         """Read once, since a guest can open no file. Its own description would be a spoiler."""
         if source not in self._levels:
             named = source.lower() in built_in_names() or source.lower().startswith("gym:")
+            path = Path(self.name).parent / source
             if "\n" in source:
                 level = read_level(source, "lesson", self.title)
+            elif named or path.suffix or os.path.lexists(path):
+                level = load(source if named else path)
             else:
-                level = load(source if named else Path(self.name).parent / source)
+                raise unknown("level", source, built_in_names())
             self._levels[source] = replace(level, about="")
         return self._levels[source]
 

@@ -108,7 +108,7 @@ def mark(question: Question, answer: float) -> Verdict:
         if agree(answer, value):
             return Verdict(False, f"Yours is what you get if you {slip}.")
     close = abs(answer - question.answer) < 0.0501
-    return Verdict(False, f"Yours is close, but it must be right {PRECISION}." * close)
+    return Verdict(False, f"Yours is close, but it must be right {PRECISION}." if close else "")
 
 
 class Sitting:

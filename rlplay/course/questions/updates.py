@@ -47,7 +47,7 @@ class _Trial:
         return [a for a, k in ways.items() if mdp.to[k] != s and mdp.done[k] == ending]
 
     def choose(self, may_end: bool = True) -> int:
-        ends = self.moves(self.s, True) * (may_end and self.rng.random() < ENDING)
+        ends = self.moves(self.s, True) if may_end and self.rng.random() < ENDING else []
         return pick(self.rng, ends or self.moves(self.s, False))
 
     def take(self, a: int) -> None:
@@ -100,7 +100,7 @@ class _Trial:
         legend = f"@ agent, S start, {'bold: best action' if letter == 'Q' else 'a dot: any move'}"
         return Question(
             story=f"{learner} has {', '.join(others)} and {last}. From {s} it goes {a}, gets "
-            f"reward {short(t.r)} and lands in {s2}{', which is terminal' * t.done}.{more}",
+            f"reward {short(t.r)} and lands in {s2}{', which is terminal' if t.done else ''}.{more}",
             ask=f"What is {equation.name} after the update?",
             given=[[[*step, *rates], row(*step.values(), *rates.values())], *tables],
             answer=update.new,

@@ -35,7 +35,7 @@ def _solution(question: Question) -> list[str]:
 
 def papers(seed: int, topics: Sequence[str], count: int) -> tuple[str, str]:
     """The worksheet and the key."""
-    flag = f" --topic {','.join(topics)}" * (len(topics) < len(TOPICS))
+    flag = f" --topic {','.join(topics)}" if len(topics) < len(TOPICS) else ""
     sheet = ["# Reinforcement learning: worksheet", f"Name: {BLANK} Seed: {seed}", PREFACE]
     key = [
         "# Reinforcement learning: answer key",

@@ -49,11 +49,11 @@ def paint_clock(bar: Canvas, counts: list[tuple[str, int]], running: bool) -> in
 
 
 def speed_words(look: Look, pacer: Pacer, unit: str) -> Line:
-    speed = f"{pacer.speed:,g} {unit}{'s' * (pacer.speed != 1)}/s"
+    speed = f"{pacer.speed:,g} {unit}{'' if pacer.speed == 1 else 's'}/s"
     if pacer.unlimited:
         measured = fit(pacer.measured, 5, 0, sign=False)
         speed = f"max: {measured} {unit}s/s" if pacer.running and pacer.measured else "speed max"
-    return [("compiling… " * pacer.compiling, look.dim), ("+- ", look.accent), speed]
+    return [("compiling… " if pacer.compiling else "", look.dim), ("+- ", look.accent), speed]
 
 
 def paint_status(bar: Canvas, scene: Scene, pacer: Pacer) -> bool:
@@ -61,7 +61,8 @@ def paint_status(bar: Canvas, scene: Scene, pacer: Pacer) -> bool:
     look, session, run = bar.look, scene.session, scene.run
     counts = [("sweep", session.steps)]
     if run:
-        counts = [("episode", run.episodes + 1)] * (not scene.is_bandit) + [("step", run.steps)]
+        counts = [] if scene.is_bandit else [("episode", run.episodes + 1)]
+        counts.append(("step", run.steps))
     room = paint_clock(bar, counts, pacer.running)
     who = _who(scene)
     brand, seed = ("rlplay  ", look.accent), _seed(scene)

@@ -54,7 +54,9 @@ def _notes(game: Game, s: int, look: Look) -> Iterator[Span]:
     for a in range(len(world.actions(s))):
         if seen := game.outcomes_seen(s, a):
             yield f"  {world.symbol(s, a)} ", look.strong
-            yield ", ".join(world.name(s2) + f" x{n}" * (n > 1) for s2, n in seen.most_common())
+            yield ", ".join(
+                world.name(s2) + (f" x{n}" if n > 1 else "") for s2, n in seen.most_common()
+            )
 
 
 def paint_commentary(canvas: Canvas, scene: Scene, game: Game) -> None:

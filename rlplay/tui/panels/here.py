@@ -33,7 +33,7 @@ def _forecast(run: Run, s: int, chances: Floats) -> str:
     if len(names) == 1:
         return f"The only action is {names[0]}."
     if explore is None:
-        return f"Its policy picks {'among ' * (len(best) > 1)}{_some(best)}."
+        return f"Its policy picks {'among ' if len(best) > 1 else ''}{_some(best)}."
     if explore in ("bonus", "ucb") and len(likely) < len(names):
         untried = run.readouts["visits"].read(np.array([s]))[0, names.index(likely[0])] == 0
         if untried:
@@ -128,7 +128,7 @@ def paint_here(canvas: Canvas, scene: Scene) -> None:
     weights = scene.session.greedy(np.array([s]))[0, :count] * 1.0 if chances is None else chances
     leads = (weights >= weights.max() - 1e-12) & (count == 1 or weights.min() < weights.max())
     names = [
-        inner.shorten("▶" * (a == selected) + world.symbol(s, a), max(9, inner.width // 4))
+        inner.shorten(("▶" if a == selected else "") + world.symbol(s, a), max(9, inner.width // 4))
         for a in actions
     ]
     columns = [Column("", names, left=True), *_columns(scene, s, actions, inner.width)]

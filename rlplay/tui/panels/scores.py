@@ -30,7 +30,8 @@ def _paint_bars(canvas: Canvas, rows: list[tuple[str, float, Ink]], from_zero: b
     figures = [fit(x, 7, 0 if whole else 1) for x in numbers]
     left = max(canvas.measure(name) for name, _, _ in rows) + 1
     room = canvas.width - left - max(map(len, figures)) - 1
-    low, high = (pick([*numbers, *[0.0] * from_zero]) for pick in (min, max))
+    ends = [*numbers, 0.0] if from_zero else numbers
+    low, high = min(ends), max(ends)
 
     def column(x: float) -> int:
         return round((x - low) / ((high - low) or 1) * (room - 1))

@@ -15,6 +15,7 @@ from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.panels.bellman import paint_bellman
 from rlplay.tui.panels.titles import title
 from rlplay.tui.scene import Scene
+from rlplay.tui.views import signed
 
 
 def _why(run: Run, moment: Moment) -> tuple[str, str]:
@@ -46,10 +47,7 @@ def _why(run: Run, moment: Moment) -> tuple[str, str]:
 def _happened(canvas: Canvas, scene: Scene, run: Run, moment: Moment) -> Line:
     look, world, t = canvas.look, run.world, moment.step
     where = "" if scene.is_bandit else world.name(t.s) + " "
-    reward = (
-        "+" * (t.r > 0) + short(t.r),
-        look.good if t.r > 0 else look.bad if t.r else look.text,
-    )
+    reward = signed(t.r), look.good if t.r > 0 else look.bad if t.r else look.text
     told: Span = "was taken under other options"
     if t.outcome != NONE:
         told = world.narrate(t), look.accent if world.slipped(t) else look.text
@@ -79,10 +77,7 @@ def _update_lines(canvas: Canvas, run: Run, updates: list[Update], room: int) ->
             continue
         lines.append([(canvas.shorten(name + equation.rule, canvas.width), look.dim)])
         solved = _solved(canvas, equation, [" " * min(canvas.measure(name) - 2, 10) + "= "])
-        change = (
-            f"   ({'+' * (update.new > update.old)}{short(update.new - update.old)})",
-            look.dim,
-        )
+        change = f"   ({signed(update.new - update.old)})", look.dim
         lines.append(
             canvas.first_fit([[*solved, change], solved])
             if equation.assigns and update.new != update.old

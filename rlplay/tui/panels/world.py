@@ -92,7 +92,8 @@ def paint_view(
         telling = scene.run and (scene.revealed or not scene.taught)
         notes = [f"regret {fit(arms.regret(scene), 7, sign=False)}"] if telling else []
         notes += ["━ true mean" if scene.revealed else "t shows the true means"]
-        notes += ["Q, with its bonus on top"] * ("bonus" in scene.session.readouts)
+        if "bonus" in scene.session.readouts:
+            notes.append("Q, with its bonus on top")
         caption = _legend(canvas, [], notes)
     elif small:
         caption = _legend(canvas, shown.key(canvas.look), _notes(scene, shown, fits_q=False))

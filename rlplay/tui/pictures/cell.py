@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from rlplay.core.arrays import Bools
 from rlplay.core.board import Board, Cell
-from rlplay.core.numbers import fit, short
+from rlplay.core.numbers import fit
 from rlplay.core.world import ARROWS
 from rlplay.tui.canvas import Canvas, Glyph, Line, Span
 from rlplay.tui.look import Colour, Ink
-from rlplay.tui.views import Shown, show
+from rlplay.tui.views import Shown, show, signed
 
 GAP = 4  # beside the four directions
 
@@ -221,7 +221,7 @@ class CellText(NamedTuple):
     def _prize(self, cliff: bool) -> None:
         canvas, look, width = self.canvas, self.canvas.look, self.canvas.width
         prize = float(self.board.prizes[self.cell])
-        pays = short(prize, 4) if prize <= 0 else "+" + short(prize, 4)
+        pays = signed(prize, 4)
         if len(pays) >= width:
             pays = fit(prize, width - (width > 2)) or ("C" if cliff else "+" if prize > 0 else "-")
         if cliff and width < 5:

@@ -8,7 +8,7 @@ from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.look import Colour
 from rlplay.tui.pictures.geometry import Detail, window
 from rlplay.tui.scene import Scene
-from rlplay.tui.views import Shown, look_at, show
+from rlplay.tui.views import Shown, look_at, show, signed
 
 NARROWEST, WIDEST = 7, 24  # a state's column
 TIGHT_HEIGHT = 12  # up to here, the states' cards give way to the actions
@@ -49,7 +49,7 @@ def _card_lines(card: Canvas, scene: Scene, shown: Shown, i: int, s: int) -> lis
         forms = f"true {fit(true, 6)}", f"({fit(true, width - 2)})"
         lines.append(card.first_fit([(form, look.faint)] for form in forms))
     if shown.arrows is not None and len(actions) > 1:
-        cross = "✗" * bool(shown.wrong[i])
+        cross = "✗" if shown.wrong[i] else ""
         words = card.shorten(
             ",".join(world.symbol(s, a) for a in best[:9]) or "any", width - len(cross)
         )
@@ -65,7 +65,7 @@ def _paint_card(card: Canvas, scene: Scene, shown: Shown, i: int, s: int, colour
         return
     card.fill(colour)
     here = s == scene.agent_at
-    name = card.shorten("@ " * here + scene.world.name(s), card.width)
+    name = card.shorten(("@ " if here else "") + scene.world.name(s), card.width)
     ink = look.badge if here else look.strong._replace(reverse=s == scene.focus)
     card.centre(0, [(name, ink)])
     lines = _card_lines(card, scene, shown, i, s)[: card.height - 1]
@@ -93,8 +93,8 @@ def _paint_action(row: Canvas, scene: Scene, s: int, a: int, seen: range, across
             chance = float(mdp.prob[ks].sum())
             mean = float(mdp.prob[ks] @ mdp.reward[ks]) / chance
             spread = float(mdp.sd[ks].max()) if len(mdp.sd) else 0.0
-            pays = "+" * (mean > 0) + short(mean) if mean or spread else ""
-            pays += f"±{short(spread)}" * bool(spread)
+            pays = signed(mean) if mean or spread else ""
+            pays += f"±{short(spread)}" if spread else ""
             forms = (
                 f"{percent(chance)} {pays}",
                 f"{percent(chance)}{fit(mean, across - len(percent(chance)), 0) * bool(pays)}",

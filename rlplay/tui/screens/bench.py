@@ -27,7 +27,6 @@ from rlplay.tui.screens.features import Features
 from rlplay.tui.screens.help import Help
 from rlplay.tui.screens.live import Live
 from rlplay.tui.screens.options import Options
-from rlplay.tui.screens.waiting import attend
 from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.views import view_names
 
@@ -68,6 +67,10 @@ class Bench(Live):
         self.pacer.pause()
         self.app.push_screen(screen, then)
 
+    @property
+    def large(self) -> bool:
+        return self.scene.large
+
     def attend(
         self,
         doing: str,
@@ -91,7 +94,7 @@ class Bench(Live):
         if held:
             pacer.pause()
         job = alone if scene.large and not scene.own else work
-        attend(self._host, doing, job, go_on, otherwise or self.tell, scene.large)
+        super().attend(doing, job, go_on, otherwise)
 
     def look_as(self, outlook: Outlook, panels: Sequence[str]) -> None:
         scene = self.scene

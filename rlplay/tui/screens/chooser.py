@@ -7,13 +7,14 @@ from typing import ClassVar
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import Key
 from rlplay.tui.pictures.geometry import window
-from rlplay.tui.screens.sheet import Result, Sheet
+from rlplay.tui.screens.sheet import Result
+from rlplay.tui.screens.waiting import Workplace
 
 CHOOSE = Key("↑↓", "choose", "", {"up,k,left,h": "choose(-1)", "down,j,right,l,tab": "choose(1)"})
 UNSTORED = "Progress cannot be stored here."
 
 
-class Chooser(Sheet[Result]):
+class Chooser(Workplace[Result]):
     HEADING: ClassVar[str] = ""
     LIST_WIDTH: ClassVar[int] = 23
     DEAD_KEY = "Choose with ↑ ↓ and enter, or go back with esc."
@@ -43,9 +44,11 @@ class Chooser(Sheet[Result]):
         for y, at in enumerate(window(len(self.names), rows.height, self.at)):
             row, chosen, mark = rows.part(0, y, rows.width, 1), at == self.at, self.mark(at) + " "
             name = row.shorten(self.names[at], row.width - 1 - row.measure(mark))
-            row.write(0, 0, [(" " * row.width, look.badge._replace(reverse=False))] * chosen)
+            if chosen:
+                row.write(0, 0, [(" " * row.width, look.badge._replace(reverse=False))])
             row.write(0, 0, [(f" {name}", look.badge if chosen else look.text)])
-            row.right(0, [(mark, look.badge if chosen else look.accent)] * (mark != " "))
+            if mark.strip():
+                row.right(0, [(mark, look.badge if chosen else look.accent)])
             row.on_click(partial(self._clicked, at))
         page = canvas.part(self.LIST_WIDTH, 0, canvas.width, height)
         self.paint_page(page)

@@ -160,7 +160,8 @@ class Contest(Bench):
     def action_view(self, step: int) -> None:
         if self._once_judged():
             self.scene.view = VIEWS[(VIEWS.index(str(self.scene.view)) + step) % len(VIEWS)]
-            self.notice = "Your pulls are in the table already." * self.scene.is_bandit
+            if self.scene.is_bandit:
+                self.notice = "Your pulls are in the table already."
 
     def action_wish(self, wish: Wish) -> None:
         if self._once_judged():

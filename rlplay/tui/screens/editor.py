@@ -71,7 +71,7 @@ class Editor(Painting):
     def remarks(self, look: Look) -> list[Line]:
         session, remarks = self.session, list[Line]()
         if self._kept:
-            more = f" and {len(self._kept) - 1} more" * (len(self._kept) > 1)
+            more = f" and {len(self._kept) - 1} more" if len(self._kept) > 1 else ""
             offer = f"Unsaved work on {self._kept[0][:24]}{more} was kept: r takes it up."
             remarks.append([(offer, look.accent)])
         if not isinstance(session.world, Grid):

@@ -24,8 +24,7 @@ from rlplay.tui.panels import easel as panel
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.editor_dialogs import LevelOptions, Prompt
 from rlplay.tui.screens.editor_keys import EDITOR
-from rlplay.tui.screens.sheet import Sheet
-from rlplay.tui.screens.waiting import attend
+from rlplay.tui.screens.waiting import Workplace
 from rlplay.tui.terminal import CanvasApp
 
 T = TypeVar("T")
@@ -33,7 +32,7 @@ RIGHT_BUTTON = 3
 LEAST_FILE_HEIGHT = 7
 
 
-class Painting(Sheet[Session | None]):
+class Painting(Workplace[Session | None]):
     KEYS = EDITOR
     DEAD_KEY = keys.SEE_HELP
 
@@ -90,8 +89,8 @@ class Painting(Sheet[Session | None]):
             return
         values = self.draft.options
         shown = [o for o in OPTIONS if o.name == "gamma" or values[o.name] != o.default]
-        words = describe(shown, values) + ", start anywhere" * self.draft.starts_anywhere
-        bar.paragraph(0, [("o ", look.accent), words])
+        anywhere = ", start anywhere" if self.draft.starts_anywhere else ""
+        bar.paragraph(0, [("o ", look.accent), describe(shown, values), anywhere])
         bar.on_click(scene.clicker("options"))
 
     def footer_keys(self) -> tuple[keys.Key, ...]:
@@ -99,14 +98,9 @@ class Painting(Sheet[Session | None]):
         words = {"space": f"paint {self.brushes[self.held].name[:5]}", "esc": escape}
         return tuple(key._replace(word=words.get(key.shown, key.word)) for key in self.KEYS)
 
-    def attend(
-        self,
-        doing: str,
-        work: Callable[[], T],
-        then: Callable[[T], object],
-        otherwise: Callable[[str], object] | None = None,
-    ) -> None:
-        attend(self._host, doing, work, then, otherwise or self.tell, self.scene.large)
+    @property
+    def large(self) -> bool:
+        return self.scene.large
 
     @contextmanager
     def _telling(self) -> Iterator[None]:

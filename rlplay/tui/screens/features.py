@@ -9,6 +9,7 @@ from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.options import open_drawer
 from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.screens.waiting import Workplace
 
 
 class Features(Sheet[None]):
@@ -20,7 +21,7 @@ class Features(Sheet[None]):
         QUIT,
     )
 
-    def __init__(self, behind: Sheet[Any], scene: Scene, run: Run, first: str | None) -> None:
+    def __init__(self, behind: Workplace[Any], scene: Scene, run: Run, first: str | None) -> None:
         super().__init__()
         self.behind, self.scene, self.run = behind, scene, run
         self.features = run.world.senses.features

@@ -89,7 +89,7 @@ class Help(Sheet[None]):
     def __init__(self, keys: Sequence[Key], scene: Scene | None, page: str = "keys") -> None:
         super().__init__()
         self.explained, self.scene = keys, scene
-        self.pages = ("keys", *["run"] * bool(scene), *MANUAL)
+        self.pages = ("keys", "run", *MANUAL) if scene else ("keys", *MANUAL)
         self.page, self.first = self.pages.index(page), 0
         self._lines: dict[tuple[str, int], list[Line]] = {}
 

@@ -76,8 +76,9 @@ class Ladder(Chooser[Session | None]):
         look, offer, best = canvas.look, self.offers[self.at], self.bests[self.at]
         game = self._game(self.desk.seed)
         scene, challenge = Scene(game, fog=game.fog), game.challenge
-        length = plural(offer.episodes, "pull" if scene.is_bandit else "episode")
-        length += f" of up to {challenge.max_steps} steps" * (not scene.is_bandit)
+        length = f"{plural(offer.episodes, 'episode')} of up to {challenge.max_steps} steps"
+        if scene.is_bandit:
+            length = plural(offer.episodes, "pull")
         record = (
             ""
             if best.skill is None

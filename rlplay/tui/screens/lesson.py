@@ -135,7 +135,7 @@ class LessonScreen(Sheet[bool]):
         if page.ask and self.walk.to_do:
             return [ask + block(["You predict: ", *guess, ". Now see for yourself."])]
         if self.walk.to_do or not (page.ask or page.do):
-            return [say, *[block(prose(page.then, look))] * bool(page.then and not page.do)]
+            return [say, block(prose(page.then, look))] if page.then and not page.do else [say]
         verdict: Line = [("✓ As you predicted: ", look.good._replace(bold=True)), *answer]
         if self.guess != page.answer:
             verdict = [
@@ -144,7 +144,8 @@ class LessonScreen(Sheet[bool]):
                 ". The answer: ",
                 *answer,
             ]
-        return [block(verdict) * bool(page.ask) + block(prose(page.then or page.say, look))]
+        explanation = block(prose(page.then or page.say, look))
+        return [block(verdict) + explanation if page.ask else explanation]
 
     def _prompt(self) -> tuple[str, str]:
         """The key to press now, and what for."""
@@ -159,7 +160,7 @@ class LessonScreen(Sheet[bool]):
         if walk.backlog or walk.to_do:
             cue = cue_for((walk.backlog or walk.to_do)[0], walk.subject)
             more = len(walk.to_do) - 1
-            return cue.shown, cue.purpose + f", then {more} more" * bool(more)
+            return cue.shown, f"{cue.purpose}, then {more} more" if more else cue.purpose
         last = walk.at + 1 == len(self.lesson.pages)
         return "enter", f"{'to finish' if last else 'for the next page'}, or play on"
 

@@ -7,10 +7,10 @@ from textual import events
 from rlplay.course.lessons.outlook import Outlook
 from rlplay.tui import keys
 from rlplay.tui.pacer import Pacer
-from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.screens.waiting import Workplace
 
 
-class Live(Sheet[None]):
+class Live(Workplace[None]):
     DEAD_KEY = keys.SEE_HELP
     pacer: Pacer
 

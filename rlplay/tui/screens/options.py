@@ -13,6 +13,7 @@ from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.pictures.geometry import window
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.screens.waiting import Workplace
 
 LONGEST_VALUE = 18
 
@@ -46,7 +47,7 @@ class Options(Sheet[None]):
     )
     TYPING = (Key("enter", "set", "", {}), Key("esc", "cancel", "", {}))
 
-    def __init__(self, behind: Sheet[Any], scene: Scene) -> None:
+    def __init__(self, behind: Workplace[Any], scene: Scene) -> None:
         super().__init__()
         self.behind, self.scene = behind, scene
         self.option: Option = scene.session.in_use[0]

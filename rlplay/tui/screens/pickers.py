@@ -18,7 +18,6 @@ from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.panels.preview import paint_preview
 from rlplay.tui.scene import Scene, is_large
 from rlplay.tui.screens.chooser import CHOOSE, Chooser
-from rlplay.tui.screens.waiting import attend
 
 TRIAL_STEPS, TRIAL_SWEEPS, TRIAL_SECONDS = 1000, 5, 0.04
 MOST_PREVIEWED_STATES = 2500
@@ -51,6 +50,10 @@ class Picker(Chooser[Session | None]):
     def begin(self, name: str) -> Session:
         raise NotImplementedError
 
+    @property
+    def large(self) -> bool:
+        return is_large(self.session.world)
+
     def paint_page(self, page: Canvas) -> None:
         if (name := self.names[self.at]) not in self._previews:
             self._previews[name] = self.preview(name)
@@ -65,8 +68,7 @@ class Picker(Chooser[Session | None]):
         def refuse(why: str) -> None:
             self.error = why
 
-        begin, large = partial(self.begin, self.names[self.at]), is_large(self.session.world)
-        attend(self.app, "Starting", begin, self.dismiss, refuse, large)
+        self.attend("Starting", partial(self.begin, self.names[self.at]), self.dismiss, refuse)
 
 
 def _tried(session: Session) -> tuple[Scene, str]:

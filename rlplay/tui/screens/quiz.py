@@ -56,7 +56,7 @@ class Quiz(Sheet[None]):
         look, x = bar.look, 0
         roomy = sum(len(name) + 2 for name in self.menu) <= bar.width
         for name, topics in self.menu.items():
-            text = f" {name}{' ' * roomy}"
+            text = f" {name} " if roomy else f" {name}"
             bar.part(x, 0, len(text), 1).on_click(partial(self._study, name))
             if topics == self.sitting.topics:
                 x = bar.write(x, 0, [(f" {name} ", look.badge)])

@@ -28,7 +28,6 @@ from rlplay.tui.scene import Scene
 from rlplay.tui.screens.bench import Bench
 from rlplay.tui.screens.live import Live
 from rlplay.tui.screens.pickers import RivalPicker
-from rlplay.tui.screens.waiting import attend
 from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.views import label, view_names
 from rlplay.tui.worker import Worker
@@ -115,6 +114,10 @@ class RaceScreen(Live):
         """Until all have met a reward, where they have been says more than their policies."""
         rewarded = all(run.rig.ledger.clock[REWARDED] or not run.steps for run in self.race.runs)
         return self._chosen_view or ("policy" if rewarded else "visits")
+
+    @property
+    def large(self) -> bool:
+        return self.scenes[0].large
 
     def warm_up(self) -> None:
         for run in self.race.runs:
@@ -243,7 +246,7 @@ class RaceScreen(Live):
 
         self._stop()
         line_up = partial(Race, self.race.level, agents, seed, **self.race.flags)
-        attend(self._host, "Lining up", line_up, begin, self.tell, self.scenes[0].large)
+        self.attend("Lining up", line_up, begin)
 
     def action_again(self) -> None:
         self._start(self.race.agents, None)

@@ -1,6 +1,5 @@
 """A screen that is painted whole, on a canvas, whenever it is asked to redraw."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
 from textual import events
@@ -10,29 +9,13 @@ from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
-from rlplay.core.errors import InputError
-from rlplay.core.job import StoppedError
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import Key, action_of, paint_footer
 from rlplay.tui.layout import LEAST
 from rlplay.tui.terminal import CanvasApp
 
 Result = TypeVar("Result")
-T = TypeVar("T")
 THESE_KEYS = " Keys here: "
-
-
-def deliver(
-    work: Callable[[], T], then: Callable[[T], object], otherwise: Callable[[str], object]
-) -> None:
-    try:
-        result = work()
-    except InputError as error:
-        otherwise(str(error))
-    except StoppedError:
-        otherwise("Cancelled.")
-    else:
-        then(result)
 
 
 def pop_up(canvas: Canvas, width: int, height: int) -> Canvas:
@@ -77,19 +60,6 @@ class Sheet(Screen[Result], inherit_bindings=False):
 
     def tell(self, notice: str) -> None:
         self.notice = notice
-
-    def attend(
-        self,
-        doing: str,
-        work: Callable[[], T],
-        then: Callable[[T], object],
-        otherwise: Callable[[str], object] | None = None,
-    ) -> None:
-        """`then` gets the work's result, or `otherwise` the reason why there is none.
-
-        Here it is done on the spot. A screen whose work may be long does it under `Waiting`.
-        """
-        deliver(work, then, otherwise or self.tell)
 
     def footer_keys(self) -> tuple[Key, ...]:
         return self.KEYS

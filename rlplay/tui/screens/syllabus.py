@@ -41,7 +41,7 @@ class Syllabus(Chooser[None]):
             self.action_start()
 
     def mark(self, at: int) -> str:
-        return "✓" if self.studied[at].finished else "•" * bool(self.studied[at].page)
+        return "✓" if self.studied[at].finished else "•" if self.studied[at].page else ""
 
     def tally(self) -> str:
         return f"{sum(studied.finished for studied in self.studied)} of {len(self.lessons)} done"

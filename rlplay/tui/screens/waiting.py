@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from rlplay.core.job import Job
+from rlplay.core.errors import InputError
+from rlplay.core.job import Job, StoppedError
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import QUIT, Key
-from rlplay.tui.screens.sheet import Sheet, deliver, pop_up
-from rlplay.tui.terminal import CanvasApp
+from rlplay.tui.screens.sheet import Result, Sheet, pop_up
 
 T = TypeVar("T")
 PATIENCE_SECONDS = TICK_SECONDS = 0.1
@@ -56,18 +56,36 @@ class Waiting(Sheet[None]):
         self.job.unwanted = True
 
 
-def attend(
-    app: CanvasApp,
-    doing: str,
-    work: Callable[[], T],
-    then: Callable[[T], object],
-    otherwise: Callable[[str], object],
-    large: bool,
-) -> None:
-    """As `Sheet.attend`, but in a thread if the world is `large`."""
-    if not large:
-        deliver(work, then, otherwise)
-    elif (job := Job(work, doing)).over.wait(PATIENCE_SECONDS):
-        deliver(job.result, then, otherwise)
-    else:
-        app.push_screen(Waiting(job, app.canvas), lambda _: deliver(job.result, then, otherwise))
+class Workplace(Sheet[Result]):
+    """A screen whose work may be long."""
+
+    @property
+    def large(self) -> bool:
+        """Whether its world is. If not, work is done on the spot."""
+        return False
+
+    def attend(
+        self,
+        doing: str,
+        work: Callable[[], T],
+        then: Callable[[T], object],
+        otherwise: Callable[[str], object] | None = None,
+    ) -> None:
+        """`then` gets the work's result, or `otherwise` the reason why there is none."""
+
+        def deliver(outcome: Callable[[], T]) -> None:
+            try:
+                result = outcome()
+            except InputError as error:
+                (otherwise or self.tell)(str(error))
+            except StoppedError:
+                (otherwise or self.tell)("Cancelled.")
+            else:
+                then(result)
+
+        if not self.large:
+            deliver(work)
+        elif (job := Job(work, doing)).over.wait(PATIENCE_SECONDS):
+            deliver(job.result)
+        else:
+            self.app.push_screen(Waiting(job, self.app.canvas), lambda _: deliver(job.result))
