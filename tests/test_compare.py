@@ -125,7 +125,7 @@ def test_a_worker_process_reports_errors_and_its_own_end():
 
 def test_a_small_job_waits_for_neither_compiler_nor_processes():
     script = (
-        "import sys, rlplay; from rlplay.lab import crew; crew.Worker = None;"
+        "import sys, rlplay; from rlplay.experiments import crew; crew.Worker = None;"
         "crew.PATIENCE_SECONDS = 60;"  # a busy machine must not make the job a large one
         "rlplay.compare('book', ['sarsa', 'td'], seeds=3, episodes=10);"
         "print({'numba', 'textual', 'matplotlib'} & set(sys.modules))"
@@ -142,7 +142,8 @@ def test_memory_does_not_grow_with_the_seeds(monkeypatch):
         return most
 
     monkeypatch.setattr(crew, "LEAST_AHEAD", 4)
-    compare("testbed", "greedy", seeds=20, steps=2000)
+    # As large a job, because a small one would leave the compiler's 45 MB to be counted below.
+    compare("testbed", "greedy", seeds=4000, steps=2000, workers=1)
     assert peak(4000) < 1.5 * peak(800)
 
 
