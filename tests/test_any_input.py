@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 import rlplay
 from rlplay.core.journal import last_updates
 from rlplay.core.options import defaults
+from rlplay.core.step import NONE
 from rlplay.lab.catalogue import built_in, built_in_names
 from rlplay.lab.level_file import KINDS
 from rlplay.lab.settings import LEARNER_OPTIONS
@@ -259,7 +260,9 @@ def go_on(path):
     with clear_errors():
         run = rlplay.open(path)
         for _ in range(2):
-            assert not run.last or run.world.narrate(run.last.step)
+            if run.last:
+                t = run.last.step
+                assert run.world.symbol(t.s, t.a) if t.outcome == NONE else run.world.narrate(t)
             for update in last_updates(run.rig.journal):
                 assert run.settings.learner.explain(update, run.world).name
             run.advance(steps=20)

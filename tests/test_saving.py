@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import json
+import math
 import zipfile
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 import rlplay
 from rlplay.agents import LEARNERS
+from rlplay.core.step import NONE
 from rlplay.lab.saved import export_played
 from tests.helpers import level, state_of
 from tests.screen import playing
@@ -103,7 +105,18 @@ def test_a_run_opens_although_an_option_changed_after_its_last_step(tmp_path):
     run.step("north")
     run.change(noise=0)
     run.save(tmp_path / "run")
-    assert rlplay.open(tmp_path / "run").visits["B2"]["north"] == 1
+    opened = rlplay.open(tmp_path / "run")
+    assert opened.visits["B2"]["north"] == 1
+    assert opened.last == run.last
+    assert opened.last.step.outcome == NONE
+
+
+def test_a_run_opens_although_its_last_bonus_was_infinite(tmp_path):
+    run = rlplay.Run("book", "ucb", seed=0)
+    run.step()
+    assert run.last.choice.number == math.inf
+    run.save(tmp_path / "run")
+    assert rlplay.open(tmp_path / "run").last == run.last
 
 
 NAMES = ["=1+1", "+A1", "-2", "@sum(a b)", "'=x", "a;=b", "＝c", '"d"', "(1, 2)", "# e", "it's"]

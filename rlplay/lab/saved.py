@@ -5,6 +5,7 @@ Nothing in it is ever run or unpickled.
 
 import csv
 import io
+import math
 import stat
 import tokenize
 import zipfile
@@ -20,6 +21,7 @@ from rlplay.agents import LEARNERS
 from rlplay.core.arrays import named_memory
 from rlplay.core.errors import InputError, printable, unknown, within
 from rlplay.core.options import Value
+from rlplay.core.step import Choice, Step, Why
 from rlplay.lab.catalogue import MOST_MEGABYTES, load
 from rlplay.lab.files import File, as_text, make_folder, state_folder, write_whole
 from rlplay.lab.history import Moment, Played
@@ -51,6 +53,10 @@ DAMAGE = (
 )
 
 
+# A Moment as JSON holds it, with null for a number that is not finite.
+SavedMoment = tuple[tuple[int, Why, float | None, float | None], Step, bool]
+
+
 class Version(msgspec.Struct):
     format: int
 
@@ -64,7 +70,7 @@ class Manifest(msgspec.Struct):
     seed: int
     options: dict[str, int | Value]
     sweeps: Annotated[int, msgspec.Meta(ge=0, le=10 * MOST_SWEEPS)] = 0
-    last: Moment | None = None
+    last: SavedMoment | None = None
     played: list[Played] = []
 
 
@@ -106,6 +112,13 @@ def _fill(array: NDArray[Any], archive: zipfile.ZipFile, name: str) -> None:
         array[...] = np.frombuffer(file.read(array.nbytes + 1), kind).reshape(shape)
 
 
+def _moment(saved: SavedMoment) -> Moment:
+    (a, why, q, number), step, ended = saved
+    q = math.nan if q is None else q
+    number = math.inf if number is None else number  # UCB's bonus for an untried action
+    return Moment(Choice(a, why, q, number), step, ended)
+
+
 def _plain(move: Played) -> Played:
     state, action, after = map(printable, (move.state, move.action, move.next))
     return move._replace(state=state, action=action, next=after)
@@ -134,7 +147,8 @@ def _read(archive: zipfile.ZipFile) -> Session:
         _fill(array, archive, f"{name}.npy")
     if not is_sound(session):
         raise InputError(DAMAGED)
-    session.last = manifest.last if can_be_told(manifest.last, session) else None
+    if manifest.last and can_be_told(last := _moment(manifest.last), session):
+        session.last = last
     session.begin_history(map(_plain, manifest.played))
     return session
 

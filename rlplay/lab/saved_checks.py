@@ -121,13 +121,14 @@ def is_sound(run: Run) -> bool:
     return all(_checks(run))
 
 
-def can_be_told(last: Moment | None, run: Run) -> bool:
-    """The last step is only for the screen. An option changed since may have renumbered it."""
-    if last is None:
-        return False
-    step = last.step
+def can_be_told(last: Moment, run: Run) -> bool:
+    """The last step is only for the screen, so a faulty one is dropped rather than refused."""
+    step, world = last.step, run.world
     try:
-        in_range = _pairs(run, np.array([step.s, step.s2]), np.array([step.a, last.choice.a]))
-        return in_range and step.outcome >= 0 and bool(run.world.narrate(step))
+        if not _pairs(run, np.array([step.s, step.s2]), np.array([step.a, last.choice.a])):
+            return False
+        if step.outcome == NONE:  # the world has changed since, so only the action is named
+            return bool(world.symbol(step.s, step.a))
+        return step.outcome >= 0 and bool(world.narrate(step))
     except (LookupError, OverflowError):
         return False
