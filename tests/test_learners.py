@@ -9,6 +9,7 @@ import rlplay
 from rlplay.core.rng import Rng
 from rlplay.core.step import Why
 from rlplay.lab.ledger import MOST_POINTS
+from rlplay.lab.session import spec
 from tests.helpers import level, table
 
 LOOP = table([("a", "go", "b", 1, 1), ("b", "go", "a", 1, 2)], gamma=0.5)
@@ -234,6 +235,17 @@ def test_options_change_without_losing_what_was_learned():
     assert (run.options["explore"], run.visits) == ("epsilon-greedy", visits)
     for state, counts in visits.items():
         assert run.q[state] == {a: q[state][a] if n else 7 for a, n in counts.items()}
+
+
+@pytest.mark.parametrize("name", ["alpha", "epsilon"])
+def test_a_schedule_may_have_a_decimal_comma(name):
+    assert rlplay.Run("book", f"sarsa:{name}=1/n^0,6").options[name] == "1/n^0.6"
+
+
+def test_a_runs_spec_gives_its_options_back():
+    suggesting = level('map = "S . 1"\n[agent]\nname = "linear-q"\nfeatures = "one-hot"')
+    run = rlplay.Run(suggesting, features="usual", alpha=1 / 3)
+    assert rlplay.Run(suggesting, spec(run)).options == run.options
 
 
 def test_an_exit_that_turns_terminal_underfoot_restarts_the_episode():

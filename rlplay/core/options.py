@@ -80,13 +80,14 @@ class Rate(Option):
     high: float = 1
 
     def read(self, given: object) -> Value:
-        schedule = read_schedule(with_point(given))
+        text = str(with_point(given))
+        schedule = read_schedule(text)
         if schedule is None or schedule.at(1) > self.high:
             raise InputError(
                 f"{self.name} must lie between 0 and {self.high:g}, or be a schedule such as 1/n, "
                 f"1/n^0.6 or 50/(49+n); not {quote(given)}."
             )
-        return "".join(str(given).lower().split()) if schedule.power else schedule.scale
+        return "".join(text.lower().split()) if schedule.power else schedule.scale
 
 
 def read_options(given: Mapping[str, object], known: Iterable[Option]) -> dict[str, Value]:

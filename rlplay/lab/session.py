@@ -51,5 +51,10 @@ def restarted(session: Session) -> Session:
 def spec(run: Run) -> str:
     """The AGENT that gives this learner, with the options that differ from the level's."""
     usual = settle(run.level, run.agent, {}).values
-    changed = [f"{name}={value}" for name, value in run.options.items() if value != usual[name]]
-    return run.agent + (":" + ",".join(changed)) * bool(changed)
+    changed = []
+    for option in run.in_use:
+        value = run.options[option.name]
+        if value != usual[option.name]:
+            # A number keeps every digit, but each option has its own word for None.
+            changed.append(f"{option.name}={option.show(None) if value is None else value}")
+    return f"{run.agent}:{','.join(changed)}" if changed else run.agent
