@@ -3,19 +3,19 @@
 import copy
 import inspect
 import math
+import operator
 import random
-import sys
-import traceback
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlplay.agents.own_file import blaming, load_class
+from rlplay.agents.tabular import pair_name
 from rlplay.core.agent import Agent, Brief, Learner, Names, Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints, carry
 from rlplay.core.equation import Equation, worked
@@ -27,48 +27,6 @@ from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Choice, Step, Update, Why
 
 GIVEN = ("gamma", "max_steps")  # to a class that asks for them, from the level
-
-
-@contextmanager
-def _blaming(path: Path, kind: type[InputError] = HaltError) -> Iterator[None]:
-    """Turn whatever the user's code raises into a message that points at their line."""
-    try:
-        yield
-    except (Exception, SystemExit) as error:
-        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
-        place, code, what = "", "", f"{type(error).__name__}: {error}"
-        if isinstance(error, SyntaxError) and error.filename == str(path):
-            place, code, what = f", line {error.lineno}", error.text or "", error.msg
-        elif frames:
-            place, code = f", line {frames[-1].lineno}, in {frames[-1].name}", frames[-1].line or ""
-        lines = f"{path.name}{place}: {what}"[:300], f"    {code.strip()[:200]}"
-        raise kind("\n".join(map(printable, lines)).rstrip()) from error
-
-
-def _load(path: Path, dice: random.Random) -> type:
-    """Each run has a copy of the module, whose `random` is its own and follows its seed."""
-    module = ModuleType(f"rlplay_agent_{path.stem}")
-    module.__file__, sys.modules[module.__name__] = str(path), module
-    vars(module)["print"] = lambda *words, **how: print(*words, **{"file": sys.stderr, **how})
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # for the files beside it
-    with _blaming(path, InputError):
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    for name, value in list(vars(module).items()):
-        if value is random:
-            setattr(module, name, dice)
-        elif getattr(value, "__self__", None) is vars(random)["_inst"]:
-            setattr(module, name, getattr(dice, value.__name__))
-    classes = [
-        c for c in vars(module).values() if inspect.isclass(c) and c.__module__ == module.__name__
-    ]
-    able = [c for c in classes if hasattr(c, "act") and hasattr(c, "learn")]
-    if not able:
-        raise InputError(
-            f"{path.name} has no class with the methods act(state, actions) and "
-            "learn(state, action, reward, next_state, next_actions)."
-        )
-    return able[-1]
 
 
 @dataclass
@@ -97,7 +55,7 @@ class Own(NamedTuple):
 
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
         mind, actions = self.mind, list(self.mind.names.actions(s))
-        with _blaming(mind.path):
+        with blaming(mind.path):
             action = mind.thing.act(mind.names.name(s), list(actions))
             if isinstance(action, str) and action in actions:
                 return Choice(actions.index(action), Why.OWN, 0.0, 0.0)
@@ -112,7 +70,7 @@ class Own(NamedTuple):
         ahead = [] if t.done else list(names.actions(t.s2))
         self.n[t.s, t.a] += 1
         try:
-            with _blaming(mind.path):
+            with blaming(mind.path):
                 old = 0.0 if q is None else _look_up(q, state, action)
                 mind.thing.learn(state, action, float(t.r), names.name(t.s2), ahead)
                 if q is not None:
@@ -176,13 +134,9 @@ class OwnLearner(Learner):
 
     def readouts(self, agent: Any) -> Mapping[str, Readout]:
         q = Readout("Q", "your agent's q", Scale.SIGNED, lambda s: self._table(agent, "q", s))
-        return {
-            "q": q,
-            "values": Readout("V", "V = max Q", Scale.SIGNED, lambda s: best_values(q.read(s))),
-            "visits": Readout(
-                "N", "times tried", Scale.COUNT, lambda s: self._table(agent, "n", s)
-            ),
-        }
+        values = Readout("V", "V = max Q", Scale.SIGNED, lambda s: best_values(q.read(s)))
+        visits = Readout("N", "times tried", Scale.COUNT, lambda s: self._table(agent, "n", s))
+        return {"q": q, "values": values, "visits": visits}
 
     def policy(self, agent: Any, states: Ints) -> Bools:
         return best_actions(self._table(agent, "q", states))
@@ -196,16 +150,10 @@ class OwnLearner(Learner):
         return Exploiting(self, agent)
 
     def explain(self, update: Update, names: Names) -> Equation:
-        name = f"Q({names.name(update.s)},{names.symbol(update.s, update.a)})"
         old = update.old if math.isfinite(update.old) else 0.0
-        return worked(
-            name,
-            "Q + what your learn added",
-            "{0} + {1}",
-            float.__add__,
-            (old, update.new - old),
-            update.new,
-        )
+        form = "Q + what your learn added", "{0} + {1}"
+        numbers = old, update.new - old
+        return worked(pair_name("Q", update, names), *form, operator.add, numbers, update.new)
 
 
 class Exploiting(NamedTuple):
@@ -234,15 +182,15 @@ def own_learner(name: str) -> OwnLearner:
     path = Path(name).absolute()
     if not path.is_file():
         raise InputError(f"There is no agent file {printable(name)}.")
-    kind = _load(path, random.Random(0))
+    kind = load_class(path, random.Random(0))
     parameters = inspect.signature(kind).parameters
     defaults = {key: p.default for key, p in parameters.items() if type(p.default) in (int, float)}
 
     def build(brief: Brief) -> Own:
         dice = random.Random(brief.seed)
         given = {"seed": brief.seed, **brief.options}
-        fresh = _load(path, dice)
-        with _blaming(path, InputError):
+        fresh = load_class(path, dice)
+        with blaming(path, InputError):
             thing = fresh(**{key: given[key] for key in parameters if key in given})
         n = np.zeros((len(brief.choices), brief.width), np.int64)
         return Own(Mind(path, thing, dice, brief.names), n, brief.choices)
