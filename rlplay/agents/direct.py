@@ -6,6 +6,7 @@ import numpy as np
 
 from rlplay.agents.follower import Passive, draw_action, passive_parts
 from rlplay.agents.table import Table
+from rlplay.agents.tabular import WAITS_FOR_RETURN
 from rlplay.core.agent import Brief, Names
 from rlplay.core.arrays import Floats, Ints
 from rlplay.core.equation import Equation, worked
@@ -62,7 +63,8 @@ class Direct(NamedTuple):
             self.ahead[s] -= 1
             if not (self.first_only and self.ahead[s]):
                 old, total, n = self.v[s], self.totals[s], self.samples[s] + 1
-                self.v[s], self.totals[s], self.samples[s] = mean_with(total, g, n), total + g, n
+                self.v[s] = mean_with(total, g, n)
+                self.totals[s], self.samples[s] = total + g, n
                 journal.record(Update(s, 0, NONE, NONE, old, 1 / n, g, 0.0, total, self.v[s], 0))
         self.length[0] = 0
 
@@ -74,9 +76,16 @@ def build(brief: Brief) -> Direct:
     size, steps = len(brief.choices), brief.options["max_steps"]
     if steps > LONGEST_EPISODE:
         raise InputError(f"direct holds a whole episode: keep max_steps to {LONGEST_EPISODE:,}.")
-    by_state = np.zeros(size), np.zeros(size, np.int64), np.zeros(size, np.int64)
-    episode = np.zeros(steps, np.int64), np.zeros(steps), np.zeros(1, np.int64)
-    return Direct(*passive_parts(brief), brief.options["visit"] == "first", *by_state, *episode)
+    return Direct(
+        *passive_parts(brief),
+        first_only=brief.options["visit"] == "first",
+        totals=np.zeros(size),
+        samples=np.zeros(size, np.int64),
+        ahead=np.zeros(size, np.int64),
+        states=np.zeros(steps, np.int64),
+        rewards=np.zeros(steps),
+        length=np.zeros(1, np.int64),
+    )
 
 
 class Averaging(Passive):
@@ -94,6 +103,6 @@ LEARNER = Averaging(
     rule=__doc__,
     build=build,
     options=(POLICY, VISIT),
-    idle="The update waits for the end of the episode, when each return G is known.",
+    idle=WAITS_FOR_RETURN,
     more="{} more, back to the episode's start",
 )

@@ -18,7 +18,7 @@ from rlplay.agents.network import (
 from rlplay.agents.options import EPSILON
 from rlplay.agents.strategy import Strategy
 from rlplay.agents.table import Table
-from rlplay.agents.tabular import table_parts
+from rlplay.agents.tabular import pair_name, table_parts
 from rlplay.core.agent import Brief, Names
 from rlplay.core.arrays import Floats, Ints
 from rlplay.core.equation import Equation, worked
@@ -106,8 +106,8 @@ class Dqn(NamedTuple):
         self.batches.y[...] = replay.r[rows] + self.gamma * future
 
     def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
-        replay, done = self.replay, self.clock.item(0)
-        row, turn = done % REMEMBERED, done % self.target_every % AHEAD
+        replay, steps = self.replay, self.clock.item(0)
+        row, turn = steps % REMEMBERED, steps % self.target_every % AHEAD
         self.glance.visit(t.s, t.a)
         replay.x[row], replay.x2[row] = self.inputs[t.s], self.inputs[t.s2]
         replay.s2[row], replay.a[row], replay.r[row] = t.s2, t.a, t.r / self.unit
@@ -118,7 +118,7 @@ class Dqn(NamedTuple):
             y = t.r + self.gamma * future
             journal.tell(Update(t.s, t.a, s2, NONE, y, 0.0, t.r, self.gamma, future, y, 0))
         if turn == 0:
-            self._draw_batches(min(done + 1, REMEMBERED), rng)
+            self._draw_batches(min(steps + 1, REMEMBERED), rng)
 
         self.many.x[:-1] = self.batches.x[turn]
         q, picks = self.online.forward(self.many), self.batches.picks[turn]
@@ -130,9 +130,9 @@ class Dqn(NamedTuple):
         q.fill(0)
         q.put(picks, errors)  # the slope of the summed loss; Adam takes no notice of scale
         self.online.backward(self.many, q, self.gradient)
-        self.adam.descend(self.online.flat, self.gradient.flat, self.alpha.at(episode), done + 1)
+        self.adam.descend(self.online.flat, self.gradient.flat, self.alpha.at(episode), steps + 1)
         self._note_loss(loss * self.unit**2)
-        if (done + 1) % self.target_every == 0:
+        if (steps + 1) % self.target_every == 0:
             self.target.flat[:] = self.online.flat
 
     def _note_loss(self, loss: float) -> None:
@@ -160,25 +160,28 @@ def build(brief: Brief) -> Dqn:
         np.tile(_COLUMNS, (AHEAD, 1)),
         np.zeros((AHEAD, BATCH), np.float32),
     )
-    parts = table_parts(brief)
+    table, strategy, alpha, gamma = table_parts(brief)
     return Dqn(
-        *parts,
-        viewed(parts[0]),
-        brief.lasting,
-        blown_up(brief.options),
-        inputs,
-        senses.reward_size,
-        brief.options["target_every"],
-        online,
-        target,
-        gradient,
-        Adam(np.zeros_like(online.flat), np.zeros_like(online.flat)),
-        Replay(x, x2, s2, a, np.zeros(REMEMBERED), next_actions),
-        batches,
-        new_activity(size, 1),
-        new_activity(size, BATCH),
-        np.zeros(LOSS_POINTS),
-        np.array([0, 1]),
+        table,
+        strategy,
+        alpha,
+        gamma,
+        glance=viewed(table),
+        lasting=brief.lasting,
+        blown_up=blown_up(brief.options),
+        inputs=inputs,
+        unit=senses.reward_size,
+        target_every=brief.options["target_every"],
+        online=online,
+        target=target,
+        gradient=gradient,
+        adam=Adam(np.zeros_like(online.flat), np.zeros_like(online.flat)),
+        replay=Replay(x, x2, s2, a, np.zeros(REMEMBERED), next_actions),
+        batches=batches,
+        one=new_activity(size, 1),
+        many=new_activity(size, BATCH),
+        losses=np.zeros(LOSS_POINTS),
+        clock=np.array([0, 1]),
     )
 
 
@@ -194,7 +197,7 @@ class Deep(Generalising):
         u, form = update, ("r", "{0}")
         if u.s2 != NONE:
             form = f"r + γ·max Q⁻({names.name(u.s2)},·)", "{0} + {1}·{2}"
-        name = f"y({names.name(u.s)},{names.symbol(u.s, u.a)})"
+        name = pair_name("y", u, names)
         return worked(name, *form, lambda r, g, q: r + g * q, (u.r, u.gamma, u.future), u.new)
 
 

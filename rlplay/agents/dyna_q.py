@@ -37,8 +37,8 @@ class DynaQ(NamedTuple):
     def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
         self.table.visit(t.s, t.a)
         self.model.observe(t)
-        for imagined in range(1 + self.planning_steps):
-            step = self.model.imagine(rng) if imagined else t
+        for i in range(1 + self.planning_steps):
+            step = t if i == 0 else self.model.imagine(rng)
             alpha = self.alpha.at(self.table.n[step.s, step.a])
             future = 0.0 if step.done else self.table.best(step.s2)
             journal.record(self.table.update(step, alpha, self.gamma, future))

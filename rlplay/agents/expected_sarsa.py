@@ -22,8 +22,10 @@ class ExpectedSarsa(NamedTuple):
     def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
         alpha = self.alpha.at(self.table.visit(t.s, t.a))
         future = 0.0
-        for a2 in range(0 if t.done else self.table.choices[t.s2]):
-            future += self.strategy.chance(self.table, t.s2, a2, episode) * self.table.q[t.s2, a2]
+        if not t.done:
+            for a2 in range(self.table.choices[t.s2]):
+                pi = self.strategy.chance(self.table, t.s2, a2, episode)
+                future += pi * self.table.q[t.s2, a2]
         journal.record(self.table.update(t, alpha, self.gamma, future))
 
     def act(self, s: int, episode: int, rng: Rng) -> Choice:

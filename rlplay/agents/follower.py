@@ -68,16 +68,24 @@ def follow(brief: Brief, pi: Floats, q: Floats | None = None) -> Follower:
     return Follower(table._replace(q=constant(shown)), constant(pi))
 
 
+def fixed_policy(agent: Any, states: Ints) -> Bools:
+    return rows(agent.table, agent.pi, states) > 0
+
+
+def fixed_chances(agent: Any, s: int) -> Floats:
+    weights = agent.pi[s, : agent.table.choices[s]]
+    return np.asarray(weights / weights.sum())
+
+
 @dataclass(frozen=True, kw_only=True)
 class Fixed(Tabular):
     options: tuple[Option, ...] = ()
 
     def policy(self, agent: Any, states: Ints) -> Bools:
-        return rows(agent.table, agent.pi, states) > 0
+        return fixed_policy(agent, states)
 
     def chances(self, agent: Any, s: int, episode: int) -> Floats:
-        weights = agent.pi[s, : agent.table.choices[s]]
-        return np.asarray(weights / weights.sum())
+        return fixed_chances(agent, s)
 
 
 @dataclass(frozen=True, kw_only=True)

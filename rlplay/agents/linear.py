@@ -1,5 +1,6 @@
 """A weighted sum of features, and what the learners that use one share."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol, cast
@@ -7,11 +8,11 @@ from typing import Any, NamedTuple, Protocol, cast
 import numpy as np
 
 from rlplay.agents.options import ALPHA, for_ever
-from rlplay.agents.table import Table, nudged
-from rlplay.agents.tabular import Tabular
+from rlplay.agents.table import Table
+from rlplay.agents.tabular import Tabular, explain_nudge
 from rlplay.core.agent import Brief, Names, Readout
 from rlplay.core.arrays import Bools, Floats, Ints, constant
-from rlplay.core.equation import Equation, worked
+from rlplay.core.equation import Equation
 from rlplay.core.kernel import kernel
 from rlplay.core.options import Option, Rate, Value, Values
 from rlplay.core.senses import Senses
@@ -25,9 +26,8 @@ class FeatureList(Option):
     """Which names exist depends on the world, so the learner checks them."""
 
     def read(self, given: object) -> Value:
-        text = "+".join(
-            str(given).lower().replace(",", " ").replace("+", " ").replace("_", "-").split()
-        )
+        words = re.findall(r"[^\s,+]+", str(given).lower().replace("_", "-"))
+        text = "+".join(words)
         return None if given is None or text == "usual" else text or "none"
 
     def show(self, value: Value) -> str:
@@ -100,7 +100,7 @@ class Sensing(Names, Protocol):
 
 def explain_weight(u: Update, names: Names, letter: str, rule: str) -> Equation:
     name = f"{letter}({cast(Sensing, names).senses.weight_name(u.a2)})"
-    return worked(name, rule, "{0} + {1}·{2}·{3}", nudged, (u.old, u.alpha, u.r, u.future), u.new)
+    return explain_nudge(u, name, rule)
 
 
 @dataclass(frozen=True, kw_only=True)

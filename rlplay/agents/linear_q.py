@@ -17,7 +17,7 @@ from rlplay.agents.linear import (
 from rlplay.agents.options import EXPLORING
 from rlplay.agents.strategy import BONUS, Strategy
 from rlplay.agents.table import Table, nudged
-from rlplay.agents.tabular import table_parts
+from rlplay.agents.tabular import pair_name, table_parts
 from rlplay.core.agent import Brief, Names
 from rlplay.core.arrays import Floats
 from rlplay.core.equation import Equation, worked
@@ -51,7 +51,8 @@ class LinearQ(NamedTuple):
 
     def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
         w, n = self.linear.w, self.table.visit(t.s, t.a)
-        alpha, s2, future = self.alpha.at(n if self.lasting else episode), NONE, 0.0
+        alpha = self.alpha.at(n if self.lasting else episode)
+        s2, future = NONE, 0.0
         if not t.done:
             self.linear.fill(self.table, t.s2)
             s2, future = t.s2, self.table.best(t.s2)
@@ -65,7 +66,8 @@ class LinearQ(NamedTuple):
         for k in self.linear.on:
             m, f = self.linear.slot[t.s, t.a, k], self.linear.value[t.s, t.a, k]
             if f:
-                old, w[m] = w[m], nudged(w[m], alpha, delta, f)
+                old = w[m]
+                w[m] = nudged(old, alpha, delta, f)
                 journal.tell(Update(t.s, t.a, NONE, m, old, alpha, delta, 0.0, f, w[m], WEIGHT))
 
     def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
@@ -86,7 +88,7 @@ class Weighing(Generalising):
         u = update
         if u.rule == WEIGHT:
             return explain_weight(u, names, "w", "w + α·δ·f")
-        here = f"Q({names.name(u.s)},{names.symbol(u.s, u.a)})"
+        here = pair_name("Q", u, names)
         form = f"r - {here}", "{0} - {3}"
         if u.s2 != NONE:
             form = f"r + γ·max Q({names.name(u.s2)},·) - {here}", "{0} + {1}·{2} - {3}"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlplay.agents.follower import RANDOM, draw_action
+from rlplay.agents.follower import draw_action, fixed_chances, fixed_policy
 from rlplay.agents.model import DONE, LINK, PAIRS, TIMES, TO, Model, Modelling, new_model
 from rlplay.agents.options import EXPLORING, INITIAL_Q
 from rlplay.agents.strategy import Strategy, new_strategy
@@ -80,7 +80,8 @@ class ModelBased(NamedTuple):
     def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
         n = self.table.visit(t.s, t.a)
         self.model.observe(t)
-        if t.done or n & (n - 1) == 0:  # when the evidence on this action has doubled
+        doubled = n & (n - 1) == 0  # the evidence on this action: n is a power of 2
+        if t.done or doubled:
             self.plan(journal)
         journal.record(self.look_ahead(t.s, t.a))
 
@@ -113,12 +114,10 @@ class Planning(Modelling):
         return {**readouts, "values": values}
 
     def policy(self, agent: Any, states: Ints) -> Bools:
-        return RANDOM.policy(agent, states) if len(agent.pi) else super().policy(agent, states)
+        return fixed_policy(agent, states) if len(agent.pi) else super().policy(agent, states)
 
     def chances(self, agent: Any, s: int, episode: int) -> Floats:
-        if len(agent.pi):
-            return RANDOM.chances(agent, s, episode)
-        return super().chances(agent, s, episode)
+        return fixed_chances(agent, s) if len(agent.pi) else super().chances(agent, s, episode)
 
     def explain(self, update: Update, names: Names) -> Equation:
         name, numbers = pair_name("Q", update, names), (update.r, update.gamma, update.future)

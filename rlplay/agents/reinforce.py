@@ -19,6 +19,7 @@ from rlplay.agents.linear import (
 from rlplay.agents.options import ALPHA, rate
 from rlplay.agents.strategy import Strategy, new_strategy
 from rlplay.agents.table import Table, new_table, nudged
+from rlplay.agents.tabular import WAITS_FOR_RETURN, possible
 from rlplay.core.agent import Brief, Names, Readout, Scale
 from rlplay.core.arrays import Floats, Ints
 from rlplay.core.equation import Equation, worked
@@ -31,7 +32,7 @@ from rlplay.core.step import NONE, Choice, Step, Update
 
 MOST_NUMBERS = 20_000_000  # it holds the features of a whole episode
 BASELINE_RATE, SPREAD_RATE = 0.05, 0.002
-STATE, ACTION, ACTIONS = range(3)
+STATE, ACTION, ACTIONS = range(3)  # columns of `Reinforce.moves`
 
 
 @kernel
@@ -79,11 +80,13 @@ class Reinforce(NamedTuple):
         self.review(mean_sum(self.baseline, s, self.table.choices[s]), episode, journal)
 
     def review(self, g: float, episode: int, journal: Journal) -> None:
-        past, theta, alpha, moves = self.past, self.linear.w, self.alpha.at(episode), self.moves
+        past, moves = self.past, self.moves
+        theta, alpha = self.linear.w, self.alpha.at(episode)
         critic = Linear(self.baseline.w, past.slot, past.value, past.on)
         for i in range(self.length[0] - 1, -1, -1):
             s, taken, actions = moves[i, STATE], moves[i, ACTION], moves[i, ACTIONS]
-            g, v = self.rewards[i] + self.gamma * g, mean_sum(critic, i, actions)
+            g = self.rewards[i] + self.gamma * g
+            v = mean_sum(critic, i, actions)
             self.variance[0] += SPREAD_RATE * ((g - v) * (g - v) - self.variance[0])
             self.variance[1] += SPREAD_RATE * (1 - self.variance[1])
             spread = math.sqrt(self.variance[0] / self.variance[1]) + 1e-9
@@ -95,11 +98,10 @@ class Reinforce(NamedTuple):
                     slope = ((a == taken) - self.chances[i, a]) * f  # its share of ∇ln π
                     critic.w[m] += BASELINE_RATE * (g - v) * f
                     if slope:
-                        old, theta[m] = theta[m], nudged(theta[m], alpha, gain, slope)
-                        update = Update(
-                            s, a, NONE, m, old, alpha, gain, 0.0, slope, theta[m], WEIGHT
-                        )
-                        journal.record(update)
+                        old = theta[m]
+                        theta[m] = new = nudged(old, alpha, gain, slope)
+                        u = Update(s, a, NONE, m, old, alpha, gain, 0.0, slope, new, WEIGHT)
+                        journal.record(u)
         self.length[0] = 0
 
 
@@ -119,19 +121,19 @@ def build(brief: Brief) -> Reinforce:
         most = MOST_NUMBERS // math.prod(shape[1:])
         raise InputError(f"reinforce holds a whole episode: keep max_steps to {most:,}.")
     return Reinforce(
-        new_table(brief),
-        new_strategy({**options, "explore": "softmax", "temperature": 1.0}),
-        rate(options, ALPHA),
-        options["gamma"],
-        linear,
-        brief.lasting,
-        linear._replace(w=np.zeros_like(linear.w)),
-        np.zeros(2),
-        linear._replace(slot=np.zeros(shape, np.int64), value=np.zeros(shape)),
-        np.zeros((steps, 3), np.int64),
-        np.zeros(steps),
-        np.zeros(shape[:2]),
-        np.zeros(1, np.int64),
+        table=new_table(brief),
+        strategy=new_strategy({**options, "explore": "softmax", "temperature": 1.0}),
+        alpha=rate(options, ALPHA),
+        gamma=options["gamma"],
+        linear=linear,
+        lasting=brief.lasting,
+        baseline=linear._replace(w=np.zeros_like(linear.w)),
+        variance=np.zeros(2),
+        past=linear._replace(slot=np.zeros(shape, np.int64), value=np.zeros(shape)),
+        moves=np.zeros((steps, 3), np.int64),
+        rewards=np.zeros(steps),
+        chances=np.zeros(shape[:2]),
+        length=np.zeros(1, np.int64),
     )
 
 
@@ -144,7 +146,7 @@ class Reflex(Generalising):
             return np.asarray(odds / np.maximum(np.nansum(odds, axis=1, keepdims=True), 1))
 
         def v(states: Ints) -> Floats:
-            sums = shares(agent.baseline, states).sum(axis=2) + 0 * usual["q"].read(states)
+            sums = possible(agent.table, states, shares(agent.baseline, states).sum(axis=2))
             return np.asarray(np.nansum(sums, axis=1) / np.maximum(agent.table.choices[states], 1))
 
         return {
@@ -169,5 +171,5 @@ LEARNER = Reflex(
     rule=__doc__,
     build=build,
     options=(step_size(0.03), FEATURES),
-    idle="The update waits for the end of the episode, when each return G is known.",
+    idle=WAITS_FOR_RETURN,
 )

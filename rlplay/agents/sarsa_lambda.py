@@ -8,11 +8,11 @@ import numpy as np
 from rlplay.agents.options import ALPHA, EXPLORING, INITIAL_Q
 from rlplay.agents.strategy import Strategy
 from rlplay.agents.table import Table, nudged
-from rlplay.agents.tabular import Tabular, pair_name, rows, table_parts
+from rlplay.agents.tabular import Tabular, explain_nudge, pair_name, rows, table_parts
 from rlplay.agents.waiting import WAITS, Waiting, cut_on_policy, learn_on_policy, new_waiting
 from rlplay.core.agent import Brief, Names, Readout, Scale
 from rlplay.core.arrays import Floats, Ints
-from rlplay.core.equation import Equation, worked
+from rlplay.core.equation import Equation
 from rlplay.core.journal import Journal
 from rlplay.core.kernel import kernel
 from rlplay.core.options import Number
@@ -30,7 +30,7 @@ LAMBDA = Number(
     high=1,
 )
 FADED = 1e-6  # a trace this faint is dropped, so that a step's work stays small
-BY_TRACE = 1
+BY_TRACE = 1  # the rule of an update to an earlier action: r is δ, and future is its trace
 
 
 @kernel
@@ -57,11 +57,13 @@ class SarsaLambda(NamedTuple):
             if e < FADED or (s == t.s and a == t.a):
                 self.e[s, a] = 0.0
                 continue
-            self.e[s, a], q[s, a] = e, nudged(old, alpha, delta, e)
+            self.e[s, a] = e
+            q[s, a] = nudged(old, alpha, delta, e)
             journal.record(Update(s, a, NONE, NONE, old, alpha, delta, 0.0, e, q[s, a], BY_TRACE))
             self.traced[kept, 0], self.traced[kept, 1] = s, a
             kept += 1
-        self.e[t.s, t.a], self.traced[kept, 0], self.traced[kept, 1] = 1.0, t.s, t.a
+        self.e[t.s, t.a] = 1.0
+        self.traced[kept, 0], self.traced[kept, 1] = t.s, t.a
         self.size[0] = kept + 1
         if t.done:
             self.drop_traces()
@@ -98,9 +100,7 @@ class Traced(Tabular):
     def explain(self, update: Update, names: Names) -> Equation:
         if update.rule != BY_TRACE:
             return super().explain(update, names)
-        name, numbers = pair_name("Q", update, names), (update.old, update.alpha, update.r)
-        form = "Q + α·δ·e", "{0} + {1}·{2}·{3}"
-        return worked(name, *form, nudged, (*numbers, update.future), update.new)
+        return explain_nudge(update, pair_name("Q", update, names), "Q + α·δ·e")
 
 
 LEARNER = Traced(

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rlplay.agents.options import ALPHA, EXPLORING, INITIAL_Q, rate
 from rlplay.agents.strategy import BONUS, GREEDY, UCB, Strategy, new_strategy
-from rlplay.agents.table import Table, blend, new_table
+from rlplay.agents.table import Table, blend, new_table, nudged
 from rlplay.core.agent import Agent, Brief, Learner, Names, Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.equation import Equation, worked
@@ -18,6 +18,8 @@ from rlplay.core.numbers import short
 from rlplay.core.options import Option
 from rlplay.core.schedule import Schedule
 from rlplay.core.step import NONE, Update
+
+WAITS_FOR_RETURN = "The update waits for the end of the episode, when each return G is known."
 
 
 def tables(agent: Any) -> list[Table]:
@@ -40,8 +42,11 @@ def visits_readout(table: Table) -> Readout:
 def bonus_readout(table: Table, strategy: Strategy) -> Readout:
     def read(states: Ints) -> Floats:
         n = table.n[states]
-        t = np.broadcast_to(n.sum(axis=1, keepdims=True) * (strategy.kind == UCB), n.shape)
-        # Few (N, t) pairs are distinct, so ask the strategy once for each.
+        t = np.zeros_like(n)
+        if strategy.kind == UCB:
+            t += n.sum(axis=1, keepdims=True)
+        # Few (N, t) pairs are distinct, so ask the strategy once for each. As complex numbers
+        # they sort far faster than as rows.
         pairs, where = np.unique(n[n > 0] + 1j * t[n > 0], return_inverse=True)
         distinct = [strategy.bonus(int(z.real), int(z.imag)) for z in pairs.tolist()]
         bonuses = np.full(n.shape, strategy.bonus(0, 0))
@@ -68,6 +73,10 @@ def explain_blend(u: Update, names: Names, letter: str, future: str) -> Equation
     return worked(name, rule, template, blend, (u.old, u.alpha, u.r, u.gamma, u.future), u.new)
 
 
+def explain_nudge(u: Update, name: str, rule: str) -> Equation:
+    return worked(name, rule, "{0} + {1}·{2}·{3}", nudged, (u.old, u.alpha, u.r, u.future), u.new)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Tabular(Learner):
     future: str = "max Q({s2},·)"  # what the rule takes the next state to be worth
@@ -78,8 +87,7 @@ class Tabular(Learner):
         if INITIAL_Q in self.options:
             for table in tables(fresh):
                 table.q[fresh.table.n == 0] = brief.options["initial_q"]
-        rebuilt: Agent = fresh
-        return rebuilt
+        return cast(Agent, fresh)
 
     def q(self, agent: Any, states: Ints) -> Floats:
         return np.asarray(agent.table.q[states])
