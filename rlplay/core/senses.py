@@ -57,21 +57,25 @@ class Senses:
         return on
 
 
+class Column(NamedTuple):
+    """A feature, with its numbers for each [state, action], or one number for them all."""
+
+    feature: Feature
+    value: Floats | float = 1.0
+    pick: Ints | int = 0  # which of its own weights it multiplies
+
+
 def fixed_senses(
-    columns: list[tuple[Feature, Ints | int, Floats | float]],
-    shape: tuple[int, int],
-    axes: list[Ints],
-    usual: str,
+    columns: list[Column], shape: tuple[int, int], axes: list[Ints], usual: str
 ) -> Senses:
-    """From each feature's own weight numbers and values. A network sees each axis one-hot."""
+    """For a world whose states can be listed. A network sees each axis one-hot."""
     if shape[0] > MOST_STATES:
         raise InputError(f"Features are limited to {MOST_STATES:,} cells or states. Use a table.")
-    firsts = np.cumsum([0, *(feature.weights for feature, _, _ in columns)])
-    index = [
-        np.broadcast_to(first + own, shape)
-        for first, (_, own, _) in zip(firsts, columns, strict=False)
-    ]
-    value = [np.broadcast_to(values, shape) for _, _, values in columns]
+    index, value, first_weight = [], [], 0
+    for column in columns:
+        index.append(np.broadcast_to(first_weight + column.pick, shape))
+        value.append(np.broadcast_to(column.value, shape))
+        first_weight += column.feature.weights
     starts = np.cumsum([0, *(axis.max() + 1 for axis in axes)])
     lit = np.stack(axes, axis=1) + starts[:-1]
 
@@ -84,7 +88,7 @@ def fixed_senses(
         return constant(x)
 
     return Senses(
-        tuple(feature for feature, _, _ in columns),
+        tuple(column.feature for column in columns),
         constant(np.stack(index, axis=2)),
         constant(np.stack(value, axis=2, dtype=np.float64)),
         inputs,

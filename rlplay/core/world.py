@@ -12,7 +12,7 @@ from rlplay.core.board import Board
 from rlplay.core.mdp import Mdp
 from rlplay.core.options import Option, Values
 from rlplay.core.rng import Rng
-from rlplay.core.senses import Feature, Senses, fixed_senses
+from rlplay.core.senses import Column, Feature, Senses, fixed_senses
 from rlplay.core.step import Step
 
 MOVES = ("north", "east", "south", "west")
@@ -56,14 +56,14 @@ class World(ABC):
         """The most actions in any state."""
         return self.mdp.width
 
-    def one_hot(self) -> tuple[Feature, Ints, float]:
+    def one_hot(self) -> Column:
         def label(m: int) -> str:
             s, a = divmod(m, self.width)
             return f"{self.name(s)},{self.symbol(s, a)}"
 
         pairs = np.arange(len(self.choices) * self.width).reshape(-1, self.width)
         about = "A weight for each action in each state, which is just a table."
-        return Feature("one-hot", about, "", pairs.size, label), pairs, 1.0
+        return Column(Feature("one-hot", about, weights=pairs.size, label=label), pick=pairs)
 
     @cached_property
     def senses(self) -> Senses:
@@ -91,7 +91,8 @@ class World(ABC):
 
     def direction(self, s: int, a: int) -> int | None:
         """The arrow that takes this action, counted clockwise from north."""
-        return ARROWS.index(symbol) if (symbol := self.symbol(s, a)) in list(ARROWS) else None
+        symbol = self.symbol(s, a)
+        return next((way for way, arrow in enumerate(ARROWS) if arrow == symbol), None)
 
     def board(self, s: int) -> Board | None:
         """The grid that holds state s, if the world can be drawn as one."""

@@ -1,12 +1,21 @@
 """Features of a grid. Each describes the cell that a move aims at, or all moves would tie."""
 
+import math
+
 import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.board import Board, Cell
-from rlplay.core.senses import Feature, Senses, fixed_senses
+from rlplay.core.senses import Column, Feature, Senses, fixed_senses
 from rlplay.core.world import ARROWS, OFFSETS, World
 from rlplay.worlds.cells import cell_name
+
+BIAS = Feature("bias", "Always 1.")
+X = Feature("x", "How far east the move aims, from 0 to 1.", "coordinates")
+Y = Feature("y", "How far south the move aims, from 0 to 1.", "coordinates")
+GOAL = Feature("goal", "The distance from there to the best exit.", "distances")
+HAZARD = Feature("hazard", "The distance from there to a bad exit or a cliff.", "distances")
+PRIZE = Feature("prize", "What that cell pays, as a share of the most.")
 
 
 def _steps_to(marked: Bools) -> Floats:
@@ -24,10 +33,30 @@ def _aims(board: Board) -> Ints:
     """[cell, action]"""
     height, width = board.shape
     here, (down, right) = np.arange(height * width)[:, None], np.array(OFFSETS).T
-    aim = (here // width + down).clip(0, height - 1) * width + (here % width + right).clip(
-        0, width - 1
-    )
+    row = (here // width + down).clip(0, height - 1)
+    column = (here % width + right).clip(0, width - 1)
+    aim = row * width + column
     return np.where((board.cells[aim] == Cell.WALL) | (board.cells[here] == Cell.EXIT), here, aim)
+
+
+def _tiles(board: Board) -> Column:
+    """About four blocks along the longer side, each with a weight for every action."""
+    height, width = board.shape
+    rows, columns = np.divmod(np.arange(height * width), width)
+    side = max(2, math.ceil(max(board.shape) / 4))
+    across = math.ceil(width / side)
+    tile = rows // side * across + columns // side
+    symbols = (*ARROWS, "exit")
+    action = np.where(board.cells[:, None] == Cell.EXIT, symbols.index("exit"), np.arange(4))
+
+    def label(m: int) -> str:
+        block, a = divmod(m, len(symbols))
+        row, column = divmod(block, across)
+        return f"tile {cell_name(row * side, column * side)} {symbols[a]}"
+
+    about = f"A weight for each action in each block of {side}x{side} cells."
+    feature = Feature("tiles", about, weights=len(symbols) * (int(tile.max()) + 1), label=label)
+    return Column(feature, pick=len(symbols) * tile[:, None] + action)
 
 
 def grid_senses(world: World, board: Board) -> Senses:
@@ -36,60 +65,15 @@ def grid_senses(world: World, board: Board) -> Senses:
     prizes, exits = np.nan_to_num(board.prizes), board.cells == Cell.EXIT
     goals = exits & (prizes == np.max(prizes, where=exits, initial=-np.inf))
     hazards = (board.cells > Cell.WALL) & ~goals & (prizes <= 0)
-    to_goal, to_hazard = (
-        _steps_to(x.reshape(board.shape)) / (height + width) for x in (goals, hazards)
-    )
-    side = max(2, -(-max(board.shape) // 4))
-    across = -(-width // side)
-    tile = rows // side * across + columns // side
-
-    def tile_name(m: int) -> str:
-        row, column = divmod(m // 5, across)
-        return f"tile {cell_name(row * side, column * side)} {(*ARROWS, 'exit')[m % 5]}"
-
-    action = np.where(exits[:, None], 4, np.arange(4))
-    return fixed_senses(
-        [
-            (Feature("bias", "Always 1."), 0, 1.0),
-            (
-                Feature("x", "How far east the move aims, from 0 to 1.", "coordinates"),
-                0,
-                columns[aim] / max(1, width - 1),
-            ),
-            (
-                Feature("y", "How far south the move aims, from 0 to 1.", "coordinates"),
-                0,
-                rows[aim] / max(1, height - 1),
-            ),
-            (
-                Feature("goal", "The distance from there to the best exit.", "distances"),
-                0,
-                to_goal[aim],
-            ),
-            (
-                Feature("hazard", "The distance from there to a bad exit or a cliff.", "distances"),
-                0,
-                to_hazard[aim],
-            ),
-            (
-                Feature("prize", "What that cell pays, as a share of the most."),
-                0,
-                prizes[aim] / (np.abs(prizes).max() or 1),
-            ),
-            (
-                Feature(
-                    "tiles",
-                    f"A weight for each action in each block of {side}x{side} cells.",
-                    "",
-                    5 * (int(tile.max()) + 1),
-                    tile_name,
-                ),
-                5 * tile[:, None] + action,
-                1.0,
-            ),
-            world.one_hot(),
-        ],
-        aim.shape,
-        [rows, columns],
-        usual="bias+coordinates+distances+prize",
-    )
+    features = [
+        Column(BIAS),
+        Column(X, columns[aim] / max(1, width - 1)),
+        Column(Y, rows[aim] / max(1, height - 1)),
+        Column(GOAL, _steps_to(goals.reshape(board.shape))[aim] / (height + width)),
+        Column(HAZARD, _steps_to(hazards.reshape(board.shape))[aim] / (height + width)),
+        Column(PRIZE, prizes[aim] / (np.abs(prizes).max() or 1)),
+        _tiles(board),
+        world.one_hot(),
+    ]
+    usual = "bias+coordinates+distances+prize"
+    return fixed_senses(features, aim.shape, [rows, columns], usual)
