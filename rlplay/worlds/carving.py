@@ -7,7 +7,7 @@ from rlplay.core.rng import Rng
 from rlplay.core.world import OFFSETS
 
 
-def carve(height: int, width: int, rng: Rng, loops: float = 0.0) -> Bools:
+def carve(height: int, width: int, rng: Rng, loops: float) -> Bools:
     """The walls of a maze in which all the floor is connected, and every even cell is floor.
 
     `loops` is the chance that a wall between two corridors is knocked through.

@@ -25,6 +25,7 @@ GHOSTS = Option(
     "random",
     ("random", "hunt"),
 )
+HUNTING_CHANCE = 0.8
 NEWS = {
     chase_game.ATE_DOT: "ate a dot",
     chase_game.ATE_CAPSULE: "ate a capsule",
@@ -105,12 +106,9 @@ class Chase(World):
         s = int(number) + LENT - 1 if number.isdecimal() else 0
         return s if LENT <= s < len(self.choices) and self.name(s) == name else None
 
-    def _ways(self, s: int) -> list[int]:
-        ways: list[int] = self.maze.way[self.game.census.places[s], : self.choices[s]].tolist()
-        return ways
-
     def actions(self, s: int) -> Sequence[str]:
-        return [MOVES[way] for way in self._ways(s)]
+        ways = self.maze.way[self.game.census.places[s], : self.choices[s]]
+        return [MOVES[way] for way in ways.tolist()]
 
     def symbol(self, s: int, a: int) -> str:
         return ARROWS[self.maze.way[self.game.census.places[s], a]]
@@ -129,4 +127,5 @@ class ChaseBlueprint(Blueprint):
         self.shape, self.maze = read_maze(file)
 
     def build(self, options: Values, seed: int) -> Chase:
-        return Chase(self.shape, self.maze, 0.8 * (options["ghosts"] == "hunt"), tabular=False)
+        hunt = HUNTING_CHANCE if options["ghosts"] == "hunt" else 0.0
+        return Chase(self.shape, self.maze, hunt, tabular=False)

@@ -39,9 +39,9 @@ def sense(maze: Maze, player: int, food: Ints, ghosts: Ints, out: Floats, s: int
         while food[maze.nearest[there, i]] != DOT:
             i += 1
         dot = maze.distance[there, maze.nearest[there, i]]
-        out[s, a, 0], out[s, a, 1], out[s, a, 2] = 1.0, near + trapped, 1.0 * trapped
-        out[s, a, 3], out[s, a, 4], out[s, a, 5] = (
-            1.0 * (dot == 0 and not near and not trapped),
-            dot / (dot + 10),
-            prey,
-        )
+        out[s, a, 0] = 1.0  # in the order of FEATURES
+        out[s, a, 1] = near + trapped
+        out[s, a, 2] = 1.0 if trapped else 0.0
+        out[s, a, 3] = 1.0 if dot == 0 and not near and not trapped else 0.0
+        out[s, a, 4] = dot / (dot + 10)
+        out[s, a, 5] = prey

@@ -56,15 +56,18 @@ def _measure(exits: Ints, to: Ints, distance: Shorts, nearest: Shorts) -> None:
                     found += 1
 
 
-def _dead_ends(neighbours: list[list[int]]) -> tuple[Ints, Ints]:
+def _dead_ends(exits: Ints, to: Ints) -> tuple[Ints, Ints]:
     """Prune the ends until only loops are left, and then grow them back."""
-    left = [set(around) for around in neighbours]
+    left = [set(around[:count].tolist()) for around, count in zip(to, exits, strict=True)]
     ends, pruned = [place for place, around in enumerate(left) if len(around) == 1], []
     while ends:
-        if left[place := ends.pop(0)]:
-            left[parent := left[place].pop()].remove(place)
+        place = ends.pop(0)
+        if left[place]:
+            parent = left[place].pop()
+            left[parent].remove(place)
             pruned.append((place, parent))
-            ends += [parent] * (len(left[parent]) == 1)
+            if len(left[parent]) == 1:
+                ends.append(parent)
     depth, mouth = np.zeros(len(left), np.int64), np.arange(len(left))
     for place, parent in reversed(pruned):
         depth[place], mouth[place] = depth[parent] + 1, mouth[parent]
@@ -97,12 +100,27 @@ def _rows(text: str) -> list[str]:
         )
     refuse_ragged(rows)
     for y, row in enumerate(rows):
-        for x in (x for x, letter in enumerate(row) if letter not in CELLS):
-            raise InputError(
-                f"Unknown cell {quote(row[x])} at {cell_name(y, x)}. In a chase, a cell is "
-                "% (wall), . (dot), o (capsule), P (player), G (ghost) or a space."
-            )
+        for x, letter in enumerate(row):
+            if letter not in CELLS:
+                raise InputError(
+                    f"Unknown cell {quote(letter)} at {cell_name(y, x)}. In a chase, a cell is "
+                    "% (wall), . (dot), o (capsule), P (player), G (ghost) or a space."
+                )
     return [row.upper() for row in rows]
+
+
+def _passages(spots: list[tuple[int, int]]) -> tuple[Ints, Ints, Ints]:
+    """`Maze.exits`, `way` and `to`, from the row and column of each place."""
+    places = {spot: place for place, spot in enumerate(spots)}
+    exits = np.zeros(len(spots), np.int64)
+    way, to = np.zeros((len(spots), 4), np.int64), np.zeros((len(spots), 4), np.int64)
+    for place, (y, x) in enumerate(spots):
+        for direction, (dy, dx) in enumerate(OFFSETS):
+            if (y + dy, x + dx) in places:
+                a = exits[place]
+                way[place, a], to[place, a] = direction, places[y + dy, x + dx]
+                exits[place] += 1
+    return exits, way, to
 
 
 def read_maze(file: ChaseFile) -> tuple[tuple[int, int], Maze]:
@@ -112,19 +130,7 @@ def read_maze(file: ChaseFile) -> tuple[tuple[int, int], Maze]:
     players, homes, dots = (np.flatnonzero(kinds == letter) for letter in "PG.")
     if len(players) != 1 or not len(dots) or len(homes) > MOST_GHOSTS:
         raise InputError(f"A chase needs one P, at least one dot, and at most {MOST_GHOSTS} G.")
-    place = {spot: number for number, spot in enumerate(spots)}
-    ways = [
-        {
-            d: place[y + dy, x + dx]
-            for d, (dy, dx) in enumerate(OFFSETS)
-            if (y + dy, x + dx) in place
-        }
-        for y, x in spots
-    ]
-    exits = np.array(list(map(len, ways)))
-    way, to = (
-        np.array([[*pick(w), 0, 0, 0, 0][:4] for w in ways]) for pick in (dict.keys, dict.values)
-    )
+    exits, way, to = _passages(spots)
     size = len(spots)
     distance, nearest = np.full((size, size), FAR, np.int16), np.zeros((size, size), np.int16)
     args = exits, to, distance, nearest
@@ -139,12 +145,12 @@ def read_maze(file: ChaseFile) -> tuple[tuple[int, int], Maze]:
         exits,
         way,
         to,
-        (kinds == ".") * DOT + (kinds == "O") * CAPSULE,
+        np.select([kinds == ".", kinds == "O"], [DOT, CAPSULE], EMPTY),
         int(players[0]),
         np.array(homes),
         distance,
         nearest,
-        *_dead_ends([list(w.values()) for w in ways]),
+        *_dead_ends(exits, to),
     )
     for part in maze:
         if isinstance(part, np.ndarray):

@@ -64,7 +64,7 @@ class Census(NamedTuple):
 
 
 def new_census(maze: Maze, tabular: bool) -> Census:
-    room = MOST_STATES * tabular
+    room = MOST_STATES if tabular else 0
     shape = 2 + 2 * len(maze.homes), max(len(maze.cell), 5 * (SCARED_MOVES + 1))
     codes = constant(np.random.default_rng(0).integers(2**62, size=shape))
     keys, again, places, choices = (np.zeros(LENT + room, np.int64) for _ in range(4))

@@ -59,8 +59,9 @@ class FrozenLake(Gym):
     def board(self, s: int) -> Board:
         letters = self.env.desc
         cells = np.where(np.isin(letters, [b"G", b"H"]), Cell.EXIT, Cell.FLOOR)
+        prizes = np.where(letters == b"G", 1.0, 0.0)
         marks = dict.fromkeys(self.mdp.starts.tolist(), "S")
-        return self._board(letters.shape, cells, (letters == b"G") * 1.0, self.states, marks=marks)
+        return self._board(letters.shape, cells, prizes, self.states, marks=marks)
 
 
 class CliffWalking(Gym):

@@ -168,7 +168,9 @@ class Grid(World):
     @cached_property
     def _board(self) -> Board:
         layout = self.layout
-        kinds = [layout.walls, ~self.is_state, self.is_exit], [Cell.WALL, Cell.CLIFF, Cell.EXIT]
+        cells = np.select(
+            [layout.walls, ~self.is_state, self.is_exit], [Cell.WALL, Cell.CLIFF, Cell.EXIT]
+        )
         prizes = np.fmax(layout.numbers("exit"), layout.numbers("cliff"))
         marks = dict.fromkeys(layout.starts.tolist(), "S") if len(layout.starts) <= 8 else {}
         for kind, tile in enumerate(layout.tiles):
@@ -177,7 +179,6 @@ class Grid(World):
                 marks |= dict.fromkeys(np.flatnonzero(layout.kinds == kind).tolist(), mark)
         states = np.arange(len(prizes))
         labelled = len(layout.names) < len(self.states)
-        cells = np.select(*kinds)
         return Board(
             self.shape, cells, prizes, states, marks=marks, labelled=labelled, wind=layout.wind
         )
@@ -203,12 +204,15 @@ class Grid(World):
     def symbol(self, s: int, a: int) -> str:
         return "exit" if self.is_exit[s] else ARROWS[a]
 
+    def _is_sure(self, s: int) -> bool:
+        """An exit or a jump has no direction, so it neither slips nor strikes anything."""
+        return bool(self.is_exit[s] or self.layout.jumps[s] >= 0)
+
     def slipped(self, step: Step) -> bool:
-        sure = self.is_exit[step.s] or self.layout.jumps[step.s] >= 0
-        return bool(not sure and self._went[step.outcome] != step.a)
+        return not self._is_sure(step.s) and bool(self._went[step.outcome] != step.a)
 
     def struck(self, step: Step) -> int | None:
-        if self.is_exit[step.s] or self.layout.jumps[step.s] >= 0:
+        if self._is_sure(step.s):
             return None
         target, _ = _aim(self.layout, np.array([[step.s]]))
         cell = int(target[0, self._went[step.outcome]])
@@ -222,9 +226,11 @@ class Grid(World):
             return f"jumped to {there}"
         went = int(self._went[step.outcome])
         chance = self.slips[(went - step.a) % 4]
-        how = f"slipped {ARROWS[went]}" if went != step.a else "moved"
-        if len(self.slips) > 1:
-            how += f"{'' if went != step.a else ' as intended'} ({percent(chance)})"
+        odds = f" ({percent(chance)})" if len(self.slips) > 1 else ""
+        if went != step.a:
+            how = f"slipped {ARROWS[went]}{odds}"
+        else:
+            how = f"moved as intended{odds}" if odds else "moved"
         if gust := self.layout.wind[step.s % self.shape[1]]:
             how += f", blown {abs(gust)} {'↑' if gust > 0 else '↓'},"
         if self._fell[step.outcome]:

@@ -81,9 +81,13 @@ def _check_tile(letter: str, tile: Tile) -> None:
     if not re.fullmatch(r"[^\s,;]+", letter):
         raise InputError(f"A tile cannot be called {quote(letter)}. Use one letter.")
     roles = [role for role in ("exit", "cliff", "jump") if getattr(tile, role) is not None]
-    roles += ["wall"] * tile.wall
-    if roles and roles[0] != "jump":
-        roles += ["start"] * tile.start + ["reward"] * (tile.reward is not None)
+    if tile.wall:
+        roles.append("wall")
+    if roles and roles[0] != "jump":  # no move is made from it
+        if tile.start:
+            roles.append("start")
+        if tile.reward is not None:
+            roles.append("reward")
     if len(roles) > 1:
         raise InputError(f"tiles.{printable(letter)} has both {roles[0]} and {roles[1]}. Keep one.")
 

@@ -133,8 +133,9 @@ def read_normal(given: object) -> tuple[float, float]:
     if not isinstance(given, dict):
         return read_amount(given, "The reward"), 0.0
     keys = {key.lower(): value for key, value in given.items()}
-    for key in keys.keys() - {"mean", "sd"}:
-        raise unknown("key in a reward:", key, ("mean", "sd"))
+    for key in keys:
+        if key not in ("mean", "sd"):
+            raise unknown("key in a reward:", key, ("mean", "sd"))
     if "mean" not in keys:
         raise InputError("A random reward needs a mean, as in { mean = 6, sd = 2 }.")
     return read_amount(keys["mean"], "mean"), read_amount(keys.get("sd", 0), "sd", 0)
