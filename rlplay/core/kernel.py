@@ -69,7 +69,8 @@ def worth_compiling(
     effort: float = A_LEARNER,
 ) -> bool:
     """Whether machine code would sooner finish a job that takes `plain_seconds` without it."""
-    key, loading = _key(function, args), 0 if _compiled else 1
+    key = _key(function, args)
+    loading = 0 if _compiled else 1  # Numba is loaded once
     if key in _compiled or plain_seconds >= (loading + effort) * PATIENCE_SECONDS:
         return True
     return plain_seconds >= (loading + READING) * PATIENCE_SECONDS and code_cache.holds(key)

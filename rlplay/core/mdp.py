@@ -36,7 +36,10 @@ class Mdp(NamedTuple):
             u, above = rng.random(), len(self.starts) - 1
             while pick < above:
                 middle = (pick + above) // 2
-                pick, above = (pick, middle) if u < self.start_upto[middle] else (middle + 1, above)
+                if u < self.start_upto[middle]:
+                    above = middle
+                else:
+                    pick = middle + 1
         s: int = self.starts[pick]
         return s
 
@@ -83,6 +86,10 @@ def new_mdp(
 
 def outcomes(mdp: Mdp, s: int, a: int) -> range:
     return range(mdp.first[s * mdp.width + a], mdp.first[s * mdp.width + a + 1])
+
+
+def start_chances(mdp: Mdp) -> Floats:
+    return np.diff(mdp.start_upto, prepend=0)
 
 
 def legal(choices: Ints, width: int) -> Bools:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlplay.core.arrays import Bools, Floats, Ints
-from rlplay.core.mdp import Mdp, best_values, legal, new_mdp
+from rlplay.core.mdp import Mdp, best_values, legal, new_mdp, start_chances
 
 MOST_SMALL_OUTCOMES = 50_000  # with more, SciPy saves more time than it takes to import
 
@@ -77,4 +77,4 @@ class Bellman:
         return Bellman(chain._replace(start_upto=mdp.start_upto), self.gamma)
 
     def from_start(self, v: Floats) -> float:
-        return float(np.sum(v[self.mdp.starts] * np.diff(self.mdp.start_upto, prepend=0)))
+        return float(np.sum(v[self.mdp.starts] * start_chances(self.mdp)))

@@ -80,7 +80,8 @@ def _sweep(p: Packed, first: int, stop: int) -> float:
                 term += 1
             best = q if q > best else best
         change = abs(best - p.v[i])
-        largest, p.v[i] = change if change > largest else largest, best
+        largest = change if change > largest else largest
+        p.v[i] = best
     return largest
 
 
@@ -111,14 +112,15 @@ def _packed(problem: Problem, order: Ints, plain_seconds: float) -> Packed:
 def sweep_in_place(problem: Problem) -> tuple[Floats, int, bool]:
     """Values, the work done in whole sweeps, and whether they settled."""
     model, found = problem.graph.model, problem.graph.can_end
-    acts = problem.allowed @ np.ones(model.mdp.width, bool)
+    acts = problem.allowed @ np.ones(model.mdp.width, bool)  # `any` is slow along a short axis
     ending, sealed = found.order[acts[found.order]], np.flatnonzero(acts & ~found.states)
     order = np.append(sealed, ending)  # nothing leads out of the sealed states, so they go first
     plain_sweep = len(model.mdp.to) * SECONDS_PER_OUTCOME
     packed = _packed(problem, order, LEAST_SWEEPS * plain_sweep)
     v, size = packed.v, len(order)
     # No value lies below the least of what `_pack` found, and the sealed states have their own.
-    v[len(sealed) :], v[: len(sealed)] = v.min(), v[: len(sealed)].min(initial=0.0)
+    v[len(sealed) :] = v.min()
+    v[: len(sealed)] = v[: len(sealed)].min(initial=0.0)
 
     most = size * (MOST_SWEEPS if model.mdp.width > 1 else MOST_SWEEPS_OF_A_CHAIN)
     window = max(DWELL, size // WINDOWS)
@@ -135,7 +137,8 @@ def sweep_in_place(problem: Problem) -> tuple[Floats, int, bool]:
             progress.report(f"Solving: sweep {work // size:,}")
             first, stop = max(0, front - window), min(size, front + 1)
             moved = sweep(packed, min(first, size), stop) > enough
-            front, work = front + window // (DWELL if moved else 2), work + stop - first
+            front += window // (DWELL if moved else 2)
+            work += stop - first
     values = np.zeros(model.size)
     values[order] = v
     return values, work // size, settled

@@ -96,7 +96,7 @@ def by_policy_iteration(task: Task, last: Sweep) -> Sweep:
         best, old = best_actions(task.model.q(last.v)), last.pi > 0
         switch = best.any(axis=1) & ~(best & old).any(axis=1)  # an equal action does not oust it
         new = np.arange(best.shape[1]) == best.argmax(axis=1)[:, None]
-        pi = np.where(np.expand_dims(switch, 1), new, old) * 1.0
+        pi = np.where(np.expand_dims(switch, 1), new, old).astype(float)
         last = last._replace(pi=pi, improved_at=last.k + 1, switched=int(switch.sum()))
     return _sweep(last, task.model, last.pi)
 
