@@ -1,6 +1,6 @@
 """An option is declared once, and gives the flag, the level key and the control in the app."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,11 @@ Values = Mapping[str, Any]
 def spelling(name: object) -> str:
     """`Living reward`, `living-reward` and `living_reward` are one key."""
     return str(name).strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def hyphenated(name: object) -> str:
+    """`Q_learning` and `q-learning` are one learner, and likewise for planners."""
+    return str(name).strip().lower().replace("_", "-")
 
 
 @dataclass(frozen=True)
@@ -99,6 +104,12 @@ def read_options(given: Mapping[str, object], known: Iterable[Option]) -> dict[s
             raise unknown("option", key, options)
         values[name] = options[name].read(value)
     return values
+
+
+def refuse_unused(given: Iterable[str], used: Collection[str], where: str, who: str) -> None:
+    for name in given:
+        if name not in used:
+            raise InputError(f"Nothing here uses {name}. On {where}, {who} has: {', '.join(used)}.")
 
 
 def defaults(options: Iterable[Option]) -> dict[str, Value]:

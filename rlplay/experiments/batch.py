@@ -46,7 +46,7 @@ class Batch:
         """`plain_seconds` is the least that its learner's batches would take uncompiled."""
         with nullcontext() if self.entrant.compiles else _one_at_a_time:
             may_compile = self.entrant.compiles and plain_seconds >= PATIENCE_SECONDS
-            scores = may_compile and self._by_relay(plain_seconds, tick)
+            scores = self._by_relay(plain_seconds, tick) if may_compile else None
             return tally(scores or self._one_by_one(plain_seconds, may_compile, tick))
 
     def _by_relay(self, plain_seconds: float, tick: Tick) -> Scores | None:
@@ -71,8 +71,10 @@ class Batch:
         return stack(runs)
 
     def _score(self, run: Run, tick: Tick) -> Scores:
-        span, errors, run.goes_back = self.span, [], False
-        for stop in span.points("error").tolist() if self.with_error else [span.length]:
+        run.goes_back = False
+        span, errors = self.span, []
+        stops = span.points("error").tolist() if self.with_error else [span.length]
+        for stop in stops:
             if span.in_steps:
                 run.advance(steps=stop - run.steps, progress=tick)
             else:

@@ -156,11 +156,12 @@ def sum_up(entrant: Entrant, tally: Tally, span: Span) -> Result:
     for name, moments in tally.items():
         mean, margin = moments.mean, moments.margin()
         numbers = np.array([mean, mean - margin, mean + margin])
-        known = np.isfinite(mean)  # under steps, once every seed has an episode
-        if known[:-1].any():
-            bands[name] = Band(span.points(name)[known[:-1]], *numbers[:, :-1][:, known[:-1]])
-        if known[-1]:
-            summary[name] = Estimate(*numbers[:, -1].tolist())
+        points, whole_run = numbers[:, :-1], numbers[:, -1]
+        known = np.isfinite(points[0])  # under steps, once every seed has an episode
+        if known.any():
+            bands[name] = Band(span.points(name)[known], *points[:, known])
+        if np.isfinite(whole_run[0]):
+            summary[name] = Estimate(*whole_run.tolist())
     return Result(
         **bands.get("return", Band(np.zeros(0, np.int64), *np.zeros((3, 0)))),
         agent=entrant.label,

@@ -56,7 +56,7 @@ def _entrant(level: Level, agent: str, flags: Values, swept: Container[str]) -> 
         level=settings.level,  # it has its own options already, so its world is built only once
         agent=agent,
         flags={k: v for k, v in flags.items() if k not in level.options},
-        options={option.name: settings.values[option.name] for option in settings.in_use},
+        options=settings.options,
         learner=settings.learner.name,
         compiles=settings.learner.compiles,
     )
@@ -70,7 +70,7 @@ def _objection(
         results = {settle(level, agent, {**beside, name: v}).values[name] for v in values}
     except InputError as error:
         return error
-    if len(results) == 1 < len(values):
+    if len(values) > 1 and len(results) == 1:
         return InputError(
             f"Sweeping {name} changes nothing. Give different values, and leave it out of AGENT."
         )

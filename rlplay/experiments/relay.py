@@ -79,9 +79,8 @@ def suits(run: Run, span: Span) -> bool:
     blueprint = run.level.blueprint
     if span.length > MOST_POINTS or not run.level.has_model:
         return False
-    if blueprint.generated and (
-        not isinstance(blueprint, BanditBlueprint) or _is_told_the_optimum(run)
-    ):
+    can_redraw = isinstance(blueprint, BanditBlueprint) and not _is_told_the_optimum(run)
+    if blueprint.generated and not can_redraw:
         return False
     return sum(array.nbytes for array in memory(run.rig.agent)) <= MOST_BYTES
 

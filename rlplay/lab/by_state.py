@@ -21,9 +21,13 @@ class ByState(Mapping[str, T]):
     def __init__(self, world: World, states: Ints, entries: Callable[[Ints], Iterable[T]]) -> None:
         self._world, self._states, self._entries = world, states, entries
 
+    def _holds(self, s: int) -> bool:
+        at = self._states.searchsorted(s)
+        return bool(at < len(self._states) and self._states[at] == s)
+
     def __getitem__(self, name: str) -> T:
         s = self._world.find(name) if isinstance(name, str) else None
-        if s is None or s not in self._states[self._states.searchsorted(s) :][:1]:
+        if s is None or not self._holds(s):
             raise KeyError(name)
         return next(iter(self._entries(np.array([s]))))
 

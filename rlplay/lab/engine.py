@@ -26,6 +26,7 @@ from rlplay.lab.settings import Settings, read_count
 # The loop runs in bursts of about this long, so that Ctrl-C gets in and a step back is quick.
 BURST_SECONDS = 0.02
 PLAIN_SECONDS_PER_STEP = 1e-5  # roughly, for work that cannot be timed as it goes
+SHORT_REPLAY = 100  # steps or events: few enough to replay without a pause
 
 
 class Engine:
@@ -76,14 +77,18 @@ class Engine:
     def step(self, action: str | None = None) -> None:
         """Take one step: your action, or the learner's. It learns from either."""
         if action is None:
-            return self.advance(steps=1)
-        world = self.world
-        actions = [spelling(name) for name in world.actions(self.s)]
-        if action in world.actions(self.s):
-            return self.move(world.actions(self.s).index(action))
-        if spelling(action) not in actions:
-            raise unknown(f"action in {world.name(self.s)}:", action, world.actions(self.s))
-        return self.move(actions.index(spelling(action)))
+            self.advance(steps=1)
+        else:
+            self.move(self._find_action(action))
+
+    def _find_action(self, name: str) -> int:
+        actions = self.world.actions(self.s)
+        if name in actions:  # first, since two of a table's may differ only in spelling
+            return actions.index(name)
+        for a, action in enumerate(actions):
+            if spelling(action) == spelling(name):
+                return a
+        raise unknown(f"action in {self.world.name(self.s)}:", name, actions)
 
     def move(self, a: int) -> None:
         self._apply(Event(self.steps, move=a))
@@ -139,8 +144,8 @@ class Engine:
         for event in events:
             self._replay_to(event.step)
             self._apply(event)
-        if target - self.steps > 200:  # so that the next step back replays little
-            self._replay_to(target - 100)
+        if target - self.steps > 2 * SHORT_REPLAY:  # so that the next step back replays little
+            self._replay_to(target - SHORT_REPLAY)
             self._checkpoint()
         self._replay_to(target)
 
@@ -152,18 +157,21 @@ class Engine:
 
     def _apply(self, event: Event) -> None:
         if event.move is not None:
-            world, episode, state = self.world, self.episodes + 1, self.world.name(self.s)
-            action = world.actions(self.s)[event.move]
-            t = self._remember(*run_steps(self.rig, self.steps + 1, NO_LIMIT, event.move))
-            after = "end" if t.done and t.s2 == t.s else world.name(t.s2)
-            self.played.append(Played(event.step, episode, state, action, after, t.r, t.done))
+            self._play(event.move)
         elif event.options is not None:
             self._use(event.options)
         else:
             abandon_episode(self.rig)
         self.history.events.append(event)
-        if event.options is not None or len(self.history.events) % 100 == 0:
+        if event.options is not None or len(self.history.events) % SHORT_REPLAY == 0:
             self._checkpoint()
+
+    def _play(self, a: int) -> None:
+        world, step, episode = self.world, self.steps, self.episodes + 1
+        state, action = world.name(self.s), world.actions(self.s)[a]
+        t = self._remember(*run_steps(self.rig, step + 1, NO_LIMIT, a))
+        after = "end" if t.done and t.s2 == t.s else world.name(t.s2)
+        self.played.append(Played(step, episode, state, action, after, t.r, t.done))
 
     def _use(self, options: Values) -> None:
         if options == self.settings.values:

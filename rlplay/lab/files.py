@@ -5,7 +5,6 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
 from os import PathLike
 from pathlib import Path
 
@@ -119,8 +118,11 @@ def make_folder(folder: Path) -> None:
 def unused_name(stem: str, suffix: str) -> Path:
     """In the current folder."""
     stem = re.sub(r"[^\w-]+", "-", stem).strip("-")[:60]  # at most 240 bytes
-    paths = (Path(f"{stem}{f'-{n}' if n > 1 else ''}{suffix}") for n in count(1))
-    return next(path for path in paths if not os.path.lexists(path))
+    path, number = Path(stem + suffix), 1
+    while os.path.lexists(path):
+        number += 1
+        path = Path(f"{stem}-{number}{suffix}")
+    return path
 
 
 def as_text(text: str) -> str:

@@ -6,9 +6,10 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from rlplay.core.mdp import outcomes
+from rlplay.core.mdp import outcomes, start_chances
 from rlplay.core.rng import stream
 from rlplay.lab.level import Level
+from rlplay.lab.loop import WORLD_STREAM
 from rlplay.worlds.chase_maze import MOST_GHOSTS
 
 Info = dict[str, Any]
@@ -40,7 +41,7 @@ class LevelEnv(gymnasium.Env[Any, int]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         super().reset(seed=seed)
-        self._rng = stream(int(self.np_random.integers(2**62)), "world")
+        self._rng = stream(int(self.np_random.integers(2**62)), WORLD_STREAM)
         self._s, self._age, self._done = int(self.world.dynamics.start(self._rng)), 0, False
         return self._observe(self._s)
 
@@ -53,12 +54,8 @@ class LevelEnv(gymnasium.Env[Any, int]):
         if not self._done:
             a = int(action) % self.world.choices[self._s]
             t = self.world.dynamics.step(self._s, a, self._rng)
-            self._s, self._age, self._done, reward = (
-                int(t.s2),
-                self._age + 1,
-                bool(t.done),
-                float(t.r),
-            )
+            self._s, self._done, reward = int(t.s2), bool(t.done), float(t.r)
+            self._age += 1
         truncated = not self._done and self._age >= self.level.options["max_steps"]
         observation, info = self._observe(self._s)
         return observation, reward, self._done, truncated, info
@@ -81,4 +78,4 @@ class LevelEnv(gymnasium.Env[Any, int]):
     @property
     def initial_state_distrib(self) -> Any:
         mdp = self.world.mdp
-        return np.bincount(mdp.starts, np.diff(mdp.start_upto, prepend=0), len(mdp.choices))
+        return np.bincount(mdp.starts, start_chances(mdp), len(mdp.choices))

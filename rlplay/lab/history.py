@@ -84,4 +84,5 @@ class History:
         self.checkpoints = [kept for kept in self.checkpoints if kept.step <= step]
         since = self.events[checkpoint.events :]
         del self.events[checkpoint.events :]
-        return [e for e in since if e.step + (e.move is not None) <= step]
+        # A move made at `step` would go past it.
+        return [e for e in since if e.step < step or (e.step == step and e.move is None)]

@@ -51,8 +51,6 @@ KINDS = {
     "bandit": Kind(BanditFile, (), read_bandit, {"alpha": "1/n", "epsilon": 0.1}),
     "chase": Kind(ChaseFile, ChaseBlueprint.options, ChaseBlueprint, {"epsilon": 0.1}, "linear-q"),
 }
-# Tables whose entries have names of the user's choosing, and keys of ours.
-ENTRIES: dict[str, type[msgspec.Struct]] = {"tiles": Tile}
 
 
 def _misplaced(key: str, where: str) -> str:
@@ -74,6 +72,15 @@ def _respell(table: Mapping[str, Any], known: Collection[str], where: str = "") 
     return respell(table, known, where)
 
 
+def _respell_tiles(tiles: object) -> None:
+    """Their names are the user's, but their keys are ours. `convert` refuses any other shape."""
+    if isinstance(tiles, dict):
+        for letter, keys in tiles.items():
+            if isinstance(keys, dict):
+                where = f" in [tiles.{printable(letter)}]"
+                tiles[letter] = _respell(keys, Tile.__struct_fields__, where)
+
+
 def level_keys(text: str, lay: bool) -> dict[str, Any]:
     if is_toml(text):
         return read_toml(text)
@@ -89,20 +96,19 @@ def read_level(text: str, name: str, title: str) -> Level:
         raise unknown("kind", kinds[0], KINDS)
     if len(kinds) > 1:
         raise InputError("The key kind is set twice. Keep one.")
-    table, options = _respell(table, kind.keys), defaults(kind.declared)
-    for key, struct in ENTRIES.items():
-        if isinstance(entries := table.get(key), dict):
-            for entry, keys in entries.items():
-                if isinstance(keys, dict):
-                    where = f" in [{key}.{printable(entry)}]"
-                    entries[entry] = _respell(keys, struct.__struct_fields__, where)
+    table = _respell(table, kind.keys)
+    _respell_tiles(table.get("tiles"))
+    options = defaults(kind.declared)
     options |= read_options({key: table[key] for key in options if key in table}, kind.declared)
 
     heading = convert(table, Heading)
     agent = _respell(heading.agent, ["name", *defaults(LEARNER_OPTIONS)], " in [agent]")
     learner, implied = find_learner(agent.pop("name", kind.learner))
     blueprint = kind.read(convert(table, kind.file))
-    suggested = {**kind.suggested, **({"policy": "drawn"} if table.get("policy") else {})}
+    suggested = dict(kind.suggested)
+    if table.get("policy"):
+        suggested["policy"] = "drawn"
+    suggested |= select_strategy(implied | read_options(agent, LEARNER_OPTIONS))
     return Level(
         name=name,
         title=" ".join(printable(heading.title or blueprint.title or title).split())[:200],
@@ -111,8 +117,7 @@ def read_level(text: str, name: str, title: str) -> Level:
         blueprint=blueprint,
         options=options,
         suggested_agent=learner.name,
-        suggested_options=suggested
-        | select_strategy(implied | read_options(agent, LEARNER_OPTIONS)),
+        suggested_options=suggested,
     )
 
 

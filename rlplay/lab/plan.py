@@ -9,9 +9,9 @@ import numpy as np
 from rlplay.core import progress
 from rlplay.core.agent import Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints
-from rlplay.core.errors import InputError, unknown
-from rlplay.core.mdp import best_actions
-from rlplay.core.options import Option, Values, defaults, read_options
+from rlplay.core.errors import unknown
+from rlplay.core.mdp import best_actions, evenly
+from rlplay.core.options import Option, Values, defaults, hyphenated, read_options, refuse_unused
 from rlplay.core.world import World
 from rlplay.lab.catalogue import Source, load
 from rlplay.lab.level import Level
@@ -21,11 +21,12 @@ from rlplay.planning.planners import PLANNERS, Planner, Sweep, Task
 
 SETTLED = 1e-7
 MOST_SWEEPS = 20_000  # where watching stops, if the values never settle
+CATCH_UP_SECONDS = 0.3
 MOST_KEPT_OUTCOMES = 2_000_000  # over the sweeps that are kept for stepping back
 
 
 def find_planner(name: str) -> Planner:
-    key = name.strip().lower().replace("_", "-")
+    key = hyphenated(name)
     if key not in PLANNERS:
         raise unknown("method", name, PLANNERS)
     return PLANNERS[key]
@@ -73,9 +74,8 @@ class Plan:
     @property
     def settled(self) -> bool:
         last = self.last
-        if self.planner is planners.POLICY_ITERATION and (
-            last.improved_at < last.k or last.switched
-        ):
+        policy_is_stable = last.improved_at == last.k and not last.switched
+        if self.planner is planners.POLICY_ITERATION and not policy_is_stable:
             return False
         return last.k > 0 and not self.random and self.changes[last.k - 1] < SETTLED
 
@@ -84,18 +84,14 @@ class Plan:
         return self.settled or self.steps >= MOST_SWEEPS
 
     def _start(self, changes: Values) -> None:
-        for name in changes.keys() - defaults(self.in_use).keys():
-            has = ", ".join(defaults(self.in_use))
-            raise InputError(
-                f"Nothing here uses {name}. On this level, {self.planner.name} has: {has}."
-            )
+        refuse_unused(changes, defaults(self.in_use), "this level", self.planner.name)
         level = self.level.with_options(changes)
         options = {**self.options, **level.options, **changes}
         model, pi = level.model, None
         if "policy" in options:
             pi = level.policy(options["policy"])
         elif self.planner is planners.POLICY_ITERATION:
-            pi = (model.legal & (np.arange(model.mdp.width) == 0)) * 1.0
+            pi = evenly(model.legal & (np.arange(model.mdp.width) == 0))  # the first action
         self.level, self.options = level, options
         self._task = Task(model, pi, options.get("samples", 0), self.seed)
         self._from_zero()
@@ -132,7 +128,8 @@ class Plan:
 
     def change(self, **options: object) -> None:
         """Solve afresh to the same point, or as far as a moment allows in a large world."""
-        sweeps, deadline = MOST_SWEEPS if self.settled else self.steps, time.monotonic() + 0.3
+        sweeps = MOST_SWEEPS if self.settled else self.steps
+        deadline = time.monotonic() + CATCH_UP_SECONDS
         self._start(read_options(options, OPTIONS))
         while self.steps < sweeps and not self.finished and time.monotonic() < deadline:
             self.step()

@@ -57,7 +57,7 @@ class Run(Engine):
 
     @property
     def options(self) -> Values:
-        return {option.name: self.settings.values[option.name] for option in self.in_use}
+        return self.settings.options
 
     @property
     def state(self) -> str:
@@ -155,8 +155,10 @@ class Run(Engine):
         """By feature, for a learner that has them. Those of features that are off are left out."""
         if (linear := getattr(self.rig.agent, "linear", None)) is None:
             return None
-        used = legal(self.world.choices, self.world.width) | (not self.world.lasting)
-        numbers = np.unique(linear.slot[used][:, linear.on]).tolist()
+        slots = linear.slot
+        if self.world.lasting:
+            slots = slots[legal(self.world.choices, self.world.width)]
+        numbers = np.unique(slots[..., linear.on]).tolist()
         return {self.world.senses.weight_name(m): float(linear.w[m]) for m in numbers}
 
     @property
@@ -184,7 +186,8 @@ class Run(Engine):
     def findings(self) -> dict[str, Any]:
         """The report, with its tables not yet written out."""
         facts = ["agent", "options", "seed", "steps", "episodes"]
-        facts += ["policy_value", "optimal_value"] * self.level.has_model
+        if self.level.has_model:
+            facts += ["policy_value", "optimal_value"]
         report = {name: getattr(self, name) for name in facts}
         extras = {"weights": self.weights, "table": self.table}
         report |= {name: extra for name, extra in extras.items() if extra is not None}

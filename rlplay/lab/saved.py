@@ -77,9 +77,8 @@ class Manifest(msgspec.Struct):
 def save(session: Session, path: File, overwrite: bool = False) -> None:
     level, agent, seed, options = recipe(session)
     manifest = Manifest(FORMAT, level.name, level.title, level.text, agent, seed, dict(options))
-    with zipfile.ZipFile(
-        data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
-    ) as archive:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         if isinstance(session, Plan):
             manifest.sweeps = session.steps
         elif session.settings.learner.own:

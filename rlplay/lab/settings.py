@@ -21,7 +21,9 @@ from rlplay.core.options import (
     Value,
     Values,
     defaults,
+    hyphenated,
     read_options,
+    refuse_unused,
     spelling,
 )
 from rlplay.core.world import World
@@ -56,7 +58,7 @@ def read_seed(given: object) -> int:
 
 def find_learner(name: object) -> tuple[Learner, dict[str, Value]]:
     """A strategy's name means Q-learning with that strategy."""
-    key = str(name).strip().lower().replace("_", "-")
+    key = hyphenated(name)
     if key in STRATEGIES:
         return LEARNERS["q-learning"], {"explore": key}
     if key in PLANNERS:
@@ -69,7 +71,7 @@ def find_learner(name: object) -> tuple[Learner, dict[str, Value]]:
 def split_agent(spec: str) -> tuple[str, dict[str, object]]:
     """`NAME[:key=value,...]`, where NAME may be the path of a .py file."""
     name, _, rest = spec.partition(":")
-    name = name.lower().replace("_", "-")
+    name = hyphenated(name)
     if own := re.fullmatch(r"(.*?\.py)(?::(.*))?", spec.strip(), re.IGNORECASE):
         name, rest = own.groups("")
     given: dict[str, object] = {}
@@ -96,10 +98,11 @@ def select_strategy(layer: Values) -> dict[str, Value]:
 
 def read_level_options(level: Level, given: Mapping[str, object]) -> dict[str, Value]:
     values = read_options(given, OPTIONS)
-    for name in values.keys() - level.options.keys():
-        raise InputError(
-            f"{name} is not an option of this level, which has: {', '.join(level.options)}."
-        )
+    for name in values:
+        if name not in level.options:
+            raise InputError(
+                f"{name} is not an option of this level, which has: {', '.join(level.options)}."
+            )
     return values
 
 
@@ -123,31 +126,37 @@ class Settings:
             used = [option for option in used if option not in EXPLORING]
         return (*used, *self.level.declared)
 
+    @property
+    def options(self) -> Values:
+        """The values of those in use."""
+        values = self.values
+        return {option.name: values[option.name] for option in self.in_use}
+
     def brief(self, world: World, seed: int) -> Brief:
         level = self.level
         known = {name: level.options[name] for name in (GAMMA.name, MAX_STEPS.name)}
 
         def policy(name: str) -> Floats:
-            if name == "random" and not world.has_model:
+            if world.has_model:
+                return level.policy(name)
+            if name == "random":
                 return np.ones((len(world.choices), world.width))
-            if not world.has_model:
-                raise InputError(
-                    "A chase has no known optimal policy. Use policy=random, or a learner."
-                )
-            return level.policy(name)
+            raise InputError(
+                "A chase has no known optimal policy. Use policy=random, or a learner."
+            )
 
         return Brief(
-            world.choices,
-            world.width,
-            {**known, **self.learner_options, **self.learner.fixed},
-            world.most_outcomes,
-            policy,
-            lambda: level.optimal_q,
-            lambda: world.senses,
-            world,
-            seed,
-            world.has_model,
-            world.lasting,
+            choices=world.choices,
+            width=world.width,
+            options={**known, **self.learner_options, **self.learner.fixed},
+            most_outcomes=world.most_outcomes,
+            policy=policy,
+            optimal_q=lambda: level.optimal_q,
+            senses=lambda: world.senses,
+            names=world,
+            seed=seed,
+            has_model=world.has_model,
+            lasting=world.lasting,
         )
 
     def overlaid(self, layer: Values) -> "Settings":
@@ -163,16 +172,18 @@ class Settings:
             if "explore" in layer and "explore" in self.learner_options:
                 layer = {"policy": None} | layer  # to explore is to give up a fixed policy
             settings = settings.overlaid(layer)
-        used = defaults(settings.in_use)
-        for name, value in {k: v for layer in layers for k, v in layer.items()}.items():
-            if name not in used and self.learner.fixed.get(name) != value:
-                who = self.learner.name
-                if name in STRATEGY_OF and "explore" in used:
-                    who += f" with explore={settings.values['explore']}"
-                raise InputError(
-                    f"Nothing here uses {name}. On this level, {who} has: {', '.join(used)}."
-                )
+        settings._refuse_unused({name: value for layer in layers for name, value in layer.items()})
         return settings
+
+    def _refuse_unused(self, given: Values) -> None:
+        used = self.options
+        for name, value in given.items():
+            if self.learner.fixed.get(name) == value:
+                continue
+            who = self.learner.name
+            if name in STRATEGY_OF and "explore" in used:
+                who += f" with explore={used['explore']}"
+            refuse_unused([name], used, "this level", who)
 
 
 def settle(level: Level, agent: str | None, flags: Mapping[str, object]) -> Settings:

@@ -17,10 +17,11 @@ from rlplay.core.errors import InputError, quote, unknown
 from rlplay.core.journal import last_updates, new_journal
 from rlplay.core.kernel import quickest
 from rlplay.core.mdp import evenly, legal, new_mdp
-from rlplay.core.options import GAMMA, POLICY, Option, Values, defaults, read_options
+from rlplay.core.options import GAMMA, POLICY, Option, Values, defaults, read_options, refuse_unused
 from rlplay.core.rng import Rng, stream
 from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
 from rlplay.lab.files import File
+from rlplay.lab.loop import AGENT_STREAM
 from rlplay.lab.settings import OPTIONS, find_learner, read_seed, select_strategy, split_agent
 from rlplay.logs.learned import Learned, Worked
 from rlplay.logs.log_file import Log, open_log
@@ -52,10 +53,7 @@ def settle_for_log(agent: str, flags: Mapping[str, object]) -> tuple[Learner, di
         )
     options = defaults(log_options(learner)) | {GAMMA.name: 1.0}
     for layer in (read_options(flags, OPTIONS), read_options({**implied, **given}, OPTIONS)):
-        for key in layer.keys() - options.keys():
-            raise InputError(
-                f"Nothing here uses {key}. On a log, {learner.name} has: {', '.join(options)}."
-            )
+        refuse_unused(layer, options, "a log", learner.name)
         options |= select_strategy(layer) if "explore" in options else layer
     return learner, options
 
@@ -181,7 +179,7 @@ class Problem:
                 f"explain is limited to {MOST_EXPLAINED:,} transitions. Shorten the log."
             )
         progress.report(learner.title)
-        brief, rng = _brief(learner, options, recording), stream(seed, "agent")
+        brief, rng = _brief(learner, options, recording), stream(seed, AGENT_STREAM)
         agent: Any = learner.build(brief)
         _preset(agent, recording, self.presets)
 

@@ -90,6 +90,7 @@ class Learned:
         """What `rlplay learn --json` prints."""
         keys = ("agent", "options", "seed", "steps", "episodes", "values", "q", "model")
         report = {key: value for key in keys if (value := getattr(self, key)) is not None}
-        updates = [equation._asdict() for step in self.working for equation in step.updates]
-        updates += [equation._asdict() for equation in self.sums]
-        return report | ({"updates": updates} if self.working else {})
+        if self.working:
+            updates = [equation for step in self.working for equation in step.updates]
+            report["updates"] = [equation._asdict() for equation in (*updates, *self.sums)]
+        return report
