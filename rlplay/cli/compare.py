@@ -1,6 +1,5 @@
 """rlplay compare."""
 
-import shutil
 import sys
 import threading
 from collections.abc import Iterable
@@ -13,7 +12,7 @@ import click
 
 from rlplay.cli import flags
 from rlplay.cli.attend import attend, leave
-from rlplay.cli.output import Printer, note_if_cut_off, print_json
+from rlplay.cli.output import Printer, note_if_cut_off, plot_width, print_json
 from rlplay.core import progress
 from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.numbers import plural
@@ -56,7 +55,7 @@ def _check_outputs(csv: str | None, plot: str | None, inputs: Iterable[str]) -> 
     taken = list(inputs)
     for path in (path for path in (csv, plot) if path is not None):
         check_writable(path)
-        if any(realpath(path) == realpath(other) for other in taken):
+        if realpath(path) in map(realpath, taken):
             raise InputError(f"{printable(path)} is named twice. Write to a file of its own.")
         taken.append(path)
 
@@ -77,11 +76,10 @@ def _print_plot(out: Printer, found: Comparison) -> None:
         elif found.complete:
             out.say("\nNothing to plot: some seeds finished no episode. Give them more steps.")
         return
-    width = min(WIDEST_PLOT, max(40, shutil.get_terminal_size().columns - 2))
+    width = plot_width(WIDEST_PLOT)
     canvas = Canvas(width, PLOT_HEIGHT + min(26, len(series)) // 3, out.look)
-    paint_bands(
-        canvas, series, found.unit, found.best_return if found.measure == "return" else None
-    )
+    best = found.best_return if found.measure == "return" else None
+    paint_bands(canvas, series, found.unit, best)
     out.say(f"\n{MEASURES[found.measure]}: mean and 95% band, smoothed", bold=True)
     colours = DEPTHS.get(out.look.depth)
     for y in range(canvas.height):

@@ -37,15 +37,17 @@ def edit_command(
 
     LEVEL is a built-in grid, a file, or the name of a new .toml file. Default: a blank grid.
     """
-    shape, seed = read_size(size) if size else None, read_seed(seed)
+    shape = read_size(size) if size else None
+    seed = read_seed(seed)
     if level is None or (level.lower().endswith(SUFFIX) and not os.path.lexists(level)):
         draft = blank(shape or MAZE_SHAPE) if shape or maze else blank()
         editing = Editing(draft.carved(seed) if maze else draft, level or NEW)
         played = editing.level()
     else:
         played = load(level)
-        editing = Editing(draft := _grid(played), played.name, played.text)
-        draft = draft.resized(*shape or draft.shape)
+        draft = _grid(played)
+        editing = Editing(draft, played.name, played.text)
+        draft = draft.resized(*(shape or draft.shape))
         editing.change(draft.carved(seed) if maze else draft)
     editing.change(editing.draft.with_options(read_level_options(played, given(flags))))
     try:

@@ -47,8 +47,9 @@ def _learners(agent: str | None, given: Mapping[str, object]) -> list[tuple[Lear
         name: {o.name: given[o.name] for o in log_options(LEARNERS[name]) if o.name in given}
         for name in USUAL
     }
-    for name in given.keys() - {key for used in own.values() for key in used}:
-        raise InputError(f"Nothing here uses {name}. Name a learner that has it, with --agent.")
+    for name in given:
+        if not any(name in used for used in own.values()):
+            raise InputError(f"Nothing here uses {name}. Name a learner that has it, with --agent.")
     return [settle_for_log(name, used) for name, used in own.items()]
 
 
@@ -60,7 +61,8 @@ def _print_working(out: Printer, learned: Learned) -> None:
     episode = 0
     for step in learned.working:
         if step.episode != episode:
-            out.say(f"\nEpisode {(episode := step.episode)}", bold=True)
+            episode = step.episode
+            out.say(f"\nEpisode {episode}", bold=True)
         *names, reward = step.transition
         out.say(f"  {', '.join(names)}, {short(reward)}")
         for update in step.updates:
@@ -176,9 +178,9 @@ def learn_command(
     for note in filter(None, notes):
         click.echo(note, err=True)
     if as_json:
-        return print_json(
-            answers[0].report() if agent else {"agents": [answer.report() for answer in answers]}
-        )
+        reports = [answer.report() for answer in answers]
+        print_json(reports[0] if agent else {"agents": reports})
+        return
 
     _print_answers(out, answers, explain)
     if any(answer.q_array is not None for answer in answers) and not offered:
@@ -187,4 +189,3 @@ def learn_command(
         )
     if any(answer.options.get("alpha") == ALPHA.default for answer in answers):
         out.say(f"α shrinks as {ALPHA.default}, for n samples. For a fixed one, add: --alpha 0.5")
-    return None

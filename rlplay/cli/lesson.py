@@ -41,9 +41,8 @@ def lesson_command(name: str | None, check: bool, ascii: bool, color: str | None
     """
     lesson = None if name is None else find_lesson(name)
     if check:
-        return _check([lesson] if lesson else built_in_lessons())
+        _check([lesson] if lesson else built_in_lessons())
+        return
     from rlplay.tui.screens.syllabus import Syllabus
 
-    return show(
-        start("book", None, None), ascii, color, partial(Syllabus, begin=True), desk=Desk(lesson)
-    )
+    show(start("book", None, None), ascii, color, partial(Syllabus, begin=True), desk=Desk(lesson))

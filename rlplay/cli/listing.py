@@ -15,6 +15,7 @@ from rlplay.lab.catalogue import built_in, built_in_names
 from rlplay.planning.planners import PLANNERS
 
 KINDS = ("levels", "agents", "planners", "lessons", "challenges")
+INDENT = 21
 
 
 def _entries(kind: str) -> list[dict[str, Any]]:
@@ -47,18 +48,13 @@ def list_command(kind: str | None, as_json: bool, ascii: bool, color: str | None
     """List what is built in."""
     lists = {name: _entries(name) for name in ([kind] if kind else KINDS)}
     if as_json:
-        return print_json([{**entry, "kind": name[:-1]} for name in lists for entry in lists[name]])
-    out, width = (
-        Printer(flags.detect_look(ascii, color)),
-        min(110, max(60, shutil.get_terminal_size().columns)),
-    )
+        print_json([{**entry, "kind": name[:-1]} for name in lists for entry in lists[name]])
+        return
+    out = Printer(flags.detect_look(ascii, color))
+    width = min(110, max(60, shutil.get_terminal_size().columns))
     for name, entries in lists.items():
         out.say(name.capitalize(), bold=True)
         for entry in entries:
             text = f"{entry['title']}. {entry['about']}" if kind else entry["title"]
-            out.say(
-                textwrap.fill(
-                    text, width, initial_indent=f"  {entry['name']:<19}", subsequent_indent=" " * 21
-                )
-            )
-    return None
+            head = f"  {entry['name']}".ljust(INDENT)
+            out.say(textwrap.fill(text, width, initial_indent=head, subsequent_indent=" " * INDENT))

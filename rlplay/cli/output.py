@@ -1,5 +1,6 @@
 """What commands with no screen print."""
 
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -20,13 +21,16 @@ from rlplay.worlds.grid import Grid
 
 MOST_ROWS, MOST_COLUMNS = 60, 16  # past these, a grid is printed as arrows, or cut short
 MOST_ARROW_COLUMNS = 150
+LETTERS = {Cell.WALL: "#", Cell.CLIFF: "C", Cell.EXIT: "E"}
 
 
 def _table_pieces(key: str, table: ByState[object]) -> Iterator[bytes]:
     yield b"{"
     for i, block in enumerate(table.blocks()):
         progress.report(f"Writing {key}", i * BLOCK / len(table))
-        yield b"," * (i > 0) + msgspec.json.encode(block)[1:-1]
+        if i:
+            yield b","
+        yield msgspec.json.encode(block)[1:-1]
     yield b"}"
 
 
@@ -57,6 +61,10 @@ def print_json(value: object, ascii: bool = True) -> None:
         attend(write, ascii)
 
 
+def plot_width(widest: int) -> int:
+    return min(widest, max(40, shutil.get_terminal_size().columns - 2))
+
+
 class Printer:
     def __init__(self, look: Look) -> None:
         self.look = look
@@ -72,11 +80,10 @@ class Printer:
         cells = [[self.look.spell(cell) for cell in row] for row in rows]
         widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
         for y, row in enumerate(cells):
-            gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-            padded = (
-                c + gap if x < left else gap + c
-                for x, (c, gap) in enumerate(zip(row, gaps, strict=True))
-            )
+            padded = []
+            for x, (cell, width) in enumerate(zip(row, widths, strict=True)):
+                gap = " " * (width - cell_len(cell))
+                padded.append(cell + gap if x < left else gap + cell)
             self.say("  ".join(padded).rstrip(), bold=y == 0)
         if more > 0:
             self.say(f"… and {more:,} more. --json prints them all.")
@@ -88,29 +95,28 @@ class Printer:
             marked = "".join(ARROWS[d] for d in (3, 0, 2, 1) if best[s, d])
             return "·" if len(marked) == 4 else marked
 
+        def letter(s: int) -> str:
+            if board.cells[s] != Cell.FLOOR:
+                return LETTERS[Cell(board.cells[s])]
+            return arrows(s) if len(arrows(s)) == 1 else "+"
+
         def cell(s: int) -> str:
             kind = board.cells[s]
-            if width > MOST_COLUMNS:
-                return " #CE"[kind] if kind else arrows(s) if len(arrows(s)) == 1 else "+"
             if kind in (Cell.WALL, Cell.CLIFF):
                 return "####" if kind == Cell.WALL else "cliff"
             number = fixed(v[s], 4 if width <= 6 else 2)
             return f"[{number}]" if kind == Cell.EXIT else f"{number} {arrows(s):<2}"
 
-        rows = [
-            [cell(y * width + x) for x in range(min(width, MOST_ARROW_COLUMNS))]
-            for y in range(min(height, MOST_ROWS))
-        ]
+        shown = range(min(height, MOST_ROWS))
         if width > MOST_COLUMNS:
-            for row in rows:
-                self.say("".join(row))
+            columns = range(min(width, MOST_ARROW_COLUMNS))
+            for y in shown:
+                self.say("".join(letter(y * width + x) for x in columns))
             self.say("Arrows only, from the top left (+ a tie, E an exit). --json prints all.")
         else:
             head = ["", *(column_name(x) + "   " for x in range(width))]
-            self.table(
-                [head, *([str(y), *row] for y, row in enumerate(rows, 1))],
-                more=(height - MOST_ROWS) * width,
-            )
+            rows = ([str(y + 1), *(cell(y * width + x) for x in range(width))] for y in shown)
+            self.table([head, *rows], more=(height - MOST_ROWS) * width)
 
     def _arms(self, world: World, by_action: dict[str, Floats]) -> None:
         def number(symbol: str, a: int) -> str:

@@ -66,13 +66,12 @@ def quiz_command(
             )
         from rlplay.tui.screens.quiz import Quiz
 
-        return show(
-            start("book", None, seed), ascii, color, partial(Quiz, seed=seed, topics=topics)
-        )
+        show(start("book", None, seed), ascii, color, partial(Quiz, seed=seed, topics=topics))
+        return
     _refuse_unused("it is for the screen. Leave it out.", ascii=ascii, color=color)
     count = USUAL_QUESTIONS if questions is None else questions
     if not 1 <= count <= MOST_QUESTIONS:
         raise InputError(f"--questions must be from 1 to {MOST_QUESTIONS}, not {count}.")
     key = write_papers(worksheet, key, papers(seed, topics, count))
     wrote = f"Wrote {plural(count, 'question')} to {worksheet}, and the key to {key}. Seed {seed}."
-    return click.echo(printable(wrote))
+    click.echo(printable(wrote))

@@ -36,10 +36,14 @@ def _check(flags: set[str], passcode: str | None) -> None:
             "serve needs Linux or macOS. On Windows, run it inside WSL. "
             "Guests can join from any system."
         )
-    for name in flags.intersection(NOT_UNDER_SSHD) if "sshd" in flags else ():
-        raise InputError(f"--{name} has no use with --sshd, where sshd lets guests in. Drop it.")
-    for name in flags & {"ascii", "color"} if "present" not in flags else ():
-        raise InputError(f"--{name} is for your own screen. Add --present, or drop it.")
+    for name in NOT_UNDER_SSHD:
+        if name in flags and "sshd" in flags:
+            raise InputError(
+                f"--{name} has no use with --sshd, where sshd lets guests in. Drop it."
+            )
+    for name in ("ascii", "color"):
+        if name in flags and "present" not in flags:
+            raise InputError(f"--{name} is for your own screen. Add --present, or drop it.")
     if {"open", "passcode"} <= flags:
         raise InputError("--open means no passcode. Give either --open or --passcode.")
     if {"challenge", "lesson"} <= flags:

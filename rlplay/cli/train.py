@@ -1,6 +1,5 @@
 """rlplay train."""
 
-import shutil
 from typing import Any, NamedTuple
 
 import click
@@ -8,7 +7,7 @@ import numpy as np
 
 from rlplay.cli import flags
 from rlplay.cli.attend import attend
-from rlplay.cli.output import Printer, note_if_cut_off, print_json
+from rlplay.cli.output import Printer, note_if_cut_off, plot_width, print_json
 from rlplay.core import progress
 from rlplay.core.errors import HaltError, InputError
 from rlplay.core.numbers import fixed, percent, plural
@@ -20,6 +19,7 @@ from rlplay.lab.run import Run
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
 
 USUAL_STEPS = 100_000
+PLOT_HEIGHT, WIDEST_PLOT = 9, 78
 MOST_WEIGHTS = 20  # more are only in the JSON
 
 
@@ -75,7 +75,7 @@ def _print_curve(out: Printer, run: Run, best: float | None) -> None:
     from rlplay.tui.canvas import Canvas
     from rlplay.tui.panels.curve import paint_returns
 
-    canvas = Canvas(min(78, max(40, shutil.get_terminal_size().columns - 2)), 9, out.look)
+    canvas = Canvas(plot_width(WIDEST_PLOT), PLOT_HEIGHT, out.look)
     paint_returns(canvas, run, best, "episode")
     legend = "" if best is None else f" (╌ best possible {fixed(best)})"
     out.say(f"\nReturn per episode{legend}", bold=True)
