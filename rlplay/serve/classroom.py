@@ -93,8 +93,12 @@ async def _wait(invitation: Invitation) -> None:
 
 async def _present(room: Classroom, app: PresenterApp) -> None:
     faults: list[str] = []
-    room.announce = app.announce
-    room.report = lambda log: faults.append(log) if len(faults) < MOST_FAULTS_KEPT else None
+
+    def keep_for_later(log: str) -> None:
+        if len(faults) < MOST_FAULTS_KEPT:
+            faults.append(log)
+
+    room.announce, room.report = app.announce, keep_for_later
     _on_ending_signals(app.exit)
     _invite(app.invitation)
     await app.run_async()
@@ -106,7 +110,8 @@ def hold_class(
     terms: Terms, host: str, port: int, passcode: str | None, lectern: Look | None
 ) -> int:
     """Returns the exit status. With a `lectern`, the host presents on a terminal of that look."""
-    listener, board = bind(host, port), Blackboard() if lectern else None
+    listener = bind(host, port)
+    board = Blackboard() if lectern else None
     scores = Scoreboard()
 
     async def hold(room: Classroom) -> int:

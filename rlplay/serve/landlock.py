@@ -11,6 +11,7 @@ CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446  # system calls
 ASK_VERSION = PATH_BENEATH = 1
 SET_NO_NEW_PRIVILEGES = 38
 READ_FILE, READ_FOLDER = 1 << 2, 1 << 3
+BIND_AND_CONNECT = SOCKETS_AND_SIGNALS = 0b11
 FILE_RIGHTS = {1: 13, 2: 14, 3: 15, 4: 15}  # how many each version knows; 16 since
 TCP_FROM, SCOPES_FROM = 4, 6  # versions that can also refuse TCP, and signals to other processes
 
@@ -35,11 +36,14 @@ def allow_only_reading(paths: Iterable[Path]) -> None:
     """Binds this thread, and those that it starts later."""
     known = version()
     files = (1 << FILE_RIGHTS.get(known, 16)) - 1
-    refused = struct.pack("=3Q", files, 0b11 * (known >= TCP_FROM), 0b11 * (known >= SCOPES_FROM))
+    network = BIND_AND_CONNECT if known >= TCP_FROM else 0
+    scopes = SOCKETS_AND_SIGNALS if known >= SCOPES_FROM else 0
+    refused = struct.pack("=3Q", files, network, scopes)
     ruleset = _call(CREATE_RULESET, refused, len(refused), 0)
     for path in filter(Path.exists, paths):
         fd = os.open(path, os.O_PATH)
-        rule = struct.pack("=Qi", READ_FILE | READ_FOLDER * path.is_dir(), fd)
+        rights = (READ_FILE | READ_FOLDER) if path.is_dir() else READ_FILE
+        rule = struct.pack("=Qi", rights, fd)
         _call(ADD_RULE, ruleset, PATH_BENEATH, rule, 0)
         os.close(fd)
     ctypes.CDLL(None).prctl(SET_NO_NEW_PRIVILEGES, *map(ctypes.c_ulong, (1, 0, 0, 0)))

@@ -86,9 +86,11 @@ class Seat(asyncssh.SSHServerSession[bytes]):
         tty.setraw(terminal)  # early keys are neither echoed nor turned into signals
         _resize(pty, *self._channel.get_terminal_size()[:2])
         admitted = self._room.admit(self, terminal, log_end)
-        for fd in (terminal, log_end) if admitted else (terminal, log_end, pty, log):
-            os.close(fd)
+        os.close(terminal)
+        os.close(log_end)
         if not admitted:
+            os.close(pty)
+            os.close(log)
             self._refuse(Ending.FULL)
             return
         self._pty = pty

@@ -7,7 +7,6 @@ import signal
 import sys
 import termios
 from contextlib import suppress
-from pathlib import Path
 
 import platformdirs
 
@@ -20,7 +19,7 @@ def _take_a_seat(most_guests: int) -> bool:
     folder = platformdirs.user_cache_path("rlplay") / "seats"
     folder.mkdir(parents=True, exist_ok=True)
     for number in range(most_guests):
-        seat = os.open(Path(folder, str(number)), os.O_RDONLY | os.O_CREAT, 0o600)
+        seat = os.open(folder / str(number), os.O_RDONLY | os.O_CREAT, 0o600)
         with suppress(BlockingIOError):
             fcntl.flock(seat, fcntl.LOCK_EX | fcntl.LOCK_NB)
             return True
