@@ -24,6 +24,7 @@ from rlplay.experiments.measures import MEASURES
 from rlplay.lab.catalogue import load
 from rlplay.lab.files import check_writable
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
+from rlplay.tui.look import Look
 
 PLOT_HEIGHT, WIDEST_PLOT = 17, 118
 MOST_DESCRIBED = 8  # agents; the JSON has the options of all
@@ -149,8 +150,7 @@ def compare_command(
     csv: str | None,
     plot: str | None,
     as_json: bool,
-    ascii: bool,
-    color: str | None,
+    look: Look,
     **options: Any,
 ) -> None:
     """Run each AGENT on LEVEL from many seeds, and compare how they learn.
@@ -159,7 +159,6 @@ def compare_command(
     has a use for it. Ctrl-C keeps what has finished.
     """
     _check_outputs(csv, plot, (level, *agents))
-    look, steps = flags.detect_look(ascii, color), options["steps"]
     cancel = threading.Event()
     options |= {"sweep": _read_sweeps(sweep), "progress": _report, "cancel": cancel}
     with redirect_stdout(sys.stderr):  # an agent may print
@@ -175,7 +174,9 @@ def compare_command(
         if as_json:
             print_json(found.to_dict())
         else:
-            length = plural(steps or options["episodes"] or USUAL_EPISODES, found.unit[:-1])
+            length = plural(
+                options["steps"] or options["episodes"] or USUAL_EPISODES, found.unit[:-1]
+            )
             _print_report(Printer(look), found, length)
     if found.complete:
         note_if_cut_off(loaded, look.ascii)

@@ -15,6 +15,7 @@ from rlplay.lab.catalogue import load
 from rlplay.lab.level import Level
 from rlplay.lab.session import start
 from rlplay.lab.settings import read_level_options, read_seed
+from rlplay.tui.look import Look
 
 
 @click.command("edit")
@@ -25,13 +26,7 @@ from rlplay.lab.settings import read_level_options, read_seed
 @look_flags
 @option_flags(OPTIONS)
 def edit_command(
-    level: str | None,
-    maze: bool,
-    size: str | None,
-    seed: int | None,
-    ascii: bool,
-    color: str | None,
-    **flags: Any,
+    level: str | None, maze: bool, size: str | None, seed: int | None, look: Look, **flags: Any
 ) -> None:
     """Paint a level, while its optimal policy redraws.
 
@@ -56,7 +51,7 @@ def edit_command(
         session = start(played, "q-learning", seed)
     from rlplay.tui.screens.editor import Editor
 
-    show(session, ascii, color, partial(Editor, session=session, editing=editing))
+    show(session, look, partial(Editor, session=session, editing=editing))
 
 
 def _grid(level: Level) -> Draft:

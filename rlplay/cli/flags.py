@@ -1,5 +1,6 @@
 """Flags that several commands share."""
 
+import functools
 import os
 import re
 import sys
@@ -7,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import DOUBTFUL_POINT, read_number
@@ -67,19 +69,30 @@ def given(flags: Mapping[str, object]) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value is not None}
 
 
-def look_flags(command: F) -> F:
-    colour = click.option(
-        "--color", type=click.Choice(list(DEPTHS)), help="Override the terminal's colour depth."
-    )
-    return click.option("--ascii", is_flag=True, help="Draw with ASCII only.")(colour(command))
+def typed_flags() -> set[str]:
+    context = click.get_current_context()
+    source = context.get_parameter_source
+    return {name for name in context.params if source(name) != ParameterSource.DEFAULT}
 
 
-def detect_look(ascii: bool, color: str | None) -> Look:
+def _detect_look(ascii: bool, color: str | None) -> Look:
     from rich.console import Console
 
     console = Console(file=sys.stdout)
     reported = {"truecolor": "true", "256": "256", "standard": "16", "windows": "16"}
-    depth = (
-        "none" if os.environ.get("NO_COLOR") else reported.get(console.color_system or "", "none")
+    system = "" if os.environ.get("NO_COLOR") else console.color_system or ""
+    return make_look(color or reported.get(system, "none"), ascii or console.options.ascii_only)
+
+
+def look_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """--ascii and --color, which reach the command as one `look`."""
+
+    @click.option("--ascii", is_flag=True, help="Draw with ASCII only.")
+    @click.option(
+        "--color", type=click.Choice(list(DEPTHS)), help="Override the terminal's colour depth."
     )
-    return make_look(color or depth, ascii or console.options.ascii_only)
+    @functools.wraps(command)
+    def with_look(ascii: bool, color: str | None, **others: Any) -> None:
+        command(look=_detect_look(ascii, color), **others)
+
+    return with_look

@@ -20,6 +20,7 @@ from rlplay.logs.episodes import LOG_LEARNERS, Problem, log_options, settle_for_
 from rlplay.logs.learned import Learned
 from rlplay.logs.log_file import open_log
 from rlplay.planning.undiscounted import NoOptimumError
+from rlplay.tui.look import Look
 
 USUAL = ("direct", "td", "model-based", "q-learning", "sarsa")
 OPTIONS = [option for name in LOG_LEARNERS for option in log_options(LEARNERS[name])]
@@ -150,8 +151,7 @@ def learn_command(
     explain: bool,
     as_json: bool,
     seed: int | None,
-    ascii: bool,
-    color: str | None,
+    look: Look,
     **options: Any,
 ) -> None:
     """Learn from the episodes in LOG: one transition a line, as `state, action, next, reward`.
@@ -160,7 +160,6 @@ def learn_command(
     """
     learners, presets = _learners(agent, flags.given(options)), _read_initial(initial)
     offered = printable(actions).replace(",", " ").split()
-    out = Printer(flags.detect_look(ascii, color))
 
     def work() -> tuple[list[Learned], list[str]]:
         recorded = open_log(log)
@@ -174,7 +173,7 @@ def learn_command(
                 notes.append(f"{learner.name} has no answer. {error}")
         return answers, notes
 
-    answers, notes = attend(work, out.look.ascii)
+    answers, notes = attend(work, look.ascii)
     for note in filter(None, notes):
         click.echo(note, err=True)
     if as_json:
@@ -182,6 +181,7 @@ def learn_command(
         print_json(reports[0] if agent else {"agents": reports})
         return
 
+    out = Printer(look)
     _print_answers(out, answers, explain)
     if any(answer.q_array is not None for answer in answers) and not offered:
         out.say(

@@ -11,6 +11,7 @@ from rlplay.core.numbers import plural
 from rlplay.course.desk import Desk
 from rlplay.course.lessons.lesson import Lesson, built_in_lessons, find_lesson
 from rlplay.lab.session import start
+from rlplay.tui.look import Look
 
 
 def _check(lessons: list[Lesson]) -> None:
@@ -33,7 +34,7 @@ def _check(lessons: list[Lesson]) -> None:
 @click.argument("name", required=False)
 @click.option("--check", is_flag=True, help="Play it with no screen, and test its claims.")
 @look_flags
-def lesson_command(name: str | None, check: bool, ascii: bool, color: str | None) -> None:
+def lesson_command(name: str | None, check: bool, look: Look) -> None:
     """Take the course. Your progress is remembered.
 
     NAME is a lesson's name or number (see: rlplay list lessons), or a lesson file of your own.
@@ -45,4 +46,4 @@ def lesson_command(name: str | None, check: bool, ascii: bool, color: str | None
         return
     from rlplay.tui.screens.syllabus import Syllabus
 
-    show(start("book", None, None), ascii, color, partial(Syllabus, begin=True), desk=Desk(lesson))
+    show(start("book", None, None), look, partial(Syllabus, begin=True), desk=Desk(lesson))

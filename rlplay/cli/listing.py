@@ -13,6 +13,7 @@ from rlplay.course.challenges.ladder import LADDER
 from rlplay.course.lessons.lesson import built_in_lessons
 from rlplay.lab.catalogue import built_in, built_in_names
 from rlplay.planning.planners import PLANNERS
+from rlplay.tui.look import Look
 
 KINDS = ("levels", "agents", "planners", "lessons", "challenges")
 INDENT = 21
@@ -44,13 +45,13 @@ def _entries(kind: str) -> list[dict[str, Any]]:
 @click.argument("kind", type=click.Choice(KINDS, case_sensitive=False), required=False)
 @flags.json_flag
 @flags.look_flags
-def list_command(kind: str | None, as_json: bool, ascii: bool, color: str | None) -> None:
+def list_command(kind: str | None, as_json: bool, look: Look) -> None:
     """List what is built in."""
     lists = {name: _entries(name) for name in ([kind] if kind else KINDS)}
     if as_json:
         print_json([{**entry, "kind": name[:-1]} for name in lists for entry in lists[name]])
         return
-    out = Printer(flags.detect_look(ascii, color))
+    out = Printer(look)
     width = min(110, max(60, shutil.get_terminal_size().columns))
     for name, entries in lists.items():
         out.say(name.capitalize(), bold=True)

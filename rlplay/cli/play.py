@@ -9,10 +9,11 @@ from typing import Any
 import click
 
 from rlplay.cli.attend import attend
-from rlplay.cli.flags import agent_flag, detect_look, given, look_flags, option_flags, seed_flag
+from rlplay.cli.flags import agent_flag, given, look_flags, option_flags, seed_flag
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_number
 from rlplay.lab.session import Session, start
+from rlplay.tui.look import Look
 
 
 def read_speed(text: str) -> float:
@@ -31,7 +32,7 @@ def has_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def show(session: Session, ascii: bool, color: str | None, over: Any = None, **how: Any) -> None:
+def show(session: Session, look: Look, over: Any = None, **how: Any) -> None:
     """Open the app. `over` and `how` are as `RlplayApp` takes them."""
     if not has_terminal():
         raise InputError(
@@ -39,7 +40,7 @@ def show(session: Session, ascii: bool, color: str | None, over: Any = None, **h
         )
     from rlplay.tui.app import RlplayApp
 
-    app = RlplayApp(session, detect_look(ascii, color), over=over, **how)
+    app = RlplayApp(session, look, over=over, **how)
     app.run_to_the_end(app.keep_work)
 
 
@@ -54,17 +55,11 @@ def _playground(name: str, about: str, running: bool) -> click.Command:
     @look_flags
     @option_flags()
     def command(
-        level: str,
-        agent: str | None,
-        speed: str,
-        seed: int | None,
-        ascii: bool,
-        color: str | None,
-        **flags: Any,
+        level: str, agent: str | None, speed: str, seed: int | None, look: Look, **flags: Any
     ) -> None:
         pace = read_speed(speed)
-        session = attend(partial(start, level, agent, seed, given(flags)), ascii)
-        show(session, ascii, color, running=running, speed=pace)
+        session = attend(partial(start, level, agent, seed, given(flags)), look.ascii)
+        show(session, look, running=running, speed=pace)
 
     return command
 
@@ -80,11 +75,11 @@ watch_command = _playground(
 @click.command("open")
 @click.argument("file", required=False)
 @look_flags
-def open_command(file: str | None, ascii: bool, color: str | None) -> None:
+def open_command(file: str | None, look: Look) -> None:
     """Continue a saved run exactly. With no FILE, resume the run that you last quit."""
     from rlplay.lab.saved import open_run
 
-    show(attend(partial(open_run, file), ascii), ascii, color)
+    show(attend(partial(open_run, file), look.ascii), look)
 
 
 @click.command("race")
@@ -95,13 +90,7 @@ def open_command(file: str | None, ascii: bool, color: str | None) -> None:
 @look_flags
 @option_flags()
 def race_command(
-    level: str,
-    agents: tuple[str, ...],
-    speed: str,
-    seed: int | None,
-    ascii: bool,
-    color: str | None,
-    **flags: Any,
+    level: str, agents: tuple[str, ...], speed: str, seed: int | None, look: Look, **flags: Any
 ) -> None:
     """Watch two to four learners side by side, on one LEVEL and seed.
 
@@ -110,17 +99,17 @@ def race_command(
     from rlplay.experiments.race import Race
     from rlplay.tui.screens.race import RaceScreen
 
-    race = attend(partial(Race, level, agents, seed, **given(flags)), ascii)
+    race = attend(partial(Race, level, agents, seed, **given(flags)), look.ascii)
     over = partial(RaceScreen, race=race, speed=read_speed(speed))
-    show(race.entrants[0].start(race.seed), ascii, color, over)
+    show(race.entrants[0].start(race.seed), look, over)
 
 
 @click.command("fit")
 @seed_flag
 @look_flags
-def fit_command(seed: int | None, ascii: bool, color: str | None) -> None:
+def fit_command(seed: int | None, look: Look) -> None:
     """Fit a curve to noisy points, one gradient step at a time, and see it overfit."""
     from rlplay.lab.fitting import Fit
     from rlplay.tui.screens.fitting import Fitting
 
-    show(start("book", "linear-q", seed), ascii, color, partial(Fitting, fit=Fit(seed)))
+    show(start("book", "linear-q", seed), look, partial(Fitting, fit=Fit(seed)))

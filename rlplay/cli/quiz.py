@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from rlplay.cli.flags import COUNT, look_flags, seed_flag
+from rlplay.cli.flags import COUNT, look_flags, seed_flag, typed_flags
 from rlplay.cli.play import has_terminal, show
 from rlplay.core.errors import InputError, printable
 from rlplay.core.numbers import plural
@@ -13,14 +13,15 @@ from rlplay.course.questions.quiz import TOPICS, read_topics
 from rlplay.course.questions.worksheet import papers, write_papers
 from rlplay.lab.session import start
 from rlplay.lab.settings import read_seed
+from rlplay.tui.look import Look
 
 USUAL_QUESTIONS, MOST_QUESTIONS = 10, 500
 FILE = click.Path(path_type=Path, readable=False)
 
 
-def _refuse_unused(why: str, **flags: object) -> None:
-    for name, value in flags.items():
-        if value is not None and value is not False:
+def _refuse_unused(why: str, *names: str) -> None:
+    for name in names:
+        if name in typed_flags():
             raise InputError(f"Nothing here uses --{name}: {why}")
 
 
@@ -49,8 +50,7 @@ def quiz_command(
     key: Path | None,
     questions: int | None,
     seed: int | None,
-    ascii: bool,
-    color: str | None,
+    look: Look,
 ) -> None:
     """Practise the updates by hand, or write a worksheet and its answer key.
 
@@ -58,7 +58,7 @@ def quiz_command(
     """
     topics, seed = read_topics(topic), read_seed(seed)
     if worksheet is None:
-        _refuse_unused("it is for paper. Add --worksheet FILE.", key=key, questions=questions)
+        _refuse_unused("it is for paper. Add --worksheet FILE.", "key", "questions")
         if not has_terminal():
             raise InputError(
                 "The quiz needs a terminal. Over ssh, add -t; or put it on paper with: "
@@ -66,9 +66,9 @@ def quiz_command(
             )
         from rlplay.tui.screens.quiz import Quiz
 
-        show(start("book", None, seed), ascii, color, partial(Quiz, seed=seed, topics=topics))
+        show(start("book", None, seed), look, partial(Quiz, seed=seed, topics=topics))
         return
-    _refuse_unused("it is for the screen. Leave it out.", ascii=ascii, color=color)
+    _refuse_unused("it is for the screen. Leave it out.", "ascii", "color")
     count = USUAL_QUESTIONS if questions is None else questions
     if not 1 <= count <= MOST_QUESTIONS:
         raise InputError(f"--questions must be from 1 to {MOST_QUESTIONS}, not {count}.")

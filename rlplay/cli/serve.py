@@ -9,9 +9,8 @@ from pathlib import PurePath
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
-from rlplay.cli.flags import agent_flag, detect_look, given, look_flags, option_flags, seed_flag
+from rlplay.cli.flags import agent_flag, given, look_flags, option_flags, seed_flag, typed_flags
 from rlplay.cli.play import has_terminal, read_speed, speed_flag
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_number
@@ -24,33 +23,33 @@ from rlplay.lab.session import start
 from rlplay.lab.settings import read_seed, split_agent
 from rlplay.serve.passcode import new_passcode
 from rlplay.serve.terms import Terms
+from rlplay.tui.look import Look
 
 MOST_STATES = 250 * 250  # every guest holds tables of this size
 NOT_UNDER_SSHD = ("host", "port", "passcode", "open", "present", "ascii", "color")
 
 
-def _check(flags: set[str], passcode: str | None) -> None:
-    """`flags` are those that were typed."""
+def _check(typed: set[str], passcode: str | None) -> None:
     if sys.platform == "win32":
         raise InputError(
             "serve needs Linux or macOS. On Windows, run it inside WSL. "
             "Guests can join from any system."
         )
     for name in NOT_UNDER_SSHD:
-        if name in flags and "sshd" in flags:
+        if name in typed and "sshd" in typed:
             raise InputError(
                 f"--{name} has no use with --sshd, where sshd lets guests in. Drop it."
             )
     for name in ("ascii", "color"):
-        if name in flags and "present" not in flags:
+        if name in typed and "present" not in typed:
             raise InputError(f"--{name} is for your own screen. Add --present, or drop it.")
-    if {"open", "passcode"} <= flags:
+    if {"open", "passcode"} <= typed:
         raise InputError("--open means no passcode. Give either --open or --passcode.")
-    if {"challenge", "lesson"} <= flags:
+    if {"challenge", "lesson"} <= typed:
         raise InputError("Guests begin in one place. Give either --challenge or --lesson.")
     if passcode is not None and not (passcode.strip() and passcode.isprintable()):
         raise InputError("--passcode must be text that can be typed. For none, use --open.")
-    if "present" in flags and not has_terminal():
+    if "present" in typed and not has_terminal():
         raise InputError("--present needs a terminal. Over ssh, add -t.")
 
 
@@ -114,10 +113,7 @@ def _shared_desk(lesson: str | None, challenge: str | None, seed: int | None) ->
 @seed_flag
 @look_flags
 @option_flags()
-@click.pass_context
 def serve_command(
-    context: click.Context,
-    /,
     level: str,
     host: str,
     port: int,
@@ -132,31 +128,24 @@ def serve_command(
     agent: str | None,
     speed: str,
     seed: int | None,
-    ascii: bool,
-    color: str | None,
+    look: Look,
     **flags: Any,
 ) -> None:
     """Let a class join over SSH, each guest in a playground of their own.
 
     LEVEL is where they begin: a built-in name, a file, or gym:ID. Default: book.
     """
-    source = context.get_parameter_source
-    _check({name for name in context.params if source(name) != ParameterSource.DEFAULT}, passcode)
+    _check(typed_flags(), passcode)
     options = given(flags)
     begin = partial(start, _shared_level(level, agent, seed, options), agent, seed, options)
-    terms = Terms(
-        begin,
-        read_speed(speed),
-        max_guests,
-        _read_idle(idle),
-        _shared_desk(lesson, challenge, seed),
-    )
+    desk = _shared_desk(lesson, challenge, seed)
+    terms = Terms(begin, read_speed(speed), max_guests, _read_idle(idle), desk)
     if sshd:
         from rlplay.serve.sshd import receive
 
-        context.exit(receive(terms))
+        sys.exit(receive(terms))
     from rlplay.serve.classroom import hold_class
 
     passcode = None if open else passcode or new_passcode()
-    status = hold_class(terms, host, port, passcode, detect_look(ascii, color) if present else None)
+    status = hold_class(terms, host, port, passcode, look if present else None)
     os._exit(status)  # the lecturer's compiler or solver may still be at work

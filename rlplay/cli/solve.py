@@ -16,6 +16,7 @@ from rlplay.lab.plan import Plan
 from rlplay.lab.solution import Solution, solve
 from rlplay.planning.planners import PLANNERS, POLICY_ITERATION, SAMPLES
 from rlplay.planning.sums import action_sums, counted_actions
+from rlplay.tui.look import Look
 from rlplay.worlds import grid
 
 MOST_EXPLAINED = 10_000  # states times sweeps
@@ -78,14 +79,12 @@ def solve_command(
     sweeps: int | None,
     explain: bool,
     as_json: bool,
-    ascii: bool,
-    color: str | None,
+    look: Look,
     **options: Any,
 ) -> None:
     """Find the optimal values of LEVEL from its true model; or, with --policy, that policy's."""
     if explain and (as_json or sweeps is None):
         raise InputError("--explain needs --sweeps, such as --sweeps 2, and is not for --json.")
-    look = flags.detect_look(ascii, color)
     solution = attend(lambda: solve(level, method, sweeps, **flags.given(options)), look.ascii)
     if explain:
         _print_working(Printer(look), solution)

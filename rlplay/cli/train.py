@@ -17,6 +17,7 @@ from rlplay.lab.ledger import REWARDED, WINS
 from rlplay.lab.level import CUT_OFF
 from rlplay.lab.run import Run
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
+from rlplay.tui.look import Look
 
 USUAL_STEPS = 100_000
 PLOT_HEIGHT, WIDEST_PLOT = 9, 78
@@ -135,8 +136,7 @@ def train_command(
     evaluate: int | None,
     save: str | None,
     as_json: bool,
-    ascii: bool,
-    color: str | None,
+    look: Look,
     **options: Any,
 ) -> None:
     """Let a learner learn LEVEL, and print what it learned."""
@@ -146,7 +146,6 @@ def train_command(
         raise InputError("--evaluate needs at least 1 episode.")
     if steps is None and episodes is None:
         steps = USUAL_STEPS
-    look = flags.detect_look(ascii, color)
     run = attend(lambda: Run(level, **flags.given(options)), look.ascii)
     if save:
         check_writable(save, overwrite=False)
