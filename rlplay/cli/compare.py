@@ -1,6 +1,5 @@
 """rlplay compare."""
 
-import shutil
 import sys
 import threading
 from collections.abc import Iterable
@@ -13,7 +12,7 @@ import click
 
 from rlplay.cli import flags
 from rlplay.cli.attend import attend, leave
-from rlplay.cli.output import Printer, note_if_cut_off, print_json
+from rlplay.cli.output import Printer, note_if_cut_off, plot_width, print_json
 from rlplay.core import progress
 from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.numbers import plural
@@ -25,6 +24,7 @@ from rlplay.experiments.measures import MEASURES
 from rlplay.lab.catalogue import load
 from rlplay.lab.files import check_writable
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
+from rlplay.tui.look import Look
 
 PLOT_HEIGHT, WIDEST_PLOT = 17, 118
 MOST_DESCRIBED = 8  # agents; the JSON has the options of all
@@ -56,7 +56,7 @@ def _check_outputs(csv: str | None, plot: str | None, inputs: Iterable[str]) -> 
     taken = list(inputs)
     for path in (path for path in (csv, plot) if path is not None):
         check_writable(path)
-        if any(realpath(path) == realpath(other) for other in taken):
+        if realpath(path) in map(realpath, taken):
             raise InputError(f"{printable(path)} is named twice. Write to a file of its own.")
         taken.append(path)
 
@@ -77,11 +77,10 @@ def _print_plot(out: Printer, found: Comparison) -> None:
         elif found.complete:
             out.say("\nNothing to plot: some seeds finished no episode. Give them more steps.")
         return
-    width = min(WIDEST_PLOT, max(40, shutil.get_terminal_size().columns - 2))
+    width = plot_width(WIDEST_PLOT)
     canvas = Canvas(width, PLOT_HEIGHT + min(26, len(series)) // 3, out.look)
-    paint_bands(
-        canvas, series, found.unit, found.best_return if found.measure == "return" else None
-    )
+    best = found.best_return if found.measure == "return" else None
+    paint_bands(canvas, series, found.unit, best)
     out.say(f"\n{MEASURES[found.measure]}: mean and 95% band, smoothed", bold=True)
     colours = DEPTHS.get(out.look.depth)
     for y in range(canvas.height):
@@ -151,8 +150,7 @@ def compare_command(
     csv: str | None,
     plot: str | None,
     as_json: bool,
-    ascii: bool,
-    color: str | None,
+    look: Look,
     **options: Any,
 ) -> None:
     """Run each AGENT on LEVEL from many seeds, and compare how they learn.
@@ -161,7 +159,6 @@ def compare_command(
     has a use for it. Ctrl-C keeps what has finished.
     """
     _check_outputs(csv, plot, (level, *agents))
-    look, steps = flags.detect_look(ascii, color), options["steps"]
     cancel = threading.Event()
     options |= {"sweep": _read_sweeps(sweep), "progress": _report, "cancel": cancel}
     with redirect_stdout(sys.stderr):  # an agent may print
@@ -177,7 +174,9 @@ def compare_command(
         if as_json:
             print_json(found.to_dict())
         else:
-            length = plural(steps or options["episodes"] or USUAL_EPISODES, found.unit[:-1])
+            length = plural(
+                options["steps"] or options["episodes"] or USUAL_EPISODES, found.unit[:-1]
+            )
             _print_report(Printer(look), found, length)
     if found.complete:
         note_if_cut_off(loaded, look.ascii)

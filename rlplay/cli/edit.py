@@ -15,6 +15,7 @@ from rlplay.lab.catalogue import load
 from rlplay.lab.level import Level
 from rlplay.lab.session import start
 from rlplay.lab.settings import read_level_options, read_seed
+from rlplay.tui.look import Look
 
 
 @click.command("edit")
@@ -25,27 +26,23 @@ from rlplay.lab.settings import read_level_options, read_seed
 @look_flags
 @option_flags(OPTIONS)
 def edit_command(
-    level: str | None,
-    maze: bool,
-    size: str | None,
-    seed: int | None,
-    ascii: bool,
-    color: str | None,
-    **flags: Any,
+    level: str | None, maze: bool, size: str | None, seed: int | None, look: Look, **flags: Any
 ) -> None:
     """Paint a level, while its optimal policy redraws.
 
     LEVEL is a built-in grid, a file, or the name of a new .toml file. Default: a blank grid.
     """
-    shape, seed = read_size(size) if size else None, read_seed(seed)
+    shape = read_size(size) if size else None
+    seed = read_seed(seed)
     if level is None or (level.lower().endswith(SUFFIX) and not os.path.lexists(level)):
         draft = blank(shape or MAZE_SHAPE) if shape or maze else blank()
         editing = Editing(draft.carved(seed) if maze else draft, level or NEW)
         played = editing.level()
     else:
         played = load(level)
-        editing = Editing(draft := _grid(played), played.name, played.text)
-        draft = draft.resized(*shape or draft.shape)
+        draft = _grid(played)
+        editing = Editing(draft, played.name, played.text)
+        draft = draft.resized(*(shape or draft.shape))
         editing.change(draft.carved(seed) if maze else draft)
     editing.change(editing.draft.with_options(read_level_options(played, given(flags))))
     try:
@@ -54,7 +51,7 @@ def edit_command(
         session = start(played, "q-learning", seed)
     from rlplay.tui.screens.editor import Editor
 
-    show(session, ascii, color, partial(Editor, session=session, editing=editing))
+    show(session, look, partial(Editor, session=session, editing=editing))
 
 
 def _grid(level: Level) -> Draft:

@@ -20,6 +20,7 @@ from rlplay.logs.episodes import LOG_LEARNERS, Problem, log_options, settle_for_
 from rlplay.logs.learned import Learned
 from rlplay.logs.log_file import open_log
 from rlplay.planning.undiscounted import NoOptimumError
+from rlplay.tui.look import Look
 
 USUAL = ("direct", "td", "model-based", "q-learning", "sarsa")
 OPTIONS = [option for name in LOG_LEARNERS for option in log_options(LEARNERS[name])]
@@ -47,8 +48,9 @@ def _learners(agent: str | None, given: Mapping[str, object]) -> list[tuple[Lear
         name: {o.name: given[o.name] for o in log_options(LEARNERS[name]) if o.name in given}
         for name in USUAL
     }
-    for name in given.keys() - {key for used in own.values() for key in used}:
-        raise InputError(f"Nothing here uses {name}. Name a learner that has it, with --agent.")
+    for name in given:
+        if not any(name in used for used in own.values()):
+            raise InputError(f"Nothing here uses {name}. Name a learner that has it, with --agent.")
     return [settle_for_log(name, used) for name, used in own.items()]
 
 
@@ -60,7 +62,8 @@ def _print_working(out: Printer, learned: Learned) -> None:
     episode = 0
     for step in learned.working:
         if step.episode != episode:
-            out.say(f"\nEpisode {(episode := step.episode)}", bold=True)
+            episode = step.episode
+            out.say(f"\nEpisode {episode}", bold=True)
         *names, reward = step.transition
         out.say(f"  {', '.join(names)}, {short(reward)}")
         for update in step.updates:
@@ -148,8 +151,7 @@ def learn_command(
     explain: bool,
     as_json: bool,
     seed: int | None,
-    ascii: bool,
-    color: str | None,
+    look: Look,
     **options: Any,
 ) -> None:
     """Learn from the episodes in LOG: one transition a line, as `state, action, next, reward`.
@@ -158,7 +160,6 @@ def learn_command(
     """
     learners, presets = _learners(agent, flags.given(options)), _read_initial(initial)
     offered = printable(actions).replace(",", " ").split()
-    out = Printer(flags.detect_look(ascii, color))
 
     def work() -> tuple[list[Learned], list[str]]:
         recorded = open_log(log)
@@ -172,14 +173,15 @@ def learn_command(
                 notes.append(f"{learner.name} has no answer. {error}")
         return answers, notes
 
-    answers, notes = attend(work, out.look.ascii)
+    answers, notes = attend(work, look.ascii)
     for note in filter(None, notes):
         click.echo(note, err=True)
     if as_json:
-        return print_json(
-            answers[0].report() if agent else {"agents": [answer.report() for answer in answers]}
-        )
+        reports = [answer.report() for answer in answers]
+        print_json(reports[0] if agent else {"agents": reports})
+        return
 
+    out = Printer(look)
     _print_answers(out, answers, explain)
     if any(answer.q_array is not None for answer in answers) and not offered:
         out.say(
@@ -187,4 +189,3 @@ def learn_command(
         )
     if any(answer.options.get("alpha") == ALPHA.default for answer in answers):
         out.say(f"α shrinks as {ALPHA.default}, for n samples. For a fixed one, add: --alpha 0.5")
-    return None

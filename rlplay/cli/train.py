@@ -1,6 +1,5 @@
 """rlplay train."""
 
-import shutil
 from typing import Any, NamedTuple
 
 import click
@@ -8,7 +7,7 @@ import numpy as np
 
 from rlplay.cli import flags
 from rlplay.cli.attend import attend
-from rlplay.cli.output import Printer, note_if_cut_off, print_json
+from rlplay.cli.output import Printer, note_if_cut_off, plot_width, print_json
 from rlplay.core import progress
 from rlplay.core.errors import HaltError, InputError
 from rlplay.core.numbers import fixed, percent, plural
@@ -18,8 +17,10 @@ from rlplay.lab.ledger import REWARDED, WINS
 from rlplay.lab.level import CUT_OFF
 from rlplay.lab.run import Run
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
+from rlplay.tui.look import Look
 
 USUAL_STEPS = 100_000
+PLOT_HEIGHT, WIDEST_PLOT = 9, 78
 MOST_WEIGHTS = 20  # more are only in the JSON
 
 
@@ -75,7 +76,7 @@ def _print_curve(out: Printer, run: Run, best: float | None) -> None:
     from rlplay.tui.canvas import Canvas
     from rlplay.tui.panels.curve import paint_returns
 
-    canvas = Canvas(min(78, max(40, shutil.get_terminal_size().columns - 2)), 9, out.look)
+    canvas = Canvas(plot_width(WIDEST_PLOT), PLOT_HEIGHT, out.look)
     paint_returns(canvas, run, best, "episode")
     legend = "" if best is None else f" (╌ best possible {fixed(best)})"
     out.say(f"\nReturn per episode{legend}", bold=True)
@@ -135,8 +136,7 @@ def train_command(
     evaluate: int | None,
     save: str | None,
     as_json: bool,
-    ascii: bool,
-    color: str | None,
+    look: Look,
     **options: Any,
 ) -> None:
     """Let a learner learn LEVEL, and print what it learned."""
@@ -146,7 +146,6 @@ def train_command(
         raise InputError("--evaluate needs at least 1 episode.")
     if steps is None and episodes is None:
         steps = USUAL_STEPS
-    look = flags.detect_look(ascii, color)
     run = attend(lambda: Run(level, **flags.given(options)), look.ascii)
     if save:
         check_writable(save, overwrite=False)
