@@ -98,9 +98,10 @@ class _Trial:
         equation, letter = self.explain(update), "Q" if "q" in self.run.readouts else "V"
         view = "q" if letter == "Q" else "values"
         legend = f"@ agent, S start, {'bold: best action' if letter == 'Q' else 'a dot: any move'}"
+        terminal = ", which is terminal" if t.done else ""
         return Question(
             story=f"{learner} has {', '.join(others)} and {last}. From {s} it goes {a}, gets "
-            f"reward {short(t.r)} and lands in {s2}{', which is terminal' if t.done else ''}.{more}",
+            f"reward {short(t.r)} and lands in {s2}{terminal}.{more}",
             ask=f"What is {equation.name} after the update?",
             given=[[[*step, *rates], row(*step.values(), *rates.values())], *tables],
             answer=update.new,
