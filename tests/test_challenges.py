@@ -90,6 +90,11 @@ def test_no_learner_beats_the_optimum(rung):
     assert max(challenge.learners.values()) < challenge.optimum
 
 
+@pytest.mark.parametrize("rung", LADDER[5:], ids=lambda rung: rung.name)
+def test_leaning_on_the_wall_earns_no_star(rung):
+    assert judge(played(Challenge(Offer(rung), 21), lambda game: 3), Progress()).stars == 0
+
+
 def test_only_a_first_go_sets_a_personal_best():
     first, other = (Challenge(Offer(level(DOORS)), seed) for seed in (0, 1))
     poor = judge(played(first, lambda game: 3), Progress())
@@ -122,7 +127,7 @@ async def test_the_fog_hides_all_that_has_not_been_met():
         text = await begin(player, Offer(level(world + "\n[tiles.C]\ncliff = -55")))
         assert not any(word in text for word in ("77", "55", "SECRET", "wind", "cliff"))
         assert text.count(" ? ") == 8 + 1  # and the key for help
-        assert "got you nowhere" in await player.press("right")
+        assert "left you in A1" in await player.press("right")
         text = await player.press("down right")
         assert "ended in a fall" in text
         assert (text.count(" ? "), "cliff -55" in text, "77" in text) == (5 + 1, True, False)
@@ -166,7 +171,7 @@ async def test_the_verdict_leads_on():
         await begin(player, find_offer("1"))
         await finish(player, lambda game: 0)
         assert "pull 1 of 15" in await player.press("r")
-        assert "sets no record" in await finish(player)
+        assert "You had seen this world" in await finish(player)
         assert "The food court" in await player.press("n")
         await player.press("enter enter escape")
         assert "pull 3 of 20" in await player.press("enter")  # leaving lost nothing
@@ -174,8 +179,19 @@ async def test_the_verdict_leads_on():
         assert "The food court · UCB" in await player.press("w")
 
 
+async def test_a_world_with_no_way_out_says_so_and_gives_no_star():
+    async with playing() as player:
+        assert "No exit can be reached" in await begin(
+            player, Offer(level("max_steps = 2\nmap = 'S # 1'"))
+        )
+        text = await finish(player)
+        assert "☆☆☆ There is nothing to win here" in text
+        assert "No exit can be reached" in text
+
+
 def test_a_world_too_large_to_walk_is_refused(cli):
     assert "up to 2,500 states" in cli.refusal("challenge", "chase")
+    assert "challenges 1 to 10" in cli.refusal("challenge", "11")
     assert len(cli.json("list", "challenges")) == 10
 
 

@@ -23,5 +23,6 @@ def test_a_guest_edits_plays_and_copies_but_writes_nothing(tmp_path):
             ada.expect(shown)
         ada.send("q")
         assert ada.exit_code() == 0
+        assert b"#  #  .  -1" in ada.output.partition(b"This is your unsaved level")[2]
         assert "Traceback" not in server.log
     assert not [*tmp_path.rglob("*.toml"), *tmp_path.rglob("drafts")]

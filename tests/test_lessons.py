@@ -190,6 +190,11 @@ def test_a_faulty_lesson_is_refused_before_it_begins(own_lesson, old, new, messa
         find_lesson(own_lesson(old, new))
 
 
+def test_a_view_that_does_not_exist_fails_the_check(cli, own_lesson):
+    refusal = cli.refusal("lesson", own_lesson("move east", "view polcy"), "--check")
+    assert "mine.toml: Page 1: Unknown view 'polcy'. Did you mean policy?" in refusal
+
+
 async def test_a_deed_that_cannot_be_done_does_not_trap_the_student(own_lesson):
     async with playing() as player:
         player.app.desk.lesson = find_lesson(own_lesson("move east", "move sideways"))

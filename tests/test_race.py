@@ -6,6 +6,7 @@ import rlplay
 from rlplay.experiments.race import Race
 from rlplay.tui.screens.race import RaceScreen
 from rlplay.tui.views import look_at
+from tests.helpers import level
 from tests.screen import playing
 
 
@@ -46,3 +47,8 @@ async def test_four_lanes_fit_every_kind_of_world(name, size):
         race.advance(40)
         for _ in range(3):
             assert "D dqn" in await player.press("v")
+
+
+async def test_a_race_says_that_no_exit_can_be_reached():
+    async with playing(level("S . # 1")) as player:
+        assert "No exit can be reached" in await player.press("c enter space")

@@ -111,6 +111,17 @@ def test_guests_follow_take_a_copy_and_return(tmp_path):
 
 
 @needs_ssh
+def test_on_the_scoreboard_g_works_and_q_asks_first(tmp_path):
+    with lecture(tmp_path) as (lecturer, join), join("ada") as ada:
+        lecturer.expect("g 1 guest")
+        for keys, seen in (("Cg", "Join"), ("gq", "End the class for 1 guest"), ("n", "you beat")):
+            lecturer.send(keys)
+            lecturer.expect(seen)
+        lecturer.send("qy")
+        ada.expect("The class has ended")
+
+
+@needs_ssh
 def test_guests_follow_to_another_world_and_a_planner_until_the_end(tmp_path):
     with lecture(tmp_path) as (lecturer, join), join("ada") as ada:
         ada.expect("Following")

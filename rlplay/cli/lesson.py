@@ -6,7 +6,7 @@ import click
 
 from rlplay.cli.flags import look_flags
 from rlplay.cli.play import show
-from rlplay.core.errors import InputError, printable
+from rlplay.core.errors import InputError, printable, within
 from rlplay.core.numbers import plural
 from rlplay.course.desk import Desk
 from rlplay.course.lessons.lesson import Lesson, built_in_lessons, find_lesson
@@ -19,7 +19,8 @@ def _check(lessons: list[Lesson]) -> None:
 
     wrong = 0
     for lesson in lessons:
-        verdicts = list(check(lesson))
+        with within(lesson.name):
+            verdicts = list(check(lesson))
         failed = [verdict for verdict in verdicts if verdict.problem]
         wrong += len(failed)
         held = f"{len(verdicts) - len(failed)} of {plural(len(verdicts), 'claim')}"

@@ -2,14 +2,17 @@
 
 import threading
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from rlplay.core import progress
 from rlplay.core.agent import Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.board import Cell
 from rlplay.core.errors import InputError
+from rlplay.core.job import Job
 from rlplay.core.mdp import best_actions, legal
 from rlplay.core.options import Option, read_options
 from rlplay.editor.draft import OPTIONS, Draft
@@ -53,6 +56,7 @@ class Easel(Plan):
     def __init__(self, editing: Editing, on_solved: Callable[[], object]) -> None:
         self.editing, self._on_solved = editing, on_solved
         self._sketch: Sketch | None = None
+        self.job: Job[None] | None = None
         self.answer = Answer(editing.draft)
 
     @property
@@ -61,16 +65,19 @@ class Easel(Plan):
         draft = self.editing.draft
         if self._sketch is None or self._sketch.draft is not draft:
             self._sketch, behind = Sketch(draft), _one_at_a_time.locked()
-            thread = threading.Thread(target=self._solve, args=(self._sketch,), daemon=True)
-            thread.start()
-            thread.join(0 if behind else PATIENCE_SECONDS)
+            if self.job:
+                self.job.unwanted = True
+            self.job = Job(partial(self._solve, self._sketch), "Solving")
+            self.job.over.wait(0 if behind else PATIENCE_SECONDS)
+        elif self.job and self.job.over.is_set():
+            self.job.result()  # a fault there must not pass unseen
         return self._sketch
 
     def _solve(self, sketch: Sketch) -> None:
         with _one_at_a_time:
-            if sketch is self._sketch:
-                self.answer = solve(sketch)
-                self._on_solved()
+            progress.report("Solving")  # where it stops, if the draft has changed again
+            self.answer = solve(sketch)
+            self._on_solved()
 
     @property
     def solving(self) -> bool:

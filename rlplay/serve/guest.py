@@ -9,7 +9,7 @@ import traceback
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, TextIO
 
 from textual import events
 
@@ -110,8 +110,8 @@ def _ending_for(fault: BaseException) -> Ending:
     return Ending.MEMORY if isinstance(fault, MemoryError) else Ending.FAULT
 
 
-def _keep_only(terminal: int, log: int, links: Links) -> None:
-    """Close all else. Only Textual's driver writes to the terminal, so no traceback can."""
+def _keep_only(terminal: int, log: int, links: Links) -> TextIO:
+    """Close all else. Returns the terminal, which no traceback can reach."""
     os.dup2(terminal, 0)
     os.dup2(log, 1)
     os.dup2(log, 2)
@@ -121,13 +121,14 @@ def _keep_only(terminal: int, log: int, links: Links) -> None:
     screen = open(0, "w", encoding="utf-8", closefd=False)  # noqa: SIM115
     keyboard = open(0, closefd=False)  # noqa: SIM115
     vars(sys).update(__stdin__=keyboard, __stdout__=screen, __stderr__=screen)
+    return screen
 
 
 def visit(guest: Guest, terms: Terms, terminal: int, log: int, links: Links) -> NoReturn:
     """Turn this freshly forked process into the guest's playground."""
     ending = Ending.FAULT
     try:
-        _keep_only(terminal, log, links)
+        screen = _keep_only(terminal, log, links)
         loop = asyncio.new_event_loop()  # it needs a pair of sockets, while those can be had
         asyncio.set_event_loop(loop)
         confine()
@@ -135,6 +136,9 @@ def visit(guest: Guest, terms: Terms, terminal: int, log: int, links: Links) -> 
         RATION.share, app.painting.share = WATCHING_SHARE, PAINTING_SHARE
         app.run(loop=loop)
         ending = app.ending
+        # Nothing can be stored, so these give the text of any unsaved level.
+        unsaved = "".join(keep() for keep in app.keepers)
+        print(unsaved.replace("\n", "\r\n"), end="", file=screen, flush=True)
     except BaseException as fault:
         ending = _ending_for(fault)
         traceback.print_exc()

@@ -19,12 +19,13 @@ from rlplay.tui.keys import Key
 from rlplay.tui.look import Look
 from rlplay.tui.pacer import FRAME_SECONDS, Ration
 from rlplay.tui.screens.bench import Bench
+from rlplay.tui.screens.confirm import Confirm
 from rlplay.tui.screens.lesson import LessonScreen
 from rlplay.tui.screens.playground import Playground
 from rlplay.tui.screens.sheet import Sheet
 
 WRITING_SHARE = 1 / 10  # so a large table is written less often, and guests have time to read it
-GUESTS = Key("g", "guests", "How to join, and who is here.", {"g": "guests"})
+GUESTS = Key("g", "guests", "How to join, and who is here.", {"g": "app.guests"})
 
 
 def _spell_out(rows: Iterable[tuple[str, str]], canvas: Canvas) -> list[Line]:
@@ -67,17 +68,13 @@ class Lectern(Playground):
         guests, *others = super().footer_keys()
         return (guests._replace(word=plural(len(self.app.names), "guest")), *others)
 
-    def action_guests(self) -> None:
-        self.notice = ""
-        self.app.push_screen(Roll())
-
 
 class Roll(Sheet[None]):
     """How to join and who has, fit for the projector."""
 
     KEYS = (
         Key("esc", "back to the run", "", {"escape,g,enter": "dismiss"}),
-        Key("q", "end the class", "", {"q": "app.quit"}),
+        Key("q", "end the class", "", {"q": "app.leave"}),
     )
     app: "PresenterApp"
 
@@ -92,6 +89,8 @@ class Roll(Sheet[None]):
 
 
 class PresenterApp(RlplayApp):
+    KEYS = (GUESTS,)
+
     def __init__(self, terms: Terms, look: Look, invitation: Invitation, board: Blackboard) -> None:
         self.invitation, self.names = invitation, list[str]()
         self._board, self._camera, self._due = board, Camera(), False
@@ -101,6 +100,24 @@ class PresenterApp(RlplayApp):
 
     def make_playground(self, session: Session, running: bool, speed: float) -> Playground:
         return Lectern(self, session, running, speed)
+
+    def action_guests(self) -> None:
+        self.push_screen(Roll())
+
+    async def action_leave(self) -> None:
+        """Away from the playground, q may have been meant to close only that screen."""
+        screen = self.screen
+        if not self.names or not isinstance(screen, Sheet) or isinstance(screen, Lectern | Roll):
+            return await self.action_quit()
+
+        async def answered(agreed: bool | None) -> None:
+            if agreed:
+                await self.action_quit()
+
+        question = f"End the class for {plural(len(self.names), 'guest')}?"
+        if not (isinstance(screen, Confirm) and screen.question == question):
+            self.push_screen(Confirm(screen, question), answered)
+        return None
 
     def redraw(self) -> None:
         super().redraw()

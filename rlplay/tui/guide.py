@@ -48,4 +48,8 @@ def footer(keys: tuple[Key, ...], scene: Scene, running: bool) -> tuple[Key, ...
         words["t"] = "true means"
     if scene.zoom or (scene.run and scene.cursor is not None):
         words["esc"] = "back"
-    return tuple(key._replace(word=words.get(key.shown, key.word)) for key in keys)
+    shown = {"←↓↑→": "←→" if scene.is_bandit else "↑↓"} if words.get("←↓↑→") == "pick" else {}
+    return tuple(
+        key._replace(shown=shown.get(key.shown, key.shown), word=words.get(key.shown, key.word))
+        for key in keys
+    )

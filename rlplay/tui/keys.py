@@ -43,7 +43,7 @@ def paint_footer(bar: Canvas, keys: Sequence[Key]) -> None:
         x = bar.write(x, 0, entry(key)) + gap
 
 
-QUIT = Key("q", "quit", "Quit. So does ctrl+c.", {"q": "app.quit"})
+QUIT = Key("q", "quit", "Quit. So does ctrl+c.", {"q": "app.leave"})
 HELP = Key("?", "help", "This help, and the manual.", {"question_mark,f1": "help"})
 MOVE = Key(
     "←↓↑→",

@@ -15,6 +15,7 @@ DEPTHS = {"true": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT, "16": Col
 _ASCII = str.maketrans(
     {
         **dict(zip("↑→↓←·─│╭╮╰╯┼┬█▀╌✗✓◀▶┃━−₁₂•★☆", "^>v<*-|++++++##-x+<>|=-12**.", strict=True)),
+        **dict.fromkeys("↖↗↘↙↔↕", "*"),
         "α": "alpha",
         "γ": "gamma",
         "ε": "eps",

@@ -16,7 +16,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Any, NoReturn, Protocol, cast
+from typing import Any, ClassVar, NoReturn, Protocol, cast
 
 from rich.text import Text
 from textual import events
@@ -27,6 +27,7 @@ from textual.screen import Screen
 from rlplay.course.desk import Desk
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.delivery import deliver, settled_screen
+from rlplay.tui.keys import Key
 from rlplay.tui.look import Look
 from rlplay.tui.pacer import FRAME_SECONDS, RATION, Ration
 from rlplay.tui.wire import Wire
@@ -49,6 +50,7 @@ class CanvasApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False  # it can write files
     ALLOW_SELECT = False
     LARGEST = (500, 200)  # a larger terminal is left partly empty
+    KEYS: ClassVar[tuple[Key, ...]] = ()  # they work wherever the screen has no use for them
 
     def __init__(self, look: Look, desk: Desk) -> None:
         super().__init__(ansi_color=True)
@@ -175,6 +177,9 @@ class CanvasApp(App[None], inherit_bindings=False):
     def on_resize(self, event: events.Resize) -> None:
         self._wire.forget()
         self.redraw()
+
+    async def action_leave(self) -> None:
+        await self.action_quit()
 
     async def action_quit(self) -> None:
         self._quit_when_answered()

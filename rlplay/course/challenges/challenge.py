@@ -5,7 +5,7 @@ Totals are undiscounted, so the truth here is value iteration at γ = 1 over the
 
 from dataclasses import replace
 from functools import cached_property
-from pathlib import PurePath
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from rlplay.core.mdp import best_values, evenly
 from rlplay.course.challenges.ladder import LADDER, Rung
 from rlplay.lab.catalogue import load
 from rlplay.lab.ledger import AGE
-from rlplay.lab.level import Level
+from rlplay.lab.level import CUT_OFF, Level
 from rlplay.lab.run import Run
 from rlplay.planning.bellman import Bellman
 from rlplay.worlds.bandit import Bandit
@@ -24,7 +24,7 @@ from rlplay.worlds.table import Ready
 
 GRID_SEEDS, BANDIT_SEEDS = 30, 100
 MOST_STATES, MOST_STEPS = 2500, 100  # a person has to walk it
-# For each star. In a few episodes a learner may do no better than random play.
+# For each star. In a few episodes a learner may do no better than the floor.
 LEAST_SKILL = (0.15, 0.35, 0.6)
 GRID_RIVALS = {
     "Q-learning": "q-learning:epsilon=0.1",
@@ -63,13 +63,15 @@ def find_offer(source: str) -> Offer:
     for number, rung in enumerate(LADDER, 1):
         if source.lower().replace("_", "-") in (rung.name, str(number)):
             return Offer(rung)
+    if source.isdecimal() and not Path(source).exists():
+        raise InputError(f"There are challenges 1 to {len(LADDER)}. See: rlplay list challenges")
     level = load(source)
     if not level.has_model or len(level.world.states) > MOST_STATES:
         raise InputError(
             f"A challenge is walked by hand and judged against the optimum, so its world may have "
             f"up to {MOST_STATES:,} states. Choose a smaller one, or see: rlplay list challenges"
         )
-    return Offer(replace(level, name=PurePath(level.name).name))
+    return Offer(replace(level, name=Path(level.name).name))
 
 
 class Challenge:
@@ -77,6 +79,8 @@ class Challenge:
         self.name, self.seed, self.episodes = offer.source.name, seed, offer.episodes
         self.level = offer.level(seed)
         self.told = offer.source.about if isinstance(offer.source, Rung) else UNTOLD
+        if self.level.exit_is_cut_off:
+            self.told = f"{CUT_OFF} {self.told}"
         self.max_steps: int = self.level.options["max_steps"]
         self.is_bandit = isinstance(self.level.world, Bandit)
         self.rival_seeds = BANDIT_SEEDS if self.is_bandit else GRID_SEEDS
@@ -110,6 +114,29 @@ class Challenge:
             v = chain.sweep(v)
         return self.episodes * chain.from_start(v)
 
+    @property
+    def still(self) -> float | None:
+        """What walking into the edge of a grid all the time would pay, if that is not the best."""
+        options = self.level.options
+        if "living_reward" not in options:
+            return None
+        bump = options["living_reward" if options["bump_reward"] is None else "bump_reward"]
+        total = float(self.episodes * self.max_steps * bump)
+        return total if total < self.optimum else None
+
+    @property
+    def floor(self) -> float:
+        """What can be had with no thought at all."""
+        return self.random if self.still is None else max(self.random, self.still)
+
+    @property
+    def pointless(self) -> bool:
+        return self.optimum - self.floor <= 1e-9 * (1 + abs(self.optimum))
+
+    def skill(self, total: float) -> float:
+        """How far a total is from the floor (0) to the optimum (1)."""
+        return 0.0 if self.pointless else (total - self.floor) / (self.optimum - self.floor)
+
     def _earned(self, agent: str, seed: int) -> float:
         """A learner's total, less luck."""
         run, earned = Run(self.level, agent, seed), self.optimum
@@ -133,8 +160,10 @@ class Challenge:
     @property
     def bars(self) -> list[float]:
         """For a star each: beat a learner, beat them all, and get half-way on to the optimum."""
+        if self.pointless:
+            return []
         worst, *_, best = sorted(self.learners.values())
-        span, bars = self.optimum - self.random, (worst, best, (best + self.optimum) / 2)
+        span, bars = self.optimum - self.floor, (worst, best, (best + self.optimum) / 2)
         near = self.optimum - 1e-9 * (1 + abs(self.optimum))  # perfect play earns them all
-        floors = (self.random + least * span for least in LEAST_SKILL)
+        floors = (self.floor + least * span for least in LEAST_SKILL)
         return [min(near, max(pair)) for pair in zip(bars, floors, strict=True)]

@@ -143,7 +143,7 @@ class Outcome(NamedTuple):
     mistakes: list[Mistake]
     earned: float  # the optimum, less the cost of the mistakes
     stars: int
-    skill: float  # how far that is from random play (0) to the optimum (1)
+    skill: float
     before: Best
     replay: bool  # of a world that had been revealed, so it sets no record
 
@@ -156,8 +156,7 @@ def judge(game: Game, progress: Progress) -> Outcome:
     """Stars go by the choices made, not by luck. The personal best is updated."""
     challenge, mistakes = game.challenge, game.mistakes
     earned = challenge.optimum - sum(mistake.cost for mistake in mistakes)
-    span = challenge.optimum - challenge.random
-    skill = (earned - challenge.random) / span if span > 1e-9 else 1.0
+    skill = challenge.skill(earned)
     stars = sum(earned > bar for bar in challenge.bars)
     stars = min(stars, 1) if game.guessed else stars
     before = progress.recall(Best, challenge.name)

@@ -92,24 +92,24 @@ def _treasure_room(rng: Rng) -> Keys:
 
 
 def _marsh(rng: Rng) -> Keys:
-    cells = _filled(5, 7)
-    cells[rng.below(5), 0], cells[2, 6] = "S", "30"
-    _scatter(cells[:, 1:6], "~" * 11, rng)
-    return _grid(cells, 20, tiles={"~": {"reward": -6}})
+    cells = _filled(5, 6)
+    cells[rng.below(5), 0], cells[2, 5] = "S", "40"
+    _scatter(cells[:, 1:5], "~" * 9, rng)
+    return _grid(cells, 25, tiles={"~": {"reward": -4}})
 
 
 def _thin_ice(rng: Rng) -> Keys:
-    cells = _filled(4, 6)
-    cells[0, 0], cells[3, 5] = "S", "40"
-    _scatter(cells[:, 1:5], [-20] * 4, rng)
-    return _grid(cells, 20, noise=0.2)
+    cells = _filled(4, 5)
+    cells[0, 0], cells[3, 4] = "S", "50"
+    _scatter(cells[:, 1:4], [-10] * 3, rng)
+    return _grid(cells, 25, noise=0.2)
 
 
 def _cliff_path(rng: Rng) -> Keys:
-    cells = _filled(4, 8)
-    cells[3], cells[3, 0], cells[3, 7] = "C", "S", "30"
-    _scatter(cells[:3, 2:6], "C#", rng)
-    return _grid(cells, 25, noise=pick(rng, (0.05, 0.2, 0.35)), tiles={"C": {"cliff": -15}})
+    cells = _filled(4, 6)
+    cells[3], cells[3, 0], cells[3, 5] = "C", "S", "50"
+    _scatter(cells[:2, 1:5], "C#", rng)
+    return _grid(cells, 30, noise=pick(rng, (0.05, 0.2, 0.35)), tiles={"C": {"cliff": -5}})
 
 
 def _maze(loops: float, rng: Rng) -> Cells:
@@ -179,7 +179,7 @@ LADDER = (
         "The marsh",
         "Home is half-way up the east side. Firm ground costs 1 a step, and mud (~) much more. "
         "The straight way may not be the cheap one.",
-        6,
+        8,
         _marsh,
     ),
     Rung(
@@ -195,7 +195,7 @@ LADDER = (
         "The cliff path",
         "The inn lies due east, beyond a cliff. How close to the edge you dare go depends on how "
         "often you slip, and nobody will tell you that.",
-        6,
+        8,
         _cliff_path,
     ),
     Rung(

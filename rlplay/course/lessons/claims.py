@@ -54,7 +54,7 @@ def _verdicts(walk: Walk, *texts: str) -> Iterator[Verdict]:
         try:
             problem = _problem(text, claim, walk.subject)
         except Exception as error:  # whatever a mistyped claim may raise
-            problem = f"cannot work out {claim}: {error}"
+            problem = f"cannot work out {claim}: {error}".removesuffix(".")
         yield Verdict(walk.at + 1, printable(text), printable(problem))
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rlplay.core.errors import InputError, quote, unknown
 from rlplay.core.numbers import read_number
-from rlplay.course.lessons.outlook import Outlook
+from rlplay.course.lessons.outlook import OTHER_VIEWS, Outlook
 from rlplay.experiments.race import Race
 from rlplay.lab.fitting import MOST_WEIGHTS, Fit
 from rlplay.lab.plan import Plan
@@ -74,7 +74,10 @@ class Deed(NamedTuple):
                 if (s := subject.world.find(self.what)) is None:
                     raise InputError(f"There is no state {quote(self.what)} to inspect.")
                 outlook.cursor = s
-            case "view", _:
+            case "view", Run() | Plan() | Race():
+                shown = subject.runs[0] if isinstance(subject, Race) else subject
+                if self.what.lower() not in (views := (*shown.readouts, *OTHER_VIEWS)):
+                    raise unknown("view", self.what, views)
                 outlook.view = self.what.lower()
             case "reveal", _:
                 outlook.revealed = True

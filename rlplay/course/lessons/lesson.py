@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from importlib import resources
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Annotated, Any, Literal, cast
 
 import msgspec
 
-from rlplay.core.errors import InputError, printable, quote, unknown
+from rlplay.core.errors import InputError, printable, quote, unknown, within
 from rlplay.course.lessons.deeds import Deed, Subject, read_deed
 from rlplay.course.progress import Record
 from rlplay.experiments.race import Race
@@ -125,12 +124,8 @@ class Lesson:
         return None
 
 
-@contextmanager
-def on_page(at: int) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"Page {at + 1}: {error}") from None
+def on_page(at: int) -> AbstractContextManager[None]:
+    return within(f"Page {at + 1}")
 
 
 def _read_page(table: dict[str, Any]) -> Page:
@@ -179,11 +174,9 @@ def find_lesson(source: str) -> Lesson:
             return lesson
     if len(path.parts) <= 1 and not path.suffix and len(path.name) < 200 and not path.exists():
         raise unknown("lesson or file", source, (lesson.name for lesson in lessons))
-    try:
+    with within(source):
         lesson = read_lesson(read_text(path, MOST_MEGABYTES), str(path.resolve()))
         for at in (at for at, page in enumerate(lesson.pages) if page.sets_up):
             with on_page(at):  # now, and not half-way through a class
                 lesson.set_up(at)
-    except InputError as error:
-        raise InputError(f"{printable(source)}: {error}") from None
     return lesson

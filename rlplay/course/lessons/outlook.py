@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+OTHER_VIEWS = ("policy", "model", "alike", "loss", "error", "maze", "table")  # beside the readouts
+
 
 @dataclass
 class Outlook:

@@ -4,20 +4,17 @@ from collections.abc import Iterator
 
 from rlplay.core.numbers import plural
 from rlplay.core.world import OFFSETS
+from rlplay.course.challenges.challenge import Challenge
 from rlplay.course.challenges.game import Game, Mistake, Outcome
 from rlplay.lab.ledger import LAST_RETURN
+from rlplay.lab.level import CUT_OFF
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.look import Look
 from rlplay.tui.panels.scores import points, share, stars
 from rlplay.tui.pictures.geometry import window
 from rlplay.tui.scene import Scene
 
-VERDICTS = (
-    "The learners win this one.",
-    "You beat one learner of the three.",
-    "You beat two learners of the three.",
-    "You beat every learner.",
-)
+BEATEN = ("", "one learner of the three", "two learners of the three", "every learner")
 
 
 def _reward(x: float, look: Look) -> Span:
@@ -35,7 +32,7 @@ def _happened(scene: Scene, game: Game, look: Look) -> Line:
     if game.fell(t):
         words, ink = f"ended in a fall, and you are back in {there}", look.accent
     elif t.s2 == t.s:
-        words = "was taken" if t.done else "got you nowhere"
+        words = "was taken" if t.done else f"left you in {there}"
     elif board and direction is not None:
         down, right = OFFSETS[direction]
         if world.cell(t.s2) != world.cell(t.s) + down * board.shape[1] + right:
@@ -62,9 +59,8 @@ def _notes(game: Game, s: int, look: Look) -> Iterator[Span]:
 def paint_commentary(canvas: Canvas, scene: Scene, game: Game) -> None:
     look, challenge, last = canvas.look, game.challenge, game.last
     if last is None:
-        canvas.frame([("What you are told", look.strong)]).inset(1).paragraph(
-            0, game.challenge.told
-        )
+        head, now = [("What you are told", look.strong)], game.world.describe(game.s)
+        canvas.frame(head, [now] if now else ()).inset(1).paragraph(0, challenge.told)
         return
     inner = canvas.frame([("What happened", look.strong)]).inset(1)
     y = inner.paragraph(0, _happened(scene, game, look))
@@ -74,6 +70,8 @@ def paint_commentary(canvas: Canvas, scene: Scene, game: Game) -> None:
         left = plural(challenge.episodes - game.episodes, "episode")
         ending: Line = [(f"Episode {game.episodes} {how}", look.accent), ", and earned ", earned]
         y = inner.paragraph(y, [*ending, f". Back to the start, with {left} to go."])
+    if described := game.world.describe(game.s):
+        y = inner.paragraph(y, f"Now: {described}.")
     if not scene.is_bandit and (notes := list(_notes(game, scene.focus, look))):
         y = inner.paragraph(y, [(f"From {game.world.name(scene.focus)} so far:", look.dim), *notes])
     if inner.height - y >= len(inner.wrap(challenge.told)):
@@ -106,11 +104,29 @@ def _record(game: Game, outcome: Outcome, look: Look) -> Span:
     return f"Your best is {share(best)}.", look.dim
 
 
-def _standing(outcome: Outcome, look: Look) -> list[Span]:
-    words: list[Span] = ["Your choices did no better than random play. "]
-    if outcome.skill > 0:
+def _headline(game: Game, outcome: Outcome) -> str:
+    beaten = sum(outcome.earned > mean for mean in game.challenge.learners.values())
+    if game.challenge.pointless:
+        return "There is nothing to win here."
+    if game.guessed and not outcome.mistakes:
+        return "A lucky guess."
+    if not beaten:
+        return "The learners win this one."
+    if not outcome.stars:
+        return "No star yet, though the learners are lost here too."
+    if outcome.stars == 1 and beaten == len(game.challenge.learners):
+        return "You beat every learner, but here that is not hard."
+    return f"You beat {BEATEN[beaten]}."
+
+
+def _standing(challenge: Challenge, outcome: Outcome, look: Look) -> list[Span]:
+    floor = "standing still" if challenge.floor > challenge.random else "random play"
+    words: list[Span] = [f"{CUT_OFF} "] if challenge.level.exit_is_cut_off else []
+    if outcome.skill > 1e-9:
         far = (share(outcome.skill), look.accent)
-        words = ["Your choices came ", far, " of the way from random play to the optimum. "]
+        words += ["Your choices came ", far, f" of the way from {floor} to the optimum. "]
+    else:
+        words.append(f"Your choices did no better than {floor}. ")
     if abs(outcome.luck) >= 0.05:
         luck = "Good luck added" if outcome.luck > 0 else "Bad luck took"
         words.append(f"{luck} {points(abs(outcome.luck), sign=False)}, which does not count. ")
@@ -129,14 +145,15 @@ def _bill(mistakes: list[Mistake]) -> str:
 
 def paint_verdict(canvas: Canvas, scene: Scene, game: Game, outcome: Outcome, chosen: int) -> None:
     """`chosen` is the mistake that the map points at."""
-    look, got, bars = canvas.look, outcome.stars, game.challenge.bars
-    beaten = sum(outcome.earned > mean for mean in game.challenge.learners.values())
-    verdict = "A lucky guess." if game.guessed and not outcome.mistakes else VERDICTS[beaten]
-    head = [(stars(got) + " ", look.accent), (verdict, look.strong)]
-    ahead = [bar for bar in bars[got:] if bar >= outcome.earned][:1]
-    hint = [(f"the next star is at {points(bar)}", look.dim) for bar in ahead]
+    look, got, challenge = canvas.look, outcome.stars, game.challenge
+    head = [(stars(got) + " ", look.accent), (_headline(game, outcome), look.strong)]
+    hint = [
+        (f"the next star is at {points(bar)}: {share(challenge.skill(bar))} of the way", look.dim)
+        for bar in challenge.bars[got : got + 1]
+        if bar >= outcome.earned
+    ]
     inner = canvas.frame(head, hint, look.accent._replace(bold=False)).inset(1)
-    y = inner.paragraph(0, [*_standing(outcome, look), _record(game, outcome, look)])
+    y = inner.paragraph(0, [*_standing(challenge, outcome, look), _record(game, outcome, look)])
     mistakes = outcome.mistakes
     y = inner.paragraph(y, [(_bill(mistakes), look.dim)])
     listed = window(len(mistakes), inner.height - y, chosen) if mistakes else ()

@@ -152,7 +152,8 @@ def paint_file(canvas: Canvas, scene: Scene, easel: Easel) -> None:
 def _worth(easel: Easel, s: int, look: Look) -> Line:
     sketch, states = easel.world, np.array([s])
     if easel.solving:
-        return [("Solving… The numbers are from before this change.", look.dim)]
+        stale = "" if easel.answer.v is None else " The numbers are from before this change."
+        return [(f"{easel.job.news[0] if easel.job else 'Solving'}…{stale}", look.dim)]
     if not sketch.choices[s]:
         return [NO_ACTIONS[Cell(sketch.kinds[s])]]
     if easel.answer.v is None:

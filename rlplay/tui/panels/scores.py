@@ -74,6 +74,8 @@ def paint_rivals(canvas: Canvas, game: Game, outcome: Outcome) -> None:
         rows.append(("You, less luck", outcome.earned, look.accent))
     rows += [(name, mean, look.text) for name, mean in challenge.learners.items()]
     rows.append(("Random play", challenge.random, look.dim))
+    if challenge.floor > challenge.random and len(rows) < inner.height:
+        rows.append(("Standing still", challenge.floor, look.dim))
     _paint_bars(inner, sorted(rows, key=lambda row: -round(row[1], 6)), from_zero=False)
 
 

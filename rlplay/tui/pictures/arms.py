@@ -113,6 +113,9 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
 
     for x in (high, low, 0.0):
         plot.write(0, row_of(x), [(fit(x, MARGIN - 1).rjust(MARGIN - 1), look.dim)])
+    if hidden := len(names) - len(arms):
+        notes = ([(note, look.accent)] for note in (f"{hidden} more", f"+{hidden}"))
+        canvas.write(0, plot.height, canvas.first_fit(notes, MARGIN))
     for y, label in enumerate(table, plot.height + 1):
         canvas.write(0, y, [(label.rjust(MARGIN - 1), look.dim)])
     for i, a in enumerate(arms):

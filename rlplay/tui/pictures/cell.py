@@ -13,6 +13,7 @@ from rlplay.tui.canvas import Canvas, Glyph, Line, Span
 from rlplay.tui.look import Colour, Ink
 from rlplay.tui.views import Shown, show, signed
 
+TIES = {"←↑": "↖", "↑→": "↗", "↓→": "↘", "←↓": "↙", "←→": "↔", "↑↓": "↕"}  # in one column
 GAP = 4  # beside the four directions
 
 
@@ -118,7 +119,7 @@ class CellText(NamedTuple):
         if len(moves) == 4 or not actions:
             return "." if self.canvas.look.ascii else "·"
         text = moves or (self.symbol(actions[0]) if self.symbol else "")
-        return text if len(text) <= width else "+" if moves else text[:width]
+        return text if len(text) <= width else TIES.get(moves, "*") if moves else text[:width]
 
     def _policy(self, width: int) -> list[Span]:
         shown, look = self.shown, self.canvas.look

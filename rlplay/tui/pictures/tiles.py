@@ -7,19 +7,24 @@ from rlplay.core.board import Board, Cell
 from rlplay.core.world import ARROWS
 from rlplay.tui.canvas import Canvas, Glyph
 from rlplay.tui.look import Colour, Look
+from rlplay.tui.pictures.cell import TIES
 from rlplay.tui.pictures.geometry import Geometry
 from rlplay.tui.views import Shown
 
 SHADES = " .:+*%"
 
 
+def _sign(bits: int) -> str:
+    """One character for the best directions, of which each has a bit."""
+    moves = "".join(ARROWS[d] for d in (3, 0, 2, 1) if bits >> d & 1)
+    return {0: " ", 1: moves, 4: " "}.get(len(moves), TIES.get(moves, "*"))
+
+
 def _characters(board: Board, cells: Ints, shown: Shown, look: Look) -> list[str]:
     if shown.arrows is not None:
-        moves = shown.arrows[:, board.compass]
-        count, way = moves.sum(axis=1), np.array(list(look.spell(ARROWS)))[moves.argmax(axis=1)]
-        floor = np.select(
-            [shown.wrong, count == 1, count % 4 > 0], [look.spell("✗"), way, "+"], " "
-        )
+        marked = shown.arrows[:, board.compass] @ (1 << np.arange(4))
+        signs = np.array([look.spell(_sign(bits)) for bits in range(16)])
+        floor = np.where(shown.wrong, look.spell("✗"), signs[marked])
     elif look.flat:
         share = np.minimum(1, np.abs(np.nan_to_num(shown.by_state)) / shown.limit) ** 0.5
         floor = np.array(list(SHADES))[np.ceil(share * (len(SHADES) - 1)).astype(int)]

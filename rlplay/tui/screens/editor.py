@@ -27,6 +27,7 @@ from rlplay.tui.terminal import CanvasApp
 from rlplay.worlds.grid import Grid
 
 KEEP_SECONDS = 2.0  # the most work that a power cut can take
+NEWS_SECONDS = 0.25  # of the solver
 COPY = "In the editor, c shows the level's text, to copy."
 # So that undo and the file outlast a visit to the playground. With the level's options back then.
 _left: WeakKeyDictionary[Blueprint, tuple[Editing, Values]] = WeakKeyDictionary()
@@ -52,6 +53,11 @@ class Editor(Painting):
 
     def on_mount(self) -> None:
         self.set_interval(KEEP_SECONDS, self._keep_if_idle)
+        self.set_interval(NEWS_SECONDS, self._show_progress)
+
+    def _show_progress(self) -> None:
+        if self.easel.solving:
+            self.app.redraw()
 
     def _keep_if_idle(self) -> None:
         if not isinstance(self.app.screen, Waiting):  # that work may be a save

@@ -205,7 +205,7 @@ class Painting(Workplace[Session | None]):
             self.notice = f"Now press space, or click, to paint: {changed.words}."
 
         about, text = AMOUNTS[brush.name].about, sign or number_text(brush.amount)
-        self._ask(brush.name.capitalize(), about, text, brush.set_to, take)
+        self._ask(f"The {brush.name} brush", about, text, brush.set_to, take)
 
     def action_undo(self) -> None:
         with self._telling():

@@ -229,7 +229,8 @@ class LessonScreen(Sheet[bool]):
         stage.notice = ""
         action = keys.action_of(event.key, stage.KEYS) or ""
         looking_closer = isinstance(stage, Bench) and stage.looking_closer(walk.outlook)
-        if keys.action_of(event.key, self.KEYS) and not (action == "escape" and looking_closer):
+        own = keys.action_of(event.key, (*self.KEYS, *self.app.KEYS))
+        if own and not (action == "escape" and looking_closer):
             await super().press(event)
             return
         deeds = walk.backlog or walk.to_do

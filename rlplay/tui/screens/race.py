@@ -205,7 +205,8 @@ class RaceScreen(Live):
             else f"Showing: {label(self.view)}"
         )
         showing = showing if self.view in view_names(self.scenes[0]) else ""
-        words = (self.notice, look.accent) if self.notice else (showing, look.dim)
+        notice = self.notice or self.scenes[0].truth.problem.partition(":")[0]
+        words = (notice, look.accent) if notice else (showing, look.dim)
         bar.part(0, 0, bar.width - bar.measure(speed) - 1, 1).paragraph(0, [words])
 
     def footer_keys(self) -> tuple[Key, ...]:

@@ -53,7 +53,7 @@ class Sheet(Screen[Result], inherit_bindings=False):
 
     async def press(self, event: events.Key) -> None:
         """Every key comes here. A screen that takes typing, or lends its keys, extends this."""
-        action = action_of(event.key, self.KEYS)
+        action = action_of(event.key, (*self.KEYS, *self.app.KEYS))
         self.notice = "" if action else self.DEAD_KEY
         if action:
             await self.app.run_action(action, self)
