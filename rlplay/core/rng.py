@@ -35,7 +35,10 @@ class Rng(NamedTuple):
         return radius * math.cos(2 * math.pi * self.random())
 
 
+def stream_key(seed: int, purpose: str) -> int:
+    return int.from_bytes(hashlib.sha256(f"{seed} {purpose}".encode()).digest()[:8], "little")
+
+
 def stream(seed: int, purpose: str) -> Rng:
     """One of a seed's independent streams."""
-    key = hashlib.sha256(f"{seed} {purpose}".encode()).digest()[:8]
-    return Rng(np.array([int.from_bytes(key, "little")], np.uint64))
+    return Rng(np.array([stream_key(seed, purpose)], np.uint64))

@@ -125,13 +125,17 @@ class Moments(NamedTuple):
 Tally = Mapping[str, Moments]
 
 
+def _mean_and_squares(rows: Floats) -> tuple[Floats, Floats]:
+    gaps = rows - (mean := rows.mean(axis=0))
+    return mean, np.einsum("ij,ij->j", gaps, gaps)
+
+
 def _moments(name: str, rows: Floats) -> Moments:
     # Regret and error are judged at the end. One episode is mostly luck, so take the last tenth.
     last = 1 if name in ("regret", "error") else max(1, rows.shape[1] // 10)
-    rows = np.column_stack([rows, rows[:, -last:].mean(axis=1)])
-    mean = rows.mean(axis=0)
-    rows -= mean
-    return Moments(len(rows), mean, np.square(rows, out=rows).sum(axis=0))
+    whole = rows[:, -last:].mean(axis=1, keepdims=True)
+    means, squares = zip(*map(_mean_and_squares, (rows, whole)), strict=True)
+    return Moments(len(rows), np.concatenate(means), np.concatenate(squares))
 
 
 def tally(scores: Scores) -> Tally:

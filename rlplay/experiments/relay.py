@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rlplay.core.arrays import Floats, Ints, constant, memory
 from rlplay.core.kernel import compiled, kernel
-from rlplay.core.rng import Rng, stream
+from rlplay.core.rng import Rng, stream, stream_key
 from rlplay.core.step import NONE
 from rlplay.core.world import World
 from rlplay.experiments.measures import Scores, Span, best_return, by_episode, score, stack
@@ -93,7 +93,7 @@ def new_relay(run: Run, seeds: range, span: Span) -> tuple[Rig, Relay]:
         rig = rig._replace(world=mdp._replace(reward=constant(payoffs.view())))
     changing: Any = memory((rig.agent, rig.ledger.clock, rig.ledger.sums))
     live = tuple(np.frombuffer(array, np.uint8) for array in changing)
-    streams = [stream(seed, purpose).state for seed in seeds for purpose in PURPOSES]
+    streams = [[stream_key(seed, purpose) for purpose in PURPOSES] for seed in seeds]
     return rig, Relay(
         steps=span.length if span.in_steps else NO_LIMIT,
         episodes=NO_LIMIT if span.in_steps else span.length,
@@ -101,7 +101,7 @@ def new_relay(run: Run, seeds: range, span: Span) -> tuple[Rig, Relay]:
         fresh=tuple(part.copy() for part in live),
         arms_rng=stream(run.seed, ARMS_STREAM),
         payoffs=payoffs,
-        streams=np.concatenate(streams).reshape(len(seeds), -1),
+        streams=np.array(streams, np.uint64),
         ceilings=np.full(len(seeds), -np.inf if drawn else best_return(run.level)),
         returns=np.zeros((len(seeds), span.length)),
         lengths=np.zeros((len(seeds), span.length)),

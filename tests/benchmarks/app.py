@@ -25,7 +25,7 @@ SCREENS = (
     ("race cliff q-learning sarsa", "step", "v"),
     ("fit", "capacity", "."),
     ("lesson", "Lessons", "j"),
-    ("lesson rewards", "page 1", "\r"),
+    ("lesson rewards", "page 1", "v"),
     ("challenge windy-maze", "steps left", "h"),
     ("quiz", "Question", "\t"),
     ("edit --maze", "Editor", "m"),
