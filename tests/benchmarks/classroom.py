@@ -216,7 +216,8 @@ def slow_links(folder):
 
 def main():
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
-    with tempfile.TemporaryDirectory() as folder:
+    # An app under tmux may still be keeping its run as the folder goes.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         for speed, size in (("4", (80, 24)), ("max", (80, 24)), ("max", (140, 40))):
             result = whole_class(folder, speed, size)
             print(f"{GUESTS} guests, speed {speed}, {size[0]}x{size[1]}: {result}", flush=True)
