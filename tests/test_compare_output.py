@@ -133,7 +133,7 @@ def test_ctrl_c_on_a_terminal_prints_and_writes_what_has_finished(tmp_path):
 
 
 def test_a_count_may_be_written_as_a_power_of_ten(cli):
-    found = cli.json("compare", "book", "sarsa", "--seeds", "1e1", "--steps", "1e2")
+    found = cli.json("compare", "testbed", "sarsa", "--seeds", "1e1", "--steps", "1e2")
     assert (found["seeds"], found["agents"][0]["x"][-1]) == (10, 100)
 
 
