@@ -17,7 +17,7 @@ from rlplay.lab.session import start
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.look import make_look
-from tests.monkey import click, key, let_loose, typed
+from tests.monkey import click, key, let_loose, resize, typed
 
 
 def playing(level="book", agent=None):
@@ -109,3 +109,10 @@ def test_work_is_kept_from_a_folder_that_is_not_utf_8_or_has_gone(tmp_path, monk
     paths = {kept(), kept(os.fsdecode(b"th\xe9.toml"))}
     Path.rmdir(folder)
     assert {*paths, kept()} == set(all_kept())
+
+
+async def test_a_huge_loss_leaves_room_for_its_plot(write):
+    async with playing(write("living_reward = -1e11\nmap = 'S . 1'", "huge.toml"), "dqn") as monkey:
+        monkey.app.playground.scene.session.advance(100)
+        await monkey.send([resize(110, 32)])
+        assert "e+2" in str(monkey.app.canvas)

@@ -34,6 +34,11 @@ class Plot:
         self._cell = (1, 1) if look.ascii else (4, 2)
         self._shape = self.area.height * self._cell[0], self.area.width * self._cell[1]
 
+    @classmethod
+    def of_powers(cls, canvas: Canvas, low: float, high: float) -> "Plot":
+        """A log scale: its heights are powers of ten."""
+        return cls(canvas, low, high, (f"{10**high:g}", f"{10**low:g}"))
+
     @property
     def columns(self) -> int:
         """How many points fit across."""

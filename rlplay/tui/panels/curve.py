@@ -89,7 +89,7 @@ def _paint_settling(canvas: Canvas, plan: Plan) -> None:
     powers = np.log10(np.maximum(changes, SETTLED / 10))
     high = np.ceil(powers.max())
     low = min(np.floor(powers.min()), high - 1)
-    Plot(inner, low, high, (f"{10**high:g}", f"{10**low:g}")).line(powers, look.good)
+    Plot.of_powers(inner, low, high).line(powers, look.good)
 
 
 def paint_curve(canvas: Canvas, scene: Scene) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rlplay.core.numbers import fit, percent, plural, short
+from rlplay.core.numbers import fit, percent, plural
 from rlplay.lab.run import Run
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.plot import Plot
@@ -53,5 +53,4 @@ def paint_loss(canvas: Canvas, run: Run) -> None:
         return
     powers = np.log10(np.maximum(losses, losses.max() * 1e-4))
     low, high = np.floor(powers.min()), np.floor(powers.max()) + 1
-    labels = short(10**high), short(10**low)
-    Plot(canvas, low, high, labels).line(powers, canvas.look.good)
+    Plot.of_powers(canvas, low, high).line(powers, canvas.look.good)
