@@ -18,6 +18,7 @@ from rlplay.tui.app import RlplayApp
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.look import make_look
 from tests.monkey import click, key, let_loose, resize, typed
+from tests.odd_levels import ODD_LEVELS
 
 
 def playing(level="book", agent=None):
@@ -116,3 +117,10 @@ async def test_a_huge_loss_leaves_room_for_its_plot(write):
         monkey.app.playground.scene.session.advance(100)
         await monkey.send([resize(110, 32)])
         assert "e+2" in str(monkey.app.canvas)
+
+
+async def test_wide_names_of_actions_fit_on_their_card(write):
+    async with playing(write(ODD_LEVELS["long-names"], "wide.toml")) as monkey:
+        for width in range(80, 100):
+            await monkey.send([resize(width, 31)])
+            assert "000k" not in str(monkey.app.canvas)

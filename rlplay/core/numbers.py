@@ -93,7 +93,7 @@ def fit(x: float, width: int, decimals: int = 2, sign: bool = True) -> str:
     for unit, suffix in ((1e3, "k"), (1e6, "M"), (1e9, "G"), (1e12, "T")):
         for places in (1, 0):
             text = fixed(x / unit, places, sign) + suffix
-            if abs(x) >= unit * 0.9995 and len(text) <= width:
+            if abs(x) >= unit * 0.9995 and len(text) <= min(width, 8):  # not 1000000000k
                 return text
     return fit(x, width, decimals, sign=False) if sign and x > 0 else ""
 

@@ -53,7 +53,7 @@ def paint_bellman(canvas: Canvas, scene: Scene, plan: Plan) -> None:
     best = plan.greedy(np.array([s]))[0]
     names = [inner.shorten(world.symbol(s, a), 12) for a in actions]
     for y, (a, name) in enumerate(zip(actions, names, strict=True)):
-        lead = name.ljust(max(map(len, names)))
+        lead = name + " " * (max(map(canvas.measure, names)) - canvas.measure(name))
         if last.pi is not None and len(actions) > 1:
             lead += f" {percent(last.pi[s, a]):>3}"
         ink = look.accent if best[a] else look.strong
