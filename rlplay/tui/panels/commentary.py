@@ -86,9 +86,8 @@ def _mistake(scene: Scene, mistake: Mistake) -> str:
     what = world.symbol(s, a) if scene.is_bandit else f"{world.name(s)} {world.symbol(s, a)}"
     late = f", with only {plural(steps_left, 'step')} left" if steps_left else ""
     often = f", {times} times," if times > 1 else ""
-    return (
-        f"{what}{often} cost {points(cost, sign=False)}; {world.symbol(s, better)} was better{late}"
-    )
+    price = points(cost, sign=False) if cost >= 0.05 else "under 0.1"
+    return f"{what}{often} cost {price}; {world.symbol(s, better)} was better{late}"
 
 
 def _record(game: Game, outcome: Outcome, look: Look) -> Span:

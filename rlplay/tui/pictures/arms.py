@@ -121,12 +121,12 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     for i, a in enumerate(arms):
         column = canvas.part(MARGIN + i * across, 0, across, canvas.height)
         side = 1 + across // 8
-        _paint_bar(
-            column.part(side, 0, across - 2 * side + (across < 8), plot.height),
-            level(0),
-            level(q[a]),
-            level(tops[a]),
-        )
+        bar = column.part(side, 0, across - 2 * side + (across < 8), plot.height)
+        if scene.fog is not None and pulls is not None and not pulls[a]:
+            bar.fill(look.fog)
+            bar.centre(bar.height // 2, [("?", look.dim)])
+        else:
+            _paint_bar(bar, level(0), level(q[a]), level(tops[a]))
         if scene.revealed:
             column.write(1, row_of(means[a]), [("━" * (across - 1), look.strong)])
         name = column.shorten(names[a], across - 1)
