@@ -14,7 +14,7 @@ from rlplay.core.agent import Brief, Names, Readout
 from rlplay.core.arrays import Bools, Floats, Ints, constant
 from rlplay.core.equation import Equation
 from rlplay.core.kernel import kernel
-from rlplay.core.options import Option, Rate, Value, Values
+from rlplay.core.options import Option, Rate, Value, Values, hyphenated
 from rlplay.core.senses import Senses
 from rlplay.core.step import Update
 
@@ -26,7 +26,7 @@ class FeatureList(Option):
     """Which names exist depends on the world, so the learner checks them."""
 
     def read(self, given: object) -> Value:
-        words = re.findall(r"[^\s,+]+", str(given).lower().replace("_", "-"))
+        words = re.findall(r"[^\s,+]+", hyphenated(given))
         text = "+".join(words)
         return None if given is None or text == "usual" else text or "none"
 

@@ -12,7 +12,7 @@ from rlplay.core import progress
 from rlplay.core.arrays import Bools, Floats
 from rlplay.core.board import Board, Cell
 from rlplay.core.numbers import fit, fixed
-from rlplay.core.world import ARROWS, World
+from rlplay.core.world import World, arrow_text
 from rlplay.lab.by_state import BLOCK, ByState
 from rlplay.lab.level import CUT_OFF, Level
 from rlplay.tui.look import Look
@@ -92,7 +92,7 @@ class Printer:
         height, width = board.shape
 
         def arrows(s: int) -> str:
-            marked = "".join(ARROWS[d] for d in (3, 0, 2, 1) if best[s, d])
+            marked = arrow_text(best[s])
             return "·" if len(marked) == 4 else marked
 
         def letter(s: int) -> str:

@@ -20,6 +20,11 @@ ARROWS = "↑→↓←"
 OFFSETS = ((-1, 0), (0, 1), (1, 0), (0, -1))
 
 
+def arrow_text(marked: Sequence[bool] | Bools) -> str:
+    """The arrows of the directions that are marked, in the order of a keyboard's."""
+    return "".join(ARROWS[d] for d in (3, 0, 2, 1) if marked[d])
+
+
 class Dynamics(Protocol):
     """All that the loop needs of a world. An `Mdp` is one; a simulator with no table can be."""
 

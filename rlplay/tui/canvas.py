@@ -107,6 +107,9 @@ class Canvas:
             text = text[: min(len(text) - 1, 4 * width)]
         return text + mark * (width > 0)
 
+    def pad(self, text: str, width: int) -> str:
+        return text + " " * (width - self.measure(text))
+
     def wrap(self, line: Line | str, indent: int = 0) -> list[list[Span]]:
         lines: list[list[Span]] = [[]]
         used = 0

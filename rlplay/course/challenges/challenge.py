@@ -101,7 +101,7 @@ class Challenge:
     def steps_left(self, run: Run) -> int:
         return self.max_steps - int(run.rig.ledger.clock[AGE])
 
-    @property
+    @cached_property
     def optimum(self) -> float:
         """What one who knew the world could expect."""
         return self.episodes * self._model.from_start(self._v[-1])

@@ -52,10 +52,15 @@ class Walk:
         if deeds[0].advance(self.subject, self.outlook, self._end, steps):
             deeds.popleft()
             self._end = None
-        for run in self.runs if catching_up and not self.backlog else ():
-            if run.last and run.last.step.outcome == NONE:  # it only served to set the scene
-                run.last = None
+        if catching_up and not self.backlog:
+            self._forget_stale_steps()
         return bool(self.backlog) if catching_up else self._end is not None
+
+    def _forget_stale_steps(self) -> None:
+        """A last step that was taken under other options only served to set the scene."""
+        for run in self.runs:
+            if run.last and run.last.step.outcome == NONE:
+                run.last = None
 
     def abandon(self) -> None:
         """Give up what is left to do on this page."""

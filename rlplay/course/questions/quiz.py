@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rlplay.core.errors import InputError, quote, unknown
 from rlplay.core.numbers import read_number
+from rlplay.core.options import hyphenated
 from rlplay.core.rng import Rng, stream
 from rlplay.course.chance import shuffled
 from rlplay.course.questions import choices as question_choices
@@ -43,7 +44,7 @@ ALIASES = {
 
 def read_topics(given: Iterable[str]) -> tuple[str, ...]:
     """In the order of TOPICS, so that how they were listed does not change the questions."""
-    words = (word.strip().lower().replace("_", "-") for text in given for word in text.split(","))
+    words = (hyphenated(word) for text in given for word in text.split(","))
     names = [ALIASES.get(word, word) for word in words] or ["all"]
     for name in names:
         if name not in (*TOPICS, "all"):

@@ -52,8 +52,9 @@ def paint_bellman(canvas: Canvas, scene: Scene, plan: Plan) -> None:
         actions = sorted(sorted(actions, key=lambda a: -last.q[s, a])[: inner.height])
     best = plan.greedy(np.array([s]))[0]
     names = [inner.shorten(world.symbol(s, a), 12) for a in actions]
+    widest = max(map(inner.measure, names), default=0)
     for y, (a, name) in enumerate(zip(actions, names, strict=True)):
-        lead = name + " " * (max(map(canvas.measure, names)) - canvas.measure(name))
+        lead = inner.pad(name, widest)
         if last.pi is not None and len(actions) > 1:
             lead += f" {percent(last.pi[s, a]):>3}"
         ink = look.accent if best[a] else look.strong

@@ -8,13 +8,18 @@ from typing import NamedTuple
 from rlplay.core.arrays import Bools
 from rlplay.core.board import Board, Cell
 from rlplay.core.numbers import fit
-from rlplay.core.world import ARROWS
+from rlplay.core.world import ARROWS, arrow_text
 from rlplay.tui.canvas import Canvas, Glyph, Line, Span
 from rlplay.tui.look import Colour, Ink
 from rlplay.tui.views import Shown, show, signed
 
-TIES = {"←↑": "↖", "↑→": "↗", "↓→": "↘", "←↓": "↙", "←→": "↔", "↑↓": "↕"}  # in one column
+TIES = {"←↑": "↖", "↑→": "↗", "↓→": "↘", "←↓": "↙", "←→": "↔", "↑↓": "↕"}
 GAP = 4  # beside the four directions
+
+
+def one_sign(moves: str) -> str:
+    """Up to three arrows, in one column."""
+    return moves if len(moves) == 1 else TIES.get(moves, "*")
 
 
 @cache
@@ -115,11 +120,11 @@ class CellText(NamedTuple):
     def _arrows(self, marked: Bools, width: int) -> str:
         """Where every move ties there is no preference to show."""
         actions = [a for a, on in enumerate(marked) if on]
-        moves = "".join(ARROWS[d] for d in (3, 0, 2, 1) if self.board.compass[d] in actions)
+        moves = arrow_text([a in actions for a in self.board.compass])
         if len(moves) == 4 or not actions:
             return "." if self.canvas.look.ascii else "·"
         text = moves or (self.symbol(actions[0]) if self.symbol else "")
-        return text if len(text) <= width else TIES.get(moves, "*") if moves else text[:width]
+        return text if len(text) <= width else one_sign(moves) if moves else text[:width]
 
     def _policy(self, width: int) -> list[Span]:
         shown, look = self.shown, self.canvas.look

@@ -40,8 +40,7 @@ def _card_lines(card: Canvas, scene: Scene, shown: Shown, i: int, s: int) -> lis
         lines: list[Line] = []
         for a in actions:
             number = show(shown.by_action[i, a], shown.scale, 6)
-            name = card.shorten(world.symbol(s, a), width - 8)
-            name += " " * (min(width - 8, 8) - card.measure(name))
+            name = card.pad(card.shorten(world.symbol(s, a), width - 8), min(width - 8, 8))
             lines.append([(f"{name}{number:>6}", look.strong if a in best else look.faint)])
         return lines
     lines = [] if shown.view == "policy" else [[show(shown.by_state[i], shown.scale, width)]]

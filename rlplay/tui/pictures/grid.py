@@ -60,6 +60,7 @@ def _cell_colours(board: Board, cells: Ints, shown: Shown, look: Look) -> list[C
     colours = shown.colours(shown.by_state, look)
     kinds, prizes = board.cells[cells], board.prizes[cells]
     best = np.max(prizes, where=kinds == Cell.EXIT, initial=-np.inf)
+    all_seen = Cell.FOG not in kinds  # or the best exit so far may be a pit
     for kind, colour in ((Cell.WALL, look.wall), (Cell.FOG, look.fog)):
         for i in np.flatnonzero(kinds == kind).tolist():
             colours[i] = colour
@@ -68,7 +69,7 @@ def _cell_colours(board: Board, cells: Ints, shown: Shown, look: Look) -> list[C
             colours[i] = colours[i] if kinds[i] == Cell.EXIT else look.hole
         elif prizes[i] > 0:
             colours[i] = look.positive[-1]
-        elif prizes[i] == best and kinds[i] == Cell.EXIT and Cell.FOG not in kinds:
+        elif prizes[i] == best and kinds[i] == Cell.EXIT and all_seen:
             colours[i] = look.goal
         else:
             colours[i] = look.negative[-1] if prizes[i] else look.hole
@@ -148,8 +149,8 @@ def _paint_cells(
 def _paint_cursor(canvas: Canvas, g: Geometry, x: int, y: int) -> None:
     left, top = g.left + x * g.across, g.top + y * g.down
     if g.width == g.across:  # with no gap to stand in, it takes the cell's own edges
-        for x in {0, g.width - 1} if g.width > 2 else range(g.width):
-            canvas.part(left + x, top, 1, g.height).invert()
+        for edge in {0, g.width - 1}:
+            canvas.part(left + edge, top, 1, g.height).invert()
         return
     for row in range(top, top + g.height):
         for column, side in ((left - 1, "▐["), (left + g.width, "▌]")):

@@ -1,30 +1,33 @@
 """A grid whose cells have no room for a number: an arrow on a colour, or only the colour."""
 
+from functools import cache
+
 import numpy as np
+from numpy.typing import NDArray
 
 from rlplay.core.arrays import Ints
 from rlplay.core.board import Board, Cell
-from rlplay.core.world import ARROWS
+from rlplay.core.world import arrow_text
 from rlplay.tui.canvas import Canvas, Glyph
 from rlplay.tui.look import Colour, Look
-from rlplay.tui.pictures.cell import TIES
+from rlplay.tui.pictures.cell import one_sign
 from rlplay.tui.pictures.geometry import Geometry
 from rlplay.tui.views import Shown
 
 SHADES = " .:+*%"
 
 
-def _sign(bits: int) -> str:
-    """One character for the best directions, of which each has a bit."""
-    moves = "".join(ARROWS[d] for d in (3, 0, 2, 1) if bits >> d & 1)
-    return {0: " ", 1: moves, 4: " "}.get(len(moves), TIES.get(moves, "*"))
+@cache
+def _signs(look: Look) -> NDArray[np.str_]:
+    """A character for each set of best directions, of which each has a bit."""
+    sets = (arrow_text([bool(bits >> d & 1) for d in range(4)]) for bits in range(16))
+    return np.array([look.spell(one_sign(moves)) if 0 < len(moves) < 4 else " " for moves in sets])
 
 
 def _characters(board: Board, cells: Ints, shown: Shown, look: Look) -> list[str]:
     if shown.arrows is not None:
         marked = shown.arrows[:, board.compass] @ (1 << np.arange(4))
-        signs = np.array([look.spell(_sign(bits)) for bits in range(16)])
-        floor = np.where(shown.wrong, look.spell("✗"), signs[marked])
+        floor = np.where(shown.wrong, look.spell("✗"), _signs(look)[marked])
     elif look.flat:
         share = np.minimum(1, np.abs(np.nan_to_num(shown.by_state)) / shown.limit) ** 0.5
         floor = np.array(list(SHADES))[np.ceil(share * (len(SHADES) - 1)).astype(int)]
