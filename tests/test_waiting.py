@@ -59,6 +59,16 @@ async def test_a_large_edit_is_built_while_the_screen_lives(slow_building):
         assert "B3" not in player.session.values
 
 
+async def test_a_cancelled_edit_is_not_called_unplayable(slow_building):
+    async with playing("book", "random") as player:
+        await player.press("E right space")
+        slow_building.clear()
+        await player.press("escape")
+        await player.until(lambda: "Laying tiles" in player.text)
+        await player.press("escape")
+        assert "cannot be played" not in await player.until(lambda: "Cancelled." in player.text)
+
+
 async def test_a_large_plan_sweeps_and_goes_back(slow_building):
     async with playing("racing-car", "value-iteration") as player:
         await player.press("e")

@@ -22,7 +22,7 @@ from rlplay.tui.screens.confirm import Confirm
 from rlplay.tui.screens.editor_dialogs import KeptChooser, Listing
 from rlplay.tui.screens.editor_painting import Painting
 from rlplay.tui.screens.help import Help
-from rlplay.tui.screens.waiting import Waiting
+from rlplay.tui.screens.waiting import CANCELLED, Waiting
 from rlplay.tui.terminal import CanvasApp
 from rlplay.worlds.grid import Grid
 
@@ -176,8 +176,9 @@ class Editor(Painting):
     def _play(self) -> None:
         def failed(why: str) -> None:
             self.notice = why
-            question = "This grid cannot be played yet. Go back to the old one?"
-            self._confirm(question, partial(self._leave, None))
+            if why != CANCELLED:
+                question = "This grid cannot be played yet. Go back to the old one?"
+                self._confirm(question, partial(self._leave, None))
 
         def move_in() -> Session:
             return transplanted(self.session, self.editing.level())

@@ -13,6 +13,7 @@ from rlplay.tui.screens.sheet import Result, Sheet, pop_up
 T = TypeVar("T")
 PATIENCE_SECONDS = TICK_SECONDS = 0.1
 WIDTH, HEIGHT = 50, 5
+CANCELLED = "Cancelled."
 
 
 class Waiting(Sheet[None]):
@@ -79,7 +80,7 @@ class Workplace(Sheet[Result]):
             except InputError as error:
                 (otherwise or self.tell)(str(error))
             except StoppedError:
-                (otherwise or self.tell)("Cancelled.")
+                (otherwise or self.tell)(CANCELLED)
             else:
                 then(result)
 
