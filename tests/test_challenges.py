@@ -171,7 +171,8 @@ async def test_the_verdict_leads_on():
         await begin(player, find_offer("1"))
         await finish(player, lambda game: 0)
         assert "pull 1 of 15" in await player.press("r")
-        assert "You had seen this world" in await finish(player)
+        unwrapped = " ".join((await finish(player)).replace("│", " ").split())
+        assert "You had seen this world, so it sets no record" in unwrapped
         assert "The food court" in await player.press("n")
         await player.press("enter enter escape")
         assert "pull 3 of 20" in await player.press("enter")  # leaving lost nothing

@@ -12,6 +12,7 @@ async def test_it_opens_paused_and_says_what_to_press():
     async with playing() as player:
         for words in ("Book grid", "step 0", "PAUSED", "seed 7", "L opens the lessons", "Q+bonus"):
             assert words in player.text
+        assert "Move with the arrows" in player.text
 
 
 async def test_the_learner_learns_from_a_person_and_shows_the_sum():
