@@ -12,6 +12,8 @@ STRATEGIES = {
 }
 # Setting one of these selects its strategy.
 STRATEGY_OF = {"epsilon": "epsilon-greedy", "temperature": "softmax", "k": "bonus", "c": "ucb"}
+# Kept beside a learner's options, and true if `bonus` also takes a random action with chance ε.
+BONUS_WITH_EPSILON = "bonus with epsilon"
 
 _SIZES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0)
 

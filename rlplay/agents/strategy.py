@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from rlplay.agents.options import EPSILON, STRATEGIES, for_ever, rate
+from rlplay.agents.options import BONUS_WITH_EPSILON, EPSILON, STRATEGIES, for_ever, rate
 from rlplay.agents.table import USUAL, Table, larger
 from rlplay.core.kernel import kernel
 from rlplay.core.mdp import TIE
@@ -29,6 +29,7 @@ class Strategy(NamedTuple):
     k: float
     untried: float  # stands for k/0
     c: float
+    uses_epsilon: bool
 
     def bonus(self, n: int, t: int) -> float:
         """For an action tried n times, in a state visited t times."""
@@ -80,12 +81,12 @@ class Strategy(NamedTuple):
             return math.exp((table.q[s, a] - top) / self.temperature) / total
         ties = self.ties(table, s, t, top)
         greedy = 1 / ties if self.score(table, s, a, t) >= tie_line(top) else 0.0
-        epsilon = self.epsilon.at(episode) if self.kind == EPSILON_GREEDY else 0.0
+        epsilon = self.epsilon.at(episode) if self.uses_epsilon else 0.0
         actions: int = table.choices[s]
         return epsilon / actions + (1 - epsilon) * greedy
 
     def choose(self, table: Table, s: int, episode: int, rng: Rng) -> Choice:
-        if self.kind == EPSILON_GREEDY:
+        if self.uses_epsilon:
             epsilon = self.epsilon.at(episode)
             if rng.random() < epsilon:
                 a = rng.below(table.choices[s])
@@ -124,12 +125,15 @@ class Strategy(NamedTuple):
 
 def new_strategy(options: Values) -> Strategy:
     k = options.get("k", 0.0)
+    kind = list(STRATEGIES).index(options.get("explore", "greedy"))
     return Strategy(
-        kind=list(STRATEGIES).index(options.get("explore", "greedy")),
+        kind=kind,
         epsilon=rate(options, EPSILON),
         temperature=options.get("temperature", 1.0),
         k=k,
         # The slides leave N = 0 open. Infinity would ruin a table that backs bonuses up.
         untried=for_ever(k, options),
         c=options.get("c", 0.0),
+        uses_epsilon=kind == EPSILON_GREEDY
+        or (kind == BONUS and bool(options.get(BONUS_WITH_EPSILON))),
     )

@@ -116,7 +116,7 @@ class Tabular(Learner):
     def exploiting(self, agent: Any) -> Any:
         if not hasattr(agent, "strategy"):
             return agent
-        return agent._replace(strategy=agent.strategy._replace(kind=GREEDY))
+        return agent._replace(strategy=agent.strategy._replace(kind=GREEDY, uses_epsilon=False))
 
     def explain(self, update: Update, names: Names) -> Equation:
         return explain_blend(update, names, "Q", self.future)

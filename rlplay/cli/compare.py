@@ -133,8 +133,7 @@ def _print_report(out: Printer, found: Comparison, length: str) -> None:
 @click.option(
     "--measure",
     type=click.Choice(list(MEASURES)),
-    default="return",
-    help="What to plot. Error is measured only if it is chosen here. Default: return.",
+    help="What to plot. Error is measured only if it is plotted. Default: the level's choice.",
 )
 @click.option("--csv", metavar="FILE", help="Write every curve to this file.")
 @click.option("--plot", metavar="FILE", help="Draw a figure: .png, .pdf or .svg.")

@@ -52,7 +52,7 @@ def compare(
     *,
     seed: int | None = None,
     sweep: Sweep | None = None,
-    measure: str = "return",
+    measure: str | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
     progress: Callable[[int, int], object] | None = None,
@@ -62,6 +62,7 @@ def compare(
     """Run each agent from `seed`, `seed + 1` and so on, exactly as `Run` would.
 
     Return, length and regret are always measured, and error if it is the `measure`.
+    With no `measure`, it is the level's.
     `progress(done, total)` counts runs, and is called often, in the caller's thread.
     Ctrl-C, or setting `cancel`, returns what has finished.
 
@@ -73,8 +74,9 @@ def compare(
     read_count("The last seed", first + seeds - 1)
     length, unit = _read_length(episodes, steps)
     workers = cores() if workers is None else _read_positive("workers", workers)
-    with_error = read_measure(measure) == "error"
     level = load(level, first)
+    measure = level.measure if measure is None else measure
+    with_error = read_measure(measure) == "error"
     entrants = enter(
         level, [agents] if isinstance(agents, str) else [*agents], options, sweep or {}
     )

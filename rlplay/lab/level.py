@@ -28,6 +28,7 @@ class Level:
     suggested_options: Values  # they apply to any learner that has them
     text: str = ""  # of its file
     seed: int = 0  # of a generated world
+    measure: str = "return"  # which curve it shows first
 
     def __repr__(self) -> str:
         return f"<Level {self.name} {dict(self.options)}>"

@@ -20,12 +20,15 @@ from rlplay.worlds.chase_maze import ChaseFile
 from rlplay.worlds.grid_layout import GridFile, Tile, read_layout
 from rlplay.worlds.table import Ready, Table, TableFile, read_table, refuse_slip_of_case
 
+MEASURE = Option("measure", "Which curve is shown first.", "return", ("return", "length", "error"))
+
 
 class Heading(msgspec.Struct):
     """The keys of every kind of level, beside its options."""
 
     title: str = ""
     about: str = ""
+    measure: str = "return"
     agent: dict[str, Any] = {}
 
 
@@ -118,6 +121,7 @@ def read_level(text: str, name: str, title: str) -> Level:
         options=options,
         suggested_agent=learner.name,
         suggested_options=suggested,
+        measure=str(MEASURE.read(heading.measure)),
     )
 
 

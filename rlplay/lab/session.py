@@ -50,11 +50,18 @@ def restarted(session: Session) -> Session:
 
 def spec(run: Run) -> str:
     """The AGENT that gives this learner, with the options that differ from the level's."""
-    usual = settle(run.level, run.agent, {}).values
+    usual, options = settle(run.level, run.agent, {}), run.options
+    names = {name for name, value in options.items() if value != usual.values[name]}
+    if options.get("explore") == "bonus":
+        # Naming the bonus, or k, says that it has no ε unless ε is named too.
+        if ("epsilon" in options) != ("epsilon" in usual.options):
+            names.add("explore")
+        if "epsilon" in options and names & {"explore", "epsilon", "k"}:
+            names |= {"explore", "epsilon"}
     changed = []
     for option in run.in_use:
-        value = run.options[option.name]
-        if value != usual[option.name]:
+        if option.name in names:
+            value = options[option.name]
             # A number keeps every digit, but each option has its own word for None.
             changed.append(f"{option.name}={option.show(None) if value is None else value}")
     return f"{run.agent}:{','.join(changed)}" if changed else run.agent

@@ -9,7 +9,7 @@ from numbers import Integral
 import numpy as np
 
 from rlplay.agents import LEARNERS
-from rlplay.agents.options import EXPLORING, STRATEGIES, STRATEGY_OF
+from rlplay.agents.options import BONUS_WITH_EPSILON, EXPLORING, STRATEGIES, STRATEGY_OF
 from rlplay.agents.own import own_learner
 from rlplay.core.agent import Brief, Learner
 from rlplay.core.arrays import Floats
@@ -87,13 +87,24 @@ def split_agent(spec: str) -> tuple[str, dict[str, object]]:
 
 
 def select_strategy(layer: Values) -> dict[str, Value]:
-    """Setting ε selects ε-greedy, and so on, unless `explore` is set beside it."""
+    """Setting ε selects ε-greedy, and so on, unless `explore` is set beside it.
+
+    The bonus has an ε only if one layer names both.
+    """
     named = [name for name in STRATEGY_OF if name in layer]
-    if not named or "explore" in layer:
+    if "explore" in layer:
+        explore = layer["explore"]
+    elif not named:
         return dict(layer)
-    if len(named) > 1:
-        raise InputError(f"{named[0]} and {named[1]} belong to different strategies. Set only one.")
-    return {**layer, "explore": STRATEGY_OF[named[0]]}
+    elif len(named) > 1:
+        both_ways = ", or add explore=bonus to use both" if named == ["epsilon", "k"] else ""
+        raise InputError(
+            f"{named[0]} and {named[1]} belong to different strategies. Set only one{both_ways}."
+        )
+    else:
+        explore = STRATEGY_OF[named[0]]
+    both = explore == "bonus" and "epsilon" in layer
+    return {**layer, "explore": explore, BONUS_WITH_EPSILON: both}
 
 
 def read_level_options(level: Level, given: Mapping[str, object]) -> dict[str, Value]:
@@ -117,11 +128,16 @@ class Settings:
         return {**self.level.options, **self.learner_options, **self.learner.fixed}
 
     @property
+    def _has_both(self) -> bool:
+        return bool(self.learner_options.get(BONUS_WITH_EPSILON))
+
+    @property
     def in_use(self) -> tuple[Option, ...]:
         explore = self.values.get("explore")
         used = list(self.learner.options)
         if explore:
-            used = [option for option in used if STRATEGY_OF.get(option.name, explore) == explore]
+            selected = {None, explore, "epsilon-greedy" if self._has_both else None}
+            used = [option for option in used if STRATEGY_OF.get(option.name) in selected]
         if self.values.get("policy"):
             used = [option for option in used if option not in EXPLORING]
         return (*used, *self.level.declared)
@@ -164,7 +180,14 @@ class Settings:
         own = {name: layer.get(name, value) for name, value in self.learner_options.items()}
         return Settings(self.level.with_options(layer), self.learner, own)
 
-    def changed(self, *given: Mapping[str, object]) -> "Settings":
+    def changed(self, given: Mapping[str, object]) -> "Settings":
+        """During a run. If it has both a bonus and ε, changing one keeps the other."""
+        named = {spelling(name) for name in given} & {"explore", *STRATEGY_OF}
+        if self._has_both and named in ({"epsilon"}, {"k"}):
+            given = {"explore": "bonus", "epsilon": self.learner_options["epsilon"], **given}
+        return self.layered(given)
+
+    def layered(self, *given: Mapping[str, object]) -> "Settings":
         """Apply each layer of options in turn. None of them may go unused."""
         layers = [read_options(layer, (*OPTIONS, *self.learner.options)) for layer in given]
         settings = self
@@ -192,10 +215,13 @@ def settle(level: Level, agent: str | None, flags: Mapping[str, object]) -> Sett
         if re.search(r"[\ud800-\udfff]", name):  # no report could name it
             raise InputError(f"The name of {quote(name)} is not UTF-8. Rename the file.")
         own = own_learner(name)
-        return Settings(level, own, defaults(own.options)).changed(flags, given)
+        return Settings(level, own, defaults(own.options)).layered(flags, given)
     learner, implied = find_learner(name)
     suggested = {k: v for k, v in level.suggested_options.items() if v is not None}
     if not learner.tabular and isinstance(suggested.get("alpha"), str):
         del suggested["alpha"]  # a table's schedule starts at 1, which would blow up shared weights
-    settings = Settings(level, learner, defaults(learner.options)).overlaid(suggested)
-    return settings.changed(flags, {**implied, **given})
+    usual = defaults(learner.options)
+    if "explore" in usual:
+        usual[BONUS_WITH_EPSILON] = False
+    settings = Settings(level, learner, usual).overlaid(suggested)
+    return settings.layered(flags, {**implied, **given})

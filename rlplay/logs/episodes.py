@@ -7,7 +7,7 @@ import numpy as np
 
 from rlplay.agents import LEARNERS, model_based
 from rlplay.agents.follower import OPTIMAL, RANDOM
-from rlplay.agents.options import EXPLORING
+from rlplay.agents.options import BONUS_WITH_EPSILON, EXPLORING
 from rlplay.agents.tabular import tables
 from rlplay.core import progress
 from rlplay.core.agent import Brief, Learner, Listener
@@ -199,7 +199,7 @@ class Problem:
         readouts, states = learner.readouts(agent), np.arange(len(recording.names))
         return Learned(
             agent=learner.name,
-            options=options,
+            options={name: x for name, x in options.items() if name != BONUS_WITH_EPSILON},
             seed=seed if learner.draws else None,
             recording=recording,
             v=readouts["values"].read(states),
