@@ -17,9 +17,10 @@ from rlplay.worlds import grid
 from rlplay.worlds.bandit import BanditFile, read_bandit
 from rlplay.worlds.chase import ChaseBlueprint
 from rlplay.worlds.chase_maze import ChaseFile
-from rlplay.worlds.grid_layout import GridFile, Tile, read_layout
+from rlplay.worlds.grid_layout import GridFile, Layout, Tile, read_layout
 from rlplay.worlds.table import Ready, Table, TableFile, read_table, refuse_slip_of_case
 
+SMALL_MAP = 40  # cells that are not walls
 MEASURE = Option("measure", "Which curve is shown first.", "return", ("return", "length", "error"))
 
 
@@ -84,6 +85,18 @@ def _respell_tiles(tiles: object) -> None:
                 tiles[letter] = _respell(keys, Tile.__struct_fields__, where)
 
 
+def _optimism(layout: Layout, options: Values) -> Values:
+    """For a large map, where random moves may never find a far goal.
+
+    Every Q starts as high as the best exit, so that an untried action looks best. It falls
+    quickly only under a discount and an α near 1, and such an α needs a world with no noise.
+    """
+    best = max(tile.exit or 0.0 for tile in layout.tiles)
+    if best <= 0 or options["noise"] or options["gamma"] == 1 or (~layout.walls).sum() <= SMALL_MAP:
+        return {}
+    return {"initial_q": best, "alpha": "1000/(999+n)", "epsilon": 0.1}
+
+
 def level_keys(text: str, lay: bool) -> dict[str, Any]:
     if is_toml(text):
         return read_toml(text)
@@ -109,6 +122,8 @@ def read_level(text: str, name: str, title: str) -> Level:
     learner, implied = find_learner(agent.pop("name", kind.learner))
     blueprint = kind.read(convert(table, kind.file))
     suggested = dict(kind.suggested)
+    if not heading.agent and isinstance(blueprint, grid.GridBlueprint):
+        suggested |= _optimism(blueprint.layout, options)
     if table.get("policy"):
         suggested["policy"] = "drawn"
     suggested |= select_strategy(implied | read_options(agent, LEARNER_OPTIONS))

@@ -9,7 +9,7 @@ from numbers import Integral
 import numpy as np
 
 from rlplay.agents import LEARNERS
-from rlplay.agents.options import BONUS_WITH_EPSILON, EXPLORING, STRATEGIES, STRATEGY_OF
+from rlplay.agents.options import BONUS_WITH_EPSILON, EXPLORE, EXPLORING, STRATEGIES, STRATEGY_OF
 from rlplay.agents.own import own_learner
 from rlplay.core.agent import Brief, Learner
 from rlplay.core.arrays import Floats
@@ -129,7 +129,8 @@ class Settings:
 
     @property
     def _has_both(self) -> bool:
-        return bool(self.learner_options.get(BONUS_WITH_EPSILON))
+        options = self.learner_options
+        return options.get("explore") == "bonus" and bool(options.get(BONUS_WITH_EPSILON))
 
     @property
     def in_use(self) -> tuple[Option, ...]:
@@ -209,6 +210,18 @@ class Settings:
             refuse_unused([name], used, "this level", who)
 
 
+def _suggested(level: Level, learner: Learner) -> Values:
+    """The level's options, without those that could spoil this learner.
+
+    Learners with a table and a choice of strategy are alike, and share them all. To any other, a
+    value that was chosen for the level's learner means something else, except ε and the policy.
+    """
+    own = LEARNERS[level.suggested_agent]
+    alike = learner is own or all(x.tabular and EXPLORE in x.options for x in (learner, own))
+    withheld = () if alike else {*defaults(own.options), *own.fixed} - {"epsilon", "policy"}
+    return {k: v for k, v in level.suggested_options.items() if v is not None and k not in withheld}
+
+
 def settle(level: Level, agent: str | None, flags: Mapping[str, object]) -> Settings:
     name, given = split_agent(level.suggested_agent if agent is None else agent)
     if agent is not None and name.lower().endswith(".py"):
@@ -217,11 +230,8 @@ def settle(level: Level, agent: str | None, flags: Mapping[str, object]) -> Sett
         own = own_learner(name)
         return Settings(level, own, defaults(own.options)).layered(flags, given)
     learner, implied = find_learner(name)
-    suggested = {k: v for k, v in level.suggested_options.items() if v is not None}
-    if not learner.tabular and isinstance(suggested.get("alpha"), str):
-        del suggested["alpha"]  # a table's schedule starts at 1, which would blow up shared weights
     usual = defaults(learner.options)
     if "explore" in usual:
         usual[BONUS_WITH_EPSILON] = False
-    settings = Settings(level, learner, usual).overlaid(suggested)
+    settings = Settings(level, learner, usual).overlaid(_suggested(level, learner))
     return settings.layered(flags, {**implied, **given})
