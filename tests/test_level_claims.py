@@ -71,7 +71,7 @@ def test_the_bridge_is_crossed_only_without_noise(noise, way):
 @pytest.mark.parametrize(
     ("options", "route"),
     [
-        ({}, {"A4": ["north"], "C2": ["north"]}),
+        ({}, {"A4": ["north"], "C2": ["east"]}),
         ({"noise": 0}, {"A4": ["east"], "C4": ["east"]}),
         ({"noise": 0, "gamma": 0.2}, {"A4": ["east"], "C4": ["north"]}),
         ({"living_reward": -3}, {"A4": ["east"], "C4": ["north"]}),
