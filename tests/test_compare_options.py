@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import rlplay
 from rlplay import InputError, compare
 
 
@@ -74,3 +75,11 @@ def test_a_level_option_can_be_swept():
 def test_bad_input_names_the_mend(agents, options, message):
     with pytest.raises(InputError, match=message):
         compare("book", agents, **options)
+
+
+def test_the_level_chooses_the_measure_unless_one_is_given():
+    def measure(name, **given):
+        return rlplay.compare(name, "td", seeds=1, episodes=1, **given).measure
+
+    assert [measure(name) for name in ("book", "maze", "cross")] == ["return", "length", "error"]
+    assert measure("maze", measure="return") == "return"

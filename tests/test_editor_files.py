@@ -32,6 +32,7 @@ def facts(level):
         [world.name(s) for s in world.states.tolist()],
         None if world.drawn is None else world.drawn.tolist(),
         (level.title, level.about, level.options, level.suggested_agent, level.suggested_options),
+        level.measure,
     )
 
 
@@ -73,7 +74,8 @@ def test_the_file_is_tidy_and_holds_no_defaults():
     assert head.startswith('title = "Mine"\nabout = """\nReach +1')
     assert rest == (
         ' = "2/3"\nwind = [0, 0, 1, 0]\nmap = """\nC  .  .  +1\n.  #  .  -1\nS  .  .  .\n"""\n\n'
-        '[tiles]\nC = { cliff = -5 }\n\n[agent]\nname = "q-learning"\nexplore = "bonus"\nk = 20\n'
+        '[tiles]\nC = { cliff = -5 }\n\n[agent]\nname = "q-learning"\nexplore = "bonus"\nk = 0.1\n'
+        "epsilon = 0.2\n"
     )
 
 

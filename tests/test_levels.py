@@ -169,6 +169,7 @@ REFUSED = [
     ("S\n" * 2_000_000, "rows, and the limit is 1000x1000"),
     ("%%" + "." * 3001, "limited to 3,000 open cells"),
     ('kind = "bandit"\nrandom_arms = 1_000_000_000', "<= 1000"),
+    ('measure = "lenght"\nmap = "S 1"', "Did you mean length?"),
     ('livng_reward = -1\nmap = "S 1"', "Did you mean living_reward?"),
     ('noise = 1.5\nmap = "S 1"', "noise must lie between 0 and 1"),
     ('gamma = nan\nmap = "S 1"', "gamma must be a number"),

@@ -66,7 +66,7 @@ async def test_e_finishes_the_episode_and_r_restarts_it():
 
 async def test_a_large_terminal_has_three_maps():
     async with playing(size=LARGE) as player:
-        for words in ("Q-values", "3 Visits", "4 Bonus", "200 if untried", "best possible +1.00"):
+        for words in ("Q-values", "3 Visits", "4 Bonus", "1 if untried", "best possible +1.00"):
             assert words in player.text
 
 
@@ -122,7 +122,7 @@ async def test_forgetting_asks_first():
 async def test_help_lists_the_keys_and_every_page_fits():
     async with playing() as player:
         assert "One step back" in await player.press("?")
-        assert "k = 20" in await player.press("right")
+        assert "k = 0.1" in await player.press("right")
         for _ in range(9):
             await player.press("right")
             while "↓ more" in player.text:

@@ -45,6 +45,7 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
     own: dict[str, Tile] = {}  # the level's [tiles]
     coined: frozenset[str] = frozenset()  # letters that join those for as long as they are in use
     agent: dict[str, Any] = {}
+    measure: str = "return"
     arrows: NDArray[np.bool_] | None = None  # [row, column, direction]
 
     @property
@@ -191,6 +192,7 @@ def draft_of(level: Level) -> Draft | None:
         dict(level.options),
         title=table.get("title") or layout.title,
         about=table.get("about", ""),
+        measure=level.measure,
         start=table.get("start"),
         own=own,
         agent=_respelled(table.get("agent", {})),

@@ -32,6 +32,8 @@ def _policy(draft: Draft) -> str:
 def level_text(draft: Draft) -> str:
     """Only what differs from the defaults."""
     table: dict[str, object] = {"title": draft.title, "about": draft.about}
+    if draft.measure != "return":
+        table["measure"] = draft.measure
     for option in OPTIONS:
         if (value := draft.options[option.name]) != option.default:
             fraction = isinstance(value, float) and "/" in (text := number_text(value))
