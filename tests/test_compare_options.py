@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-import rlplay
 from rlplay import InputError, compare
 
 
@@ -79,7 +78,7 @@ def test_bad_input_names_the_mend(agents, options, message):
 
 def test_the_level_chooses_the_measure_unless_one_is_given():
     def measure(name, **given):
-        return rlplay.compare(name, "td", seeds=1, episodes=1, **given).measure
+        return compare(name, "td", seeds=1, episodes=1, **given).measure
 
     assert [measure(name) for name in ("book", "maze", "cross")] == ["return", "length", "error"]
     assert measure("maze", measure="return") == "return"

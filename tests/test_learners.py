@@ -161,6 +161,7 @@ def test_a_slip_is_told_with_its_chance():
 
 
 BUDGETS = {"frozen-lake": 200_000, "frozen-lake-8x8": 1_000_000, "four-rooms": 200_000}
+BUDGETS["maze"] = 1_000_000  # a route of 16 steps comes early, and that of 14 sometimes late
 SEEKING = (
     "book bridge discount cliff windy maze switchback four-rooms frozen-lake frozen-lake-8x8 "
     "teleports corners racing-car river-swim max-bias broken-toe tea-stall testbed"
@@ -228,7 +229,7 @@ def test_maximisation_bias_matches_sutton_and_barto_figure_6_5(agent, left):
 
 
 def test_options_change_without_losing_what_was_learned():
-    run = rlplay.Run("book", seed=0)
+    run = rlplay.Run("book", "bonus", seed=0)
     run.advance(steps=40)
     q, visits = run.q, run.visits
     run.change(epsilon=0.3, noise=0.5, initial_q=7)

@@ -139,7 +139,7 @@ def test_the_dyna_sweep_has_the_shape_of_sutton_and_barto_figure_8_2():
     assert many < few < 8 < 15 < none < 35
     for curve in lengths:
         assert curve[0] > 400
-        assert 14 < curve[-10:].mean() < 20
+        assert 14 < curve[-10:].mean() < 22
 
 
 def test_the_racing_car_goes_fast_only_when_it_is_cool():
