@@ -9,23 +9,30 @@ from typing import Any
 import click
 
 from rlplay.cli.attend import attend
-from rlplay.cli.flags import agent_flag, given, look_flags, option_flags, seed_flag
+from rlplay.cli.flags import COUNT, agent_flag, given, look_flags, option_flags, seed_flag
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_number
+from rlplay.lab.plan import Plan
 from rlplay.lab.session import Session, start
 from rlplay.tui.look import Look
+from rlplay.tui.pacer import AUTO
+
+NAMED_SPEEDS = {"auto": AUTO, "max": math.inf}
 
 
 def read_speed(text: str) -> float:
-    speed = math.inf if text.strip().lower() == "max" else read_number(text)
-    if speed is None or speed < 0.01:
-        raise InputError(f"speed must be a number of steps a second, or max; not {quote(text)}.")
+    if (word := text.strip().lower()) in NAMED_SPEEDS:
+        return NAMED_SPEEDS[word]
+    if (speed := read_number(text)) is None or speed < 0.01:
+        raise InputError(
+            f"speed must be a number of steps a second, auto or max; not {quote(text)}."
+        )
     return speed
 
 
-def speed_flag(default: int) -> Callable[[Any], Any]:
-    about = f"Steps a second. Default: {default}."
-    return click.option("--speed", default=str(default), metavar="N|max", help=about)
+def speed_flag(default: int | str) -> Callable[[Any], Any]:
+    about = f"Steps a second. auto starts slowly and speeds up. Default: {default}."
+    return click.option("--speed", default=str(default), metavar="N|auto|max", help=about)
 
 
 def has_terminal() -> bool:
@@ -44,32 +51,54 @@ def show(session: Session, look: Look, over: Any = None, **how: Any) -> None:
     app.run_to_the_end(app.keep_work)
 
 
-def _playground(name: str, about: str, running: bool) -> click.Command:
-    @click.command(
-        name, help=f"{about}\n\nLEVEL is a built-in name, a file, or gym:ID. Default: book."
-    )
-    @click.argument("level", default="book")
-    @agent_flag
-    @speed_flag(4)
-    @seed_flag
-    @look_flags
-    @option_flags()
-    def command(
-        level: str, agent: str | None, speed: str, seed: int | None, look: Look, **flags: Any
-    ) -> None:
-        pace = read_speed(speed)
-        session = attend(partial(start, level, agent, seed, given(flags)), look.ascii)
-        show(session, look, running=running, speed=pace)
+LEVEL_HELP = "\n\nLEVEL is a built-in name, a file, or gym:ID. Default: book."
 
+
+def _playground_flags(command: Callable[..., None]) -> Callable[..., None]:
+    level = click.argument("level", default="book")
+    for flag in (option_flags(), look_flags, seed_flag, speed_flag("auto"), agent_flag, level):
+        command = flag(command)
     return command
 
 
-play_command = _playground(
-    "play", "Open the playground, paused: you move, and the learner learns from you.", False
+@click.command(
+    "play",
+    help=f"Open the playground, paused: you move, and the learner learns from you.{LEVEL_HELP}",
 )
-watch_command = _playground(
-    "watch", "Open the playground with the learner, or a planner, running.", True
+@_playground_flags
+def play_command(
+    level: str, agent: str | None, speed: str, seed: int | None, look: Look, **flags: Any
+) -> None:
+    pace = read_speed(speed)
+    show(attend(partial(start, level, agent, seed, given(flags)), look.ascii), look, speed=pace)
+
+
+@click.command(
+    "watch", help=f"Open the playground with the learner, or a planner, running.{LEVEL_HELP}"
 )
+@click.option("--steps", type=COUNT, metavar="N", help="Train for N steps, then watch it play.")
+@click.option("--episodes", type=COUNT, metavar="N", help="Train for N episodes, instead.")
+@_playground_flags
+def watch_command(
+    level: str,
+    agent: str | None,
+    speed: str,
+    seed: int | None,
+    look: Look,
+    steps: int | None,
+    episodes: int | None,
+    **flags: Any,
+) -> None:
+    from rlplay.tui.auto_pace import Training
+
+    if steps is not None and episodes is not None:
+        raise InputError("Give --steps or --episodes, not both.")
+    pace = read_speed(speed)
+    session = attend(partial(start, level, agent, seed, given(flags)), look.ascii)
+    if episodes is not None and isinstance(session, Plan):
+        raise InputError("A planner has no episodes. Give --steps, the number of sweeps.")
+    training = None if steps is None and episodes is None else Training(steps, episodes)
+    show(session, look, running=True, speed=pace, training=training)
 
 
 @click.command("open")

@@ -16,10 +16,12 @@ class StoppedError(Exception):
 class Job(threading.Thread, Generic[T]):
     _result: T
 
-    def __init__(self, work: Callable[[], T], doing: str = "") -> None:
+    def __init__(
+        self, work: Callable[[], T], doing: str = "", on_over: Callable[[], object] = lambda: None
+    ) -> None:
         """It starts at once."""
         super().__init__(daemon=True)
-        self._work = work
+        self._work, self._on_over = work, on_over
         self._failure: BaseException | None = None
         self.news: tuple[str, float | None] = doing, None
         self.over = threading.Event()
@@ -38,6 +40,7 @@ class Job(threading.Thread, Generic[T]):
         except BaseException as failure:
             self._failure = failure
         self.over.set()
+        self._on_over()
 
     def result(self) -> T:
         """Once it is over. Raises whatever the work raised."""

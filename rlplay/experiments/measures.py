@@ -90,13 +90,18 @@ def _true_values(level: Level, policy: str | None) -> tuple[Ints, Floats]:
     return states, v[states]
 
 
-def value_error(run: Run) -> float:
+def rms_error(level: Level, policy: str | None, v: Floats) -> float:
     """Against V*, or against the true V of the fixed policy that the learner is judging."""
+    states, truth = _true_values(level, policy)
+    return float(np.sqrt(np.mean((v[states] - truth) ** 2))) if len(states) else np.nan
+
+
+def value_error(run: Run) -> float:
     readout = run.readouts.get("values")
     if readout is None or not run.level.has_model:
         return np.nan
-    states, truth = _true_values(run.level, run.options.get("policy"))
-    return float(np.sqrt(np.mean((readout.read(states) - truth) ** 2))) if len(states) else np.nan
+    v = readout.read(np.arange(len(run.world.choices)))
+    return rms_error(run.level, run.options.get("policy"), v)
 
 
 class Moments(NamedTuple):

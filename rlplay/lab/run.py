@@ -1,15 +1,12 @@
 """A run: one learner on one level, from one seed, and what it has learned."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from rlplay.agents.follower import RANDOM, Frozen
-from rlplay.core import progress
 from rlplay.core.agent import Readout
-from rlplay.core.arrays import Bools, Floats, Ints, carry, memory
+from rlplay.core.arrays import Bools, Floats, Ints, memory
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import evenly, legal
 from rlplay.core.options import Option, Values
@@ -19,8 +16,8 @@ from rlplay.lab.catalogue import Source, load
 from rlplay.lab.engine import Engine
 from rlplay.lab.files import File
 from rlplay.lab.level import Level
-from rlplay.lab.loop import start_episode
 from rlplay.lab.settings import read_seed, settle
+from rlplay.lab.trial import Trial
 from rlplay.planning.optimum import evaluate
 from rlplay.worlds.chase import Chase
 
@@ -132,23 +129,10 @@ class Run(Engine):
         """Play greedy episodes on the side. The run does not learn from them or move on."""
         if episodes < 1:
             raise InputError("evaluate needs at least 1 episode.")
-        learner, trial = self.settings.learner, Engine(self.settings, self.seed + 1)
-        rig = trial.rig
-        carry(self.rig.world, rig.world)
-        agent = learner.rebuild(self.rig.agent, self.settings.brief(trial.world, self.seed))
-        books = ledger.new_ledger()
-        trial.rig = rig._replace(agent=Frozen(learner.exploiting(agent)), ledger=books)
-        trial.settings = replace(self.settings, learner=replace(RANDOM, compiles=learner.compiles))
-        trial.goes_back = False
-        start_episode(trial.rig)
-        trial.advance(
-            episodes=episodes,
-            progress=lambda: progress.report("Evaluating", trial.episodes / episodes),
-        )
-        result = {"mean_return": float(books.returns.sum()) / episodes}
-        if self.world.winnable:
-            result["win_rate"] = int(books.clock[ledger.WINS]) / episodes
-        return result
+        trial = Trial(self, self.seed + 1)
+        trial.play(episodes)
+        wins = {"win_rate": trial.win_rate} if self.world.winnable else {}
+        return {"mean_return": trial.mean_return} | wins
 
     @property
     def weights(self) -> dict[str, float] | None:

@@ -8,8 +8,9 @@ from textual.screen import Screen
 from rlplay.core.errors import InputError
 from rlplay.course.desk import Desk
 from rlplay.lab.session import Session
+from rlplay.tui.auto_pace import Training
 from rlplay.tui.look import Look, make_look
-from rlplay.tui.pacer import USUAL_SPEED
+from rlplay.tui.pacer import AUTO
 from rlplay.tui.screens.playground import Playground
 from rlplay.tui.terminal import CanvasApp
 
@@ -24,13 +25,16 @@ class RlplayApp(CanvasApp):
         session: Session,
         look: Look | None = None,
         running: bool = False,
-        speed: float = USUAL_SPEED,
+        speed: float = AUTO,
         over: Opening | None = None,
         desk: Desk | None = None,
+        training: Training | None = None,
     ) -> None:
         super().__init__(look or make_look(), desk or Desk())
         self._over = over
         self.playground = self.make_playground(session, running, speed)
+        if training:
+            self.playground.train_first(training)
 
     def make_playground(self, session: Session, running: bool, speed: float) -> Playground:
         return Playground(self, session, running, speed)

@@ -26,9 +26,11 @@ def first_hint(scene: Scene) -> str:
     return f"{hint} New here? L opens the lessons." if len(hint) < 48 else hint
 
 
-def footer(keys: tuple[Key, ...], scene: Scene, running: bool) -> tuple[Key, ...]:
+def footer(keys: tuple[Key, ...], scene: Scene, running: bool, fixed_speed: bool = False) -> tuple[Key, ...]:
     """A key with no word is left out."""
     words = {"space": "pause" if running else "run"}
+    if running and fixed_speed and not scene.taught:
+        words["A"] = "auto speed"
     if not scene.run or scene.cursor is not None:
         words["←↓↑→"] = "look"
     elif _has_no_arrows(scene) and len(scene.offered) == 1:
@@ -37,7 +39,7 @@ def footer(keys: tuple[Key, ...], scene: Scene, running: bool) -> tuple[Key, ...
         words["enter"] = "pull" if scene.is_bandit else "take"
         words |= {"←↓↑→": "pick"} if _has_no_arrows(scene) else {"tab": "next"}
     if not scene.run:
-        words |= {".": "sweep", "c": ""}
+        words |= {".": "sweep", "c": "", "y": ""}
     if not scene.run or scene.is_bandit or scene.is_chase:
         words["i"] = ""
     if len(view_names(scene)) == 1:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rlplay.tui.canvas import Canvas, Line
-from rlplay.tui.panels.titles import NUMBERS
 
 ARROW_NAMES = ("up,k", "right,l", "down,j", "left,h")
 SEE_HELP = "That key does nothing here. Press ? for the keys."
@@ -58,6 +57,9 @@ SELECT = Key(
     "Mark the next action that has no arrow key.",
     {"tab": "select(1)", "shift+tab": "select(-1)"},
 )
+NEXT_MEASURE = Key(
+    "y", "curve", "What the curve shows: return, steps per episode, or error.", {"y": "measure"}, 7
+)
 DRIVING = (
     MOVE,
     TAKE,
@@ -76,19 +78,28 @@ DRIVING = (
         8,
     ),
     Key(
+        "A",
+        "",
+        "The automatic speed: slow at first, and slow again when something new is learned.",
+        {"A": "speed_auto"},
+        4,
+    ),
+    Key(
         "v",
         "view",
         "The next view of the world; V for the one before.",
         {"v": "view(1)", "V": "view(-1)"},
         3,
     ),
+    NEXT_MEASURE,
+    Key("b", "about", "Show or hide the description of this world.", {"b": "about"}, 8),
     Key("i", "inspect", "Inspect any state with the arrows, or click on it.", {"i": "inspect"}, 7),
     Key("z", "zoom", "Let the world fill the screen.", {"z": "zoom('world')"}, 8),
     Key(
         "1-6",
         "",
-        "Let that panel fill the screen.",
-        {str(number): f"zoom('{panel}')" for panel, number in NUMBERS.items()},
+        "Let the panel with that number fill the screen.",
+        {str(number): f"zoom_panel({number})" for number in range(1, 7)},
     ),
     Key("t", "", "Show or hide a bandit's true means.", {"t": "reveal"}),
     Key("o", "options", "Change options, keeping what was learned.", {"o": "options"}, 6),

@@ -11,12 +11,14 @@ LEAST = (80, 24)
 LARGE = (110, 32)  # from here, two small maps stand beside the world
 NARROW_SIDE, FEATURES_SIDE = 33, 41
 MAPS = ("first map", "second map")
+PANEL_ORDER = ("world", "here", *MAPS, "curve", "story")
 
 
 class Layout(NamedTuple):
     panels: dict[str, Rect]
     # What the options may cover without hiding the world: for their list, and for a note.
     spare: tuple[Rect, Rect]
+    numbered: tuple[str, ...] = ()  # the panels that there is room for, in order
 
 
 def _here_height(scene: Scene, large: bool) -> int:
@@ -42,10 +44,11 @@ def _beside(scene: Scene, area: Rect, large: bool) -> Layout:
     )
     left = width - side
     story = 6 if height < 26 else 7 if height < 34 else 9
-    column = height if large else height - story
+    tall_side = large or scene.summarising  # then the curve needs the room more than the words do
+    column = height if tall_side else height - story
     panels = {
         "world": Rect(0, top, left, height - story),
-        "story": Rect(0, top + height - story, left if large else width, story),
+        "story": Rect(0, top + height - story, left if tall_side else width, story),
     }
     y = 0
     if not scene.is_bandit:  # whose picture has the same numbers
@@ -57,7 +60,8 @@ def _beside(scene: Scene, area: Rect, large: bool) -> Layout:
             y += maps
     panels["curve"] = Rect(left, top + y, side, column - y)
     if not large:
-        return Layout(panels, (Rect(left, top, side, column), panels["story"]))
+        note = Rect(0, top + height - story, width, story)
+        return Layout(panels, (Rect(left, top, side, height - story), note))
     return Layout(
         panels,
         (Rect(left, top, side, column - story), Rect(left, top + column - story, side, story)),
@@ -78,11 +82,14 @@ def _beneath(scene: Scene, area: Rect, large: bool) -> Layout:
     if row:
         panels["here"] = Rect(0, y, here, row)
     if large:
-        told = max(72, width * 58 // 100)
+        told = max(72, width // 2)
         if row:
             panels |= _maps(scene, here, y, width - here, row)
-        panels["story"] = Rect(0, y + row, told, story)
-        panels["curve"] = Rect(told, y + row, width - told, story)
+        panels["curve"] = Rect(0, y + row, width - told, story)
+        panels["story"] = Rect(width - told, y + row, told, story)
+    elif scene.summarising:
+        panels["curve"] = Rect(here, y, width - here, row + story)
+        panels["story"] = Rect(0, y + row, here, story)
     else:
         if row:
             panels["curve"] = Rect(here, y, width - here, row)
@@ -119,4 +126,5 @@ def arrange(scene: Scene, width: int, height: int) -> Layout:
         layout = _beside(scene, area, large)
     else:
         layout = max(_beside(scene, area, large), _beneath(scene, area, large), key=detail)
+    layout = layout._replace(numbered=tuple(sorted(layout.panels, key=PANEL_ORDER.index)))
     return layout._replace(panels={scene.zoom: area}) if scene.zoom else layout

@@ -53,6 +53,7 @@ class Look:
     text: Ink
     dim: Ink
     faint: Ink  # on a coloured cell
+    behind: Ink  # what must not draw the eye
     strong: Ink
     accent: Ink
     badge: Ink
@@ -112,6 +113,7 @@ _COLOURS = {
     "text": ("#d9dde5", "color(253)", "white"),
     "dim": ("#8690a2", "color(245)", "white"),
     "faint": ("#c9d1dc", "color(252)", "white"),
+    "behind": ("#5d6677", "color(242)", "bright_black"),
     "white": ("#ffffff", "color(231)", "bright_white"),
     "accent": ("#ffd75f", "color(221)", "bright_yellow"),
     "border": ("#414857", "color(239)", "bright_black"),
@@ -144,6 +146,7 @@ def make_look(depth: str = "true", ascii: bool = False) -> Look:
         text=Ink(c["text"]),
         dim=Ink(c["dim"]),
         faint=Ink(c["faint"]),
+        behind=Ink(c["behind"]),
         strong=Ink(c["white"], bold=True),
         accent=Ink(c["accent"], bold=True),
         badge=Ink(c["paper"], c["accent"], bold=depth != "16", reverse=at is None),

@@ -12,7 +12,9 @@ from rlplay.tui.worker import Worker
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 100, 300, 1000, 10_000, 100_000, math.inf)
 USUAL_SPEED = 4.0
+AUTO = 0.0  # in place of a speed: the run sets its own
 COMPILE_FROM = 10_000  # steps a second
+COMPILE_FROM_IF_RISING = 300  # so that the compiler is done by the time it is needed
 SLICE_SECONDS = 0.005
 REST_SECONDS = 0.002  # a real sleep: after sleep(0), a key would wait for ten slices
 FRAME_SECONDS = 1 / 15
@@ -60,9 +62,22 @@ class Paced(Protocol):
         """It is about to be run fast."""
 
 
+class SelfPaced(Paced, Protocol):
+    @property
+    def speed(self) -> float: ...
+
+
 class Pacer:
-    def __init__(self, paced: Paced, redraw: Callable[[], object], speed: float) -> None:
-        self._paced = self._going = paced
+    def __init__(
+        self,
+        paced: Paced,
+        redraw: Callable[[], object],
+        speed: float,
+        auto: SelfPaced | None = None,
+    ) -> None:
+        """`auto` is run in place of `paced` while the speed is AUTO."""
+        self._paced, self._auto = paced, auto
+        self._instead: Paced | None = None
         self.speed = speed
         self.measured = 0.0  # steps a second
         self._redraw = redraw
@@ -79,7 +94,15 @@ class Pacer:
 
     @property
     def unlimited(self) -> bool:
-        return self.speed == math.inf
+        return self.present_speed == math.inf
+
+    @property
+    def is_auto(self) -> bool:
+        return self.speed == AUTO
+
+    @property
+    def present_speed(self) -> float:
+        return self._auto.speed if self._auto and self.is_auto else self.speed or USUAL_SPEED
 
     @property
     def compiling(self) -> bool:
@@ -88,8 +111,9 @@ class Pacer:
     def start(self, hurry: bool = False, instead: Paced | None = None) -> None:
         """`instead` is run in place of what it usually runs, until the next start."""
         self.pause()
-        self._going = instead or self._paced
-        self._task = asyncio.create_task(self._go(math.inf if hurry else self.speed))
+        self._instead = instead
+        auto = self._auto if self.is_auto and not hurry else None
+        self._task = asyncio.create_task(self._go(instead or auto or self._paced, hurry))
         self._task.add_done_callback(_raise_any_fault)
 
     def pause(self) -> None:
@@ -105,10 +129,13 @@ class Pacer:
         self._resting_until = time.perf_counter() + 0.01
 
     def shift(self, gears: int) -> None:
-        faster = [speed for speed in SPEEDS[::gears] if (speed - self.speed) * gears > 0]
-        self.speed = faster[0] if faster else self.speed
+        now = self.present_speed
+        self.set_speed(next((x for x in SPEEDS[::gears] if (x - now) * gears > 0), now))
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = speed
         if self.running:
-            self.start(instead=self._going)
+            self.start(instead=self._instead)
 
     async def _until_idle(self, worker: Worker) -> None:
         while worker.busy:
@@ -116,14 +143,16 @@ class Pacer:
             if worker.stalled:
                 self._redraw()
 
-    async def _go(self, speed: float) -> None:
-        clock, worker = time.perf_counter, self._going.worker
-        if speed >= COMPILE_FROM and not RATION.limited:  # no ration could hold the compiler
-            self._going.warm_up()
+    async def _go(self, going: Paced, hurry: bool) -> None:
+        clock, worker = time.perf_counter, going.worker
+        compile_from = COMPILE_FROM_IF_RISING if self.is_auto else COMPILE_FROM
+        speed = math.inf if hurry else self.present_speed
         owed, slice_steps, slices, more = 1.0, 1, 0, True
         counted_from, counted = clock(), 0
         drawn_at = last = -math.inf
         while more:
+            if speed >= compile_from and not RATION.limited:  # no ration could hold the compiler
+                going.warm_up()
             if RATION.limited:
                 await asyncio.sleep(RATION.owed)
             if (rest := self._resting_until - clock()) > 0:
@@ -137,11 +166,14 @@ class Pacer:
             last, steps = now, int(min(owed, slice_steps))
             if steps:
                 with RATION.spending():
-                    more = self._going.advance(steps)
+                    more = going.advance(steps)
                 await self._until_idle(worker)
                 more = more and not worker.fault
                 owed, counted, took = owed - steps, counted + steps, clock() - now
                 slice_steps = max(1, int(min(4 * slice_steps, steps * SLICE_SECONDS / took)))
+            before, speed = speed, math.inf if hurry else self.present_speed
+            if speed < before:  # something worth seeing has happened
+                owed, drawn_at = 0.0, -math.inf
             if now - counted_from > 0.5:
                 self.measured, counted_from, counted = counted / (now - counted_from), now, 0
             slices += 1
@@ -152,7 +184,8 @@ class Pacer:
             if owed < 1:
                 await asyncio.sleep(max((1 - owed) / speed, FRAME_SECONDS - (clock() - drawn_at)))
             else:  # the compiler needs the interpreter more than the run does
-                await asyncio.sleep(0.25 if self.compiling else REST_SECONDS)
+                rest = 4 * SLICE_SECONDS if self.is_auto else 0.25
+                await asyncio.sleep(rest if self.compiling else REST_SECONDS)
         self._task = None
         self._redraw()
 

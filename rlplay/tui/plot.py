@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rlplay.core.arrays import Bools, Floats
+from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.numbers import fit
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.look import Ink
@@ -10,7 +10,7 @@ from rlplay.tui.look import Ink
 _DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
 
-def _label(y: float, width: int = 5) -> str:
+def height_label(y: float, width: int = 5) -> str:
     return fit(y, width, 2 if abs(y) < 10 else 0)
 
 
@@ -22,7 +22,7 @@ class Plot:
     ) -> None:
         look = canvas.look
         self.low, self.high = (low, high) if high - low > 1e-9 * abs(high) else (high - 1, high)
-        top, bottom = labels or (_label(self.high), _label(self.low))
+        top, bottom = labels or (height_label(self.high), height_label(self.low))
         margin = max(canvas.measure(top), canvas.measure(bottom))
         for y in range(canvas.height):
             canvas.write(margin, y, [("│", look.border)])
@@ -60,7 +60,7 @@ class Plot:
     def ticks(self) -> None:
         """Name some heights between the ends."""
         for row in range(4, self.area.height - 2, 4):
-            text = _label(self.heights[row], self._margin.width)
+            text = height_label(self.heights[row], self._margin.width)
             self._margin.right(row, [(text, self.area.look.dim)])
 
     def level(self, y: float, ink: Ink) -> None:
@@ -70,8 +70,11 @@ class Plot:
 
     def dots(self, y: Floats, ink: Ink) -> None:
         """Evenly spaced points, less those beyond the axes."""
+        self.scatter(np.rint(np.linspace(0, self.columns - 1, len(y))).astype(int), y, ink)
+
+    def scatter(self, x: Ints, y: Floats, ink: Ink) -> None:
+        """x is a column."""
         lit = np.zeros(self._shape, bool)
-        x = np.rint(np.linspace(0, self.columns - 1, len(y))).astype(int)
         seen = (y >= self.low) & (y <= self.high)
         lit[self._rows(y[seen]).astype(int), x[seen]] = True
         self._draw(lit, ink, ".")

@@ -1,15 +1,21 @@
 """All that the panels draw: a run or a plan, and how the person is looking at it."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 
+import numpy as np
+
 from rlplay.agents.linear import Linear
 from rlplay.core.arrays import Bools, Floats
+from rlplay.core.mdp import evenly
 from rlplay.core.world import World
+from rlplay.experiments.monitor import Monitor
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session
+from rlplay.lab.trial import Trial
 from rlplay.tui.truth import Truth
 from rlplay.tui.worker import Worker
 from rlplay.worlds.bandit import Bandit
@@ -34,11 +40,17 @@ class Scene:
     fog: Bools | None = None  # the cells, or states, that the person has not seen
     present: bool = True  # whether the agent is drawn
     zoom: str | None = None
+    measure: str | None = None  # what the curve shows. None: what suits the level.
+    describing: bool = False  # the level's description is shown in place of the last step
+    summarising: bool = False  # steps go by too fast to read, so the milestones are shown
+    exploring: bool = True  # False in the scene of a trial
     wanted: Sequence[str] = ("story",)  # the panels to keep beside the world, if room is short
     # How a click acts. It is given the name of a playground action, and its arguments.
     act: Callable[..., object] = lambda name, *args: None
     on_news: Callable[[], object] = lambda: None  # from another thread
     _truth: Truth | None = field(default=None, init=False)
+    _monitor: Monitor | None = field(default=None, init=False)
+    _trial: tuple[Trial[Run], object] | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         self.worker = Worker(threaded=self.own or (self.large and isinstance(self.session, Plan)))
@@ -58,8 +70,43 @@ class Scene:
             self.worker.do(partial(session.sweep, steps))
             return not session.finished
         episodes = None if until is None else max(0, until - session.episodes)
-        self.worker.do(partial(session.advance, steps, episodes))
+        self.worker.do(partial(self.monitor.advance, steps, episodes))
         return until is None or session.episodes < until
+
+    @property
+    def monitor(self) -> Monitor:
+        if self._monitor is None:
+            assert self.run, "a planner has no learner to measure"
+            self._monitor = Monitor(self.run, self.on_news)
+        return self._monitor
+
+    @property
+    def _run_as_it_stands(self) -> object:
+        return self.session.steps, self.session.options
+
+    @property
+    def trial(self) -> Trial[Run] | None:
+        """The learner playing without exploring. Any change to the run ends that."""
+        if self._trial and self._trial[1] != self._run_as_it_stands:
+            self.end_trial()
+        return self._trial[0] if self._trial else None
+
+    def begin_trial(self, trial: Trial[Run]) -> None:
+        self._trial = trial, self._run_as_it_stands
+
+    def end_trial(self) -> None:
+        self._trial = None
+
+    @property
+    def acting(self) -> "Scene":
+        """The scene whose agent is drawn: this one, or else its trial's."""
+        if not (trial := self.trial):
+            return self
+        _ = self.truth  # so that the copy does not solve the world again
+        scene = copy(self)
+        scene.session, scene.exploring = trial.view, False
+        trial.view.last = trial.last
+        return scene
 
     @property
     def own(self) -> bool:
@@ -78,6 +125,12 @@ class Scene:
     def is_chase(self) -> bool:
         return isinstance(self.world, Chase)
 
+    def chances(self, s: int) -> Floats | None:
+        """How likely the agent is to take each action of s next."""
+        if self.run and not self.exploring:
+            return np.asarray(evenly(self.run.greedy(np.array([s])))[0, : self.world.choices[s]])
+        return self.run.chances(s) if self.run else None
+
     def clicker(self, name: str, *args: object) -> Callable[[int, int], object]:
         return lambda x, y: self.act(name, *args)
 
@@ -95,7 +148,11 @@ class Scene:
 
     @property
     def agent_at(self) -> int | None:
-        return self.run.s if self.run and self.present else None
+        if not (self.run and self.present):
+            return None
+        last = self.run.last
+        at_end = not self.exploring and last and last.step.done and self.world.has_model
+        return last.step.s2 if last and at_end else self.run.s
 
     @property
     def focus(self) -> int:
@@ -112,7 +169,8 @@ class Scene:
     def truth(self) -> Truth:
         level, policy, truth = self.session.level, self.fixed_policy, self._truth
         if truth is None or (truth.level, truth.policy) != (level, policy):
-            self.stop_solving()
+            if truth:
+                truth.job.unwanted = True
             self._truth = truth = Truth(level, policy, self.on_news)
         if truth.job.over.is_set():
             truth.job.result()  # a fault there must not pass unseen
@@ -125,6 +183,8 @@ class Scene:
     def stop_solving(self) -> None:
         if self._truth:
             self._truth.job.unwanted, self._truth = True, None
+        if self._monitor:
+            self._monitor.stop()
 
     @property
     def offered(self) -> list[int]:

@@ -68,7 +68,7 @@ def _legend(canvas: Canvas, series: Sequence[Series], best: float | None) -> lis
         for place, one in enumerate(series)
     ]
     if best is not None:
-        entries.append([("╌ best " + fit(best, 6), look.dim)])
+        entries.append([("╌ optimal average " + fit(best, 6), look.dim)])
     lines: list[list[Span]] = []
     for entry in entries:
         if lines and canvas.measure([*lines[-1], "   ", *entry]) <= canvas.width:

@@ -1,9 +1,11 @@
 """The lines above and below the panels."""
 
+import math
 from collections.abc import Iterator
 
 from rlplay.agents.options import STRATEGY_OF
 from rlplay.core.numbers import fit
+from rlplay.core.options import Rate
 from rlplay.lab.plan import Plan
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.look import Look
@@ -11,6 +13,18 @@ from rlplay.tui.pacer import Pacer
 from rlplay.tui.scene import Scene
 
 ALWAYS_SHOWN = ("alpha", "explore", "lambda", "planning_steps", "samples", *STRATEGY_OF)
+OPTION_WORDS = {  # in full, and where room is short
+    "alpha": ("learning rate α", "rate α"),
+    "epsilon": ("random moves ε", "random ε"),
+    "k": ("bonus size k", "bonus k"),
+    "c": ("bonus size c", "bonus c"),
+    "temperature": ("temperature τ", "temperature τ"),
+    "lambda": ("trace decay λ", "trace λ"),
+    "gamma": ("discount γ", "discount γ"),
+    "noise": ("chance of a slip", "slips"),
+    "exits": ("exits pay on", "exits pay on"),
+}
+MOST_ARROWS, SPEED_WIDTH = 4, 20
 STRATEGY_TITLES = {
     "greedy": "Greedy",
     "epsilon-greedy": "ε-greedy",
@@ -49,11 +63,18 @@ def paint_clock(bar: Canvas, counts: list[tuple[str, int]], running: bool) -> in
 
 
 def speed_words(look: Look, pacer: Pacer, unit: str) -> Line:
-    speed = f"{pacer.speed:,g} {unit}{'' if pacer.speed == 1 else 's'}/s"
+    keys, number = ("+- ", look.accent), pacer.present_speed
+    measured = fit(pacer.measured, 5, 0, sign=False)
+    if pacer.is_auto and not pacer.running:
+        return [keys, "auto speed"]
+    if pacer.is_auto:
+        number = pacer.measured if number > 2 * pacer.measured > 1000 else min(number, 1e9)
+        arrows = "▶" * min(MOST_ARROWS, 1 + int(math.log10(max(1, number)) / 1.3))
+        return [keys, (arrows, look.good), f" {fit(number, 4, 0, sign=False)} {unit}s/s"]
+    speed = f"{number:,g} {unit}{'' if number == 1 else 's'}/s"
     if pacer.unlimited:
-        measured = fit(pacer.measured, 5, 0, sign=False)
         speed = f"max: {measured} {unit}s/s" if pacer.running and pacer.measured else "speed max"
-    return [("compiling… " if pacer.compiling else "", look.dim), ("+- ", look.accent), speed]
+    return [("compiling… " if pacer.compiling else "", look.dim), keys, speed]
 
 
 def paint_status(bar: Canvas, scene: Scene, pacer: Pacer) -> bool:
@@ -73,22 +94,21 @@ def paint_status(bar: Canvas, scene: Scene, pacer: Pacer) -> bool:
     return seeded[-1] in left
 
 
-def _settings(scene: Scene, bar: Canvas) -> Iterator[Line]:
-    """The options that matter: the learner's, γ, and whatever is not as usual."""
+def _settings(scene: Scene, bar: Canvas, brief: bool) -> Iterator[Line]:
+    """The options that matter, each with words: the learner's, γ, and whatever is not as usual."""
     options = scene.session.options
     for option in scene.session.in_use:
-        value = options[option.name]
-        always = option.name in ALWAYS_SHOWN
-        if option.name == "explore" and value == "epsilon-greedy":
-            continue  # ε says so
-        if (
-            always
-            or (option.name == "gamma" and not scene.is_bandit)
-            or (option.name == "policy" and value)
-            or value != option.default
-        ):
-            name = "" if option.name == "explore" else option.label + " "
-            yield [(name, bar.look.dim), bar.shorten(option.show(value), 24) + "  "]
+        name, value = option.name, options[option.name]
+        if name == "explore" and value in STRATEGY_OF.values():
+            continue  # the strategy's own option says so
+        matters = name in ALWAYS_SHOWN or (name == "gamma" and not scene.is_bandit)
+        if not (matters or (name == "policy" and value) or value != option.default):
+            continue
+        shown = bar.shorten(option.show(value), 24)
+        if isinstance(option, Rate) and isinstance(value, str):
+            shown = "falling"  # the options give the formula
+        label = OPTION_WORDS[name][brief] if name in OPTION_WORDS else option.label
+        yield [(label + " ", bar.look.dim), shown + "  "]
 
 
 def paint_options(bar: Canvas, scene: Scene, pacer: Pacer, with_seed: bool) -> None:
@@ -96,8 +116,9 @@ def paint_options(bar: Canvas, scene: Scene, pacer: Pacer, with_seed: bool) -> N
     speed = speed_words(look, pacer, "step" if scene.run else "sweep")
     right: Line = [(f"{_seed(scene)}   " if with_seed else "", look.dim), *speed]
     bar.right(0, right)
-    x = bar.write(0, 0, [("o ", look.accent)])
-    for setting in _settings(scene, bar):
-        if x + bar.measure(setting) <= bar.width - bar.measure(right):
+    x, room = bar.write(0, 0, [("o ", look.accent)]), bar.width - bar.measure(right)
+    brief = x + sum(map(bar.measure, _settings(scene, bar, brief=False))) > bar.width - SPEED_WIDTH
+    for setting in _settings(scene, bar, brief):
+        if x + bar.measure(setting) <= room:
             x = bar.write(x, 0, setting)
     bar.part(0, 0, x, 1).on_click(scene.clicker("options"))

@@ -35,12 +35,12 @@ def _outcome(scene: Scene, plan: Plan, s: int) -> list[str]:
 def paint_bellman(canvas: Canvas, scene: Scene, plan: Plan) -> None:
     look, world, s, last = canvas.look, scene.world, scene.focus, plan.last
     if not plan.steps:
-        head = title(canvas, "story", plan.planner.title)
+        head = title(canvas, plan.planner.title)
         canvas.frame(head, [(plan.planner.rule, look.dim)]).inset(1).paragraph(
             0, plan.planner.about
         )
         return
-    head = title(canvas, "story", f"Sweep {plan.steps}: {plan.planner.rule}", f"Sweep {plan.steps}")
+    head = title(canvas, f"Sweep {plan.steps}: {plan.planner.rule}", f"Sweep {plan.steps}")
     footer = canvas.first_fit(
         ([(text, look.text)] for text in _outcome(scene, plan, s)), canvas.caption_width
     )

@@ -1,16 +1,41 @@
-"""The learning curve, with the best possible return marked; or how fast a plan is settling."""
+"""The learning curve, with the optimum marked; or how fast a plan is settling."""
 
 import numpy as np
 
 from rlplay.core.arrays import Floats
 from rlplay.core.numbers import fit, plural, short
-from rlplay.lab.ledger import LAST_RETURN
+from rlplay.experiments.monitor import Monitor
+from rlplay.lab.ledger import LAST_LENGTH, LAST_RETURN
 from rlplay.lab.plan import SETTLED, Plan
 from rlplay.lab.run import Run
 from rlplay.tui.canvas import Canvas, Line
+from rlplay.tui.panels.greedy_curve import paint_greedy_curve
 from rlplay.tui.panels.titles import title
 from rlplay.tui.plot import Plot
 from rlplay.tui.scene import Scene
+
+TITLES = {
+    "return": ("Return per episode",),
+    "length": ("Steps per episode",),
+    "error": ("Error in V (root mean square)", "Error in V"),
+}
+
+
+def measures(scene: Scene) -> list[str]:
+    has_error = scene.world.has_model and scene.monitor.possible and not scene.asked
+    return ["return"] + ["length"] * (not scene.is_bandit) + ["error"] * has_error
+
+
+def measure_of(scene: Scene) -> str:
+    """A fixed policy never gets better, so what is learned shows only in the error."""
+    usual = "error" if scene.fixed_policy else scene.session.level.measure
+    measure = scene.measure or ("return" if scene.taught else usual)
+    return measure if measure in measures(scene) else "return"
+
+
+def optimal_average(monitor: Monitor, measure: str) -> float | None:
+    best = monitor.optimum
+    return best and {"return": best.total, "length": best.length}.get(measure)
 
 
 def smoothed(y: Floats) -> tuple[Floats, int]:
@@ -21,9 +46,11 @@ def smoothed(y: Floats) -> tuple[Floats, int]:
     return np.asarray((totals[ends] - totals[starts]) / (ends - starts)), window
 
 
-def paint_returns(canvas: Canvas, run: Run, best: float | None, unit: str) -> None:
+def paint_returns(
+    canvas: Canvas, run: Run, best: float | None, unit: str, measure: str = "return"
+) -> None:
     """The plot alone. Its line is a running mean, since single episodes are mostly luck."""
-    look, returns = canvas.look, run.curve.returns
+    look, returns = canvas.look, run.curve.lengths if measure == "length" else run.curve.returns
     mean, window = smoothed(returns)
     few = len(returns) <= 2 * canvas.width
     # A disastrous start would flatten all that follows.
@@ -51,35 +78,96 @@ def paint_returns(canvas: Canvas, run: Run, best: float | None, unit: str) -> No
         strip.right(0, [(last, look.dim)])
 
 
-def _paint_learning(canvas: Canvas, scene: Scene, run: Run) -> None:
-    look, unit = canvas.look, "pull" if scene.is_bandit else "episode"
-    best = scene.truth.best_return if scene.revealed or not scene.is_bandit else None
-    last: Line = (
-        [("last ", look.dim), (fit(run.rig.ledger.sums[LAST_RETURN], 6) + "  ", look.text)]
-        if run.episodes
-        else []
-    )
+def _frame(canvas: Canvas, scene: Scene, measure: str, footers: list[Line]) -> Canvas:
+    look = canvas.look
+    wordings = ("Reward per pull",) if scene.is_bandit and measure == "return" else TITLES[measure]
+    head = title(canvas, *wordings)
+    hints: list[Line] = [
+        [*head, ("  y", look.accent), (words, look.dim)] for words in (" changes", "")
+    ]
+    head = list(canvas.first_fit([*hints, head], canvas.caption_width))
+    return canvas.frame(head, canvas.first_fit(footers, canvas.caption_width)).inset(1)
+
+
+def _paint_episodes(canvas: Canvas, scene: Scene, run: Run, measure: str) -> None:
+    look, unit, ledger = canvas.look, "pull" if scene.is_bandit else "episode", run.rig.ledger
+    hidden = measure == "length" or (scene.is_bandit and not scene.revealed)
+    best = None if hidden else scene.truth.best_return
+    number = fit(ledger.sums[LAST_RETURN], 6)
+    if measure == "length":
+        number = f"{ledger.clock[LAST_LENGTH]:,}"
+    last: Line = [("last ", look.dim), (number + "  ", look.text)] if run.episodes else []
     footers: list[Line] = [last]
     if best is not None:
-        mark, number = ("╌ ", look.accent), (fit(best, 6), look.text)
-        long, brief = ([mark, (words, look.dim), number] for words in ("best possible ", "best "))
-        footers = [[*last, *long], long, brief]
-    head = title(canvas, "curve", f"{'Reward' if scene.is_bandit else 'Return'} per {unit}")
-    inner = canvas.frame(head, canvas.first_fit(footers, canvas.caption_width)).inset(1)
+        mark: Line = [("╌ ", look.accent), ("best average ", look.dim), fit(best, 6)]
+        footers = [[*last, *mark], mark]
+    inner = _frame(canvas, scene, measure, footers)
     if run.episodes:
-        paint_returns(inner, run, best, unit)
+        paint_returns(inner, run, best, unit, measure)
     else:
-        what = "what it paid" if scene.is_bandit else "the sum of its rewards"
-        inner.paragraph(
-            (inner.height - 2) // 2, [(f"Each {unit} adds a point here: {what}.", look.dim)]
-        )
+        what = "the sum of its rewards" if measure == "return" else "how many steps it took"
+        words = f"Each {unit} adds a point here: {'what it paid' if scene.is_bandit else what}."
+        inner.paragraph((inner.height - 2) // 2, [(words, look.dim)])
+
+
+def _legend(
+    canvas: Canvas, scene: Scene, measure: str, now: float, best: float | None
+) -> list[Line]:
+    """The entries for the line, the optimum and the dots."""
+    look = canvas.look
+
+    def number(x: float) -> str:
+        return fit(x, 6, 2 if abs(x) < 10 else 1 if abs(x) < 100 else 0, measure == "return")
+
+    name = "its policy" if scene.fixed_policy else "without exploring"
+    if measure == "error":
+        return [[("━ ", look.good), ("error now ", look.dim), short(now, 2)]]
+    entries: list[Line] = [[("━ ", look.good), (f"{name} ", look.dim), number(now)]]
+    if best is not None:
+        entries.append([("╌ ", look.accent), ("optimal average ", look.dim), number(best)])
+    return [*entries, [(f"· each {'pull' if scene.is_bandit else 'episode'}", look.dim)]]
+
+
+def _paint_greedy(canvas: Canvas, scene: Scene, run: Run, measure: str) -> None:
+    steps, line = scene.monitor.series(measure)
+    hidden = scene.is_bandit and not (scene.revealed or scene.summarising)
+    best = None if hidden else optimal_average(scene.monitor, measure)
+    first, *others = _legend(canvas, scene, measure, float(line[-1]), best)
+    # As many entries as fit go on the border. If the optimum's does not, the first moves inside.
+    joined = [[span for entry in others[:n] for span in ("  ", *entry)] for n in (2, 1)]
+    footers: list[Line] = [[*first, *rest] for rest in joined]
+    crowded = not canvas.first_fit(footers, canvas.caption_width)
+    inner = _frame(canvas, scene, measure, [rest[1:] for rest in joined] if crowded else footers)
+    if crowded:
+        inner.write(0, 0, inner.first_fit([first, first[:-1]]))
+        inner = inner.part(0, 1, inner.width, inner.height)
+    if run.steps:
+        paint_greedy_curve(inner, run, steps, line, measure, best)
+    else:
+        words = "The curve will show how this changes as it learns."
+        inner.paragraph((inner.height - 2) // 2, [(words, canvas.look.dim)])
+
+
+def _paint_learning(canvas: Canvas, scene: Scene, run: Run) -> None:
+    measure = measure_of(scene)
+    # A lesson speaks of the episodes themselves. On a bandit, the line would show a true mean.
+    plain = scene.taught or (scene.is_bandit and run.played and not scene.revealed)
+    if (measure == "error" or not plain) and not scene.worker.busy:
+        scene.monitor.update()
+    if (measure == "error" or not plain) and len(scene.monitor.series(measure)[0]):
+        _paint_greedy(canvas, scene, run, measure)
+    elif measure == "error":
+        words = scene.truth.problem or "Solving the true MDP…"
+        _frame(canvas, scene, measure, []).paragraph(0, [(words, canvas.look.dim)])
+    else:
+        _paint_episodes(canvas, scene, run, measure)
 
 
 def _paint_settling(canvas: Canvas, plan: Plan) -> None:
     look, changes = canvas.look, np.array(plan.changes)
     state = f"settled in {plural(plan.steps, 'sweep')}" if plan.settled else ""
     last = f"last {short(changes[-1])}" if plan.steps and not state else state
-    head = title(canvas, "curve", "Largest change per sweep, log scale", "Largest change (log)")
+    head = title(canvas, "Largest change per sweep, log scale", "Largest change (log)")
     inner = canvas.frame(head, [(last, look.text)] if last else ()).inset(1)
     if not plan.steps:
         inner.paragraph(

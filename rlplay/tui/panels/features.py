@@ -24,7 +24,7 @@ def paint_features(canvas: Canvas, scene: Scene, run: Run, linear: Linear) -> No
     actions, reflex = range(len(world.actions(s))), "q" not in run.readouts
     w = "θ" if reflex else "w"
     head = title(
-        canvas, "here", f"Features at {world.name(s)}: {w}, and {w}·f", f"{w}·f at {world.name(s)}"
+        canvas, f"Features at {world.name(s)}: {w}, and {w}·f", f"{w}·f at {world.name(s)}"
     )
     inner = canvas.frame(head, [("f", look.accent), (" switches features", look.dim)]).inset(1)
     if not actions:

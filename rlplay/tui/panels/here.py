@@ -47,9 +47,9 @@ def _forecast(run: Run, s: int, chances: Floats) -> str:
         return "All tie, so it picks at random."
     if explore == "softmax":
         return f"Q prefers {_some(best)}; the higher Q, the likelier."
-    return f"Q prefers {_some(best)}" + (
-        ", unless ε strikes." if explore == "epsilon-greedy" else "."
-    )
+    if explore == "epsilon-greedy" and (epsilon := chances.min() * len(chances)):
+        return f"It usually takes {_some(best)}. {percent(epsilon)} of its moves are random."
+    return f"Q prefers {_some(best)}."
 
 
 def _columns(scene: Scene, s: int, actions: range, width: int) -> list[Column]:
@@ -77,7 +77,7 @@ def _columns(scene: Scene, s: int, actions: range, width: int) -> list[Column]:
             )
         if name == "bonus":
             columns.append(Column("Q+bonus", cells(numbers["q"] + numbers[name], Scale.SIGNED), 2))
-    if scene.run and (chances := scene.run.chances(s)) is not None:
+    if (chances := scene.chances(s)) is not None:
         columns.append(Column("next", [percent(chance) for chance in chances[actions]], 3))
     inspected = scene.cursor is not None or not scene.run
     if inspected and "q" in readouts and scene.truth.q is not None and not scene.asked:
@@ -100,20 +100,17 @@ def paint_here(canvas: Canvas, scene: Scene) -> None:
         paint_features(canvas, scene, run, scene.linear)
         return
     word = "Here" if run and scene.cursor is None else "Inspecting"
-    described = (
-        canvas.first_fit([[(world.describe(s), look.dim)]], canvas.caption_width)
-        if world.describe(s)
-        else ()
-    )
-    inner = canvas.frame(title(canvas, "here", f"{word}: {world.name(s)}"), described).inset(1)
+    note = world.describe(s) or ("N: times tried" if "visits" in scene.session.readouts else "")
+    described = canvas.first_fit([[(note, look.dim)]], canvas.caption_width) if note else ()
+    inner = canvas.frame(title(canvas, f"{word}: {world.name(s)}"), described).inset(1)
     count = len(world.actions(s))
     if not count:
         inner.paragraph(0, "A terminal state: it has no actions, and is worth 0.")
         return
-    chances = run.chances(s) if run else None
+    chances = scene.chances(s)
     words = _summary(scene, s, inner)
     if run and chances is not None and scene.cursor is None and not scene.fixed_policy:
-        words = [_forecast(run, s, chances)]
+        words = [_forecast(run, s, chances) if scene.exploring else "It takes its best action."]
     below = min(2, len(inner.wrap(words)), max(0, inner.height - 1 - min(count, 4)))
     selected = scene.selected if s == scene.agent_at else None
     below = (

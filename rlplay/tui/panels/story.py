@@ -13,7 +13,7 @@ from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.panels.bellman import paint_bellman
-from rlplay.tui.panels.titles import title
+from rlplay.tui.panels.titles import about_hint, title
 from rlplay.tui.scene import Scene
 from rlplay.tui.views import signed
 
@@ -36,7 +36,7 @@ def _why(run: Run, moment: Moment) -> tuple[str, str]:
             "random",
             f"it explored, as it does with chance ε = {number}, and drew {name}.",
         ),
-        Why.BONUS: ("bonus", f"{name} led only thanks to its bonus: {q} + {number}."),
+        Why.BONUS: ("bonus", f"it chose {name} to explore: Q {q} + bonus {number}."),
         Why.UNTRIED: ("bonus", f"{name} had never been tried here, so its bonus was {number}."),
         Why.SOFTMAX: ("softmax", f"{name} was drawn, with chance {percent(choice.number)}."),
         Why.OWN: ("agent", f"your act returned {name}."),
@@ -124,21 +124,25 @@ def _paint_weights(canvas: Canvas, run: Run, updates: list[Update]) -> None:
         canvas.paragraph(len(lines), words)
 
 
+def _paint_about(canvas: Canvas, scene: Scene, footer: Line) -> None:
+    session = scene.session
+    agent = session.planner if isinstance(session, Plan) else session.settings.learner
+    inner = canvas.frame(title(canvas, "About this world"), footer).inset(1)
+    plain = "This level has no description. Each step is explained here, with its update."
+    below = inner.paragraph(0, session.level.about or plain)
+    words = f"{agent.title}: {agent.about}"
+    if inner.height - below > len(inner.wrap(words)) and not scene.taught:
+        inner.paragraph(below + 1, [(words, canvas.look.dim)])
+
+
 def _paint_last_step(canvas: Canvas, scene: Scene, run: Run) -> None:
     look, learner, moment = canvas.look, run.settings.learner, run.last
     ink = look.bad if scene.truth.problem else look.dim
     remark = canvas.first_fit(([(text, ink)] for text in _remark(scene, run)), canvas.caption_width)
     if moment is None:
-        inner = canvas.frame(title(canvas, "story", "About this world"), remark).inset(1)
-        about = (
-            run.level.about or "Each step will be explained here, with the update that it causes."
-        )
-        below = inner.paragraph(0, about)
-        words = f"{learner.title}: {learner.about}"
-        if inner.height - below > len(inner.wrap(words)) and not scene.taught:
-            inner.paragraph(below + 1, [(words, look.dim)])
+        _paint_about(canvas, scene, remark)
         return
-    inner = canvas.frame(title(canvas, "story", "Last step"), remark).inset(1)
+    inner = canvas.frame(title(canvas, "Last step"), remark or about_hint(look)).inset(1)
     word, reason = _why(run, moment)
     y = inner.part(0, 0, inner.width, max(1, inner.height - 3)).paragraph(
         0, _happened(inner, scene, run, moment)
@@ -165,9 +169,7 @@ def _paint_last_step(canvas: Canvas, scene: Scene, run: Run) -> None:
 
 def _paint_updates(canvas: Canvas, run: Run, s: int) -> None:
     look, name = canvas.look, run.world.name(s)
-    head = title(
-        canvas, "story", f"The latest update to each number of {name}", f"Updates to {name}"
-    )
+    head = title(canvas, f"The latest update to each number of {name}", f"Updates to {name}")
     inner = canvas.frame(head, [("arrows look around · esc goes back", look.dim)]).inset(1)
     latest = updates_of(run.rig.journal, s)[: inner.height]
     if not latest:
@@ -186,9 +188,11 @@ def paint_story(canvas: Canvas, scene: Scene) -> None:
     session = scene.session
     if scene.worker.fault:
         mend = "u loads your file again" if scene.own else "o changes options · R starts again"
-        head = title(canvas, "story", "The run has stopped")
+        head = title(canvas, "The run has stopped")
         inner = canvas.frame(head, [(mend, canvas.look.accent)], canvas.look.bad).inset(1)
         inner.lines(0, scene.worker.fault, canvas.look.text)
+    elif scene.describing:
+        _paint_about(canvas, scene, [("b", canvas.look.accent), (" goes back", canvas.look.dim)])
     elif isinstance(session, Plan):
         paint_bellman(canvas, scene, session)
     elif scene.cursor is not None:

@@ -1,13 +1,20 @@
-"""Panels are numbered, and the digit zooms in on one."""
+"""What stands on a panel's border."""
 
 from rlplay.tui.canvas import Canvas, Span
+from rlplay.tui.look import Look
 
-NUMBERS = {"world": 1, "here": 2, "first map": 3, "second map": 4, "curve": 5, "story": 6}
 
-
-def title(canvas: Canvas, panel: str, *wordings: str) -> list[Span]:
-    """The first wording that fits the panel's top border."""
+def title(canvas: Canvas, *wordings: str) -> list[Span]:
+    """The first wording that fits the top border, after room for the panel's number."""
     room = canvas.caption_width - 2
     text = next((text for text in wordings if canvas.measure(text) <= room), None)
     text = canvas.shorten(wordings[-1], room) if text is None else text
-    return [(f"{NUMBERS[panel]} ", canvas.look.dim), (text, canvas.look.text._replace(bold=True))]
+    return ["  ", (text, canvas.look.text._replace(bold=True))]
+
+
+def paint_number(canvas: Canvas, number: int) -> None:
+    canvas.write(3, 0, [(str(number), canvas.look.dim)])
+
+
+def about_hint(look: Look) -> list[Span]:
+    return [("b", look.accent), (" about this world", look.dim)]

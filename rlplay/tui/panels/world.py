@@ -106,7 +106,7 @@ def paint_view(
 def paint_world(canvas: Canvas, scene: Scene) -> None:
     look, names = canvas.look, view_names(scene)
     view = current_view(scene, canvas.width, canvas.height)
-    head = title(canvas, "world", "Arms" if scene.is_bandit else "World")
+    head = title(canvas, "Arms" if scene.is_bandit else "World")
     canvas.frame(head)
 
     # As many tabs as fit, from the one that is open.
@@ -131,5 +131,5 @@ def paint_map(canvas: Canvas, scene: Scene, panel: str) -> None:
     name = label(view).capitalize()
     name = name if scene.zoom and view == "bonus" else TITLES.get(view, name)
     where = f": {scene.world.name(scene.focus)}" if view == "model" and not scene.zoom else ""
-    canvas.frame(title(canvas, panel, name + where))
+    canvas.frame(title(canvas, name + where))
     paint_view(canvas, scene, view, small=scene.zoom is None)

@@ -66,7 +66,7 @@ def _paint_bar(bar: Canvas, zero: float, q: float, top: float) -> None:
 
 
 def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
-    look, world, run = canvas.look, scene.world, scene.run
+    look, world = canvas.look, scene.world
     means, names = true_means(scene), world.actions(0)
     q, bonus, pulls = (_estimates(scene, name) for name in ("q", "bonus", "visits"))
     q = _estimates(scene, "probabilities") if q is None else q
@@ -93,7 +93,7 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
                 else show(x, scale, across - 1)
                 for x in numbers[arms]
             ]
-    if run and (chances := run.chances(0)) is not None:
+    if (chances := scene.chances(0)) is not None:
         table["next"] = [percent(chance) for chance in chances[arms]]
     plot = canvas.part(0, 0, canvas.width, max(1, canvas.height - len(table) - 1))
 

@@ -12,13 +12,16 @@ from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session, restarted
 from rlplay.tui import guide, keys, layout
+from rlplay.tui.auto_pace import AutoPace
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import Key
-from rlplay.tui.pacer import Pacer
+from rlplay.tui.pacer import AUTO, Pacer
 from rlplay.tui.panels.bars import paint_options, paint_status
-from rlplay.tui.panels.curve import paint_curve
+from rlplay.tui.panels.curve import measure_of, measures, paint_curve
 from rlplay.tui.panels.here import paint_here
+from rlplay.tui.panels.learning import paint_learning
 from rlplay.tui.panels.story import paint_story
+from rlplay.tui.panels.titles import paint_number
 from rlplay.tui.panels.world import current_view, map_views, paint_map, paint_world
 from rlplay.tui.pictures import picture_of
 from rlplay.tui.scene import Scene
@@ -36,8 +39,6 @@ PANELS: dict[str, Callable[[Canvas, Scene], None]] = {
     "here": paint_here,
     "first map": partial(paint_map, panel="first map"),
     "second map": partial(paint_map, panel="second map"),
-    "curve": paint_curve,
-    "story": paint_story,
 }
 
 
@@ -51,7 +52,8 @@ class Bench(Live):
 
     def _open(self, session: Session, speed: float) -> None:
         self.scene = Scene(session, act=self._act, on_news=self._host.redraw_from_thread)
-        self.pacer = Pacer(self.scene, self._host.redraw, speed)
+        self.auto_pace = AutoPace(self.scene)
+        self.pacer = Pacer(self.scene, self._host.redraw, speed, self.auto_pace)
 
     def _act(self, name: str, *args: object) -> None:
         getattr(self, f"action_{name}")(*args)
@@ -106,19 +108,38 @@ class Bench(Live):
 
     def paint(self, canvas: Canvas) -> None:
         self._room = canvas.width, canvas.height
-        scene, panels = self.scene, layout.arrange(self.scene, *self._room).panels
+        scene, pace = self.scene, self.auto_pace
+        automatic = self.pacer.is_auto and self.pacer.running
+        scene.summarising = bool(scene.trial) or (automatic and pace.is_past_reading)
+        scene.summarising &= not scene.describing
+        panels, _, numbered = layout.arrange(scene, *self._room)
         seed_shown = paint_status(canvas.part(1, 0, canvas.width - 2, 1), scene, self.pacer)
         for name, rect in panels.items():
-            PANELS[name](canvas.part(*rect), scene)
+            self._paint_panel(canvas.part(*rect), name)
+            if name in numbered:
+                paint_number(canvas.part(*rect), numbered.index(name) + 1)
         bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
         working = "Your agent is thinking…" if scene.own else "Sweeping…"
-        if notice := self.notice or working * scene.worker.stalled:
+        news = pace.news if automatic and not (scene.summarising and "story" in panels) else ""
+        if notice := self.notice or working * scene.worker.stalled or news:
             bar.paragraph(0, [(notice, canvas.look.accent)])
         else:
             paint_options(bar, scene, self.pacer, with_seed=not seed_shown)
 
+    def _paint_panel(self, canvas: Canvas, name: str) -> None:
+        scene = self.scene
+        asked_for = scene.worker.fault or scene.cursor is not None
+        if name == "curve":
+            paint_curve(canvas, scene)
+        elif name == "story" and scene.run and scene.summarising and not asked_for:
+            paint_learning(canvas, scene, scene.run, self.auto_pace)
+        elif name == "story":
+            paint_story(canvas, scene)
+        else:
+            PANELS[name](canvas, scene.acting)
+
     def footer_keys(self) -> tuple[Key, ...]:
-        return guide.footer(self.KEYS, self.scene, self.pacer.running)
+        return guide.footer(self.KEYS, self.scene, self.pacer.running, not self.pacer.is_auto)
 
     def _learner_only(self, otherwise: str) -> Run | None:
         if not self.scene.run:
@@ -171,6 +192,27 @@ class Bench(Live):
         elif not self._plan_is_over():
             self.scene.until_episode = None
             self.pacer.start()
+
+    def action_speed(self, gears: int) -> None:
+        super().action_speed(gears)
+        self.scene.end_trial()
+
+    def action_speed_auto(self) -> None:
+        if self.pacer.is_auto:
+            self.notice = "The speed is automatic already. + and - let you set it."
+        self.scene.until_episode = None
+        self.pacer.set_speed(AUTO)
+
+    def action_measure(self) -> None:
+        scene = self.scene
+        if self._learner_only("A planner has only the one curve."):
+            names = measures(scene)
+            scene.measure = names[(names.index(measure_of(scene)) + 1) % len(names)]
+
+    def action_about(self) -> None:
+        self.scene.describing = not self.scene.describing
+        if "story" not in layout.arrange(self.scene, *self._room).panels:
+            self.scene.describing, self.scene.zoom = True, "story"
 
     def action_step(self) -> None:
         self.pacer.pause()
@@ -231,6 +273,11 @@ class Bench(Live):
         elif self._learner_only("The arrows already inspect: a planner has no agent to move."):
             self.action_look(self.scene.focus)
 
+    def action_zoom_panel(self, number: int) -> None:
+        """A number beyond those on the screen means what it does on a large screen."""
+        numbered = layout.arrange(self.scene, *self._room).numbered
+        self.action_zoom((numbered if number <= len(numbered) else layout.PANEL_ORDER)[number - 1])
+
     def action_zoom(self, panel: str) -> None:
         if panel in layout.MAPS[len(map_views(self.scene)) :]:
             self.notice = "This world has no such panel."
@@ -251,6 +298,8 @@ class Bench(Live):
     def action_escape(self) -> None:
         if self.scene.zoom:
             self.scene.zoom = None
+        elif self.scene.describing:
+            self.scene.describing = False
         elif self.scene.cursor is not None:
             self.scene.cursor = None
         else:
@@ -258,6 +307,7 @@ class Bench(Live):
 
     def action_restart(self) -> None:
         if run := self._learner_only("A planner has no episodes. Press R to start from zero."):
+            self.scene.end_trial()
             self.scene.worker.do(run.restart_episode)
             self.notice = "Back at the start. What was learned is kept."
 

@@ -66,7 +66,7 @@ class Painting(Workplace[Session | None]):
     def paint(self, canvas: Canvas) -> None:
         look, scene, easel = canvas.look, self.scene, self.easel
         scene.cursor = self.cell
-        panels, (palette, note) = layout.arrange(scene, canvas.width, canvas.height)
+        panels, (palette, note), _ = layout.arrange(scene, canvas.width, canvas.height)
         world = panels["world"]
         if note.x >= world.width:  # nothing stands under it
             world = world._replace(height=note.y + note.height - world.y)

@@ -27,7 +27,8 @@ from rlplay.tui.terminal import CanvasApp
 WIDEST = 124  # longer lines are hard to read
 RUN_SECONDS = 5  # what a stretch of steps takes to watch, unless the page gives a speed
 CATCH_UP_SECONDS = 0.05  # before it goes on in the background
-LOOKING = ("view", "inspect", "zoom", "speed", "reveal", "escape")  # these leave the run as it is
+# These leave the run as it is.
+LOOKING = ("view", "inspect", "zoom", "speed(", "reveal", "escape", "measure", "about")
 
 
 class LessonScreen(Sheet[bool]):

@@ -28,7 +28,7 @@ class Live(Workplace[None]):
         self.pacer.toggle()
 
     def action_speed(self, gears: int) -> None:
-        speed = self.pacer.speed
+        speed = self.pacer.present_speed
         self.pacer.shift(gears)
         if self.pacer.speed == speed:
             self.notice = (

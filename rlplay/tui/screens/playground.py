@@ -8,6 +8,8 @@ from typing import Any
 from rlplay.lab.files import unused_name
 from rlplay.lab.session import Session, recipe
 from rlplay.tui import guide, keys
+from rlplay.tui.auto_pace import Training
+from rlplay.tui.pacer import AUTO
 from rlplay.tui.screens.bench import Bench
 from rlplay.tui.screens.menu import Menu
 from rlplay.tui.screens.pickers import AgentPicker, WorldPicker
@@ -31,6 +33,11 @@ class Playground(Bench):
         if self._starts_running:
             self.notice = ""
             self.pacer.start()
+
+    def train_first(self, training: Training) -> None:
+        """Then the learner plays, at the speed that was chosen."""
+        self.auto_pace.training, self.auto_pace.chosen_speed = training, self.pacer.speed
+        self.pacer.speed = AUTO
 
     def action_menu(self) -> None:
         self.notice = ""

@@ -5,22 +5,27 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
+from rlplay.core.arrays import Floats, Ints
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import fit
 from rlplay.course.lessons.outlook import Outlook
 from rlplay.experiments.compare import compare
 from rlplay.experiments.comparison import Comparison
+from rlplay.experiments.milestones import usual_steps
 from rlplay.experiments.race import MOST_RACERS, Race
 from rlplay.lab.ledger import REWARDED
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session, recipe, spec
 from rlplay.tui import keys
+from rlplay.tui.auto_pace import rising_speed
 from rlplay.tui.canvas import Canvas, Line, Rect
 from rlplay.tui.keys import Key
 from rlplay.tui.pacer import RATION, Pacer
 from rlplay.tui.panels.bands import Series, letter, paint_bands, series_ink
 from rlplay.tui.panels.bars import paint_clock, speed_words
-from rlplay.tui.panels.curve import smoothed
+from rlplay.tui.panels.curve import TITLES, measure_of, measures, optimal_average, smoothed
 from rlplay.tui.panels.world import paint_view
 from rlplay.tui.pictures import picture_of
 from rlplay.tui.pictures.geometry import Detail
@@ -40,7 +45,8 @@ LEAST_PLOT_HEIGHT = 8
 class Bands:
     """The same race over many seeds, run in the background."""
 
-    def __init__(self, race: Race, host: CanvasApp) -> None:
+    def __init__(self, race: Race, measure: str, host: CanvasApp) -> None:
+        self.measure = measure
         self.found: Comparison | None = None
         self.note = f"running {SEEDS} seeds…"
         self.cancel = threading.Event()
@@ -56,7 +62,7 @@ class Bands:
         try:
             self.found = compare(
                 race.level, race.agents, seeds=SEEDS, episodes=episodes, seed=race.seed, workers=1,
-                progress=progress, cancel=self.cancel, **flags,
+                measure=self.measure, progress=progress, cancel=self.cancel, **flags,
             )  # fmt: skip
             self.note = f"bands: the mean of {SEEDS} seeds, with its 95% interval"
         except (InputError, OSError) as error:
@@ -72,6 +78,7 @@ class RaceScreen(Live):
         Key("+-", "", "", {"plus,equals_sign": "speed(1)", "minus,underscore": "speed(-1)"}),
         Key("b", f"{SEEDS} seeds", "", {"b": "bands"}),
         Key("v", "view", "", {"v": "view(1)", "V": "view(-1)"}, 1),
+        keys.NEXT_MEASURE._replace(rank=1),
         Key("a", "add", "", {"a": "add"}, 1),
         Key("R", "again", "", {"R": "again"}, 2),
         Key("esc", "playground", "", {"escape": "dismiss"}),
@@ -84,7 +91,7 @@ class RaceScreen(Live):
         self._host = host
         self._chosen_view: str | None = None
         self.bands: Bands | None = None
-        self.pacer = Pacer(self, host.redraw, speed)
+        self.pacer = Pacer(self, host.redraw, speed, auto=self)
         self._enter(race)
 
     def _enter(self, race: Race) -> None:
@@ -108,6 +115,7 @@ class RaceScreen(Live):
 
     def look_as(self, outlook: Outlook, panels: Sequence[str]) -> None:
         self._chosen_view = outlook.view or self._chosen_view
+        self.scenes[0].taught = True
 
     @property
     def view(self) -> str:
@@ -119,13 +127,38 @@ class RaceScreen(Live):
     def large(self) -> bool:
         return self.scenes[0].large
 
+    @property
+    def speed(self) -> float:
+        return rising_speed(self.race.steps, usual_steps(self.race.runs[0]))
+
     def warm_up(self) -> None:
         for run in self.race.runs:
             run.warm_up()
 
     def advance(self, steps: int) -> bool:
-        self.worker.do(partial(self.race.advance, steps))
+        self.worker.do(partial(self._advance, steps))
         return True
+
+    def _advance(self, steps: int) -> None:
+        while steps:
+            stride = min(scene.monitor.steps_to_next(steps) for scene in self.scenes)
+            self.race.advance(stride)
+            steps -= stride
+            for scene in self.scenes:
+                scene.monitor.update()
+
+    @property
+    def measure(self) -> str:
+        return measure_of(self.scenes[0])
+
+    def _live_curve(self, scene: Scene, run: Run) -> tuple[Ints, Floats]:
+        if self.measure == "error":
+            episodes, errors = scene.monitor.series("error", x="episode")
+            return np.maximum(episodes, 1), errors
+        curve = run.curve
+        return curve.episodes, smoothed(
+            curve.lengths if self.measure == "length" else curve.returns
+        )[0]
 
     def _lanes(self, width: int, height: int) -> list[Rect]:
         """In one row or two, whichever shows more of the world."""
@@ -149,9 +182,15 @@ class RaceScreen(Live):
         look, run, scene = canvas.look, self.race.runs[place], self.scenes[place]
         name = canvas.shorten(self.race.entrants[place].label, canvas.caption_width - 2)
         ink = series_ink(look, place)._replace(bold=True)
-        recent = run.curve.returns[-RECENT:]
-        mean = fit(float(recent.mean()), 6) if len(recent) else "none yet"
-        words = (f"episode {run.episodes + 1:,} · recent return ", "recent return ", "return ", "")
+        what = "steps" if self.measure == "length" else "return"
+        recent = (run.curve.lengths if what == "steps" else run.curve.returns)[-RECENT:]
+        mean = fit(float(recent.mean()), 6, sign=what == "return") if len(recent) else "none yet"
+        words = (
+            f"episode {run.episodes + 1:,} · recent {what} ",
+            f"recent {what} ",
+            f"{what} ",
+            "",
+        )
         footers: list[Line] = [[(text, look.dim), (mean, ink)] for text in words]
         canvas.frame(
             [(f"{letter(place)} {name}", ink)], canvas.first_fit(footers, canvas.caption_width)
@@ -160,7 +199,7 @@ class RaceScreen(Live):
         paint_view(canvas, scene, self.view if self.view in names else names[0], legend=False)
 
     def paint(self, canvas: Canvas) -> None:
-        look, race = canvas.look, self.race
+        look, race, measure = canvas.look, self.race, self.measure
         bar = canvas.part(1, 0, canvas.width - 2, 1)
         room = paint_clock(bar, [("step", race.steps)], self.pacer.running)
         title = bar.shorten(race.level.title, room - 22)
@@ -178,22 +217,22 @@ class RaceScreen(Live):
         box = canvas.part(0, top, canvas.width, 1 + area - top)
         note = box.shorten(self.bands.note if self.bands else "", box.caption_width)
         inner = box.frame(
-            [("Return per episode, as a running mean", look.strong)],
+            [(TITLES[measure][0] + ", as a running mean" * (measure != "error"), look.strong)],
             [(note, look.dim)] if note else (),
         ).inset(1)
         found = self.bands.found if self.bands else None
         series = [
             Series(
                 entrant.label,
-                found.agents[i] if found else None,
-                (run.curve.episodes, smoothed(run.curve.returns)[0]),
+                found.agents[i].band(measure) if found else None,
+                self._live_curve(self.scenes[i], run),
             )
             for i, (entrant, run) in enumerate(zip(race.entrants, race.runs, strict=True))
         ]
         if self.worker.fault:
             inner.lines(0, self.worker.fault, look.bad)
         elif found or any(run.episodes for run in race.runs):
-            paint_bands(inner, series, "episode", self.scenes[0].truth.best_return)
+            paint_bands(inner, series, "episode", optimal_average(self.scenes[0].monitor, measure))
         else:
             inner.paragraph(0, [("Each finished episode adds a point here.", look.dim)])
 
@@ -232,13 +271,20 @@ class RaceScreen(Live):
         at = names.index(self.view) + step if self.view in names else 0
         self._chosen_view = names[at % len(names)]
 
+    def action_measure(self) -> None:
+        names = measures(self.scenes[0])
+        self.scenes[0].measure = names[(names.index(self.measure) + 1) % len(names)]
+        if self.bands and self.measure == "error":  # which only a run that asks for it measures
+            self.bands.cancel.set()
+            self.bands = Bands(self.race, self.measure, self._host)
+
     def action_bands(self) -> None:
         if RATION.limited:  # no ration could hold its thread
             self.notice = f"{SEEDS} seeds take more computing than a guest has."
             return
         had = self.bands
         self._stop()  # so that the live curves stay within the bands
-        self.bands = None if had else Bands(self.race, self._host)
+        self.bands = None if had else Bands(self.race, self.measure, self._host)
 
     def _start(self, agents: list[str], seed: int | None) -> None:
         def begin(race: Race) -> None:

@@ -1,0 +1,201 @@
+"""The moments that matter in a run, each as a sentence, and whether its learning has settled."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rlplay.core.numbers import percent, plural, short
+from rlplay.experiments.monitor import TRIAL_EPISODES, Measurement, Monitor
+from rlplay.lab.ledger import LAST_LENGTH, REWARDED, WINS
+from rlplay.lab.run import Run
+
+BEST, NEAR, GOOD = 1 - 1e-9, 0.98, 0.9  # levels of skill
+CLEAR_GAIN = 0.15  # in skill: less is not worth a sentence
+STEPS_PER_ACTION = 100  # roughly what it takes to learn a table
+LEAST_USUAL_STEPS, USUAL_STEPS_WITHOUT_MODEL = 1500, 5000
+
+
+class Milestone(NamedTuple):
+    step: int
+    text: str
+
+
+def usual_steps(run: Run) -> int:
+    """A first guess at how long learning will take, from the size of the world."""
+    if not run.level.has_model:
+        return USUAL_STEPS_WITHOUT_MODEL
+    return max(LEAST_USUAL_STEPS, STEPS_PER_ACTION * int(run.world.choices.sum()))
+
+
+def _number(x: float) -> str:
+    text = short(round(x, 0 if abs(x) >= 100 else 1 if abs(x) >= 10 else 2))
+    return f"+{text}" if x > 0 and text != "0" else text
+
+
+def _steps(length: float) -> str:
+    return plural(round(length), "step") if length >= 20 else f"{short(round(length, 1))} steps"
+
+
+class Milestones:
+    """For one run under one set of the level's options."""
+
+    def __init__(self, monitor: Monitor) -> None:
+        self.monitor, self.run, self.level = monitor, monitor.run, monitor.run.level
+        self.found: list[Milestone] = []
+        self.usual_steps = usual_steps(self.run)
+        self._began = self._improved_at = self._seen_to = self.run.steps
+        self._most_skill = 0.0
+        self._told: Measurement | None = None  # the last that had a sentence, or else the first
+        self._start_value: float | None = None  # while it waits for that to change
+        self._pays, self._pays_midway = True, True
+        if self.level.has_model:
+            mdp = self.run.world.mdp
+            gains = mdp.reward > 0
+            self._pays, self._pays_midway = bool(gains.any()), bool((gains & ~mdp.done).any())
+        self._awaits_reward = not self._may_have_been_paid()
+        self._first_start_value = self._value_at_start()
+
+    def _may_have_been_paid(self) -> bool:
+        clock = self.run.rig.ledger.clock
+        if not self._pays:
+            return self.run.episodes > 0
+        return bool(clock[REWARDED if self._pays_midway else WINS])
+
+    def _value_at_start(self) -> float:
+        if not self.level.has_model:
+            return math.nan
+        return float(np.max(self.run.readouts["values"].read(self.run.world.mdp.starts)))
+
+    @property
+    def _noun(self) -> str:
+        world = self.run.world
+        if len(world.choices) == 1:
+            return "action"
+        return "route" if world.board(self.run.s) and self._ends_episodes else "policy"
+
+    @property
+    def _ends_episodes(self) -> bool:
+        best = self.monitor.optimum
+        return best is None or best.length < 0.99 * self.level.options["max_steps"]
+
+    def advance(self, steps: int) -> bool:
+        """Let the learner go on, but not past a milestone. Returns whether it met one."""
+        run, monitor = self.run, self.monitor
+        if run.steps != self._seen_to:  # the run has moved without this watching
+            self.found = [milestone for milestone in self.found if milestone.step <= run.steps]
+            self._awaits_reward = not self._may_have_been_paid()
+        last_step, text = run.steps + steps, ""
+        while run.steps < last_step and not text:
+            stride = monitor.steps_to_next(last_step - run.steps)
+            if self._awaits_reward:  # stop wherever it may come
+                monitor.advance(1 if self._pays_midway else stride, episodes=1)
+            else:
+                monitor.advance(stride)
+            self._seen_to = run.steps
+            text = self._first_reward() or self._value_arrives() or self._improvement()
+        if text:
+            self.found.append(Milestone(run.steps, text))
+        return bool(text)
+
+    def _first_reward(self) -> str:
+        last = self.run.last
+        if not (
+            self._awaits_reward and last and (last.step.r > 0 if self._pays else last.step.done)
+        ):
+            return ""
+        self._awaits_reward = False
+        if not self._pays:
+            length = plural(int(self.run.rig.ledger.clock[LAST_LENGTH]), "step")
+            return f"It reached the end for the first time, in an episode of {length}."
+        if self._value_at_start() == self._first_start_value:
+            self._start_value = self._first_start_value
+        return f"It got its first reward above 0: {_number(last.step.r)}."
+
+    def _value_arrives(self) -> str:
+        if self._start_value is None or (value := self._value_at_start()) <= self._start_value:
+            return ""
+        self._start_value = None
+        return f"Value has spread back to the start, where V is now {short(value, 2)}."
+
+    def _improvement(self) -> str:
+        now = self.monitor.latest
+        if now is None or math.isnan(now.skill):
+            return ""
+        if now.skill > self._most_skill + 0.01:
+            self._most_skill, self._improved_at = now.skill, now.step
+        before = self._told = self._told or now
+        if self._awaits_reward or before.skill >= BEST:
+            return ""
+        if now.skill < min(BEST, before.skill + CLEAR_GAIN) or not self._has_held(now.skill):
+            return ""
+        self._told = now
+        return self._describe_gain(before, now)
+
+    def _has_held(self, skill: float) -> bool:
+        """A gain that is lost at the next measurement was luck."""
+        recent = self.monitor.points[-3:] if self.level.has_model else self.monitor.points[-1:]
+        return all(point.skill >= skill - 0.01 for point in recent)
+
+    def _describe_gain(self, before: Measurement, now: Measurement) -> str:
+        if self.run.options.get("policy"):
+            return (
+                f"Its error in V has fallen from {short(before.error, 2)} to {short(now.error, 2)}."
+            )
+        if not self.level.has_model:
+            return f"It plays better: it won {self._games(now)} without exploring."
+        if now.skill >= BEST:
+            return f"It has found the best {self._noun}: {self._result(now.total, now.length)}."
+        better = f"A better {self._noun}"
+        if now.total > before.total + 0.05 * abs(before.total) and self.level.measure != "length":
+            change = f"from {_number(before.total)} to {_number(now.total)}"
+            return f"{better}: its average return rose {change}."
+        if now.length < before.length:
+            return f"{better}: {_steps(now.length)} on average, down from {before.length:,.0f}."
+        return f"{better}: {self._result(now.total, now.length)}."
+
+    @staticmethod
+    def _games(point: Measurement) -> str:
+        return f"{round(point.skill * TRIAL_EPISODES)} of {TRIAL_EPISODES} trial games"
+
+    def _result(self, total: float, length: float) -> str:
+        if self._noun == "action":
+            return f"an average reward of {_number(total)}"
+        return f"an average return of {_number(total)} in {_steps(length)}"
+
+    @property
+    def is_near_best(self) -> bool:
+        now = self.monitor.latest
+        return now is not None and now.skill >= (NEAR if self.level.has_model else GOOD)
+
+    @property
+    def has_settled(self) -> bool:
+        """It has been near the best for a while, or has long stopped getting better."""
+        now, steps = self.monitor.latest, self.run.steps
+        if now is None or steps - self._began < self.usual_steps / 5:
+            return False
+        recent = (point for point in self.monitor.points if point.step >= now.step / 1.5)
+        if self.is_near_best and all(point.skill >= GOOD for point in recent):
+            return True
+        patience = 8 if now.skill >= GOOD else 50
+        stuck = steps >= max(self.usual_steps, patience * self._improved_at)
+        return stuck and now.skill >= max(CLEAR_GAIN, self._most_skill - 0.05)
+
+    def verdict(self) -> str:
+        """How the learner now compares with the optimum. Empty until that is measured."""
+        now, best = self.monitor.latest, self.monitor.optimum
+        if now is None or now.step != self.run.steps:
+            return ""
+        if self.run.options.get("policy"):
+            return f"Its values differ from the true ones by about {short(now.error, 2)}."
+        if not self.level.has_model:
+            return f"It won {self._games(now)}. The optimum is not known here."
+        ours = f"It gets {self._result(now.total, now.length)}."
+        if best is None:
+            return f"{ours} This world has no optimum."
+        if now.skill >= BEST or (math.isclose(now.total, best.total) and math.isnan(now.skill)):
+            return f"{ours} That is the optimum."
+        if now.skill >= NEAR:
+            return f"{ours} That is within {percent(max(0.01, 1 - now.skill))} of the optimum."
+        in_steps = "" if self._noun == "action" else f" in {_steps(best.length)}"
+        return f"{ours} The optimum is {_number(best.total)}{in_steps}."

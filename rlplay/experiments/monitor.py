@@ -1,0 +1,174 @@
+"""Measures from time to time how well a run's learner would do without exploring."""
+
+import math
+import time
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from rlplay.core.arrays import Bools, Floats, Ints
+from rlplay.core.errors import InputError
+from rlplay.core.job import Job
+from rlplay.core.mdp import evenly
+from rlplay.experiments.measures import rms_error
+from rlplay.lab.level import Level
+from rlplay.lab.run import Run
+from rlplay.lab.trial import Trial
+from rlplay.planning.episode_means import MOST_DENSE_STATES, EpisodeMeans, episode_means
+
+GROWTH = 1.04  # each measurement comes this many times as many steps into the run as the last
+TRIAL_EPISODES = 10
+LONGEST_TRIAL = 10_000  # steps an episode
+MOST_STATES = 100_000  # with more, even a copy of the policy would delay the keys
+MOST_WORK = 1e9  # states times max_steps
+REST = 2  # after a measurement in a thread, wait this many times as long as it took
+
+
+class Measurement(NamedTuple):
+    """A number that is not known is NaN."""
+
+    step: int
+    episode: int
+    total: float  # the greedy policy's mean return
+    length: float
+    error: float
+    # From 0 to 1: how near the greedy policy is to the optimal one. Under a fixed policy, how
+    # near V is to the true V. With no model, the share of games won.
+    skill: float
+
+
+@lru_cache(8)
+def policy_means(level: Level, policy: str) -> EpisodeMeans | None:
+    try:
+        return episode_means(level.model, level.policy(policy), level.options["max_steps"])
+    except InputError:  # there is no model, or no optimum
+        return None
+
+
+def _skill(level: Level, value: float) -> float:
+    best, random = policy_means(level, "optimal"), policy_means(level, "random")
+    if not (best and random) or best.value <= random.value:
+        return math.nan
+    # Where random play is a disaster, almost anything is far better. So judge by the optimum.
+    scale = min(best.value - random.value, abs(best.value) or math.inf)
+    return float(np.clip(1 - (best.value - value) / scale, 0, 1))
+
+
+def _from_model(level: Level, fixed: str | None, greedy: Bools, v: Floats) -> tuple[float, ...]:
+    error = rms_error(level, fixed, v)
+    if fixed and (means := policy_means(level, fixed)):
+        at_first = rms_error(level, fixed, np.zeros_like(v))
+        return means.total, means.length, error, max(0, 1 - error / (at_first or math.nan))
+    means = episode_means(level.model, evenly(greedy), level.options["max_steps"])
+    policy_means(level, "optimal")  # now, so that the screen need not wait for it
+    return means.total, means.length, error, _skill(level, means.value)
+
+
+def _from_trial(trial: Trial[Run]) -> tuple[float, ...]:
+    trial.play(TRIAL_EPISODES)
+    return trial.mean_return, trial.steps / trial.episodes, math.nan, trial.win_rate
+
+
+class Monitor:
+    """A small world is measured at once. Any other is measured in a thread, from a copy."""
+
+    def __init__(self, run: Run, on_news: Callable[[], object] = lambda: None) -> None:
+        self.run, self._on_news = run, on_news
+        self.points: list[Measurement] = []
+        self._level: Level | None = None  # of the last point
+        self._job: Job[Measurement] | None = None
+        self._job_level, self._job_step, self._free_at = run.level, 0, 0.0
+
+    @property
+    def possible(self) -> bool:
+        run, max_steps = self.run, self.run.level.options["max_steps"]
+        try:
+            run.settings.learner.exploiting(run.rig.agent)
+        except InputError:  # a user's agent that shows no Q
+            return False
+        if not run.level.has_model:
+            return bool(max_steps <= LONGEST_TRIAL)
+        states = len(run.world.choices)
+        return states <= MOST_DENSE_STATES or states <= min(MOST_STATES, MOST_WORK / max_steps)
+
+    @property
+    def latest(self) -> Measurement | None:
+        """None if the level's options have changed since."""
+        return self.points[-1] if self.points and self._level is self.run.level else None
+
+    @property
+    def optimum(self) -> EpisodeMeans | None:
+        return policy_means(self.run.level, "optimal") if self.latest else None
+
+    def series(self, measure: str, x: str = "step") -> tuple[Ints, Floats]:
+        """Where the measure is known, and what it was. `x` is "step" or "episode"."""
+        field = "total" if measure == "return" else measure
+        table = np.array(self.points).reshape(-1, len(Measurement._fields))
+        xs, ys = (table[:, Measurement._fields.index(name)] for name in (x, field))
+        return xs[np.isfinite(ys)].astype(np.int64), ys[np.isfinite(ys)]
+
+    @property
+    def due(self) -> int:
+        """The step of the next measurement."""
+        return int(self.latest.step * GROWTH) + 1 if self.latest else 0
+
+    def steps_to_next(self, most: int) -> int:
+        ahead = self.due - self.run.steps
+        return min(most, ahead) if ahead > 0 else most
+
+    def advance(self, steps: int, episodes: int | None = None) -> None:
+        """Let the learner go on as `Run.advance` does, with a stop for each measurement."""
+        run = self.run
+        self.update()
+        last_step = run.steps + steps
+        last_episode = run.episodes + (steps if episodes is None else episodes)
+        while run.steps < last_step and run.episodes < last_episode:
+            run.advance(self.steps_to_next(last_step - run.steps), last_episode - run.episodes)
+            self.update()
+
+    def update(self, now: bool = False) -> None:
+        """Measure if it is time to, or else `now` if this step has not been measured."""
+        run = self.run
+        self._collect()
+        while self.points and self.points[-1].step > run.steps:  # the run has gone back
+            self.points.pop()
+        fresh = self.latest and self.latest.step == run.steps
+        if self._job or fresh or not (now or run.steps >= self.due) or not self.possible:
+            return
+        if run.level.has_model and len(run.world.choices) <= MOST_DENSE_STATES:
+            self._keep(self._prepare()(), run.level)
+        elif now or time.monotonic() > self._free_at:
+            self._job_level, self._job_step = run.level, run.steps
+            on_over = partial(self._rest, time.monotonic())
+            self._job = Job(self._prepare(), on_over=on_over)
+
+    def stop(self) -> None:
+        if self._job:
+            self._job.unwanted, self._job = True, None
+
+    def _prepare(self) -> Callable[[], Measurement]:
+        run, states = self.run, np.arange(len(self.run.world.choices))
+        step, episode = run.steps, run.episodes
+        if run.level.has_model:
+            copies = run.greedy(states), run.readouts["values"].read(states)
+            measure = partial(_from_model, run.level, run.options.get("policy"), *copies)
+        else:
+            measure = partial(_from_trial, Trial(run, run.seed + 1))
+        return lambda: Measurement(step, episode, *measure())
+
+    def _rest(self, began: float) -> None:
+        self._free_at = time.monotonic() + REST * (time.monotonic() - began)
+        self._on_news()
+
+    def _collect(self) -> None:
+        if self._job_step > self.run.steps or self._job_level is not self.run.level:
+            self.stop()
+        if self._job and self._job.over.is_set():
+            job, self._job = self._job, None
+            self._keep(job.result(), self._job_level)
+
+    def _keep(self, point: Measurement, level: Level) -> None:
+        self.points.append(point)
+        self._level = level

@@ -1,0 +1,164 @@
+"""The default pace: slow at first, then ever faster, and slow again for what matters.
+
+When learning has settled, the learner plays without exploring. The pace changes no result.
+"""
+
+import math
+import time
+from functools import partial
+from typing import NamedTuple
+
+from rlplay.experiments.milestones import Milestones
+from rlplay.lab.run import Run
+from rlplay.lab.trial import Trial
+from rlplay.tui.scene import Scene
+
+FIRST_STEPS, READING_SPEED = 10, 5.0
+RISING_SECONDS = 9  # from the first steps to as many as such a world usually takes
+READABLE_SPEED = 15  # above this, the words of single steps cannot be read
+MILESTONE_SPEED, MILESTONE_SECONDS = 2.0, 1.6
+MOST_SLOWED = 5  # milestones; later ones are told without slowing down
+LEAST_SWEEP_SPEED = 2.0
+# A trial lasts for whole episodes, if they are short enough.
+TRIAL_SECONDS, LONGEST_TRIAL_SECONDS, EPISODE_END_SECONDS = 5, 15, 1.0
+FASTEST_WALK = 25.0
+GROWTH_BETWEEN_TRIALS = 4  # in steps
+LONGEST_WITHOUT_TRIAL = 40  # seconds of learning
+ENOUGH_GOOD_TRIALS = 3  # in a row. After these, it only plays.
+
+
+class Training(NamedTuple):
+    """How far to go at top speed before the learner only plays."""
+
+    steps: int | None = None
+    episodes: int | None = None
+
+
+def rising_speed(steps: int, usual_steps: int) -> float:
+    """In proportion to the steps taken, so that each second multiplies them by the same number."""
+    growth = math.log(usual_steps / FIRST_STEPS) / RISING_SECONDS
+    return READING_SPEED if steps < FIRST_STEPS else max(READING_SPEED, growth * steps)
+
+
+class AutoPace:
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.worker = scene, scene.worker
+        self.training: Training | None = None
+        self.chosen_speed = 0.0  # for a trial, if the person chose one
+        self._milestones: Milestones | None = None
+        self._slow_until = self._told_until = 0.0
+        self._seconds = 0.0  # of the present trial, or of the learning since the last
+        self._ticked_at = 0.0
+        self._trial_step = self._good_trials = 0
+
+    def milestones(self, run: Run) -> Milestones:
+        if self._milestones is None or self._milestones.level is not run.level:
+            self._milestones, self._good_trials = Milestones(self.scene.monitor), 0
+        return self._milestones
+
+    @property
+    def speed(self) -> float:
+        run, trial = self.scene.run, self.scene.trial
+        if self.training:
+            return math.inf
+        if not run:
+            return max(LEAST_SWEEP_SPEED, self.scene.session.steps / 2)
+        if trial:
+            return self._walking_speed(trial)
+        if time.monotonic() < self._slow_until:
+            return MILESTONE_SPEED
+        return rising_speed(run.steps, self.milestones(run).usual_steps)
+
+    @property
+    def is_past_reading(self) -> bool:
+        run = self.scene.run
+        if not run:
+            return False
+        return rising_speed(run.steps, self.milestones(run).usual_steps) > READABLE_SPEED
+
+    @property
+    def news(self) -> str:
+        """The sentence of a milestone that has just been met."""
+        found = self._milestones.found if self._milestones else []
+        return found[-1].text if found and time.monotonic() < self._told_until else ""
+
+    @property
+    def only_plays(self) -> bool:
+        return self._good_trials >= ENOUGH_GOOD_TRIALS
+
+    def _episode_length(self) -> float | None:
+        """None if episodes only end at the step limit."""
+        point = self.scene.monitor.latest
+        ends = point and point.length < 0.9 * self.scene.session.level.options["max_steps"]
+        return point.length if point and ends else None
+
+    def _walking_speed(self, trial: Trial[Run]) -> float:
+        if trial.last and trial.last.ended:
+            return 1 / EPISODE_END_SECONDS
+        whole = (self._episode_length() or 0) / (0.6 * LONGEST_TRIAL_SECONDS)
+        return self.chosen_speed or min(FASTEST_WALK, max(READING_SPEED, whole))
+
+    def warm_up(self) -> None:
+        self.scene.warm_up()
+
+    def advance(self, steps: int) -> bool:
+        now = time.monotonic()
+        self._seconds += min(now - self._ticked_at, EPISODE_END_SECONDS)  # a pause does not count
+        self._ticked_at = now
+        run, trial = self.scene.run, self.scene.trial
+        if not run:
+            return self._sweep(steps)
+        if self.training:
+            self.worker.do(partial(self._train, run, self.training, steps))
+        elif trial:
+            self.worker.do(partial(self._play, run, trial))
+        else:
+            self.worker.do(partial(self._learn, run, steps))
+        return True
+
+    def _sweep(self, sweeps: int) -> bool:
+        left = math.inf
+        if self.training and self.training.steps is not None:
+            left = self.training.steps - self.scene.session.steps
+        more = self.scene.advance(int(min(sweeps, left))) and left > sweeps
+        self.training = self.training if more else None
+        return more
+
+    def _train(self, run: Run, training: Training, steps: int) -> None:
+        steps = steps if training.steps is None else min(steps, training.steps - run.steps)
+        episodes = None if training.episodes is None else training.episodes - run.episodes
+        if steps > 0 and (episodes is None or episodes > 0):
+            self.scene.monitor.advance(steps, episodes)
+        else:
+            self.training = None
+            self._begin_trial(run)
+            self._good_trials = ENOUGH_GOOD_TRIALS
+
+    def _learn(self, run: Run, steps: int) -> None:
+        milestones = self.milestones(run)
+        if milestones.advance(steps):
+            self._told_until = time.monotonic() + 2 * MILESTONE_SECONDS
+            if run.steps >= FIRST_STEPS and len(milestones.found) <= MOST_SLOWED:
+                self._slow_until = time.monotonic() + MILESTONE_SECONDS
+        elif time.monotonic() > self._slow_until and self.scene.monitor.possible:
+            grown = run.steps >= GROWTH_BETWEEN_TRIALS * self._trial_step
+            due = grown or run.steps < self._trial_step
+            if (due and milestones.has_settled) or self._seconds > LONGEST_WITHOUT_TRIAL:
+                self._begin_trial(run)
+
+    def _begin_trial(self, run: Run) -> None:
+        near_best = self.milestones(run).is_near_best
+        self._good_trials = self._good_trials + 1 if near_best else 0
+        self._trial_step, self._seconds, self._told_until = run.steps, 0.0, 0.0
+        self.scene.monitor.update(now=True)
+        self.scene.begin_trial(Trial(run, run.seed + run.steps))
+
+    def _play(self, run: Run, trial: Trial[Run]) -> None:
+        self.scene.monitor.update(now=True)
+        between_episodes = (trial.last and trial.last.ended) or self._episode_length() is None
+        limit = TRIAL_SECONDS if between_episodes else LONGEST_TRIAL_SECONDS
+        if self._seconds > limit and not self.only_plays:
+            self.scene.end_trial()
+            self._seconds = 0.0
+        else:
+            trial.step()
