@@ -110,7 +110,7 @@ class Milestones:
             return f"It reached the end for the first time, in an episode of {length}."
         if self._value_at_start() == self._first_start_value:
             self._start_value = self._first_start_value
-        return f"It got its first reward above 0: {_number(last.step.r)}."
+        return f"It got its first positive reward, {_number(last.step.r)}."
 
     def _value_arrives(self) -> str:
         if self._start_value is None or (value := self._value_at_start()) <= self._start_value:
@@ -198,4 +198,6 @@ class Milestones:
         if now.skill >= NEAR:
             return f"{ours} That is within {percent(max(0.01, 1 - now.skill))} of the optimum."
         in_steps = "" if self._noun == "action" else f" in {_steps(best.length)}"
-        return f"{ours} The optimum is {_number(best.total)}{in_steps}."
+        # With a discount, a quicker policy can be the better one though it earns a little less.
+        quicker = "quicker: " * (best.total <= now.total and best.length < now.length)
+        return f"{ours} The optimum is {quicker}{_number(best.total)}{in_steps}."

@@ -26,7 +26,9 @@ def first_hint(scene: Scene) -> str:
     return f"{hint} New here? L opens the lessons." if len(hint) < 48 else hint
 
 
-def footer(keys: tuple[Key, ...], scene: Scene, running: bool, fixed_speed: bool = False) -> tuple[Key, ...]:
+def footer(
+    keys: tuple[Key, ...], scene: Scene, running: bool, fixed_speed: bool = False
+) -> tuple[Key, ...]:
     """A key with no word is left out."""
     words = {"space": "pause" if running else "run"}
     if running and fixed_speed and not scene.taught:

@@ -15,8 +15,8 @@ from rlplay.tui.plot import Plot
 from rlplay.tui.scene import Scene
 
 TITLES = {
-    "return": ("Return per episode",),
-    "length": ("Steps per episode",),
+    "return": ("Return per episode", "Return"),
+    "length": ("Steps per episode", "Steps"),
     "error": ("Error in V (root mean square)", "Error in V"),
 }
 
@@ -80,12 +80,11 @@ def paint_returns(
 
 def _frame(canvas: Canvas, scene: Scene, measure: str, footers: list[Line]) -> Canvas:
     look = canvas.look
-    wordings = ("Reward per pull",) if scene.is_bandit and measure == "return" else TITLES[measure]
-    head = title(canvas, *wordings)
-    hints: list[Line] = [
-        [*head, ("  y", look.accent), (words, look.dim)] for words in (" changes", "")
-    ]
-    head = list(canvas.first_fit([*hints, head], canvas.caption_width))
+    rewards = scene.is_bandit and measure == "return"
+    wordings = ("Reward per pull", "Reward") if rewards else TITLES[measure]
+    hint: Line = [] if scene.taught else [("  y", look.accent), (" next curve", look.dim)]
+    heads: list[Line] = [[*title(canvas, words), *hint] for words in wordings]
+    head = canvas.first_fit(heads, canvas.caption_width) or title(canvas, *wordings)
     return canvas.frame(head, canvas.first_fit(footers, canvas.caption_width)).inset(1)
 
 

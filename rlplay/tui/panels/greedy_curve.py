@@ -3,21 +3,31 @@
 import math
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from rlplay.core.arrays import Floats, Ints
 from rlplay.core.numbers import fit
+from rlplay.experiments.milestones import usual_steps
 from rlplay.lab.run import Run
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.plot import Plot, height_label
 
-FIRST_STEPS, LEAST_STEPS = 10, 30  # the axis is linear below the first, and spans the second
+LINEAR_SHARE = 1 / 30  # of a world's usual steps: up to here the axis is nearly linear
 MOST_TIMES_WORSE = 10  # than the optimum: worse than that would flatten all that follows
+MEDIAN_OF, DOTS_PER_COLUMN = 5, 2
 
 
-def _columns(steps: Ints, last: int, columns: int) -> Ints:
-    """On a log scale, since the early steps teach the most."""
-    share = np.log1p(steps / FIRST_STEPS) / math.log1p(max(last, LEAST_STEPS) / FIRST_STEPS)
+def _columns(steps: Ints, run: Run, columns: int) -> Ints:
+    """On a log scale, so that the early steps stay in sight."""
+    linear = LINEAR_SHARE * usual_steps(run)
+    share = np.log1p(steps / linear) / math.log1p(max(1, run.steps / linear))
     return np.asarray(np.rint(share * (columns - 1)), np.int64)
+
+
+def _without_spikes(line: Floats) -> Floats:
+    """A running median, which keeps true values. The last is as it was measured."""
+    padded = np.pad(line, MEDIAN_OF // 2, mode="edge")
+    return np.asarray(np.median(sliding_window_view(padded, MEDIAN_OF), axis=1))
 
 
 def _new_plot(canvas: Canvas, heights: Floats, best: float | None, is_cost: bool) -> Plot:
@@ -36,15 +46,15 @@ def _new_plot(canvas: Canvas, heights: Floats, best: float | None, is_cost: bool
     return Plot(canvas, low, high, (top, bottom))
 
 
-def _paint_axis(strip: Canvas, plot: Plot, last: int) -> None:
+def _paint_axis(strip: Canvas, plot: Plot, run: Run) -> None:
     dim, free = strip.look.dim, strip.write(0, 0, [("step", strip.look.dim)])
-    left = strip.width - plot.area.width - 1
-    ticks = 10 ** np.arange(1, len(str(max(last, LEAST_STEPS))))
-    for tick, x in zip(ticks.tolist(), _columns(ticks, last, plot.area.width), strict=True):
+    left, width = strip.width - plot.area.width - 1, plot.area.width
+    ticks = 10 ** np.arange(1, len(str(run.steps)) + 1)
+    for tick, x in zip(ticks.tolist(), _columns(ticks, run, width).tolist(), strict=True):
         text = f"{tick:,}" if tick < 10_000 else fit(tick, 4, 0, sign=False).replace(".0", "")
-        x = min(left + int(x) - len(text) // 2, strip.width - len(text))
-        if x > free:
-            free = strip.write(x, 0, [(text, dim)])
+        at = min(left + x - len(text) // 2, strip.width - len(text))
+        if at > free and x < width:
+            free = strip.write(at, 0, [(text, dim)])
 
 
 def paint_greedy_curve(
@@ -53,20 +63,21 @@ def paint_greedy_curve(
     """`line` is the measure at each of `steps`, and `best` is the optimal policy's."""
     look, curve, axis = canvas.look, run.curve, canvas.height >= 4
     episodes = {"return": curve.returns, "length": curve.lengths}.get(measure, np.zeros(0))
-    # One episode for each column: more would hide the line.
-    rough = _columns(curve.steps[: len(episodes)], run.steps, 2 * canvas.width)
-    picked = np.unique(rough, return_index=True)[1]
+    # A few episodes for each column: more would hide the line.
+    rough = _columns(curve.steps[: len(episodes)], run, DOTS_PER_COLUMN * 2 * canvas.width)
+    _, first, count = np.unique(rough, return_index=True, return_counts=True)
+    picked, line = first + count // 2, _without_spikes(line)
     heights = np.concatenate([line, episodes[picked], [0.0] * (measure == "error")])
     area = canvas.part(0, 0, canvas.width, canvas.height - axis)
     plot = _new_plot(area, heights, best, is_cost=measure != "return")
     if look.depth != "none":
-        x = _columns(curve.steps[picked], run.steps, plot.columns)
+        x = _columns(curve.steps[picked], run, plot.columns)
         plot.scatter(x, episodes[picked], look.behind)
     if best is not None:
         plot.level(best, look.accent._replace(bold=False))
-    x = _columns(np.append(steps, run.steps), run.steps, plot.columns)
+    x = _columns(np.append(steps, run.steps), run, plot.columns)
     latest = np.searchsorted(x[:-1], np.arange(plot.columns), side="right") - 1
     y = np.where((latest >= 0) & (np.arange(plot.columns) <= x[-1]), line[latest], np.nan)
     plot.trace(y, look.good)
     if axis:
-        _paint_axis(canvas.part(0, canvas.height - 1, canvas.width, 1), plot, run.steps)
+        _paint_axis(canvas.part(0, canvas.height - 1, canvas.width, 1), plot, run)

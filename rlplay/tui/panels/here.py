@@ -48,7 +48,7 @@ def _forecast(run: Run, s: int, chances: Floats) -> str:
     if explore == "softmax":
         return f"Q prefers {_some(best)}; the higher Q, the likelier."
     if explore == "epsilon-greedy" and (epsilon := chances.min() * len(chances)):
-        return f"It usually takes {_some(best)}. {percent(epsilon)} of its moves are random."
+        return f"Usually {_some(best)}. {percent(epsilon)} of moves are random."
     return f"Q prefers {_some(best)}."
 
 
