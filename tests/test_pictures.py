@@ -11,8 +11,8 @@ from rlplay.lab.session import start
 from rlplay.planning.planners import PLANNERS
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.canvas import Canvas
+from rlplay.tui.layout import PANEL_ORDER
 from rlplay.tui.look import make_look
-from rlplay.tui.panels.titles import NUMBERS
 from rlplay.tui.views import view_names
 from tests.helpers import level
 
@@ -43,7 +43,7 @@ def tour(session):
             painted(playground, *next(terminals))
         scene.revealed = True
     scene.cursor = None if scene.is_chase else scene.focus
-    for panel in (None, *NUMBERS):
+    for panel in (None, *PANEL_ORDER):
         playground.action_zoom(panel) if panel else None
         painted(playground, *next(terminals))
         scene.zoom = None

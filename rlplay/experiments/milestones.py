@@ -189,7 +189,8 @@ class Milestones:
         if self.run.options.get("policy"):
             return f"Its values differ from the true ones by about {short(now.error, 2)}."
         if not self.level.has_model:
-            return f"It won {self._games(now)}. The optimum is not known here."
+            mean = f"with an average return of {_number(now.total)}"
+            return f"It won {self._games(now)}, {mean}. The optimum is not known here."
         ours = f"It gets {self._result(now.total, now.length)}."
         if best is None:
             return f"{ours} This world has no optimum."

@@ -70,7 +70,8 @@ def speed_words(look: Look, pacer: Pacer, unit: str) -> Line:
     if pacer.is_auto:
         number = pacer.measured if number > 2 * pacer.measured > 1000 else min(number, 1e9)
         arrows = "▶" * min(MOST_ARROWS, 1 + int(math.log10(max(1, number)) / 1.3))
-        return [keys, (arrows, look.good), f" {fit(number, 4, 0, sign=False)} {unit}s/s"]
+        count = fit(number, 4, 0, sign=False)
+        return [keys, (arrows, look.good), f" {count} {unit}{'s' * (count != '1')}/s"]
     speed = f"{number:,g} {unit}{'' if number == 1 else 's'}/s"
     if pacer.unlimited:
         speed = f"max: {measured} {unit}s/s" if pacer.running and pacer.measured else "speed max"

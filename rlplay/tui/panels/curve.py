@@ -120,7 +120,7 @@ def _legend(
 
     name = "its policy" if scene.fixed_policy else "without exploring"
     if measure == "error":
-        return [[("━ ", look.good), ("error now ", look.dim), short(now, 2)]]
+        return [[("━ ", look.good), ("error now ", look.dim), short(round(now, 4), 2)]]
     entries: list[Line] = [[("━ ", look.good), (f"{name} ", look.dim), number(now)]]
     if best is not None:
         entries.append([("╌ ", look.accent), ("optimal average ", look.dim), number(best)])

@@ -58,7 +58,7 @@ def _notes(scene: Scene, shown: Shown, fits_q: bool) -> list[str]:
 def _score(run: Run) -> list[str]:
     ledger = run.rig.ledger
     score = [f"score {ledger.sums[RETURN]:.0f}", f"won {ledger.clock[WINS]:,} of {run.episodes:,}"]
-    return [*table_notes(run), *score]
+    return [*table_notes(run), *score[: 1 + bool(run.episodes)]]
 
 
 def _legend(canvas: Canvas, key: Line, notes: list[str]) -> Line:
