@@ -2,10 +2,12 @@
 
 import sys
 import tempfile
+import time
 from contextlib import contextmanager
 from functools import cache
 from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
 
 import matplotlib
 from PIL import Image, ImageDraw, ImageFont
@@ -16,6 +18,7 @@ DOCS = Path(__file__).parent.parent / "rlplay" / "docs"
 ACROSS, DOWN, GUTTER = 9, 18, 12  # pixels
 KEYS = {"↑": "\x1b[A", "↓": "\x1b[B", "→": "\x1b[C", "←": "\x1b[D", "⏎": "\r"}
 BRAILLE = 0x2800
+ANIMATION_SECONDS = 24
 
 
 @cache
@@ -63,31 +66,33 @@ def rlplay(arguments, size=(80, 24)):
         yield app
 
 
-def film(app, keys, seconds, frames_each=1):
-    """Frames after each key, with how many milliseconds each lasts."""
-    frames = []
-    for key in keys:
-        app.send(KEYS.get(key, key))
-        for _ in range(frames_each):
-            app.idle(seconds)
-            frames.append((picture(app.screen), int(1000 * seconds)))
-    return frames
-
-
 def still(arguments, keys, until):
     with rlplay(arguments) as app:
-        film(app, keys, 0.1)
+        for key in keys:
+            app.send(KEYS.get(key, key))
+            app.idle(0.1)
         app.expect(until)
         app.idle(0.5)
         return picture(app.screen)
 
 
+def cells_of(screen):
+    """Drawing them takes too long to do while the app runs."""
+    return [[screen.buffer[y][x] for x in range(screen.columns)] for y in range(screen.lines)]
+
+
 def animation():
-    """A person finds the exit twice, and then the learner takes over."""
-    with rlplay("play book --seed 6 --speed 100", (116, 34)) as app:
-        frames = [(picture(app.screen), 1200), *film(app, "↑↑→→→⏎" * 2, 0.55)]
-        frames += film(app, " ", 0.2, 15) + film(app, "++", 0.2, 10) + film(app, " ", 0.3)
-    frames += [(frames[-1][0], 3000)]
+    """What a newcomer sees: `rlplay`, and then space, in real time and with nothing set."""
+    with rlplay("play --seed 1", (116, 34)) as app:
+        first = cells_of(app.screen)
+        app.send(" ")
+        screens, began = [(first, 2000)], time.monotonic()
+        while time.monotonic() < began + ANIMATION_SECONDS:
+            shown = time.monotonic()
+            app.idle(0.2)
+            screens.append((cells_of(app.screen), int(1000 * (time.monotonic() - shown))))
+    size = {"columns": app.screen.columns, "lines": app.screen.lines}
+    frames = [(picture(SimpleNamespace(buffer=cells, **size)), ms) for cells, ms in screens]
     palette = frames[-1][0].quantize(128)
     first, *rest = (frame.quantize(palette=palette, dither=0) for frame, _ in frames)
     lasting = [milliseconds for _, milliseconds in frames]

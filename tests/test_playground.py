@@ -52,7 +52,7 @@ async def test_space_runs_an_arrow_still_moves_and_comma_goes_back():
 
 async def test_speed_runs_from_one_step_a_second_to_max():
     async with playing() as player:
-        assert "1 step/s" in await player.press("- -")
+        assert "1 step/s" in await player.press("- - -")
         assert "speed max" in await player.press("+ " * 11)
 
 
@@ -66,7 +66,7 @@ async def test_e_finishes_the_episode_and_r_restarts_it():
 
 async def test_a_large_terminal_has_three_maps():
     async with playing(size=LARGE) as player:
-        for words in ("Q-values", "3 Visits", "4 Bonus", "1 if untried", "best possible +1.00"):
+        for words in ("Q-values", "3 Visits", "4 Bonus", "1 if untried", "optimal average +0.97"):
             assert words in player.text
 
 
@@ -94,7 +94,7 @@ async def test_options_change_live_by_arrow_or_by_typing():
         assert "must lie between 0 and 1" in await player.press("o 7 enter")
         await player.press("backspace 1 / n enter down down left left")
         text = await player.press("escape")
-        assert "α 1/n" in text
+        assert "α falls as 1/n" in text
         assert (player.session.options["explore"], player.session.visits) == (
             "epsilon-greedy",
             visits,
@@ -131,7 +131,7 @@ async def test_help_lists_the_keys_and_every_page_fits():
 
 async def test_no_key_is_dead():
     async with playing() as player:
-        assert "does nothing here" in await player.press("y")
+        assert "does nothing here" in await player.press("n")
         assert "no exit here" in await player.press("enter")
 
 

@@ -106,14 +106,19 @@ def test_ten_steps_in_two_seconds_and_learned_in_thirty(name, monkeypatch):
 
 
 def test_the_milestones_of_a_maze_are_told_and_slow_it_down(monkeypatch):
-    watcher = Watcher(monkeypatch, "maze", "q-learning:epsilon=0.3", 1)
+    watcher = Watcher(monkeypatch, "maze", None, 1)
     watcher.watch(30, until=lambda: watcher.pace.news)
     assert (watcher.run.last.step.r, watcher.run.episodes, watcher.pace.speed) == (1, 1, 2)
     assert "first positive reward, +1" in watcher.screen()
     watcher.watch(60, until=lambda: watcher.scene.trial)
     told = " ".join(text for _, text in watcher.pace.milestones(watcher.run).found)
     assert re.search("first positive reward.*spread back to the start.*best route.* 14 steps", told)
-    assert "A better route" in told
+
+
+def test_a_better_route_is_told(monkeypatch):
+    watcher = Watcher(monkeypatch, "maze", "q-learning:epsilon=0.3", 1)
+    watcher.watch(60, until=lambda: "better" in watcher.pace.news)
+    assert re.match(r"A better route: 18 steps on average, down from \d{3}", watcher.pace.news)
 
 
 def test_the_first_reward_is_found_at_its_very_step():
@@ -151,8 +156,8 @@ def test_a_trial_walks_the_route_and_leaves_the_run_alone(monkeypatch):
 async def test_plus_and_minus_take_over_and_a_key_returns_to_auto():
     async with playing() as player:
         assert "auto speed" in await player.press("f5 v V")
-        assert "8 steps/s" in await player.press("plus")
-        assert "A auto speed" in await player.press("minus minus space")
+        assert "8 a second. A makes it automatic" in await player.press("plus")
+        assert "2 steps/s" in await player.press("minus minus space")
         assert re.search(r"▶ \d+ steps/s", await player.press("A"))
         assert player.app.playground.pacer.is_auto
 

@@ -107,7 +107,7 @@ def _settings(scene: Scene, bar: Canvas, brief: bool) -> Iterator[Line]:
             continue
         shown = bar.shorten(option.show(value), 24)
         if isinstance(option, Rate) and isinstance(value, str):
-            shown = "falling"  # the options give the formula
+            shown = "falls as 1/n" if value == "1/n" else "falling"  # o shows the formula
         label = OPTION_WORDS[name][brief] if name in OPTION_WORDS else option.label
         yield [(label + " ", bar.look.dim), shown + "  "]
 

@@ -194,8 +194,12 @@ class Bench(Live):
             self.pacer.start()
 
     def action_speed(self, gears: int) -> None:
+        was_auto = self.pacer.is_auto
         super().action_speed(gears)
         self.scene.end_trial()
+        if was_auto:
+            speed = "max" if self.pacer.unlimited else f"{self.pacer.speed:,g} a second"
+            self.notice = f"The speed is now {speed}. A makes it automatic again."
 
     def action_speed_auto(self) -> None:
         if self.pacer.is_auto:
