@@ -22,6 +22,7 @@ LEAST_SWEEP_SPEED = 2.0
 # A trial lasts for whole episodes, if they are short enough.
 TRIAL_SECONDS, LONGEST_TRIAL_SECONDS, EPISODE_END_SECONDS = 5, 15, 1.0
 FASTEST_WALK = 25.0
+FASTEST_IF_HOPELESS = 200.0  # no exit can be reached, or there is no optimum
 GROWTH_BETWEEN_TRIALS = 4  # in steps
 LONGEST_WITHOUT_TRIAL = 40  # seconds of learning
 ENOUGH_GOOD_TRIALS = 3  # in a row. After these, it only plays.
@@ -67,7 +68,8 @@ class AutoPace:
             return self._walking_speed(trial)
         if time.monotonic() < self._slow_until:
             return MILESTONE_SPEED
-        return rising_speed(run.steps, self.milestones(run).usual_steps)
+        speed = rising_speed(run.steps, self.milestones(run).usual_steps)
+        return min(speed, FASTEST_IF_HOPELESS) if self.scene.truth.problem else speed
 
     @property
     def is_past_reading(self) -> bool:

@@ -60,6 +60,11 @@ def _columns(scene: Scene, s: int, actions: range, width: int) -> list[Column]:
     def cells(values: Floats, scale: Scale) -> list[str]:
         if scale is Scale.COUNT:
             return [show(x, scale, 3 + decimals) for x in values[actions]]
+        if scale is Scale.BONUS:  # it falls as 1/N, so its first digits come later and later
+            return [
+                fit(x, 3 + decimals, 4 if x < 0.01 else decimals * (x < 100), sign=False)
+                for x in values[actions]
+            ]
         return [
             fit(x, 3 + decimals, decimals * (abs(x) < 100), scale is Scale.SIGNED)
             for x in values[actions]

@@ -25,6 +25,7 @@ def _paint_trial(canvas: Canvas, scene: Scene, verdict: str, trial: Trial[Run]) 
         canvas.first_fit(footers, canvas.caption_width),
         look.good,
     ).inset(1)
+    verdict = scene.truth.problem or verdict
     y = inner.paragraph(0, [(verdict or "Measuring how well it does…", look.accent)])
     return inner.part(0, y, inner.width, inner.height)
 
