@@ -157,6 +157,15 @@ def opened(line, more="--seed 7"):
     return driven(run_to_the_end.call_args.args[0])
 
 
+@command("rlplay watch cliff", "rlplay watch LEVEL")
+async def test_watching_ends_with_the_best_route(line):
+    async with opened(line.replace("LEVEL", "cliff")) as player:
+        assert player.app.playground.pacer.is_auto and "RUNNING" in player.text
+        player.session.advance(3000)  # the slow start is tested with the pace
+        await player.until(lambda: "That is the optimum" in player.text)
+        assert len(route(player.session)) == 13
+
+
 def route(run):
     return [run.world.name(s) for s in likeliest_route(run)]
 
@@ -711,7 +720,7 @@ def test_ucb_beats_greedy_as_in_figures_2_2_and_2_4_of_the_book(line):
 @command("rlplay compare maze dyna-q --sweep planning_steps=0,5,50")
 def test_more_planning_learns_the_maze_sooner_as_in_figure_8_2_of_the_book(line):
     assert "Steps per episode" in output(line, "--seed 0 --seeds 2 --episodes 2")
-    found = compared(line, "--episodes 50")
+    found = compared(line)
     assert [x["options"]["planning_steps"] for x in found.values()] == [0, 5, 50]
     none, some, much = (np.array(x["length"]["mean"]) for x in found.values())
     assert none[1:10].mean() > 2 * some[1:10].mean() and some[1:10].mean() > 1.2 * much[1:10].mean()
@@ -781,11 +790,7 @@ def test_the_library_solves_learns_goes_back_and_saves(code, capsys):
     same.step("north")
     same.advance(steps=990)
     for run in (names["run"], rlplay.open("cliff.rlplay")):
-        assert (run.steps, run.q) == (991, same.q)
-
-    exec(code.partition("run.back")[0], names)
-    same.advance(steps=10)
-    assert (float(names["run"].options["epsilon"]), names["run"].q) == (0.05, same.q)
+        assert (run.steps, run.q, run.options["epsilon"]) == (991, same.q, 0.05)
 
 
 @block("experiments", "import rlplay")

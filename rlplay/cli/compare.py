@@ -17,7 +17,7 @@ from rlplay.core import progress
 from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.numbers import plural
 from rlplay.core.options import defaults, spelling
-from rlplay.experiments.compare import USUAL_EPISODES, USUAL_SEEDS, compare
+from rlplay.experiments.compare import USUAL_SEEDS, compare
 from rlplay.experiments.comparison import Comparison
 from rlplay.experiments.exports import check_figure
 from rlplay.experiments.measures import MEASURES
@@ -121,7 +121,7 @@ def _print_report(out: Printer, found: Comparison, length: str) -> None:
     help=f"How many runs of each agent, from --seed up. Default: {USUAL_SEEDS}.",
 )
 @click.option(
-    "--episodes", type=flags.COUNT, metavar="N", help=f"In each run. Default: {USUAL_EPISODES}."
+    "--episodes", type=flags.COUNT, metavar="N", help="In each run. Default: the level's, or 500."
 )
 @click.option("--steps", type=flags.COUNT, metavar="N", help="Steps in each run, instead.")
 @click.option(
@@ -174,7 +174,7 @@ def compare_command(
             print_json(found.to_dict())
         else:
             length = plural(
-                options["steps"] or options["episodes"] or USUAL_EPISODES, found.unit[:-1]
+                options["steps"] or options["episodes"] or loaded.episodes, found.unit[:-1]
             )
             _print_report(Printer(look), found, length)
     if found.complete:

@@ -16,7 +16,7 @@ from rlplay.core.errors import InputError, quote
 from rlplay.core.options import GAMMA, MAX_STEPS, Value, Values, defaults, spelling
 from rlplay.core.rng import stream
 from rlplay.editor.toml_text import signed
-from rlplay.lab.level import Level
+from rlplay.lab.level import USUAL_EPISODES, Level
 from rlplay.lab.level_file import level_keys
 from rlplay.worlds import grid
 from rlplay.worlds.carving import carve
@@ -46,6 +46,7 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
     coined: frozenset[str] = frozenset()  # letters that join those for as long as they are in use
     agent: dict[str, Any] = {}
     measure: str = "return"
+    episodes: int = USUAL_EPISODES
     arrows: NDArray[np.bool_] | None = None  # [row, column, direction]
 
     @property
@@ -193,6 +194,7 @@ def draft_of(level: Level) -> Draft | None:
         title=table.get("title") or layout.title,
         about=table.get("about", ""),
         measure=level.measure,
+        episodes=level.episodes,
         start=table.get("start"),
         own=own,
         agent=_respelled(table.get("agent", {})),

@@ -9,7 +9,7 @@ from rlplay.core.errors import InputError
 from rlplay.editor.draft import OPTIONS, Draft
 from rlplay.editor.sketch import Sketch
 from rlplay.editor.toml_text import aligned, number_text, pairs
-from rlplay.lab.level import Level
+from rlplay.lab.level import USUAL_EPISODES, Level
 from rlplay.lab.level_file import read_level
 from rlplay.worlds.grid import GridBlueprint
 from rlplay.worlds.grid_layout import FLOOR, POINTERS, Tile
@@ -34,6 +34,8 @@ def level_text(draft: Draft) -> str:
     table: dict[str, object] = {"title": draft.title, "about": draft.about}
     if draft.measure != "return":
         table["measure"] = draft.measure
+    if draft.episodes != USUAL_EPISODES:
+        table["episodes"] = draft.episodes
     for option in OPTIONS:
         if (value := draft.options[option.name]) != option.default:
             fraction = isinstance(value, float) and "/" in (text := number_text(value))

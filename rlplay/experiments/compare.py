@@ -17,7 +17,7 @@ from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
 from rlplay.lab.settings import read_count, read_seed
 from rlplay.worlds.bandit import BanditBlueprint
 
-USUAL_SEEDS, USUAL_EPISODES = 100, 500
+USUAL_SEEDS = 100
 
 
 def _read_positive(name: str, given: object) -> int:
@@ -27,9 +27,9 @@ def _read_positive(name: str, given: object) -> int:
     return count
 
 
-def _read_length(episodes: int | None, steps: int | None) -> tuple[int, str]:
+def _read_length(episodes: int | None, steps: int | None, usual: int) -> tuple[int, str]:
     if steps is None:
-        episodes = USUAL_EPISODES if episodes is None else episodes
+        episodes = usual if episodes is None else episodes
         return _read_positive("episodes", episodes), "episodes"
     if episodes is not None:
         raise InputError("Give steps or episodes, not both.")
@@ -72,9 +72,9 @@ def compare(
     """
     first, seeds = read_seed(seed), _read_positive("seeds", seeds)
     read_count("The last seed", first + seeds - 1)
-    length, unit = _read_length(episodes, steps)
     workers = cores() if workers is None else _read_positive("workers", workers)
     level = load(level, first)
+    length, unit = _read_length(episodes, steps, level.episodes)
     measure = level.measure if measure is None else measure
     with_error = read_measure(measure) == "error"
     entrants = enter(

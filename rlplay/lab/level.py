@@ -14,6 +14,7 @@ from rlplay.planning.bellman import Bellman
 from rlplay.planning.graph import Graph
 from rlplay.planning.optimum import Solved, best_return, optimum
 
+USUAL_EPISODES = 500
 CUT_OFF = "No exit can be reached from the start."
 
 
@@ -29,6 +30,7 @@ class Level:
     text: str = ""  # of its file
     seed: int = 0  # of a generated world
     measure: str = "return"  # which curve it shows first
+    episodes: int = USUAL_EPISODES  # how long a comparison is, unless it is told
 
     def __repr__(self) -> str:
         return f"<Level {self.name} {dict(self.options)}>"

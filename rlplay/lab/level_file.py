@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
@@ -10,7 +10,7 @@ from rlplay.core.errors import InputError, printable, quote, unknown
 from rlplay.core.options import GAMMA, MAX_STEPS, Option, Values, defaults, read_options, spelling
 from rlplay.core.pasted import tidy
 from rlplay.core.world import Blueprint
-from rlplay.lab.level import Level
+from rlplay.lab.level import USUAL_EPISODES, Level
 from rlplay.lab.settings import LEARNER_OPTIONS, OPTIONS, find_learner, select_strategy
 from rlplay.lab.toml_file import convert, is_toml, read_toml, respell
 from rlplay.worlds import grid
@@ -30,6 +30,7 @@ class Heading(msgspec.Struct):
     title: str = ""
     about: str = ""
     measure: str = "return"
+    episodes: Annotated[int, msgspec.Meta(ge=1, le=100_000)] = USUAL_EPISODES
     agent: dict[str, Any] = {}
 
 
@@ -137,6 +138,7 @@ def read_level(text: str, name: str, title: str) -> Level:
         suggested_agent=learner.name,
         suggested_options=suggested,
         measure=str(MEASURE.read(heading.measure)),
+        episodes=heading.episodes,
     )
 
 
