@@ -116,7 +116,8 @@ class Milestones:
         if self._start_value is None or (value := self._value_at_start()) <= self._start_value:
             return ""
         self._start_value = None
-        return f"Value has spread back to the start, where V is now {short(value, 2)}."
+        now = "just above 0" if 0 < value < 0.001 else short(value, 2)
+        return f"Value has spread back to the start, where V is now {now}."
 
     def _improvement(self) -> str:
         now = self.monitor.latest

@@ -52,6 +52,13 @@ def _forecast(run: Run, s: int, chances: Floats) -> str:
     return f"Q prefers {_some(best)}."
 
 
+def _bonus(x: float, decimals: int) -> str:
+    """It falls as 1/N, so its first digit comes later and later."""
+    if 0 < x < 0.0001:
+        return f"{x:.0e}"
+    return fit(x, 3 + decimals, 4 if 0 < x < 0.01 else decimals * (x < 100), sign=False)
+
+
 def _columns(scene: Scene, s: int, actions: range, width: int) -> list[Column]:
     readouts, states = scene.session.readouts, np.array([s])
     numbers = {name: readout.read(states)[0] for name, readout in readouts.items()}
@@ -60,11 +67,8 @@ def _columns(scene: Scene, s: int, actions: range, width: int) -> list[Column]:
     def cells(values: Floats, scale: Scale) -> list[str]:
         if scale is Scale.COUNT:
             return [show(x, scale, 3 + decimals) for x in values[actions]]
-        if scale is Scale.BONUS:  # it falls as 1/N, so its first digits come later and later
-            return [
-                fit(x, 3 + decimals, 4 if x < 0.01 else decimals * (x < 100), sign=False)
-                for x in values[actions]
-            ]
+        if scale is Scale.BONUS:
+            return [_bonus(x, decimals) for x in values[actions]]
         return [
             fit(x, 3 + decimals, decimals * (abs(x) < 100), scale is Scale.SIGNED)
             for x in values[actions]
