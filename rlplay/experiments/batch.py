@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 
@@ -29,6 +29,8 @@ MOST_LENGTH = 100_000  # of a batch's runs together, unless one alone is longer
 LEAST_BATCHES = 16  # so that every core has work, and an interruption loses little
 CROWD = 500  # for fewer seeds, a relay saves less time than it takes to compile
 
+OnRun = Callable[[Scores], object]  # hears of each finished run, in case its batch is stopped
+
 # Uncompiled learners gain nothing from threads, and a user's may keep state in its module.
 _one_at_a_time = threading.Lock()
 
@@ -42,12 +44,14 @@ class Batch:
     with_error: bool = False
     all_seeds: int = 1  # how many the entrant has, over all its batches
 
-    def work(self, plain_seconds: float, tick: Tick = lambda: None) -> Tally:
+    def work(
+        self, plain_seconds: float, tick: Tick = lambda: None, on_run: OnRun = lambda _: None
+    ) -> Tally:
         """`plain_seconds` is the least that its learner's batches would take uncompiled."""
         with nullcontext() if self.entrant.compiles else _one_at_a_time:
             may_compile = self.entrant.compiles and plain_seconds >= PATIENCE_SECONDS
             scores = self._by_relay(plain_seconds, tick) if may_compile else None
-            return tally(scores or self._one_by_one(plain_seconds, may_compile, tick))
+            return tally(scores or self._one_by_one(plain_seconds, may_compile, tick, on_run))
 
     def _by_relay(self, plain_seconds: float, tick: Tick) -> Scores | None:
         if self.all_seeds < CROWD or self.with_error:
@@ -60,11 +64,14 @@ class Batch:
             return None
         return run_relay(rig, relay, self.span, run.world, tick)
 
-    def _one_by_one(self, plain_seconds: float, may_compile: bool, tick: Tick) -> Scores:
+    def _one_by_one(
+        self, plain_seconds: float, may_compile: bool, tick: Tick, on_run: OnRun
+    ) -> Scores:
         runs = []
         for seed in self.seeds:
             run, started = self.entrant.start(seed), time.thread_time()
             runs.append(self._score(run, tick))
+            on_run(runs[-1])
             if may_compile:  # no one run may be long enough to call for it
                 seconds = max(plain_seconds, (time.thread_time() - started) * self.all_seeds)
                 quickest(run_steps, (run.rig, NO_LIMIT, NO_LIMIT, NONE), seconds)

@@ -6,11 +6,12 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 from itertools import chain, islice
 
 from rlplay.core.kernel import PATIENCE_SECONDS
-from rlplay.experiments.batch import Batch
-from rlplay.experiments.measures import Tally
+from rlplay.experiments.batch import Batch, OnRun
+from rlplay.experiments.measures import Scores, Tally, stack, tally
 from rlplay.experiments.relay import Tick
 from rlplay.experiments.worker import Worker
 
@@ -32,7 +33,8 @@ class Crew:
     def __init__(
         self, workers: int, plain_seconds: float, keep: Callable[[Batch, Tally], None], tick: Tick
     ) -> None:
-        self._workers, self._keep, self._tick = workers, keep, tick
+        self._workers, self._hand_over, self._tick = workers, keep, tick
+        self._begun: dict[int, tuple[Batch, list[Scores]]] = {}  # by id, with the finished runs
         self._guess, self._started = plain_seconds, time.perf_counter()
         self._processes: dict[int, Worker] = {}  # by the thread that feeds each
         self._hiring = threading.Lock()
@@ -42,7 +44,26 @@ class Crew:
     def _plain_seconds(self) -> float:
         return self._guess + time.perf_counter() - self._started
 
+    def _begin(self, batch: Batch) -> OnRun:
+        runs: list[Scores] = []
+        self._begun[id(batch)] = batch, runs
+        return runs.append
+
+    def _keep(self, batch: Batch, result: Tally) -> None:
+        self._begun.pop(id(batch), None)
+        self._hand_over(batch, result)
+
     def work(self, batches: Iterator[Batch], executor: Executor | None) -> None:
+        try:
+            self._work(batches, executor)
+        except (KeyboardInterrupt, CancelledError):
+            for batch, growing in self._begun.copy().values():
+                if runs := growing.copy():
+                    part = replace(batch, seeds=batch.seeds[: len(runs)])
+                    self._hand_over(part, tally(stack(runs)))
+            raise
+
+    def _work(self, batches: Iterator[Batch], executor: Executor | None) -> None:
         if executor is not None:
             return self._share(batches, lambda b: executor.submit(b.work, self._plain_seconds))
         rest = self._work_here(batches)
@@ -67,7 +88,7 @@ class Crew:
         for batch in batches:
             try:
                 tick()
-                self._keep(batch, batch.work(0, tick))
+                self._keep(batch, batch.work(0, tick, self._begin(batch)))
             except _TooLong:
                 return chain([batch], batches)
         return batches
@@ -78,12 +99,12 @@ class Crew:
 
     def _work_in_thread(self, batch: Batch) -> Tally:
         if batch.entrant.compiles:  # compiled code releases the GIL
-            return batch.work(self._plain_seconds, self._check)
+            return batch.work(self._plain_seconds, self._check, self._begin(batch))
         with self._hiring:
             self._check()
             if (thread := threading.get_ident()) not in self._processes:
                 self._processes[thread] = Worker()
-        return self._processes[thread].work(batch)
+        return self._processes[thread].work(batch, self._begin(batch))
 
     def _share(self, batches: Iterator[Batch], submit: Callable[[Batch], Future[Tally]]) -> None:
         ahead = max(LEAST_AHEAD, 4 * self._workers)

@@ -12,8 +12,8 @@ import traceback
 from contextlib import suppress
 
 from rlplay.core.errors import InputError
-from rlplay.experiments.batch import Batch
-from rlplay.experiments.measures import Tally
+from rlplay.experiments.batch import Batch, OnRun
+from rlplay.experiments.measures import Scores, Tally
 
 
 class Worker:
@@ -27,13 +27,19 @@ class Worker:
             start_new_session=True,  # Ctrl-C is for the parent to deal with
         )
 
-    def work(self, batch: Batch) -> Tally:
+    def work(self, batch: Batch, on_run: OnRun) -> Tally:
         questions, answers = self._process.stdin, self._process.stdout
         assert questions and answers, "both are pipes"
         try:
             pickle.dump(batch, questions)
             questions.flush()
-            answer: Tally | Exception = pickle.load(answers)
+            for _ in batch.seeds:
+                if isinstance(scores := pickle.load(answers), Exception):
+                    break
+                on_run(scores)
+            answer: Tally | Exception = (
+                scores if isinstance(scores, Exception) else pickle.load(answers)
+            )
         except (OSError, EOFError, pickle.UnpicklingError):
             raise InputError(
                 f"{batch.entrant.label} ended its process, at seed {batch.seeds[0]} or soon after. "
@@ -57,16 +63,20 @@ def _serve() -> None:
         if os.getppid() != parent:
             sys.exit()
 
+    def send(answer: Scores | Tally | Exception) -> None:
+        """Each run's scores, and then the batch's tally. An exception ends the batch."""
+        pickle.dump(answer, answers)
+        answers.flush()
+
     while questions.peek():  # type: ignore[union-attr]
         answer: Tally | Exception
         try:
-            answer = pickle.load(questions).work(0, leave_if_orphaned)
+            answer = pickle.load(questions).work(0, leave_if_orphaned, send)
         except InputError as error:
             answer = InputError(str(error))
         except Exception:  # its class may be one that the parent cannot import
             answer = RuntimeError(traceback.format_exc())
-        pickle.dump(answer, answers)
-        answers.flush()
+        send(answer)
 
 
 if __name__ == "__main__":
