@@ -99,7 +99,7 @@ def test_a_disk_that_fills_leaves_files_as_they_were(write, name):
     write("last week", "old" + Path(name).suffix)
     before, full = files(), OSError(errno.ENOSPC, "No space left")
     with mock.patch("os.fsync", side_effect=full), pytest.raises(rlplay.InputError, match="space"):
-        found.to_csv(name) if name.endswith("csv") else found.plot(name)
+        (found.to_csv if name.endswith("csv") else found.plot)(name, overwrite=True)
     assert files() == before
 
 

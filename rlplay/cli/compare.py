@@ -19,10 +19,10 @@ from rlplay.core.numbers import plural
 from rlplay.core.options import defaults, spelling
 from rlplay.experiments.compare import USUAL_SEEDS, compare
 from rlplay.experiments.comparison import Comparison
-from rlplay.experiments.exports import check_figure
+from rlplay.experiments.exports import check_figure, is_own_csv, is_own_figure
 from rlplay.experiments.measures import MEASURES
 from rlplay.lab.catalogue import load
-from rlplay.lab.files import check_writable
+from rlplay.lab.files import check_writable, may_replace
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
 from rlplay.tui.look import Look
 
@@ -49,15 +49,20 @@ def _read_sweeps(given: Iterable[str]) -> dict[str, list[str]]:
     return sweep
 
 
-def _check_outputs(csv: str | None, plot: str | None, inputs: Iterable[str]) -> None:
+def _check_outputs(
+    csv: str | None, plot: str | None, inputs: Iterable[str], overwrite: bool
+) -> None:
     """Before the work, so that a slip in a path does not lose it."""
     if plot is not None:
         check_figure(plot)
     taken = list(inputs)
-    for path in (path for path in (csv, plot) if path is not None):
+    for path, is_own in ((csv, is_own_csv), (plot, is_own_figure)):
+        if path is None:
+            continue
         check_writable(path)
         if realpath(path) in map(realpath, taken):
             raise InputError(f"{printable(path)} is named twice. Write to a file of its own.")
+        may_replace(path, overwrite, is_own)
         taken.append(path)
 
 
@@ -137,6 +142,7 @@ def _print_report(out: Printer, found: Comparison, length: str) -> None:
 )
 @click.option("--csv", metavar="FILE", help="Write every curve to this file.")
 @click.option("--plot", metavar="FILE", help="Draw a figure: .png, .pdf or .svg.")
+@flags.overwrite_flag
 @click.option("--workers", type=click.IntRange(1, 1024), metavar="N", help="Default: every core.")
 @flags.json_flag
 @flags.seed_flag
@@ -148,6 +154,7 @@ def compare_command(
     sweep: tuple[str, ...],
     csv: str | None,
     plot: str | None,
+    overwrite: bool,
     as_json: bool,
     look: Look,
     **options: Any,
@@ -157,7 +164,7 @@ def compare_command(
     AGENT is NAME[:key=value,...], as in sarsa:alpha=0.5. An option's flag goes to every agent that
     has a use for it. Ctrl-C keeps what has finished.
     """
-    _check_outputs(csv, plot, (level, *agents))
+    _check_outputs(csv, plot, (level, *agents), overwrite)
     cancel = threading.Event()
     options |= {"sweep": _read_sweeps(sweep), "progress": _report, "cancel": cancel}
     with redirect_stdout(sys.stderr):  # an agent may print
@@ -166,9 +173,9 @@ def compare_command(
     finished = sum(result.seeds for result in found.agents)
     try:
         if csv and finished:
-            found.to_csv(csv)
+            found.to_csv(csv, overwrite)
         if plot and finished:
-            found.plot(plot)
+            found.plot(plot, overwrite=overwrite)
     finally:  # a full disk does not lose the results, and nor does a closed pipe
         if as_json:
             print_json(found.to_dict())

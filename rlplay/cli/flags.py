@@ -39,6 +39,9 @@ seed_flag = click.option(
     "--seed", type=COUNT, metavar="N", help="Fixes all that is random. Default: a fresh one."
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON value instead.")
+overwrite_flag = click.option(
+    "--overwrite", is_flag=True, help="Replace a file that exists already."
+)
 agent_flag = click.option(
     "--agent",
     metavar="AGENT",

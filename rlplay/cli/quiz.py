@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from rlplay.cli.flags import COUNT, look_flags, seed_flag, typed_flags
+from rlplay.cli.flags import COUNT, look_flags, overwrite_flag, seed_flag, typed_flags
 from rlplay.cli.play import has_terminal, show
 from rlplay.core.errors import InputError, printable
 from rlplay.core.numbers import plural
@@ -42,6 +42,7 @@ def _refuse_unused(why: str, *names: str) -> None:
     metavar="N",
     help=f"How many the worksheet has. Default: {USUAL_QUESTIONS}.",
 )
+@overwrite_flag
 @seed_flag
 @look_flags
 def quiz_command(
@@ -49,6 +50,7 @@ def quiz_command(
     worksheet: Path | None,
     key: Path | None,
     questions: int | None,
+    overwrite: bool,
     seed: int | None,
     look: Look,
 ) -> None:
@@ -58,7 +60,7 @@ def quiz_command(
     """
     topics, seed = read_topics(topic), read_seed(seed)
     if worksheet is None:
-        _refuse_unused("it is for paper. Add --worksheet FILE.", "key", "questions")
+        _refuse_unused("it is for paper. Add --worksheet FILE.", "key", "questions", "overwrite")
         if not has_terminal():
             raise InputError(
                 "The quiz needs a terminal. Over ssh, add -t; or put it on paper with: "
@@ -72,6 +74,6 @@ def quiz_command(
     count = USUAL_QUESTIONS if questions is None else questions
     if not 1 <= count <= MOST_QUESTIONS:
         raise InputError(f"--questions must be from 1 to {MOST_QUESTIONS}, not {count}.")
-    key = write_papers(worksheet, key, papers(seed, topics, count))
+    key = write_papers(worksheet, key, papers(seed, topics, count), overwrite)
     wrote = f"Wrote {plural(count, 'question')} to {worksheet}, and the key to {key}. Seed {seed}."
     click.echo(printable(wrote))

@@ -129,18 +129,24 @@ class Comparison(Record):
             ),
         ]
 
-    def to_csv(self, path: str | PathLike[str]) -> None:
+    def to_csv(self, path: str | PathLike[str], overwrite: bool = False) -> None:
+        """Without `overwrite`, it replaces only a CSV file that a comparison wrote."""
         from rlplay.experiments.exports import write_csv
 
-        write_csv(self, path)
+        write_csv(self, path, overwrite)
 
-    def plot(self, path: str | PathLike[str] | None = None, measure: str | None = None) -> "Figure":
-        """A matplotlib figure, which is also saved if there is a path."""
+    def plot(
+        self,
+        path: str | PathLike[str] | None = None,
+        measure: str | None = None,
+        overwrite: bool = False,
+    ) -> "Figure":
+        """A matplotlib figure, which is also saved if there is a path. See `to_csv`."""
         from rlplay.experiments.exports import draw_figure, save_figure
 
         figure = draw_figure(self, read_measure(measure or self.measure))
         if path is not None:
-            save_figure(figure, path)
+            save_figure(figure, path, overwrite)
         return figure
 
 

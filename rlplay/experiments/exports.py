@@ -11,17 +11,26 @@ from rlplay.core.errors import InputError
 from rlplay.core.numbers import plural
 from rlplay.experiments.comparison import Band, Comparison, heights
 from rlplay.experiments.measures import MEASURES
-from rlplay.lab.files import File, as_text, write_whole
+from rlplay.lab.files import File, as_text, may_replace, write_whole
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FIGURE_KINDS = (".png", ".pdf", ".svg")
+# How matplotlib begins each kind. A report that contains the figure begins differently.
+FIGURE_KINDS = {
+    ".png": b"\x89PNG",
+    ".pdf": b"%PDF-1.4\n%\xac\xdc \xab\xba",
+    ".svg": b'<?xml version="1.0" encoding="utf-8" standalone="no"?>',
+}
+CREATOR = "rlplay compare, with Matplotlib"
+MOST_FIGURE_BYTES = 64 * 2**20
 MOST_FIGURE_POINTS = 1000
 # Okabe and Ito's colours. Markers repeat what they say, for a report printed in grey.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 MARKERS = "os^Dv*PX"
 PARTS = ("mean", "low", "high")
+OTHER_COLUMNS = [f"{name}_{part}" for name in MEASURES if name != "return" for part in PARTS]
+COLUMNS = ["agent", "x", *PARTS, *OTHER_COLUMNS]
 
 
 def check_figure(path: File | None = None) -> None:
@@ -31,23 +40,43 @@ def check_figure(path: File | None = None) -> None:
         raise InputError('A figure needs matplotlib. In rlplay\'s folder: pip install ".[plot]"')
 
 
+def is_own_csv(file: Path) -> bool:
+    """Not if someone has added a column, a note or a formula."""
+    with file.open(encoding="utf-8", newline="") as text:
+        try:
+            if text.readline(1000).rstrip() != ",".join(COLUMNS):
+                return False
+            return all(
+                len([int(x), *(float(number or 0) for number in numbers)]) == len(COLUMNS) - 1
+                for _, x, *numbers in csv.reader(text)
+            )
+        except (ValueError, csv.Error):
+            return False
+
+
+def is_own_figure(file: Path) -> bool:
+    with file.open("rb") as figure:
+        data = figure.read(MOST_FIGURE_BYTES)
+    return data.startswith(FIGURE_KINDS[file.suffix.lower()]) and CREATOR.encode() in data
+
+
 def _by_x(band: Band | None) -> dict[int, list[float]]:
     rows = zip(*(band[key].tolist() for key in ("x", *PARTS)), strict=True) if band else ()
     return {x: numbers for x, *numbers in rows}
 
 
-def write_csv(comparison: Comparison, path: File) -> None:
+def write_csv(comparison: Comparison, path: File, overwrite: bool) -> None:
     """A row for each agent and x. What was not measured there is left empty."""
-    others = [f"{name}_{part}" for name in MEASURES if name != "return" for part in PARTS]
     blank = [None] * len(PARTS)
     writer = csv.writer(text := io.StringIO())
-    writer.writerow(["agent", "x", *PARTS, *others])
+    writer.writerow(COLUMNS)
     for result in comparison.agents:
         agent, columns = as_text(result.agent), [_by_x(result.band(name)) for name in MEASURES]
         for x in result.x.tolist():
             numbers = (number for column in columns for number in column.get(x, blank))
             writer.writerow([agent, x, *numbers])
-    write_whole(path, text.getvalue().encode(errors="replace"), overwrite=True)
+    data = text.getvalue().encode(errors="replace")
+    write_whole(path, data, may_replace(path, overwrite, is_own_csv))
 
 
 def draw_figure(comparison: Comparison, measure: str) -> "Figure":
@@ -92,7 +121,8 @@ def draw_figure(comparison: Comparison, measure: str) -> "Figure":
     return figure
 
 
-def save_figure(figure: "Figure", path: File) -> None:
+def save_figure(figure: "Figure", path: File, overwrite: bool) -> None:
     check_figure(path)
-    figure.savefig(data := io.BytesIO(), format=Path(path).suffix[1:].lower())
-    write_whole(path, data.getvalue(), overwrite=True)
+    kind = Path(path).suffix[1:].lower()
+    figure.savefig(data := io.BytesIO(), format=kind, metadata={"Creator": CREATOR})
+    write_whole(path, data.getvalue(), may_replace(path, overwrite, is_own_figure))

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
@@ -90,6 +90,20 @@ def check_writable(path: File, overwrite: bool = True) -> None:
                 pass
 
 
+def may_replace(path: File, overwrite: bool, is_own: Callable[[Path], bool] | None = None) -> bool:
+    """The `overwrite` for `write_whole`. `is_own` recognises the command's earlier output."""
+    with writing(path) as file:
+        if is_own and not overwrite and file.exists():
+            overwrite = not file.is_file() or not file.stat().st_size or is_own(file)
+        if not overwrite and file.is_file() and file.suffix.lower() != ".py":
+            other = ", and it is not an earlier result of this kind" if is_own else ""
+            raise InputError(
+                f"{printable(str(path))} exists already{other}. Choose another name, "
+                "or add --overwrite (in Python, overwrite=True)."
+            )
+    return overwrite
+
+
 def write_whole(path: File, data: bytes, overwrite: bool) -> None:
     with writing(path) as file:
         if overwrite and _is_stream(file):
@@ -103,7 +117,7 @@ def write_whole(path: File, data: bytes, overwrite: bool) -> None:
 
 
 def state_folder() -> Path:
-    """Where the app keeps what nobody asked it to save: progress, drafts and the last run."""
+    """Where the app keeps what nobody asked it to save: progress, drafts and recent runs."""
     try:
         return platformdirs.user_state_path("rlplay")
     except RuntimeError:  # as for a guest

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from rlplay.core.errors import InputError
+from rlplay.core.errors import InputError, printable
 from rlplay.course.questions.question import PRECISION, Question, Rows, sides
 from rlplay.course.questions.quiz import TOPICS, draw
-from rlplay.lab.files import check_writable, write_whole
+from rlplay.lab.files import check_writable, may_replace, write_whole
 
+SUFFIXES = (".md", ".markdown", ".txt", "")
 BLANK = r"\_" * 16
 PREFACE = (
     f"Give each number {PRECISION}, or as a fraction. A step goes from state s, by action a, to "
@@ -34,9 +35,9 @@ def _solution(question: Question) -> list[str]:
 
 
 def papers(seed: int, topics: Sequence[str], count: int) -> tuple[str, str]:
-    """The worksheet and the key."""
+    """The worksheet and the key. Only the key has the seed, since the seed gives the answers."""
     flag = f" --topic {','.join(topics)}" if len(topics) < len(TOPICS) else ""
-    sheet = ["# Reinforcement learning: worksheet", f"Name: {BLANK} Seed: {seed}", PREFACE]
+    sheet = ["# Reinforcement learning: worksheet", f"Name: {BLANK}", PREFACE]
     key = [
         "# Reinforcement learning: answer key",
         f"The same questions on screen: `rlplay quiz --seed {seed}{flag}`",
@@ -49,17 +50,30 @@ def papers(seed: int, topics: Sequence[str], count: int) -> tuple[str, str]:
     return "\n\n".join(sheet) + "\n", "\n\n".join(filter(None, key)) + "\n"
 
 
-def write_papers(sheet: Path, key: Path | None, texts: tuple[str, str]) -> Path:
-    """Both or neither, and never over another file. Returns where the key went."""
-    check_writable(sheet, overwrite=False)
+def _check(path: Path, overwrite: bool) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(
+            f"{printable(str(path))} would hold Markdown text. End its name with .md. "
+            "For a PDF or a Word file, convert it afterwards, for example with pandoc."
+        )
+    check_writable(path, may_replace(path, overwrite))
+
+
+def write_papers(
+    sheet: Path, key: Path | None, texts: tuple[str, str], overwrite: bool = False
+) -> Path:
+    """Both or neither. Returns where the key went."""
+    _check(sheet, overwrite)
     key = key or sheet.with_stem(f"{sheet.stem}-key")
-    check_writable(key, overwrite=False)
+    _check(key, overwrite)
     if key.resolve() == sheet.resolve():
         raise InputError("The worksheet and the key need a file each. Choose another name.")
-    write_whole(sheet, texts[0].encode(), overwrite=False)
+    is_new = not sheet.exists()
+    write_whole(sheet, texts[0].encode(), overwrite)
     try:
-        write_whole(key, texts[1].encode(), overwrite=False)
+        write_whole(key, texts[1].encode(), overwrite)
     except BaseException:
-        sheet.unlink()
+        if is_new:
+            sheet.unlink()
         raise
     return key
