@@ -91,7 +91,7 @@ async def test_the_run_goes_on_and_the_editor_remembers():
         assert (player.session.state, player.session.world.find(run.state)) == ("A3", None)
         assert "UNSAVED" in await press(player, "E")
         assert "start again" in await press(player, "u right_square_bracket")
-        assert "Lose it?" in await press(player, "escape")
+        assert "Start a new run?" in await press(player, "escape")
         assert "step 0 " in await press(player, "y")
         assert player.session.world.shape == (3, 5)
 

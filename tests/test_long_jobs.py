@@ -37,7 +37,8 @@ def test_a_long_job_shows_progress_and_stops_on_ctrl_c(command, shown):
         terminal.expect(shown)
         terminal.process.send_signal(signal.SIGINT)
         assert terminal.exit_code() == 130
-        assert terminal.text.strip() == "rlplay: Stopped."
+        kept = " To resume your last run: rlplay open" * ("train" in command)
+        assert terminal.text.strip().splitlines()[-1].strip() == f"rlplay: Stopped.{kept}"
 
 
 def test_a_watcher_hears_from_a_solver_and_can_stop_it():

@@ -91,6 +91,33 @@ def test_a_file_that_cannot_be_used_says_why_and_runs_no_code(cli, write, tmp_pa
     assert "no run to resume" in cli.refusal("open")
 
 
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"played": [[0, 1, "A3", "north", "A2", 0, False]] * 100_000}, "damaged"),
+        ({"played": [[n, 1, "A3", "north", "A2", 0, False] for n in range(502)]}, "damaged"),
+        ({"options": dict.fromkeys(map(str, range(150_000)), 0)}, "limit of 1 MB"),
+        ({"level_title": "\a" * 2**20}, "limit of 1 MB"),
+        ({"agent": "value-iteration", "options": {}, "sweeps": 20_001}, "damaged"),
+    ],
+)
+def test_a_file_cannot_ask_for_more_than_a_run_can_hold(cli, tmp_path, changes, words):
+    assert words in cli.refusal("open", altered(tmp_path, **changes))
+
+
+def test_opening_makes_no_sweeps_after_the_values_have_settled(tmp_path):
+    plan = rlplay.open(altered(tmp_path, agent="value-iteration", options={}, sweeps=20_000))
+    assert plan.settled and plan.steps < 100
+
+
+def test_a_run_in_which_every_step_was_a_move_opens_whole(tmp_path):
+    run = rlplay.Run("cliff", seed=0)
+    for _ in range(3000):
+        run.step("west")
+    run.save(tmp_path / "run")
+    assert rlplay.open(tmp_path / "run").played == run.played
+
+
 @given(st.integers(0, FORMAT_1.stat().st_size - 1), st.integers(1, 255), st.booleans())
 def test_damage_gives_the_same_run_or_a_clear_error(tmp_path_factory, at, flip, cut):
     data, file = bytearray(FORMAT_1.read_bytes()), tmp_path_factory.getbasetemp() / "damaged"

@@ -105,10 +105,11 @@ def watch_command(
 @click.argument("file", required=False)
 @look_flags
 def open_command(file: str | None, look: Look) -> None:
-    """Continue a saved run exactly. With no FILE, resume the run that you last quit."""
-    from rlplay.lab.saved import open_run
+    """Continue a saved run exactly. With no FILE, resume your most recent run."""
+    from rlplay.lab.recent import RecentRuns
 
-    show(attend(partial(open_run, file), look.ascii), look)
+    recent = RecentRuns()
+    show(attend(partial(recent.resume, file), look.ascii), look, recent=recent)
 
 
 @click.command("race")

@@ -1,24 +1,30 @@
 """rlplay train."""
 
-from typing import Any, NamedTuple
+import threading
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 import click
 import numpy as np
 
 from rlplay.cli import flags
-from rlplay.cli.attend import attend
+from rlplay.cli.attend import FRAME_SECONDS, GRACE_SECONDS, attend, tell
 from rlplay.cli.output import Printer, note_if_cut_off, plot_width, print_json
 from rlplay.core import progress
-from rlplay.core.errors import HaltError, InputError
+from rlplay.core.errors import HaltError, InputError, printable
+from rlplay.core.job import StoppedError
 from rlplay.core.numbers import fixed, percent, plural
 from rlplay.core.options import describe
-from rlplay.lab.files import check_writable
+from rlplay.lab.files import check_writable, may_replace
 from rlplay.lab.ledger import REWARDED, WINS
 from rlplay.lab.level import CUT_OFF
+from rlplay.lab.recent import RecentRuns, is_own
 from rlplay.lab.run import Run
+from rlplay.lab.saved import check_can_save
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
 from rlplay.tui.look import Look
 
+T = TypeVar("T")
 USUAL_STEPS = 100_000
 PLOT_HEIGHT, WIDEST_PLOT = 9, 78
 MOST_WEIGHTS = 20  # more are only in the JSON
@@ -38,10 +44,57 @@ def _find_truths(run: Run) -> Truths:
     return Truths(run.policy_value, run.optimal_value, best_return, run.level.exit_is_cut_off)
 
 
-def _train(run: Run, steps: int | None, episodes: int | None) -> str:
+class Keeper:
+    """Attends to work on a run, and keeps the run if Ctrl-C stops that work."""
+
+    def __init__(self, run: Run, path: str | None, overwrite: bool, ascii: bool) -> None:
+        self.run, self.path, self.overwrite, self.ascii = run, path, overwrite, ascii
+        self._stop, self._trained = threading.Event(), threading.Event()
+        self._saved = False
+
+    def attend(self, work: Callable[[], T]) -> T:
+        return attend(work, self.ascii, self._stop, self._keep)
+
+    def train(self, steps: int | None, episodes: int | None) -> str:
+        def work() -> str:
+            try:
+                diverged = _train(self.run, steps, episodes, self._stop)
+                if problem := self._save():
+                    raise InputError(f"{problem} {RecentRuns().keep_at_exit(self.run)}")
+                return diverged
+            finally:
+                self._trained.set()
+
+        return self.attend(work)
+
+    def _save(self) -> str:
+        """Returns why it could not."""
+        if self.path and not self._saved:
+            try:
+                self.run.save(self.path, self.overwrite)
+            except InputError as error:
+                return str(error)
+            self._saved = True
+        return ""
+
+    def _keep(self) -> str:
+        if not (is_own(self.run) or self._trained.wait(GRACE_SECONDS)):  # it may be compiling
+            tell("Waiting to keep the run. To stop without it, press Ctrl-C again.")
+            while not self._trained.wait(FRAME_SECONDS):
+                pass
+        problem = self._save()
+        if self._saved:
+            steps, path = plural(self.run.steps, "step"), printable(str(self.path))
+            return f"Saved after {steps}. To resume it: rlplay open {path}"
+        return f"{problem} {RecentRuns().keep_at_exit(self.run)}".strip()
+
+
+def _train(run: Run, steps: int | None, episodes: int | None, stop: threading.Event) -> str:
     """Returns why learning diverged, if it did."""
 
     def report() -> None:
+        if stop.is_set():
+            raise StoppedError
         share = run.steps / steps if steps else run.episodes / (episodes or 1)
         progress.report(f"step {run.steps:,}, episode {run.episodes:,}", share)
 
@@ -96,8 +149,10 @@ def _print_worth(out: Printer, run: Run, ours: float | None, best: float | None)
         )
 
 
-def _print_report(out: Printer, run: Run, evaluation: dict[str, float] | None) -> None:
-    learner, truths = run.settings.learner, attend(lambda: _find_truths(run), out.look.ascii)
+def _print_report(
+    out: Printer, run: Run, truths: Truths, evaluation: dict[str, float] | None
+) -> None:
+    learner = run.settings.learner
     done = f"{plural(run.steps, 'step')}, {plural(run.episodes, 'episode')}"
     out.say(f"{run.level.title} · {learner.title} · seed {run.seed} · {done}", bold=True)
     note = f". Note: {learner.caveat}" if learner.caveat else ""
@@ -125,6 +180,7 @@ def _print_report(out: Printer, run: Run, evaluation: dict[str, float] | None) -
 @click.option("--episodes", type=flags.COUNT, metavar="N", help="How many episodes, instead.")
 @click.option("--evaluate", type=flags.COUNT, metavar="N", help="Then play N greedy episodes.")
 @click.option("--save", metavar="FILE", help="Then save the run in a new file, for rlplay open.")
+@flags.overwrite_flag
 @flags.json_flag
 @flags.seed_flag
 @flags.look_flags
@@ -135,6 +191,7 @@ def train_command(
     episodes: int | None,
     evaluate: int | None,
     save: str | None,
+    overwrite: bool,
     as_json: bool,
     look: Look,
     **options: Any,
@@ -148,17 +205,17 @@ def train_command(
         steps = USUAL_STEPS
     run = attend(lambda: Run(level, **flags.given(options)), look.ascii)
     if save:
-        check_writable(save, overwrite=False)
-    diverged = attend(lambda: _train(run, steps, episodes), look.ascii)
-    if save:
-        run.save(save)
-    evaluation = attend(lambda: run.evaluate(evaluate), look.ascii) if evaluate else None
+        check_can_save(run)
+        check_writable(save, may_replace(save, overwrite))
+    keeper = Keeper(run, save, overwrite, look.ascii)
+    diverged = keeper.train(steps, episodes)
+    evaluation = keeper.attend(lambda: run.evaluate(evaluate)) if evaluate else None
     if as_json:
         extras = {"evaluation": evaluation, "diverged": diverged}
         extras = {name: extra for name, extra in extras.items() if extra}
-        print_json(attend(run.findings, look.ascii) | extras, look.ascii)
+        print_json(keeper.attend(run.findings) | extras, look.ascii)
         note_if_cut_off(run.level, look.ascii)
     else:
-        _print_report(Printer(look), run, evaluation)
+        _print_report(Printer(look), run, keeper.attend(lambda: _find_truths(run)), evaluation)
     if diverged:
         click.echo(diverged, err=True)

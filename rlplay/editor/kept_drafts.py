@@ -22,6 +22,10 @@ class Kept(msgspec.Struct):
     time: Annotated[float, msgspec.Meta(ge=0, le=1e10)] = msgspec.field(default_factory=time.time)
 
 
+# This app's drafts. Another copy of the app lists their files too, and may delete them.
+_held: dict[Path, Kept] = {}
+
+
 def _hangs_together(draft: Draft) -> bool:
     """A damaged file may still be good JSON."""
     cells, arrows = draft.cells, draft.arrows
@@ -39,14 +43,29 @@ def folder() -> Path:
     return state_folder() / "drafts"
 
 
-def keep(kept: Kept) -> Path:
-    make_folder(folder())
-    path = folder() / f"{uuid.uuid4().hex}.json"
+def _write(path: Path, kept: Kept) -> None:
+    make_folder(path.parent)
     write_whole(path, msgspec.json.encode(kept, enc_hook=np.ndarray.tolist), overwrite=True)
+
+
+def keep(kept: Kept) -> Path:
+    _write(path := folder() / f"{uuid.uuid4().hex}.json", kept)
+    hold(path, kept)
     return path
 
 
+def hold(path: Path, kept: Kept) -> None:
+    _held[path] = kept
+
+
+def restore(path: Path | None) -> None:
+    """Write a draft of this app again, if another copy of the app has deleted it."""
+    if path and path in _held and not path.exists():
+        _write(path, _held[path])
+
+
 def discard(path: Path) -> None:
+    _held.pop(path, None)
     with suppress(OSError):  # at worst it is offered again
         path.unlink()
 

@@ -10,6 +10,7 @@ import stat
 import tokenize
 import zipfile
 import zlib
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,12 +19,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlplay.agents import LEARNERS
+from rlplay.core import progress
 from rlplay.core.arrays import named_memory
 from rlplay.core.errors import InputError, printable, unknown, within
 from rlplay.core.options import Value
 from rlplay.core.step import Choice, Step, Why
 from rlplay.lab.catalogue import MOST_MEGABYTES, load
-from rlplay.lab.files import File, as_text, make_folder, state_folder, write_whole
+from rlplay.lab.files import File, as_text, state_folder, write_whole
 from rlplay.lab.history import Moment, Played
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level
@@ -35,7 +37,10 @@ from rlplay.planning.planners import PLANNERS
 
 FORMAT = 1
 SUFFIX = ".rlplay"
+LAST_RUN = f"last{SUFFIX}"
 MOST_JSON_BYTES = 8 * MOST_MEGABYTES * 2**20
+MOST_SMALL_BYTES = 2**20  # of run.json, without its level and its moves
+LONGEST_CLEANED_NAME = 200
 DAMAGED = "This is not a saved run, or it is damaged. For a level file, use: rlplay play"
 # What zipfile, msgspec and NumPy raise on bytes that they cannot make sense of.
 DAMAGE = (
@@ -57,8 +62,12 @@ DAMAGE = (
 SavedMoment = tuple[tuple[int, Why, float | None, float | None], Step, bool]
 
 
-class Version(msgspec.Struct):
+class Outline(msgspec.Struct):
+    """What is checked before anything large is decoded."""
+
     format: int
+    level_text: msgspec.Raw = msgspec.Raw()
+    played: msgspec.Raw = msgspec.Raw()
 
 
 class Manifest(msgspec.Struct):
@@ -69,27 +78,42 @@ class Manifest(msgspec.Struct):
     agent: str
     seed: int
     options: dict[str, int | Value]
-    sweeps: Annotated[int, msgspec.Meta(ge=0, le=10 * MOST_SWEEPS)] = 0
+    sweeps: Annotated[int, msgspec.Meta(ge=0, le=MOST_SWEEPS)] = 0
     last: SavedMoment | None = None
-    played: list[Played] = []
+    played: msgspec.Raw = msgspec.Raw(b"[]")
 
 
-def save(session: Session, path: File, overwrite: bool = False) -> None:
+def check_can_save(session: Session) -> None:
+    if isinstance(session, Run) and session.settings.learner.own:
+        raise InputError("A run of your own agent cannot be saved: a saved run holds no code.")
+
+
+def pack(session: Session, comment: bytes = b"") -> bytes:
+    check_can_save(session)
     level, agent, seed, options = recipe(session)
     manifest = Manifest(FORMAT, level.name, level.title, level.text, agent, seed, dict(options))
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         if isinstance(session, Plan):
             manifest.sweeps = session.steps
-        elif session.settings.learner.own:
-            raise InputError("A run of your own agent cannot be saved: a saved run holds no code.")
         else:
-            manifest.last, manifest.played = session.last, session.played
+            manifest.last = session.last
+            manifest.played = msgspec.Raw(msgspec.json.encode(session.played))
             for name, array in named_memory(session.rig):
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                     np.lib.format.write_array(file, array, allow_pickle=False)
-        archive.writestr("run.json", msgspec.json.encode(manifest))
-    write_whole(path, data.getvalue(), overwrite)
+        if len(text := msgspec.json.encode(manifest)) > MOST_JSON_BYTES:
+            raise InputError(
+                f"The list of your own moves is past the limit of {MOST_JSON_BYTES >> 20} MB, "
+                "so a saved file could not be opened."
+            )
+        archive.writestr("run.json", text)
+        archive.comment = comment
+    return data.getvalue()
+
+
+def save(session: Session, path: File, overwrite: bool = False) -> None:
+    write_whole(path, pack(session), overwrite)
 
 
 def _level(manifest: Manifest) -> Level:
@@ -118,9 +142,39 @@ def _moment(saved: SavedMoment) -> Moment:
     return Moment(Choice(a, why, q, number), step, ended)
 
 
-def _plain(move: Played) -> Played:
-    state, action, after = map(printable, (move.state, move.action, move.next))
-    return move._replace(state=state, action=action, next=after)
+def _moves(text: msgspec.Raw, steps: int) -> list[Played]:
+    """Each is checked as it is decoded, so a false list is refused before it fills the memory."""
+    moves: list[Played] = []
+
+    @cache  # so that moves share their names
+    def plain(name: str) -> str:
+        return name if name.isprintable() else printable(name[:LONGEST_CLEANED_NAME])
+
+    class Move(msgspec.Struct, array_like=True, gc=False):
+        step: int
+        episode: int
+        state: str
+        action: str
+        next: str
+        reward: float
+        done: bool
+
+        def __post_init__(self) -> None:
+            if not (moves[-1].step if moves else -1) < self.step < steps:
+                raise ValueError("each move is a step of the run, and they come in order")
+            self.state, self.action = plain(self.state), plain(self.action)
+            self.next = plain(self.next)
+            moves.append(Played._make(msgspec.structs.astuple(self)))
+
+    msgspec.json.decode(text, type=list[Move])
+    return moves
+
+
+def _repeat_sweeps(plan: Plan, sweeps: int) -> None:
+    """The app makes no sweep once a plan has finished, so neither does this."""
+    while plan.steps < sweeps and not plan.finished:
+        progress.report(f"Sweep {plan.steps + 1:,}", plan.steps / sweeps)
+        plan.step()
 
 
 def _read(archive: zipfile.ZipFile) -> Session:
@@ -131,16 +185,21 @@ def _read(archive: zipfile.ZipFile) -> Session:
         raise InputError(f"Its run.json is past the limit of {MOST_JSON_BYTES >> 20} MB.")
     with archive.open("run.json") as file:
         text = file.read(MOST_JSON_BYTES)
-    if (version := msgspec.json.decode(text, type=Version).format) != FORMAT:
+    outline = msgspec.json.decode(text, type=Outline)
+    if (version := outline.format) != FORMAT:
         raise InputError(
             f"It is of format {version}, and this rlplay reads {FORMAT}. Upgrade rlplay."
+        )
+    if len(text) - len(outline.level_text) - len(outline.played) > MOST_SMALL_BYTES:
+        raise InputError(
+            f"Its options and names are past the limit of {MOST_SMALL_BYTES >> 20} MB."
         )
     manifest = msgspec.json.decode(text, type=Manifest)
     if manifest.agent not in LEARNERS and manifest.agent not in PLANNERS:  # so never a .py file
         raise unknown("agent", manifest.agent, LEARNERS)
     session = start(_level(manifest), manifest.agent, manifest.seed, manifest.options)
     if isinstance(session, Plan):
-        session.advance(manifest.sweeps)
+        _repeat_sweeps(session, manifest.sweeps)
         return session
     for name, array in named_memory(session.rig):
         _fill(array, archive, f"{name}.npy")
@@ -148,27 +207,28 @@ def _read(archive: zipfile.ZipFile) -> Session:
         raise InputError(DAMAGED)
     if manifest.last and can_be_told(last := _moment(manifest.last), session):
         session.last = last
-    session.begin_history(map(_plain, manifest.played))
+    session.begin_history(_moves(manifest.played, session.steps))
     return session
 
 
+def unpack(data: bytes) -> Session:
+    """What `pack` made in this process."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return _read(archive)
+
+
 def last_run() -> Path:
-    """Where the app keeps its run when it closes."""
-    return state_folder() / f"last{SUFFIX}"
-
-
-def keep_as_last(session: Session) -> None:
-    make_folder(state_folder())
-    save(session, last_run(), overwrite=True)
+    """Where version 0.2.0 kept its one run. It is still read, and never written."""
+    return state_folder() / LAST_RUN
 
 
 def open_run(path: File | None = None) -> Session:
-    """Continue a saved run exactly. With no path, the one that the app last closed on."""
-    if path is None and not last_run().exists():
-        raise InputError(
-            "There is no run to resume yet. Name a saved file, or start one with: rlplay"
-        )
-    file = last_run() if path is None else Path(path)
+    """Continue a saved run exactly. With no path, the newest of the recent runs."""
+    if path is None:
+        from rlplay.lab.recent import RecentRuns
+
+        return RecentRuns().resume()
+    file = Path(path)
     with within(file):
         try:
             if not stat.S_ISREG(file.stat().st_mode):  # a zip is read from its end

@@ -1,12 +1,15 @@
 """The app: a playground on one session."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+from textual.await_complete import AwaitComplete
 from textual.screen import Screen
 
 from rlplay.core.errors import InputError
 from rlplay.course.desk import Desk
+from rlplay.lab.recent import RecentRuns
 from rlplay.lab.session import Session
 from rlplay.tui.auto_pace import Training
 from rlplay.tui.look import Look, make_look
@@ -15,6 +18,14 @@ from rlplay.tui.screens.playground import Playground
 from rlplay.tui.terminal import CanvasApp
 
 Opening = Callable[[CanvasApp], Screen[Any]]  # makes a screen to open on top of the playground
+
+
+def _sessions_on(screen: Screen[Any]) -> list[Session]:
+    """Those of a race, or of a guest's copy of the lecture."""
+    if isinstance(screen, Playground):
+        return [screen.scene.session]
+    race = getattr(screen, "race", None)  # its class is imported only when a race begins
+    return list(race.runs) if race else []
 
 
 class RlplayApp(CanvasApp):
@@ -29,9 +40,11 @@ class RlplayApp(CanvasApp):
         over: Opening | None = None,
         desk: Desk | None = None,
         training: Training | None = None,
+        recent: RecentRuns | None = None,
     ) -> None:
         super().__init__(look or make_look(), desk or Desk())
-        self._over = over
+        self._over, self.recent = over, recent or self.recent
+        self._covering: list[Session] = []  # on the screens over the playground
         self.playground = self.make_playground(session, running, speed)
         if training:
             self.playground.train_first(training)
@@ -46,18 +59,26 @@ class RlplayApp(CanvasApp):
         if self._over:
             self.push_screen(self._over(self), self.playground.switch_to)
 
+    def pop_screen(self) -> AwaitComplete:
+        with suppress(InputError):
+            for session in _sessions_on(self.screen):
+                self.recent.keep(session)
+        return super().pop_screen()
+
+    def _quit_when_answered(self, tries: int = 50) -> None:
+        self._note_covering()  # the screens have gone by the time that the work is kept
+        super()._quit_when_answered(tries)
+
+    def _note_covering(self) -> None:
+        if screens := self.screen_stack[1:]:
+            self._covering = [session for screen in screens for session in _sessions_on(screen)]
+
     def keep_work(self) -> str:
         """So that quitting by accident loses nothing. Returns lines for the shell."""
-        return "".join(keep() for keep in (*self.keepers, self._keep_run))
+        return "".join(keep() for keep in (*self.keepers, self._keep_runs))
 
-    def _keep_run(self) -> str:
-        session = self.playground.scene.session
-        if not session.steps or self.playground.scene.own:
-            return ""
-        from rlplay.lab.saved import keep_as_last
-
-        try:
-            keep_as_last(session)
-        except InputError as error:
-            return f"The run could not be kept. {error}\n"
-        return "To resume this run: rlplay open\n"
+    def _keep_runs(self) -> str:
+        """The playground's is the last, so that it is the one to resume."""
+        self._note_covering()
+        line = self.recent.keep_at_exit(*self._covering, self.playground.scene.session)
+        return line and f"{line}\n"

@@ -105,7 +105,7 @@ DRIVING = (
     Key("o", "options", "Change options, keeping what was learned.", {"o": "options"}, 6),
     Key("f", "", "Switch features on and off, for a learner that has them.", {"f": "features"}),
     Key("r", "", "Restart the episode.", {"r": "restart"}),
-    Key("R", "", "Forget everything and start again. It asks first.", {"R": "forget"}),
+    Key("R", "", "Start again from nothing. It asks first.", {"R": "forget"}),
     Key("esc", "", "Stop inspecting or zooming, or close what is open.", {"escape": "escape"}),
 )
 DOORS = (
@@ -130,6 +130,7 @@ DOORS = (
     Key("c", "race", "Race this learner against another.", {"c": "race"}, 10),
     Key("d", "fit", "Fit a curve to data: least squares and overfitting.", {"d": "fitting"}, 11),
     Key("s", "save", "Save the run in a new file, for rlplay open.", {"s": "save"}, 10),
+    Key("O", "recent", "Continue one of your recent runs.", {"O": "recent"}, 12),
     Key("x", "export", "Export your own moves as a log, for rlplay learn.", {"x": "export"}, 11),
 )
 BENCH = (*DRIVING, HELP, QUIT)

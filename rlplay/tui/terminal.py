@@ -25,6 +25,7 @@ from textual.driver import Driver
 from textual.screen import Screen
 
 from rlplay.course.desk import Desk
+from rlplay.lab.recent import RecentRuns
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.delivery import deliver, settled_screen
 from rlplay.tui.keys import Key
@@ -55,6 +56,7 @@ class CanvasApp(App[None], inherit_bindings=False):
     def __init__(self, look: Look, desk: Desk) -> None:
         super().__init__(ansi_color=True)
         self.look, self.desk = look, desk
+        self.recent = RecentRuns()
         self.canvas = Canvas(0, 0, look)
         self.painting = Ration()  # for all frames, even those that a key asks for
         # Each stores some unsaved work as the app ends, and returns a line for the shell.

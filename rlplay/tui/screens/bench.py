@@ -323,9 +323,7 @@ class Bench(Live):
             self.attend("Starting", partial(restarted, self.scene.session), self.switch_to, stop)
 
     def action_forget(self) -> None:
-        self.app.push_screen(
-            Confirm(self, "Forget everything, and start again?"), self._start_again
-        )
+        self.app.push_screen(Confirm(self, "Start again from nothing?"), self._start_again)
 
     def action_features(self, first: str | None = None) -> None:
         if self.scene.linear and self.scene.run:

@@ -12,8 +12,9 @@ from rlplay.core.world import Blueprint
 from rlplay.editor.draft import blank, draft_of
 from rlplay.editor.draft_file import level_text
 from rlplay.editor.editing import Editing, read_path
-from rlplay.editor.kept_drafts import Kept, all_kept
+from rlplay.editor.kept_drafts import Kept, all_kept, restore
 from rlplay.editor.transplant import transplanted, would_forget
+from rlplay.lab.recent import is_own
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session
 from rlplay.tui.canvas import Line
@@ -31,6 +32,14 @@ NEWS_SECONDS = 0.25  # of the solver
 COPY = "In the editor, c shows the level's text, to copy."
 # So that undo and the file outlast a visit to the playground. With the level's options back then.
 _left: WeakKeyDictionary[Blueprint, tuple[Editing, Values]] = WeakKeyDictionary()
+
+
+def _restore(editing: Editing) -> str:
+    try:
+        restore(editing.kept_at)
+    except InputError as error:
+        return f"Unsaved work on {editing.title} could not be kept. {error}\n"
+    return ""
 
 
 class Editor(Painting):
@@ -66,7 +75,7 @@ class Editor(Painting):
     def _open(self, editing: Editing) -> None:
         super()._open(editing)
         if editing.farewell not in self._host.keepers:
-            self._host.keepers.append(editing.farewell)
+            self._host.keepers += [partial(_restore, editing), editing.farewell]
         self._look_for_kept()
 
     def _look_for_kept(self) -> dict[Path, Kept]:
@@ -97,6 +106,7 @@ class Editor(Painting):
     def _keep(self) -> None:
         with suppress(InputError):  # it is tried again as the app ends, and told of then
             self.editing.keep()
+            restore(self.editing.kept_at)
 
     def action_save(self) -> None:
         editing = self.editing
@@ -169,7 +179,8 @@ class Editor(Painting):
         if unchanged:
             self._leave(None)
         elif would_forget(self.session, self.draft.shape) and not self.easel.world.flaw:
-            self._confirm("What was learned does not fit this grid. Lose it?", self._play)
+            choice = "Lose it?" if is_own(self.session) else "Start a new run?"
+            self._confirm(f"What was learned does not fit this grid. {choice}", self._play)
         else:
             self._play()
 
@@ -181,6 +192,7 @@ class Editor(Painting):
                 self._confirm(question, partial(self._leave, None))
 
         def move_in() -> Session:
+            self._host.recent.keep(self.session)  # first, since moving it changes it
             return transplanted(self.session, self.editing.level())
 
         self.attend("Building the world", move_in, self._leave, failed)

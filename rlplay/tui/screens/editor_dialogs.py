@@ -147,6 +147,7 @@ class KeptChooser(Chooser[Editing | None]):
         paint_grid(canvas, Scene(easel, cursor=0), easel)
 
     def action_start(self) -> None:
+        kept_drafts.hold(*self.found[self.at])
         self.dismiss(self.easels[self.at].editing)
 
     def action_discard(self) -> None:

@@ -5,14 +5,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from rlplay.lab import saved
 from rlplay.lab.files import unused_name
+from rlplay.lab.recent import OWN_AGENT
 from rlplay.lab.session import Session, recipe
 from rlplay.tui import guide, keys
 from rlplay.tui.auto_pace import Training
 from rlplay.tui.pacer import AUTO
 from rlplay.tui.screens.bench import Bench
+from rlplay.tui.screens.confirm import Confirm
 from rlplay.tui.screens.menu import Menu
 from rlplay.tui.screens.pickers import AgentPicker, WorldPicker
+from rlplay.tui.screens.recent import RecentChooser
 from rlplay.tui.terminal import CanvasApp
 
 
@@ -39,15 +43,42 @@ class Playground(Bench):
         self.auto_pace.training, self.auto_pace.chosen_speed = training, self.pacer.speed
         self.pacer.speed = AUTO
 
+    def switch_to(self, session: Session | None) -> None:
+        """The run that is left joins the recent ones."""
+        old, switch = self.scene.session, super().switch_to
+        if not (session and old.steps) or self.scene.own:
+            return switch(session)
+
+        def kept(_: None) -> None:
+            switch(session)
+            self.notice = "The run that you left is kept. Press O to continue a recent run."
+
+        self.pacer.pause()
+        return self.attend("Keeping this run", partial(self._host.recent.keep, old), kept)
+
+    def _ask_and_switch(self, session: Session | None) -> None:
+        if session and self.scene.own and self.scene.session.steps:
+            question = Confirm(self, f"{OWN_AGENT} Leave it anyway?")
+            self.app.push_screen(question, lambda yes: self.switch_to(session if yes else None))
+        else:
+            self.switch_to(session)
+
+    def action_recent(self) -> None:
+        recent = self._host.recent
+        if entries := recent.entries(without=self.scene.session):
+            self._visit(RecentChooser(recent, entries), self._ask_and_switch)
+        else:
+            self.notice = "There is no other recent run yet. A run is kept when you leave it."
+
     def action_menu(self) -> None:
         self.notice = ""
         self.app.push_screen(Menu(self), lambda door: self._act(door) if door else None)
 
     def action_pick_world(self) -> None:
-        self._visit(WorldPicker(self.scene.session), self.switch_to)
+        self._visit(WorldPicker(self.scene.session), self._ask_and_switch)
 
     def action_pick_agent(self) -> None:
-        self._visit(AgentPicker(self.scene.session), self.switch_to)
+        self._visit(AgentPicker(self.scene.session), self._ask_and_switch)
 
     def action_lessons(self) -> None:
         from rlplay.tui.screens.syllabus import Syllabus
@@ -57,7 +88,7 @@ class Playground(Bench):
     def action_challenges(self) -> None:
         from rlplay.tui.screens.ladder import Ladder
 
-        self._visit(Ladder(self._host), self.switch_to)
+        self._visit(Ladder(self._host), self._ask_and_switch)
 
     def action_quiz(self) -> None:
         from rlplay.tui.screens.quiz import Quiz
@@ -92,16 +123,12 @@ class Playground(Bench):
         session = self.scene.session
         stem = f"{Path(session.level.name).stem}-{Path(recipe(session).agent).stem}-{session.steps}"
         path = unused_name(stem, suffix)
-        saved = f"Saved. Later: rlplay {command} {path}"
-        self.attend("Saving", partial(writer, session, path), lambda _: self.tell(saved))
+        told = f"Saved. Later: rlplay {command} {path}"
+        self.attend("Saving", partial(writer, session, path), lambda _: self.tell(told))
 
     def action_save(self) -> None:
-        from rlplay.lab import saved
-
         self._write(saved.save, saved.SUFFIX, "open")
 
     def action_export(self) -> None:
-        from rlplay.lab import saved
-
         if self._learner_only("A planner has no moves to export."):
             self._write(saved.export_played, ".csv", "learn")
