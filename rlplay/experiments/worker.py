@@ -27,7 +27,7 @@ class Worker:
             start_new_session=True,  # Ctrl-C is for the parent to deal with
         )
 
-    def work(self, batch: Batch, on_run: OnRun) -> Tally:
+    def work(self, batch: Batch, on_run: OnRun = lambda _: None) -> Tally:
         questions, answers = self._process.stdin, self._process.stdout
         assert questions and answers, "both are pipes"
         try:
