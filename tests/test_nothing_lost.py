@@ -127,3 +127,12 @@ def test_a_stopped_comparison_has_the_runs_that_finished_in_unfinished_batches(w
     found = rlplay.compare("cliff", agent, 2000, progress=stop_when_stuck, cancel=cancel, **how)
     assert (found.complete, found.agents[0].seeds) == (False, 3 * workers)
     assert set(found.agents[0].mean.tolist()) == {-1}
+
+
+def test_a_closed_terminal_writes_what_a_comparison_has_finished():
+    args = ["compare", "testbed", "greedy", "--seeds", "1e8", "--csv", "out.csv"]
+    with Terminal([*RLPLAY, *args]) as terminal:
+        terminal.expect(r"░ [1-9][\d,]* of")
+        terminal.hang_up()
+        terminal.process.wait(60)
+    assert Path("out.csv").read_text().startswith("agent,x,mean")
