@@ -97,7 +97,7 @@ SAME_AS_BOOK = {
     "code fence": f"```text\n{BOOK}\n```",
     "notes": f"Q1\n===\n{BOOK}\n\nThe goal is top right.\nHand in by Friday",
     "sheet notes": ",,,'+1\n,#,,-1\nS,,,\n,,,\nMade by Ann,,,\n",
-    "title with =": "The book grid with noise = 0.2\n" + BOOK,
+    "title with =": "The book grid of week = 2\n" + BOOK,
     "title in Chinese": "迷宫\n" + BOOK,
     "web page": BOOK.replace(" ", "\u00a0").replace("S", "\u200bS").replace("-", "\u2011"),
     "lined up with tabs": ".\t.\t.\t\t1\n.\t#\t.\t-1\nS\t.\t.\t\t.",
@@ -154,12 +154,12 @@ REFUSED = [
     ("S.-1", "Put spaces between the cells"),
     ("S…G", "three dots"),
     ("S 1e13", "An exit pays from"),
-    ("[['S', 1]]", "without brackets"),
+    ("[['S', 1]", "not a whole list"),
     ("noise: 0.2\nS . 1", "give --noise"),
     ("noise = 0.2\nS . 1", "A map goes between"),
     ('noise = 0,2\nmap = "S 1"', "Write a decimal with a point"),
     ('living_reward = "1 1/2"\nmap = "S 1"', "living_reward must be a number"),
-    ('map = ["S 1"]', "map: expected text in quotes, got a list"),
+    ("map = [1]", "map: expected text in quotes, got a list"),
     ('[agent]\nalpha = 1\nmap = "S 1"', "Move it above"),
     ('alpha = 1\nmap = "S 1"', "Move it under [agent]"),
     ("transitions = []", 'It goes with kind = "table"'),
@@ -224,7 +224,7 @@ def test_every_command_reads_a_level_alike(cli, write, command):
 
 def test_a_title_is_only_text(cli, write):
     text = cli.text("solve", write('title = "[b]“Q”[/ \\u001b[31m"\nmap = "S 1"'))
-    assert text.startswith("[b]“Q”[/ [31m · ")
+    assert "\n[b]“Q”[/ [31m · " in text
 
 
 MAZE = "%%%%%%\n%P. o%\n%.%G.%\n%%%%%%\n"

@@ -14,6 +14,7 @@ from rlplay.core.board import Board, Cell
 from rlplay.core.numbers import fit, fixed
 from rlplay.core.world import World, arrow_text
 from rlplay.lab.by_state import BLOCK, ByState
+from rlplay.lab.catalogue import built_in_names
 from rlplay.lab.level import CUT_OFF, Level
 from rlplay.tui.look import Look
 from rlplay.worlds.cells import column_name
@@ -73,6 +74,11 @@ class Printer:
         text = self.look.spell(text)
         click.echo(click.style(text, bold=True) if bold else text, color=self.look.depth != "none")
 
+    def reading(self, level: Level) -> None:
+        """How a user's file was read."""
+        if level.reading.text and level.name not in built_in_names():
+            self.say(level.reading.text + "\n")
+
     def table(self, rows: Iterable[Sequence[str]], left: int = 1, more: int = 0) -> None:
         """The first row is the head, and the first `left` columns are text."""
         from rich.cells import cell_len
@@ -107,16 +113,37 @@ class Printer:
             number = fixed(v[s], 4 if width <= 6 else 2)
             return f"[{number}]" if kind == Cell.EXIT else f"{number} {arrows(s):<2}"
 
+        def with_walls(y: int, cells: list[str], lines: list[str]) -> Iterator[list[str]]:
+            """The row; then the walls under it, if it has any."""
+            states = range(y * width, y * width + len(cells))
+            if not board.has_fences:
+                yield cells
+                return
+            east = ("|" if s in board.fences else " " for s in states)
+            yield [part for pair in zip(cells, east, strict=True) for part in pair]
+            south = [
+                line if s in board.south_fences else " "
+                for s, line in zip(states, lines, strict=True)
+            ]
+            if "".join(south).strip():
+                yield [part for line in south for part in (line, " ")]
+
         shown = range(min(height, MOST_ROWS))
         if width > MOST_COLUMNS:
-            columns = range(min(width, MOST_ARROW_COLUMNS))
+            columns = range(min(width, MOST_ARROW_COLUMNS // (1 + board.has_fences)))
             for y in shown:
-                self.say("".join(letter(y * width + x) for x in columns))
+                letters = [letter(y * width + x) for x in columns]
+                for row in with_walls(y, letters, ["-"] * len(letters)):
+                    self.say("".join(row).rstrip())
             self.say("Arrows only, from the top left (+ a tie, E an exit). --json prints all.")
         else:
-            head = ["", *(column_name(x) + "   " for x in range(width))]
-            rows = ([str(y + 1), *(cell(y * width + x) for x in range(width))] for y in shown)
-            self.table([head, *rows], more=(height - MOST_ROWS) * width)
+            gap = [""] * board.has_fences
+            rows = [["", *(part for x in range(width) for part in (column_name(x) + "   ", *gap))]]
+            for y in shown:
+                cells = [cell(y * width + x) for x in range(width)]
+                drawn = with_walls(y, cells, ["-" * max(map(len, cells))] * width)
+                rows += ([label, *row] for label, row in zip((str(y + 1), ""), drawn, strict=False))
+            self.table(rows, more=(height - MOST_ROWS) * width)
 
     def _arms(self, world: World, by_action: dict[str, Floats]) -> None:
         def number(symbol: str, a: int) -> str:

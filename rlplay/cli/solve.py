@@ -86,6 +86,8 @@ def solve_command(
     if explain and (as_json or sweeps is None):
         raise InputError("--explain needs --sweeps, such as --sweeps 2, and is not for --json.")
     solution = attend(lambda: solve(level, method, sweeps, **flags.given(options)), look.ascii)
+    if not as_json:
+        Printer(look).reading(solution.level)
     if explain:
         _print_working(Printer(look), solution)
     if as_json:

@@ -8,6 +8,9 @@ import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints
 
+EAST, SOUTH = 1, 2  # as directions are numbered
+Walls = frozenset[tuple[int, int, int]]  # between cells: a row, a column, and EAST or SOUTH
+
 
 class Cell(IntEnum):
     FLOOR = 0
@@ -31,6 +34,18 @@ class Board:
     labelled: bool = False  # states are named by column and row
     wind: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     fences: frozenset[int] = frozenset()  # cells with a thin wall on their east side
+    south_fences: frozenset[int] = frozenset()
+
+    @property
+    def has_fences(self) -> bool:
+        return bool(self.fences or self.south_fences)
+
+    def with_walls(self, walls: Walls) -> "Board":
+        east, south = (
+            frozenset(y * self.shape[1] + x for y, x, side in walls if side == wanted)
+            for wanted in (EAST, SOUTH)
+        )
+        return replace(self, fences=east, south_fences=south)
 
     def under(self, fog: Bools) -> "Board":
         """As one sees it who knows nothing of the cells in the fog, nor of the wind."""
@@ -41,4 +56,7 @@ class Board:
             marks={cell: mark for cell, mark in self.marks.items() if not fog[cell]},
             wind=np.zeros_like(self.wind),
             fences=frozenset(cell for cell in self.fences if not fog[cell : cell + 2].all()),
+            south_fences=frozenset(
+                cell for cell in self.south_fences if not fog[[cell, cell + self.shape[1]]].all()
+            ),
         )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlplay.core.board import EAST, SOUTH
 from rlplay.core.errors import printable
 from rlplay.core.options import Number
 from rlplay.editor.draft import START, WALL, Draft
@@ -13,6 +14,7 @@ from rlplay.worlds.cells import MOST_CELLS_A_SIDE
 from rlplay.worlds.grid_layout import FLOOR, Tile
 
 SIDE = MOST_CELLS_A_SIDE
+SIDES = {"east wall": EAST, "south wall": SOUTH}  # walls between cells
 AMOUNTS = {
     amount.name: amount
     for amount in (
@@ -51,9 +53,14 @@ class Brush(NamedTuple):
 
     @property
     def tile(self) -> Tile | None:
-        """None for the wind."""
+        """None for the wind, and for a wall between cells."""
         tiles = {"exit": Tile(exit=self.amount), "cliff": Tile(cliff=self.amount)}
         return self.own or {"floor": FLOOR, "wall": WALL, "start": START, **tiles}.get(self.name)
+
+    @property
+    def side(self) -> int | None:
+        """Of a wall between cells. An amount of 0 removes the wall."""
+        return None if self.own else SIDES.get(self.name)
 
     @property
     def has_amount(self) -> bool:
@@ -61,12 +68,14 @@ class Brush(NamedTuple):
 
     @property
     def words(self) -> str:
+        if self.side:
+            return self.name if self.amount else f"no {self.name}"
         words = tile_words(self.tile) if self.tile else gust_words(self.amount)
         return f"{printable(self.name)}: {words}" if self.own else words
 
     @property
     def eraser(self) -> "Brush":
-        return Brush("floor" if self.tile else "wind")
+        return Brush("floor" if self.tile else self.name)
 
     def set_to(self, typed: str) -> "Brush":
         amount = AMOUNTS[self.name].read(typed)
@@ -74,6 +83,8 @@ class Brush(NamedTuple):
         return self._replace(amount=amount)
 
     def stroke(self, draft: Draft, cells: Sequence[int]) -> Draft:
+        if self.side:
+            return draft.walled(cells, self.side, bool(self.amount))
         if self.tile is None:
             return draft.blown(cells, int(self.amount))
         return draft.painted(cells, self.tile, self.name if self.own else "")
@@ -83,7 +94,8 @@ def brushes_for(draft: Draft) -> list[Brush]:
     usual = [Brush("floor"), Brush("wall"), Brush("start")]
     usual += [Brush("exit", 1.0), Brush("cliff", -100.0), Brush("wind", 1)]
     tiles = [brush.tile for brush in usual]
-    return usual + [Brush(key, own=tile) for key, tile in draft.own.items() if tile not in tiles]
+    own = [Brush(key, own=tile) for key, tile in draft.own.items() if tile not in tiles]
+    return usual + own + [Brush(name, 1) for name in SIDES]
 
 
 def line(first: int, last: int, columns: int) -> list[int]:

@@ -12,6 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from rlplay.core.board import EAST, SOUTH, Walls
 from rlplay.core.errors import InputError, quote
 from rlplay.core.options import GAMMA, MAX_STEPS, Value, Values, defaults, spelling
 from rlplay.core.rng import stream
@@ -32,6 +33,15 @@ BLANK_SHAPE, MAZE_SHAPE = (4, 6), (7, 11)
 Shape = tuple[int, int]
 
 
+def _within(walls: Walls, shape: Shape) -> Walls:
+    ends = {EAST: (shape[0], shape[1] - 1), SOUTH: (shape[0] - 1, shape[1])}
+    return frozenset(
+        (y, x, side)
+        for y, x, side in walls
+        if side in ends and 0 <= y < ends[side][0] and 0 <= x < ends[side][1]
+    )
+
+
 class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
     """Unlike a level, it may have no start, or a jump to nowhere."""
 
@@ -48,6 +58,7 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
     measure: str = "return"
     episodes: int = USUAL_EPISODES
     arrows: NDArray[np.bool_] | None = None  # [row, column, direction]
+    walls_between: Walls = frozenset()
 
     @property
     def shape(self) -> Shape:
@@ -62,6 +73,11 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
     def used(self) -> dict[str, Tile]:
         counts = np.bincount(self.cells.ravel(), minlength=len(self.legend))
         return dict(entry for entry, n in zip(self.legend.items(), counts, strict=True) if n)
+
+    @cached_property
+    def inner_walls(self) -> Walls:
+        """Those of `walls_between` that have a cell on each side."""
+        return _within(self.walls_between, self.shape)
 
     def at(self, cell: int) -> tuple[str, Tile]:
         return list(self.legend.items())[self.cells.item(cell)]
@@ -107,6 +123,13 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
         wind = tuple(gust if x in columns else old for x, old in enumerate(self.wind))
         return self if wind == self.wind else replace(self, wind=wind)
 
+    def walled(self, cells: Sequence[int], side: int, present: bool) -> "Draft":
+        """With or without a wall on that side of these cells."""
+        old = self.inner_walls
+        new = _within(frozenset((*divmod(s, self.shape[1]), side) for s in cells), self.shape)
+        walls = old | new if present else old - new
+        return self if walls == old else replace(self, walls_between=walls)
+
     def resized(self, rows: int, columns: int) -> "Draft":
         """At the bottom and the right, so that every cell keeps its name."""
         if not (0 < rows <= MOST_CELLS_A_SIDE and 0 < columns <= MOST_CELLS_A_SIDE):
@@ -125,6 +148,7 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
             cells=fitted(self.cells, floor),
             wind=(self.wind + (0,) * columns)[:columns],
             arrows=None if self.arrows is None else fitted(self.arrows, False),
+            walls_between=_within(self.inner_walls, (rows, columns)),
         )
 
     def with_options(self, changes: Values) -> "Draft":
@@ -157,7 +181,9 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
         ):
             draft = draft.painted(cells, tile)
         arrows = None if draft.arrows is None else np.zeros_like(draft.arrows)
-        return replace(draft, title=f"Maze {seed}", about="", arrows=arrows)
+        return replace(
+            draft, title=f"Maze {seed}", about="", arrows=arrows, walls_between=frozenset()
+        )
 
 
 def read_size(text: str) -> Shape:
@@ -199,6 +225,7 @@ def draft_of(level: Level) -> Draft | None:
         own=own,
         agent=_respelled(table.get("agent", {})),
         arrows=None if layout.arrows is None else layout.arrows.reshape(*layout.shape, 4),
+        walls_between=layout.walls_between,
     )
     for place, (letter, tile) in enumerate(draft.legend.items()):
         if not letter or "," in letter:  # a spreadsheet's empty cell, or its decimal comma

@@ -5,12 +5,14 @@ from itertools import compress
 import msgspec
 import numpy as np
 
+from rlplay.core.board import EAST, SOUTH
 from rlplay.core.errors import InputError
 from rlplay.editor.draft import OPTIONS, Draft
 from rlplay.editor.sketch import Sketch
 from rlplay.editor.toml_text import aligned, number_text, pairs
 from rlplay.lab.level import USUAL_EPISODES, Level
 from rlplay.lab.level_file import read_level
+from rlplay.worlds.cells import cell_name
 from rlplay.worlds.grid import GridBlueprint
 from rlplay.worlds.grid_layout import FLOOR, POINTERS, Tile
 
@@ -27,6 +29,16 @@ def _policy(draft: Draft) -> str:
     arrows = (draft.arrows.reshape(-1, 4) & sketch.is_floor[:, None]).tolist()
     cells = ["".join(compress(signs, ways)) or "." for ways in arrows]
     return aligned(np.where(sketch.is_wall, "#", cells).reshape(draft.shape).tolist())
+
+
+def _walls_between(draft: Draft) -> list[str]:
+    """The lines of that key, with a few walls on each."""
+    walls = [
+        f'"{cell_name(y, x)} {cell_name(y + (side == SOUTH), x + (side == EAST))}",'
+        for y, x, side in sorted(draft.inner_walls)
+    ]
+    lines = ["  " + " ".join(walls[at : at + 6]) for at in range(0, len(walls), 6)]
+    return ["walls_between = [", *lines, "]"] if walls else []
 
 
 def level_text(draft: Draft) -> str:
@@ -48,6 +60,7 @@ def level_text(draft: Draft) -> str:
         "policy": _policy(draft),
     }
     lines = pairs({key: value for key, value in table.items() if value != ""})
+    lines += _walls_between(draft)
     tiles = draft.own | {key: tile for key, tile in draft.used.items() if key in draft.coined}
     sections = {"tiles": {key: tile_keys(tiles[key]) for key in tiles}, "agent": draft.agent}
     for name, section in sections.items():

@@ -14,6 +14,7 @@ from rlplay.editor.toml_text import has_comments, is_toml
 from rlplay.lab.catalogue import MOST_MEGABYTES, built_in_names
 from rlplay.lab.files import check_writable, read_text, unused_name, write_whole, writing
 from rlplay.lab.level import Level
+from rlplay.lab.level_file import refuse_slips
 
 SUFFIX, EDITED, NEW = ".toml", " (edited)", "new-level"
 MOST_UNDOS, MOST_UNDO_BYTES = 1000, 200 * 2**20
@@ -108,7 +109,8 @@ class Editing:
 
     def save(self, path: Path, agreed: bool = False) -> None:
         """`agreed` says that the person has heard of the harm, and accepts it."""
-        text = level_of(self.draft).text
+        refuse_slips(level := level_of(self.draft))  # or the file would not open
+        text = level.text
         if len(data := text.encode()) > MOST_MEGABYTES * 2**20:
             raise InputError(f"The file would be larger than the limit of {MOST_MEGABYTES} MB.")
         if (harm := self.harm(path)) and not agreed:

@@ -34,7 +34,8 @@ class Sketch(World):
         draft = self.draft
         prizes = draft.each([tile.exit or tile.cliff or 0.0 for tile in self.tiles])
         states, wind = np.arange(len(prizes)), np.array(draft.wind)
-        return Board(draft.shape, self.kinds, prizes, states, labelled=True, wind=wind)
+        board = Board(draft.shape, self.kinds, prizes, states, labelled=True, wind=wind)
+        return board.with_walls(draft.inner_walls)
 
     @cached_property
     def _choices(self) -> Ints:

@@ -1,6 +1,6 @@
 """A level: a world's blueprint, the options chosen for it, and the truth about it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from rlplay.core.world import Blueprint, World
 from rlplay.planning.bellman import Bellman
 from rlplay.planning.graph import Graph
 from rlplay.planning.optimum import Solved, best_return, optimum
+from rlplay.worlds.reading import Reading
 
 USUAL_EPISODES = 500
 CUT_OFF = "No exit can be reached from the start."
@@ -31,6 +32,7 @@ class Level:
     seed: int = 0  # of a generated world
     measure: str = "return"  # which curve it shows first
     episodes: int = USUAL_EPISODES  # how long a comparison is, unless it is told
+    reading: Reading = field(default_factory=Reading)  # how its text was read
 
     def __repr__(self) -> str:
         return f"<Level {self.name} {dict(self.options)}>"

@@ -18,10 +18,29 @@ from rlplay.worlds.bandit import BanditFile, read_bandit
 from rlplay.worlds.chase import ChaseBlueprint
 from rlplay.worlds.chase_maze import ChaseFile
 from rlplay.worlds.grid_layout import GridFile, Layout, Tile, read_layout
-from rlplay.worlds.table import Ready, Table, TableFile, read_table, refuse_slip_of_case
+from rlplay.worlds.map_list import list_name
+from rlplay.worlds.reading import Reading
+from rlplay.worlds.table import (
+    Ready,
+    Table,
+    TableFile,
+    read_table,
+    refuse_two_spellings,
+    table_facts,
+)
+from rlplay.worlds.table_text import HEADER, read_transitions
 
 SMALL_MAP = 40  # cells that are not walls
 MEASURE = Option("measure", "Which curve is shown first.", "return", ("return", "length", "error"))
+NOT_A_LEVEL = (
+    "This is not a level. A level is a map such as S . . 1, a CSV file with the columns "
+    f"{HEADER}, a .lay maze, or TOML with a map or transitions. For a log, use: rlplay learn"
+)
+# With a number beside it, one of these says something about the world.
+_SETTING_WORD = re.compile(
+    r"(?i:(?<![^\W_])(?:gamma|γ|discount|noise|slip|reward|cost|penalty|pay|worth|wind|prob|"
+    r"probability|alpha|α|epsilon|ε|start|goal|exit|wall)s?(?![^\W\d_]))|\b[SGHF] *[:=]|\b[SGHF] is"
+)
 
 
 class Heading(msgspec.Struct):
@@ -99,15 +118,47 @@ def _optimism(layout: Layout, options: Values) -> Values:
 
 
 def level_keys(text: str, lay: bool) -> dict[str, Any]:
-    if is_toml(text):
-        return read_toml(text)
+    if is_toml(text) and not _is_named_list(text):
+        table = read_toml(text)
+        rows = table.get("map")
+        if isinstance(rows, list) and all(isinstance(row, str) for row in rows):
+            table["map"] = "\n".join(rows)
+        return table
     walled = "%" in text and re.search(r"^ *+%[,;\t]?%", tidy(text), re.MULTILINE)
     return {"map": text, "kind": "chase" if lay or walled else "grid"}
 
 
+def _is_named_list(text: str) -> bool:
+    """`lake = ["SF", "FG"]` is Python, though it is also TOML."""
+    name = list_name(text) if text.count("=") < 50 else None
+    if name is None or is_toml(text[: text.index(name)]):
+        return False
+    return name == "map" or not any(spelling(name) in kind.keys for kind in KINDS.values())
+
+
+def _is_other_text(text: str) -> bool:
+    """Most lines have words, and none has a cell that only a map would have."""
+    lines = [line for line in text[:5000].splitlines() if line.strip()]
+    with_words = sum(bool(re.search(r"(?![SFGH]+\b)[^\W\d_]{3}", line)) for line in lines)
+    cells = re.search(r"(?m)(^|[\s,;|'\"])([S._]|[#.SFGH%]{3,})($|[\s,;|'\"])", text[:5000])
+    return 2 * with_words > len(lines) and not cells
+
+
+def _reading(blueprint: Blueprint, of_table: Reading) -> Reading:
+    if isinstance(blueprint, grid.GridBlueprint):
+        return blueprint.layout.reading
+    if isinstance(blueprint, ChaseBlueprint):
+        return blueprint.reading
+    if isinstance(blueprint, Ready) and isinstance(blueprint.world, Table):
+        return of_table._replace(facts=table_facts(blueprint.world))
+    return Reading()
+
+
 def read_level(text: str, name: str, title: str) -> Level:
     """`title` serves if the file gives none."""
-    table = level_keys(text, lay=name.lower().endswith(".lay"))
+    sheet = None if is_toml(text) else read_transitions(text)
+    lay = name.lower().endswith(".lay")
+    table, of_table = sheet or (level_keys(text, lay), Reading("a table of transitions"))
     kinds = [table.pop(key) for key in list(table) if spelling(key) == "kind"] or ["grid"]
     if (kind := KINDS.get(spelling(kinds[0]))) is None:
         raise unknown("kind", kinds[0], KINDS)
@@ -121,7 +172,12 @@ def read_level(text: str, name: str, title: str) -> Level:
     heading = convert(table, Heading)
     agent = _respell(heading.agent, ["name", *defaults(LEARNER_OPTIONS)], " in [agent]")
     learner, implied = find_learner(agent.pop("name", kind.learner))
-    blueprint = kind.read(convert(table, kind.file))
+    try:
+        blueprint = kind.read(convert(table, kind.file))
+    except InputError:
+        if table.get("map") is text and not lay and _is_other_text(text):
+            raise InputError(NOT_A_LEVEL) from None
+        raise
     suggested = dict(kind.suggested)
     if not heading.agent and isinstance(blueprint, grid.GridBlueprint):
         suggested |= _optimism(blueprint.layout, options)
@@ -139,6 +195,7 @@ def read_level(text: str, name: str, title: str) -> Level:
         suggested_options=suggested,
         measure=str(MEASURE.read(heading.measure)),
         episodes=heading.episodes,
+        reading=_reading(blueprint, of_table),
     )
 
 
@@ -148,12 +205,18 @@ def refuse_slips(level: Level) -> None:
     This is for level files only: nobody can mend the level inside a saved run.
     """
     if isinstance(level.blueprint, Ready) and isinstance(level.world, Table):
-        refuse_slip_of_case(level.world)
-    if not is_toml(level.text):
-        for line in f"{level.text[:2000]}\n{level.text[-2000:]}".splitlines():
-            setting = re.fullmatch(r"([\w -]+): *\S+", line.strip(" \t,;"))
-            if setting and (key := spelling(setting[1])) in defaults(OPTIONS):
-                raise InputError(
-                    f"{quote(setting[0])} would be taken for a caption, and set nothing. Delete it "
-                    f"and give --{key.replace('_', '-')}, or write the level as TOML."
-                )
+        refuse_two_spellings(level.world)
+    for line in level.reading.captions:
+        setting = re.fullmatch(r"([\w -]+): *\S+", line)
+        key = spelling(setting[1]) if setting else ""
+        is_option = key in defaults(OPTIONS)
+        if is_option or (_SETTING_WORD.search(line) and re.search(r"\d", line)):
+            flag = (
+                f"--{key.replace('_', '-')}" if is_option else "a flag such as --gamma or --noise"
+            )
+            raise InputError(
+                f"{quote(line)} would be taken for a title or a note, and set nothing. Delete it "
+                f"and give {flag}, or write the level as TOML."
+            )
+    if level.reading.doubt:
+        raise InputError(level.reading.doubt)

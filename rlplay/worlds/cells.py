@@ -3,7 +3,22 @@
 import re
 from functools import cache
 
+from rlplay.core.errors import InputError
+from rlplay.core.numbers import plural
+
 MOST_CELLS_A_SIDE = 1000
+
+
+def too_large(what: str) -> InputError:
+    side = MOST_CELLS_A_SIDE
+    return InputError(f"The map has {what}, and the limit is {side}x{side} cells.")
+
+
+def refuse_past(height: int = 0, width: int = 0, most: int = MOST_CELLS_A_SIDE) -> None:
+    if height > most:
+        raise too_large(plural(height, "row"))
+    if width > most:
+        raise too_large(plural(width, "column"))
 
 
 @cache

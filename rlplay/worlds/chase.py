@@ -124,7 +124,7 @@ class ChaseBlueprint(Blueprint):
     options = (GHOSTS,)
 
     def __init__(self, file: ChaseFile) -> None:
-        self.shape, self.maze = read_maze(file)
+        self.shape, self.maze, self.reading = read_maze(file)
 
     def build(self, options: Values, seed: int) -> Chase:
         hunt = HUNTING_CHANCE if options["ghosts"] == "hunt" else 0.0

@@ -1,7 +1,7 @@
 """A chase's maze as its file draws it, and the distances in it."""
 
 import textwrap
-from itertools import dropwhile
+from itertools import takewhile
 from typing import NamedTuple
 
 import msgspec
@@ -11,14 +11,16 @@ from numpy.typing import NDArray
 from rlplay.core.arrays import Ints, constant
 from rlplay.core.errors import InputError, quote
 from rlplay.core.kernel import FEW_LOOPS, kernel, quickest
+from rlplay.core.numbers import plural
 from rlplay.core.world import OFFSETS
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE, cell_name
 from rlplay.worlds.map_text import map_lines, refuse_ragged
+from rlplay.worlds.reading import Reading, listed
 
 MOST_OPEN_CELLS = 3000  # the distance between every two is kept
 MOST_GHOSTS = 16
 EMPTY, DOT, CAPSULE = range(3)
-CELLS = "%# .oOPpGg"
+CELLS, NUMBERED_GHOSTS = "%# .oOPpGg", "1234"
 FAR = 30_000
 Shorts = NDArray[np.int16]
 
@@ -76,17 +78,24 @@ def _dead_ends(exits: Ints, to: Ints) -> tuple[Ints, Ints]:
 
 def _is_caption(line: str) -> bool:
     """A title or a note, rather than a row with a mistyped cell."""
-    strange = set(line[:200]) - set(CELLS)
+    strange = set(line[:200]) - set(CELLS + NUMBERED_GHOSTS * ("." in line))
     has_walls = "%" in line or "#" in line
     return sum(map(str.isalpha, strange)) > 2 if has_walls else bool(strange)
 
 
-def _rows(text: str) -> list[str]:
+def _without_long_walls(rows: list[str]) -> list[str]:
+    """More wall beyond the wall at the right changes nothing."""
+    width = min(map(len, rows), default=0)
+    return [row if row[width - 1 :].strip("%#") else row[:width] for row in rows]
+
+
+def _rows(text: str) -> tuple[list[str], Reading]:
     lines = [row for line in map_lines(text) if (row := line.rstrip())]
-    lines = list(dropwhile(_is_caption, lines))
+    titles, notes = list(takewhile(_is_caption, lines)), list[str]()
+    del lines[: len(titles)]
     # One word under a maze is more likely a mistyped row than a note.
     while lines and " " in lines[-1].strip() and _is_caption(lines[-1]) and "%" not in lines[-1]:
-        lines.pop()
+        notes.append(lines.pop())
     for mark in ",;\t":  # from a spreadsheet, where an empty cell is a space
         if lines and all(mark in line.strip() for line in lines):
             filled = (line.strip(" ") for line in lines if line.strip(mark))
@@ -98,15 +107,20 @@ def _rows(text: str) -> list[str]:
         raise InputError(
             f"A chase is limited to {MOST_OPEN_CELLS:,} open cells, within {side}x{side}."
         )
-    refuse_ragged(rows)
+    typed, rows = rows, _without_long_walls(rows)
+    if len(set(map(len, rows))) > 1:
+        refuse_ragged(typed)
     for y, row in enumerate(rows):
         for x, letter in enumerate(row):
-            if letter not in CELLS:
+            if letter not in CELLS + NUMBERED_GHOSTS:
                 raise InputError(
                     f"Unknown cell {quote(letter)} at {cell_name(y, x)}. In a chase, a cell is "
-                    "% (wall), . (dot), o (capsule), P (player), G (ghost) or a space."
+                    "% (wall), . (dot), o (capsule), P (player), G or 1 to 4 (ghost), or a space."
                 )
-    return [row.upper() for row in rows]
+    skipped = ("walls beyond the right edge",) * (rows != typed)
+    ghosts = str.maketrans(dict.fromkeys(NUMBERED_GHOSTS, "G"))
+    reading = Reading("a chase", (), (*titles, *notes[::-1]), skipped)
+    return [row.upper().translate(ghosts) for row in rows], reading
 
 
 def _passages(spots: list[tuple[int, int]]) -> tuple[Ints, Ints, Ints]:
@@ -123,8 +137,8 @@ def _passages(spots: list[tuple[int, int]]) -> tuple[Ints, Ints, Ints]:
     return exits, way, to
 
 
-def read_maze(file: ChaseFile) -> tuple[tuple[int, int], Maze]:
-    rows = _rows(file.map)
+def read_maze(file: ChaseFile) -> tuple[tuple[int, int], Maze, Reading]:
+    rows, reading = _rows(file.map)
     letters = {(y, x): c for y, row in enumerate(rows) for x, c in enumerate(row) if c not in "%#"}
     spots, kinds = list(letters), np.array(list(letters.values()), str)
     players, homes, dots = (np.flatnonzero(kinds == letter) for letter in "PG.")
@@ -155,4 +169,10 @@ def read_maze(file: ChaseFile) -> tuple[tuple[int, int], Maze]:
     for part in maze:
         if isinstance(part, np.ndarray):
             constant(part)
-    return (len(rows), len(rows[0])), maze
+    facts = (
+        f"{plural(len(rows[0]), 'column')} and {plural(len(rows), 'row')}",
+        f"start {cell_name(*spots[players[0]])}",
+        listed("ghost", (cell_name(*spots[home]) for home in homes), len(homes)),
+        plural(len(dots), "dot"),
+    )
+    return (len(rows), len(rows[0])), maze, reading._replace(facts=facts)

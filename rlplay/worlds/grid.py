@@ -19,6 +19,7 @@ from rlplay.core.world import ARROWS, MOVES, OFFSETS, Blueprint, World
 from rlplay.worlds.cells import COLUMN_NAMES, ROW_NAMES, read_cell_name
 from rlplay.worlds.grid_features import grid_senses
 from rlplay.worlds.grid_layout import Layout
+from rlplay.worlds.grid_walls import crosses_wall
 
 MOST_OUTCOMES = 20_000_000
 MOST_REMEMBERED = 2_000_000  # outcomes, in a learned model
@@ -78,7 +79,7 @@ def _aim(layout: Layout, here: Ints) -> tuple[Ints, Bools]:
 def _moves(layout: Layout, options: Values) -> Moves:
     here = np.arange(len(layout.kinds))[:, None]
     target, off_board = _aim(layout, here)
-    on_wall = layout.walls[target]
+    on_wall = layout.walls[target] | crosses_wall(layout.shape, layout.walls_between, here, target)
     jumps = layout.jumps[:, None]
     to = np.where(jumps >= 0, jumps, np.where(on_wall, here, target))
 
@@ -87,14 +88,15 @@ def _moves(layout: Layout, options: Values) -> Moves:
         reward[(to == here) & (on_wall | off_board) & (jumps < 0)] = options["bump_reward"]
     own = layout.numbers("reward")[:, None]
     np.copyto(reward, own, where=~np.isnan(own))
+    own = np.nan_to_num(own)  # it is paid as well as a cliff or an exit
     cliff = layout.numbers("cliff")[to]
     falls = ~np.isnan(cliff)
-    np.copyto(reward, cliff, where=falls)
+    np.copyto(reward, own + cliff, where=falls)
     done = np.zeros(to.shape, bool)
     if options["exits"] == "entry":
         prize = layout.numbers("exit")[to]
         done = ~np.isnan(prize)
-        np.copyto(reward, prize, where=done)
+        np.copyto(reward, own + prize, where=done)
     else:
         prize = layout.numbers("exit")
         exits = np.flatnonzero(~np.isnan(prize))
@@ -181,11 +183,11 @@ class Grid(World):
         labelled = len(layout.names) < len(self.states)
         return Board(
             self.shape, cells, prizes, states, marks=marks, labelled=labelled, wind=layout.wind
-        )
+        ).with_walls(layout.walls_between)
 
     @cached_property
     def senses(self) -> Senses:
-        return grid_senses(self, self._board)
+        return grid_senses(self, self._board, self.layout.walls_between)
 
     def board(self, s: int) -> Board:
         return self._board
@@ -216,7 +218,10 @@ class Grid(World):
             return None
         target, _ = _aim(self.layout, np.array([[step.s]]))
         cell = int(target[0, self._went[step.outcome]])
-        return None if self.is_state[cell] else cell
+        stopped = not (
+            self._fell[step.outcome] or self.layout.walls[cell]
+        )  # by a wall between cells
+        return None if self.is_state[cell] or stopped else cell
 
     def narrate(self, step: Step) -> str:
         if self.is_exit[step.s]:

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints
-from rlplay.core.board import Board, Cell
+from rlplay.core.board import Board, Cell, Walls
 from rlplay.core.senses import Column, Feature, Senses, fixed_senses
 from rlplay.core.world import ARROWS, OFFSETS, World
 from rlplay.worlds.cells import cell_name
+from rlplay.worlds.grid_walls import crosses_wall
 
 BIAS = Feature("bias", "Always 1.")
 X = Feature("x", "How far east the move aims, from 0 to 1.", "coordinates")
@@ -29,14 +30,15 @@ def _steps_to(marked: Bools) -> Floats:
     return steps.ravel()
 
 
-def _aims(board: Board) -> Ints:
+def _aims(board: Board, walls: Walls) -> Ints:
     """[cell, action]"""
     height, width = board.shape
     here, (down, right) = np.arange(height * width)[:, None], np.array(OFFSETS).T
     row = (here // width + down).clip(0, height - 1)
     column = (here % width + right).clip(0, width - 1)
     aim = row * width + column
-    return np.where((board.cells[aim] == Cell.WALL) | (board.cells[here] == Cell.EXIT), here, aim)
+    blocked = (board.cells[aim] == Cell.WALL) | crosses_wall(board.shape, walls, here, aim)
+    return np.where(blocked | (board.cells[here] == Cell.EXIT), here, aim)
 
 
 def _tiles(board: Board) -> Column:
@@ -59,9 +61,9 @@ def _tiles(board: Board) -> Column:
     return Column(feature, pick=len(symbols) * tile[:, None] + action)
 
 
-def grid_senses(world: World, board: Board) -> Senses:
+def grid_senses(world: World, board: Board, walls: Walls = frozenset()) -> Senses:
     height, width = board.shape
-    aim, (rows, columns) = _aims(board), np.divmod(np.arange(height * width), width)
+    aim, (rows, columns) = _aims(board, walls), np.divmod(np.arange(height * width), width)
     prizes, exits = np.nan_to_num(board.prizes), board.cells == Cell.EXIT
     goals = exits & (prizes == np.max(prizes, where=exits, initial=-np.inf))
     hazards = (board.cells > Cell.WALL) & ~goals & (prizes <= 0)

@@ -11,11 +11,21 @@ import msgspec
 import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints
+from rlplay.core.board import EAST, SOUTH, Walls
 from rlplay.core.errors import InputError, printable, quote
-from rlplay.core.numbers import DOUBTFUL_COMMA, LARGEST, doubtful, read_cell, read_number
+from rlplay.core.numbers import (
+    DOUBTFUL_COMMA,
+    LARGEST,
+    doubtful,
+    plural,
+    read_cell,
+    read_number,
+    short,
+)
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE, cell_name, read_cell_name
 from rlplay.worlds.map_margins import Rows
 from rlplay.worlds.map_text import split_map
+from rlplay.worlds.reading import Reading, listed
 
 Reward = Annotated[float, msgspec.Meta(ge=-LARGEST, le=LARGEST)]
 Gust = Annotated[int, msgspec.Meta(ge=-MOST_CELLS_A_SIDE, le=MOST_CELLS_A_SIDE)]
@@ -37,6 +47,7 @@ class GridFile(msgspec.Struct):
     wind: list[Gust] | None = None
     tiles: dict[str, Tile] = {}
     policy: str | None = None
+    walls_between: list[str] = []
 
 
 POINTERS = ("^↑", ">→", "vV↓", "<←")
@@ -64,6 +75,8 @@ class Layout:
     names: Mapping[int, str]
     wind: Ints  # one entry for each column
     arrows: Bools | None  # [cell, direction]
+    walls_between: Walls
+    reading: Reading
 
     def tile(self, s: int) -> Tile:
         return self.tiles[int(self.kinds[s])]
@@ -110,6 +123,10 @@ def _unknown_cell(letter: str, where: str) -> InputError:
         return InputError(f"Cannot read {quote(letter)} at {where}: {doubtful(doubt[0])}")
     if letter in ("-", "+", "−"):
         mend = "Put spaces between the cells, and none between a sign and its number."
+    elif re.search(r"[|\u2500-\u257f]|[-+]-", letter):
+        mend = "To draw walls between cells, close the map in a box of + - and | with no labels."
+    elif len(letter) > 1 and set(letter) <= STANDARD_TILES.keys():
+        mend = "Put spaces between all the cells; or between none, with . for floor."
     elif read_number(letter) is not None:
         mend = f"An exit pays from {-LARGEST:g} to {LARGEST:g}."
     else:
@@ -125,7 +142,9 @@ class _Reader:
         for letter, tile in file.tiles.items():
             _check_tile(letter, tile)
         known = STANDARD_TILES | file.tiles
-        self.title, rows = split_map(file.map, lambda cell: _tile_for(cell, known) is not None)
+        self.title, rows, self.drawn_walls, self.reading = split_map(
+            file.map, lambda cell: _tile_for(cell, known) is not None
+        )
         self.shape = len(rows), len(rows[0])
         self.letters, self.kinds = _numbered(rows)
         self.tiles: list[Tile] = []
@@ -193,6 +212,54 @@ class _Reader:
         marked = np.array([[bool(set(cell) & set(way)) for way in POINTERS] for cell in drawn])
         return np.asarray(marked[kinds] & self.is_floor[:, None])
 
+    def walls_between(self, pairs: list[str]) -> Walls:
+        walls, width = set(self.drawn_walls), self.shape[1]
+        for pair in pairs:
+            names = re.split(r"[\s,|-]+", pair.strip(), maxsplit=2)
+            cells = sorted(self.named.get(name, self._coordinates(name, -1)) for name in names)
+            (y, x), (y2, x2) = divmod(cells[0], width), divmod(cells[-1], width)
+            side = {(0, 1): EAST, (1, 0): SOUTH}.get((y2 - y, x2 - x))
+            if len(cells) != 2 or cells[0] < 0 or side is None:
+                raise InputError(
+                    f"walls_between has {quote(pair)}. Name two cells of the map that share a "
+                    'side, as in "A1 A2".'
+                )
+            walls.add((y, x, side))
+        return frozenset(walls)
+
+    def _hidden_exit(self) -> str:
+        """Numbers that fill the map were meant as the rewards of floor cells."""
+        if any(t.exit is None and not (t.wall or t.start) for t in self.tiles):
+            return ""
+
+        def beside(marked: Bools) -> Bools:
+            m = np.pad(marked.reshape(self.shape), 1)
+            return (m[:-2, 1:-1] | m[2:, 1:-1] | m[1:-1, :-2] | m[1:-1, 2:]).ravel()
+
+        numbers = np.array([read_cell(letter) is not None for letter in self.letters])[self.kinds]
+        exits = self.is_state & ~self.is_floor
+        hidden = exits & beside(exits & numbers) & ~beside(self.is_floor)
+        if not hidden.any():
+            return ""
+        first = self.cell(int(hidden.argmax()))
+        return (
+            f"Every number is an exit, so the map has no floor, and {first} "
+            "lies behind other exits. Write . for floor. For a reward on every move, give "
+            "--living-reward; for floor with its own reward, use [tiles] in TOML."
+        )
+
+    def described(self, starts: Ints, walls: Walls) -> Reading:
+        exits = np.flatnonzero(self.is_state & ~self.is_floor)
+        prizes = (f"{self.cell(s)} ({short(self.tiles[self.kinds[s]].exit or 0)})" for s in exits)
+        facts = [
+            f"{plural(self.shape[1], 'column')} and {plural(self.shape[0], 'row')}",
+            listed("start", map(self.cell, starts), len(starts)),
+            listed("exit", prizes, len(exits)),
+            *[f"{plural(len(walls), 'wall')} between cells"] * bool(walls),
+        ]
+        doubt = self.reading.doubt or self._hidden_exit()
+        return self.reading._replace(facts=tuple(facts), doubt=doubt)
+
     def jumps(self) -> Ints:
         targets = [
             -1 if tile.jump is None else self.find(tile.jump, f"tiles.{letter}.jump", self.is_state)
@@ -207,15 +274,18 @@ def read_layout(file: GridFile) -> Layout:
     wind = [0] * columns if file.wind is None else file.wind
     if len(wind) != columns:
         raise InputError(f"wind has {len(wind)} numbers. Give one for each of {columns} columns.")
+    starts, walls = reader.starts(file.start), reader.walls_between(file.walls_between)
     return Layout(
         reader.title,
         reader.shape,
         reader.letters,
         tuple(reader.tiles),
         reader.kinds,
-        reader.starts(file.start),
+        starts,
         reader.jumps(),
         {s: name for name, s in reader.named.items()},
         np.array(wind),
         None if file.policy is None else reader.arrows(file.policy),
+        walls,
+        reader.described(starts, walls),
     )

@@ -44,17 +44,17 @@ def _captions(lines: list[str], is_prose: Callable[[str], bool]) -> tuple[list[s
     return [], 0
 
 
-def without_captions(lines: list[str], is_cell: IsCell) -> tuple[str, list[str]]:
-    """The title, and the lines between it and any notes."""
+def without_captions(lines: list[str], is_cell: IsCell) -> tuple[list[str], list[str], list[str]]:
+    """The titles, the lines of the map, and the notes below it."""
     first_cells = re.compile(r'"?([^\s,;"]+)"?[\s,;]+[^\s,;]')
     starts = (first_cells.match(line.lstrip(BLANK)) for line in lines[:MOST_CAPTION_LINES])
     separated = any(start and is_cell(start[1]) for start in starts)
     titles, above = _captions(lines, lambda line: _is_prose(line, is_cell, separated))
     # One word under a map is more likely a cell that was spelt out than a note.
-    _, below = _captions(
+    notes, below = _captions(
         lines[above:][::-1], lambda line: " " in line.strip() and _is_prose(line, is_cell, False)
     )
-    return titles[0] if titles else "", lines[above : len(lines) - below]
+    return titles, lines[above : len(lines) - below], notes[::-1]
 
 
 def _count(cells: list[str]) -> bool:
@@ -103,10 +103,15 @@ def _without_padding(rows: Rows, has_header: bool) -> Rows:
     return rows
 
 
-def without_margins(rows: Rows, is_cell: IsCell, has_header: bool) -> Rows:
-    """`has_header`: the table must have a first row, so an empty one may not be floor."""
+def without_margins(rows: Rows, is_cell: IsCell, has_header: bool) -> tuple[Rows, tuple[str, ...]]:
+    """The cells, and words for what was left out.
+
+    `has_header`: the table must have a first row, so an empty one may not be floor.
+    """
     if inner := _within_labels(rows, is_cell):
-        return inner
+        return inner, ("the labels of the rows and columns",)
+    skipped: tuple[str, ...] = ()
     if min(len(rows), len(rows[0])) > 1 and _are_letters(rows[0], is_cell):
-        rows, has_header = rows[1:], False
-    return rows if all(map(all, rows)) else _without_padding(rows, has_header)
+        rows, has_header, skipped = rows[1:], False, ("the letters of the columns",)
+    inner = rows if all(map(all, rows)) else _without_padding(rows, has_header)
+    return inner, skipped + ("empty rows and columns",) * (inner is not rows)

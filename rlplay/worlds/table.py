@@ -1,5 +1,6 @@
 """Any finite MDP, written out as rows."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,10 +11,11 @@ import numpy as np
 
 from rlplay.core.errors import InputError, printable, quote, unknown
 from rlplay.core.mdp import Mdp, new_mdp, outcomes
-from rlplay.core.numbers import LARGEST, percent, read_number
+from rlplay.core.numbers import LARGEST, percent, plural, read_number
 from rlplay.core.options import Values
 from rlplay.core.step import Step
 from rlplay.core.world import ARROWS, Blueprint, World
+from rlplay.worlds.reading import listed as in_words
 
 MOST_PAIRS = 20_000_000  # states times the most actions in any one
 _COMPASS = ("up north", "right east", "down south", "left west")
@@ -200,13 +202,40 @@ def read_table(file: TableFile) -> Blueprint:
     return Ready(world)
 
 
-def refuse_slip_of_case(table: Table) -> None:
-    """Rows lead to `Cool`, which has none, while nothing leads to `cool`."""
-    mdp, terminal = table.mdp, np.flatnonzero(table.choices == 0)
-    ends = {table.names[s].casefold(): table.names[s] for s in terminal.tolist()}
-    for s in np.setdiff1d(table.states, np.concatenate([mdp.to, mdp.starts, terminal])).tolist():
-        if end := ends.get(table.names[s].casefold()):
-            raise InputError(
-                f"The states {quote(end)} and {quote(table.names[s])} differ only in letter case. "
-                "Spell them alike, or rename one."
-            )
+def _never_reached(table: Table) -> list[str]:
+    """The states that no row leads to, and where no episode starts."""
+    reached = np.concatenate([table.mdp.to, table.mdp.starts])
+    return [table.names[s] for s in np.setdiff1d(table.states, reached).tolist()]
+
+
+def table_facts(table: Table) -> tuple[str, ...]:
+    starts, ends = table.mdp.starts, np.flatnonzero(table.choices == 0)
+    apart = _never_reached(table)
+    return (
+        plural(len(table.names), "state"),
+        in_words("start", map(table.name, starts), len(starts)),
+        in_words("terminal state", map(table.name, ends), len(ends)),
+        *[f"no row leads to {in_words('state', apart, len(apart))}"] * bool(apart),
+    )
+
+
+def refuse_two_spellings(table: Table) -> None:
+    """`(0, 1)` beside `(0,1)`. Or rows lead to `Cool`, which has none, and none lead to `cool`."""
+
+    def refusal(one: str, other: str, difference: str) -> InputError:
+        return InputError(
+            f"The states {quote(one)} and {quote(other)} differ only in {difference}. "
+            "Spell them alike, or rename one."
+        )
+
+    def bare(name: str) -> str:
+        return re.sub(r"""[\s_()\[\]'"]|(?<=\w)-""", "", name.casefold())
+
+    seen: dict[str, str] = {}
+    for name in table.names:
+        if (first := seen.setdefault(" ".join(re.findall(r"\w+|\S", name)), name)) != name:
+            raise refusal(first, name, "spaces")
+    ends = {bare(name): name for name in map(table.name, np.flatnonzero(table.choices == 0))}
+    for name in _never_reached(table):
+        if (end := ends.get(bare(name), name)) != name:
+            raise refusal(end, name, "letter case, spaces or punctuation")

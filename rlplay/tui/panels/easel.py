@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rlplay.core.board import Cell
+from rlplay.core.board import EAST, Cell
 from rlplay.core.errors import printable
 from rlplay.core.numbers import plural, short
-from rlplay.editor.brushes import Brush, gust_words, tile_words
+from rlplay.editor.brushes import SIDES, Brush, gust_words, tile_words
 from rlplay.editor.draft_file import level_text
 from rlplay.editor.easel import Easel
 from rlplay.editor.sketch import Sketch
@@ -63,7 +63,9 @@ def _paint_letters(canvas: Canvas, g: Geometry, sketch: Sketch) -> None:
 def _paint_marks(canvas: Canvas, sketch: Sketch, cursor: int) -> None:
     look, draft = canvas.look, sketch.draft
     at, room = divmod(cursor, draft.shape[1]), canvas.height - any(draft.wind)
-    g = arrange(draft.shape, canvas.width, room, at, False, look.blocks, look.flat)
+    g = arrange(
+        draft.shape, canvas.width, room, at, False, look.blocks, look.flat, bool(draft.inner_walls)
+    )
     _paint_letters(canvas, g, sketch)
     if look.depth == "none" and not g.gap:  # an inverted cell would pass for a wall
         left, top = (at[1] - g.columns[0]) * g.across, (at[0] - g.rows[0]) * g.down
@@ -89,6 +91,8 @@ def paint_grid(canvas: Canvas, scene: Scene, easel: Easel) -> None:
 
 def _swatch(brush: Brush, look: Look) -> Span:
     tile, colour = brush.tile, look.positive[0]
+    if brush.side:
+        return "┃ " if brush.side == EAST else "━━", look.strong
     if tile is None:
         return "↓ " if brush.amount < 0 else "↑ ", look.good
     if tile.start:
@@ -170,6 +174,8 @@ def paint_note(canvas: Canvas, easel: Easel, s: int, remarks: Sequence[Line]) ->
     words = [tile_words(draft.at(s)[1])]
     if gust := draft.wind[s % draft.shape[1]]:
         words.append(gust_words(gust))
+    place = divmod(s, draft.shape[1])
+    words += [name for name, side in SIDES.items() if (*place, side) in draft.inner_walls]
     head = canvas.shorten(f"{sketch.name(s)}: {', '.join(words)}", canvas.caption_width)
     problem = "" if easel.solving else easel.answer.problem
     inner = canvas.frame([(head, look.strong)], ink=look.bad if problem else None).inset(1)

@@ -23,6 +23,7 @@ class Geometry(NamedTuple):
     columns: range
     labelled: bool
     gaps: bool
+    fenced: bool = False  # walls between cells need a column each, and a row if there is room
 
     @property
     def gap(self) -> int:
@@ -31,11 +32,11 @@ class Geometry(NamedTuple):
     @property
     def width(self) -> int:
         """Of a cell."""
-        return self.across - self.gap
+        return self.across - (self.gap or self.fenced)
 
     @property
     def height(self) -> int:
-        return self.down - self.gap
+        return self.down - (self.gap or (self.fenced and self.down > 1))
 
     @property
     def detail(self) -> Detail:
@@ -66,6 +67,7 @@ def arrange(
     small: bool = False,
     blocks: bool = True,
     ruled: bool = False,
+    fenced: bool = False,
 ) -> Geometry:
     """`at` must be in sight. `blocks` allows half rows; `ruled` keeps a small map's gaps."""
     rows, columns = shape
@@ -76,20 +78,25 @@ def arrange(
         spaced = (width - left + 1) // columns, (height - top + 1) // rows
         if gaps and spaced[0] >= 6 and spaced[1] >= 3:  # the last cell needs no gap after it
             across, down = spaced
-        if across >= 1 + labelled and down >= 1:
+        if across >= 1 + (labelled or fenced) and down >= 1:
             down = min(down, across // 2, 12) or 1
             if gaps and down > 4:
                 down -= down % 2  # an odd number of text rows has a middle one
             across = min(across, {1: 7, 2: 10, 4: 15}.get(down, 3 * down))
-            geometry = Geometry(across, down, 0, 0, range(rows), range(columns), labelled, gaps)
+            geometry = Geometry(
+                across, down, 0, 0, range(rows), range(columns), labelled, gaps, fenced
+            )
             used_x = left + across * (columns - 1) + geometry.width
             used_y = top + down * (rows - 1) + geometry.height
             return geometry._replace(
                 left=left + (width - used_x) // 2, top=top + (height - used_y) // 2
             )
+    blocks = blocks and not fenced  # half a character has no room for a wall
     seen_rows = window(rows, height * (1 + blocks), at[0])
-    across = 2 if not blocks and width >= 2 * columns else 1
+    across = 2 if fenced or (not blocks and width >= 2 * columns) else 1
     seen_columns = window(columns, width // across, at[1])
     left = (width - len(seen_columns) * across) // 2
     top = (height - (len(seen_rows) + blocks) // (1 + blocks)) // 2
-    return Geometry(across, int(not blocks), left, top, seen_rows, seen_columns, False, False)
+    return Geometry(
+        across, int(not blocks), left, top, seen_rows, seen_columns, False, False, fenced
+    )

@@ -28,13 +28,15 @@ def _board(scene: Scene) -> Board:
 
 def detail(scene: Scene, width: int, height: int) -> int:
     board = _board(scene)
-    return arrange(board.shape, width, height - int(board.wind.any())).detail
+    return arrange(
+        board.shape, width, height - int(board.wind.any()), fenced=board.has_fences
+    ).detail
 
 
 def height(scene: Scene, width: int, height: int) -> int:
     board = _board(scene)
     windy = int(board.wind.any())
-    geometry = arrange(board.shape, width, height - windy)
+    geometry = arrange(board.shape, width, height - windy, fenced=board.has_fences)
     return (
         min(height, geometry.labelled + geometry.down * board.shape[0] + windy)
         if geometry.down
@@ -141,14 +143,30 @@ def _paint_cells(
         CellText(inner, board, shown, i, cell, s == agent, fresh.get(s), symbols).paint(
             wedges, small
         )
-        if cell in board.fences:
-            for row in range(top, min(top + g.down, canvas.height)):
-                canvas.write(left + g.across - 1, row, [("┃", look.strong)])
+
+
+def _paint_fences(canvas: Canvas, g: Geometry, board: Board, cells: Ints) -> None:
+    look = canvas.look
+    low, corner = "_J" if look.ascii else "▁┛"
+    for i, cell in enumerate(cells.tolist()):
+        y, x = divmod(i, len(g.columns))
+        box = canvas.part(g.left + x * g.across, g.top + y * g.down, g.across, g.down)
+        east, south = cell in board.fences, cell in board.south_fences
+        for row in range(g.down if east else 0):
+            box.part(g.width, row, 1, 1).fill(look.paper, "┃", look.strong.fg)
+        if south and g.down > 1:
+            box.part(0, g.height, g.across, 1).fill(look.paper, "━", look.strong.fg)
+        elif south:  # with no row of its own, it runs along the foot of the cell
+            for column in range(box.width):
+                if (glyph := box.rows[box._y][box._x + column])[0] == " ":
+                    box.put(column, 0, [(low, look.strong.fg, *glyph[2:])])
+        if east and south:
+            box.part(g.width, g.down - 1, 1, 1).fill(look.paper, corner, look.strong.fg)
 
 
 def _paint_cursor(canvas: Canvas, g: Geometry, x: int, y: int) -> None:
     left, top = g.left + x * g.across, g.top + y * g.down
-    if g.width == g.across:  # with no gap to stand in, it takes the cell's own edges
+    if g.width == g.across or g.fenced:  # with no gap to stand in, it takes the cell's own edges
         for edge in {0, g.width - 1}:
             canvas.part(left + edge, top, 1, g.height).invert()
         return
@@ -163,7 +181,9 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     columns = board.shape[1]
     at = divmod(world.cell(scene.focus), columns)
     room = canvas.height - (board.wind.any() and not small)
-    g = arrange(board.shape, canvas.width, int(room), at, small, look.blocks, look.flat)
+    g = arrange(
+        board.shape, canvas.width, int(room), at, small, look.blocks, look.flat, board.has_fences
+    )
     cells = (np.array(g.rows)[:, None] * columns + np.array(g.columns)).ravel()
     shown = look_at(scene, view, board.states[cells])
     if g.height < 3:  # no line for the truth, so the legend must not promise it
@@ -178,6 +198,8 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
             paint_tiles(
                 canvas, g, board, cells, shown, colours, int(found[0]) if len(found) else None
             )
+        if g.fenced:
+            _paint_fences(canvas, g, board, cells)
         if not small:
             _paint_margins(canvas, g, board)
         if not small and (scene.cursor is not None or not scene.run):

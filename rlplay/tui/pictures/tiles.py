@@ -56,19 +56,20 @@ def paint_tiles(
     colours: list[Colour],
     agent: int | None,
 ) -> None:
-    look, width, middle = canvas.look, len(g.columns), g.across // 2
+    look, width, middle = canvas.look, len(g.columns), g.width // 2
     tiles: list[list[Glyph]] = []
     for character, colour in zip(_characters(board, cells, shown, look), colours, strict=True):
         around = character if character in "█#" else " "
-        tiles.append([(around, look.faint.fg, colour, False, False)] * g.across)
+        tiles.append([(around, look.faint.fg, colour, False, False)] * g.width)
         tiles[-1][middle] = (character, look.strong.fg, colour, False, False)
     for i in np.flatnonzero(shown.route).tolist():
         tiles[i] = [(glyph[0], look.good.fg, look.paper, False, True) for glyph in tiles[i]]
     if agent is not None:
         tiles[agent][middle] = ("@", *look.badge)
+    gap: list[Glyph] = [(" ", None, look.paper, False, False)] * (g.across - g.width)
     for y in range(len(g.rows)):
-        row = [glyph for tile in tiles[y * width : (y + 1) * width] for glyph in tile]
-        canvas.put(g.left, g.top + y, row)
+        row = [glyph for tile in tiles[y * width : (y + 1) * width] for glyph in tile + gap]
+        canvas.put(g.left, g.top + y * g.down, row)
 
 
 def paint_pixels(canvas: Canvas, g: Geometry, colours: list[Colour]) -> None:

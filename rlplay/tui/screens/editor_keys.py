@@ -15,6 +15,12 @@ EDITOR = (
     ),
     Key("d", "", "Put the pen down, so that the arrows paint; or lift it.", {"d": "pen"}),
     Key("x", "", "Erase. So do backspace and the right button.", {"x,backspace,delete": "erase"}),
+    Key(
+        "| _",
+        "",
+        "Add or remove a wall between this cell and the one to its east, or south.",
+        {"vertical_line": "side('east wall')", "underscore": "side('south wall')"},
+    ),
     Key("u", "undo", "Undo. A drag is one step. So does ctrl+z.", {"u,ctrl+z": "undo"}, 1),
     Key("U", "redo", "Redo. So does ctrl+y.", {"U,ctrl+y,ctrl+r": "redo"}, 6),
     Key(

@@ -10,7 +10,7 @@ from textual import events
 from rlplay.core.errors import InputError
 from rlplay.core.options import describe
 from rlplay.core.world import OFFSETS
-from rlplay.editor.brushes import AMOUNTS, Brush, brushes_for, line
+from rlplay.editor.brushes import AMOUNTS, SIDES, Brush, brushes_for, line
 from rlplay.editor.draft import ANYWHERE, OPTIONS, Draft, read_size
 from rlplay.editor.easel import Easel
 from rlplay.editor.editing import Editing
@@ -176,6 +176,11 @@ class Painting(Workplace[Session | None]):
 
     def action_erase(self) -> None:
         self._stroke(self.brushes[self.held].eraser, [self.cell])
+
+    def action_side(self, name: str) -> None:
+        """Adds that wall of the cursor's cell, or removes it."""
+        wall = (*divmod(self.cell, self.draft.shape[1]), SIDES[name])
+        self._stroke(Brush(name, wall not in self.draft.inner_walls), [self.cell])
 
     def action_pen(self) -> None:
         self.pen = None if self.pen else object()
