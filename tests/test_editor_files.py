@@ -112,6 +112,8 @@ def test_random_edits_are_what_the_file_holds(name, seed):
                 amounts = ["-2", "0", "3"] + ["1/3", "1e-7", "1e12"] * bool(brush.tile)
                 brush = brush.set_to(dice.choice(amounts))
             draft = brush.stroke(draft, [y * columns + x])
+            if brush.side:
+                continue
             if brush.tile is None:
                 wind[x] = brush.amount
                 continue
@@ -126,6 +128,7 @@ def test_random_edits_are_what_the_file_holds(name, seed):
         layout = saved.blueprint.layout
         assert [layout.tile(s) for s in range(len(tiles))] == list(tiles.values())
         assert (layout.wind.tolist(), saved.options) == (list(wind.values()), options)
+        assert layout.walls_between == draft.inner_walls
         assert saved.world.choices.tolist() == Sketch(draft).choices.tolist()
         assert facts(level_of(draft_of(saved))) == facts(saved)
         before, after = rtoml.loads(original.text), rtoml.loads(saved.text)

@@ -55,7 +55,7 @@ DOUBTFUL = [
     ("S. \n .G", "spaces at the ends", 4),
     ("| S . | . 1 |\n| . . . | . |", "differ in width", 8),
     ("+---+---+\n| S     |\n+---+   +\n| 1     |\n+---+---+", "Write a . in each", 2),
-    ("+---+---+\n|   |   |\n| S | 1 |\n+---+---+", "may be a row of floor", 4),
+    ("+---+---+\n| S | . |\n|   |   |\n+---+---+\n| . | 1 |", "may be a row of floor", 6),
     ("| S | . |\n| . | . |\n| - | - |\n| . | 1 |", "may be a row of floor", 6),
 ]
 
@@ -67,7 +67,7 @@ def test_a_doubtful_file_is_refused_but_its_saved_run_opens(cli, write, text, me
     run.advance(steps=20)
     run.save(path := write("", "old.rlplay"), overwrite=True)
     assert len(run.world.states) == states
-    assert rlplay.restore(path).q == run.q
+    assert rlplay.open(path).q == run.q
 
 
 @pytest.mark.parametrize(
@@ -145,7 +145,9 @@ def test_one_map_in_many_forms_gives_one_answer_or_a_refusal(write):
         expected = rlplay.solve(level("\n".join(map(" ".join, rows)))).values
         for form in _forms(rows, rng.choice("._F ")):
             text = (
-                rng.choice(["", "\n", "My first maze\n"]) + form + rng.choice(["", "\nBy Ann Lee"])
+                rng.choice(["", "\n", "My first maze\n"])
+                + form
+                + rng.choice(["", "\nDrawn by Maria"])
             )
             tried += 1
             try:

@@ -159,7 +159,7 @@ REFUSED = [
     ("noise = 0.2\nS . 1", "A map goes between"),
     ('noise = 0,2\nmap = "S 1"', "Write a decimal with a point"),
     ('living_reward = "1 1/2"\nmap = "S 1"', "living_reward must be a number"),
-    ("map = [1]", "map: expected text in quotes, got a list"),
+    ("gamma = 1\nmap = [1]", "map: expected text in quotes, got a list"),
     ('[agent]\nalpha = 1\nmap = "S 1"', "Move it above"),
     ('alpha = 1\nmap = "S 1"', "Move it under [agent]"),
     ("transitions = []", 'It goes with kind = "table"'),

@@ -249,7 +249,7 @@ class _Reader:
         )
 
     def described(self, starts: Ints, walls: Walls) -> Reading:
-        exits = np.flatnonzero(self.is_state & ~self.is_floor)
+        exits = np.flatnonzero(self.is_state & ~self.is_floor).tolist()
         prizes = (f"{self.cell(s)} ({short(self.tiles[self.kinds[s]].exit or 0)})" for s in exits)
         facts = [
             f"{plural(self.shape[1], 'column')} and {plural(self.shape[0], 'row')}",

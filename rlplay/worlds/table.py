@@ -209,7 +209,7 @@ def _never_reached(table: Table) -> list[str]:
 
 
 def table_facts(table: Table) -> tuple[str, ...]:
-    starts, ends = table.mdp.starts, np.flatnonzero(table.choices == 0)
+    starts, ends = table.mdp.starts, np.flatnonzero(table.choices == 0).tolist()
     apart = _never_reached(table)
     return (
         plural(len(table.names), "state"),
@@ -235,7 +235,9 @@ def refuse_two_spellings(table: Table) -> None:
     for name in table.names:
         if (first := seen.setdefault(" ".join(re.findall(r"\w+|\S", name)), name)) != name:
             raise refusal(first, name, "spaces")
-    ends = {bare(name): name for name in map(table.name, np.flatnonzero(table.choices == 0))}
+    ends = {
+        bare(name): name for name in map(table.name, np.flatnonzero(table.choices == 0).tolist())
+    }
     for name in _never_reached(table):
         if (end := ends.get(bare(name), name)) != name:
             raise refusal(end, name, "letter case, spaces or punctuation")
