@@ -133,7 +133,9 @@ def _is_named_list(text: str) -> bool:
     name = list_name(text) if text.count("=") < 50 else None
     if name is None or is_toml(text[: text.index(name)]):
         return False
-    return name == "map" or not any(spelling(name) in kind.keys for kind in KINDS.values())
+    return spelling(name) == "map" or not any(
+        spelling(name) in kind.keys for kind in KINDS.values()
+    )
 
 
 def _is_other_text(text: str) -> bool:

@@ -20,6 +20,7 @@ class Box(NamedTuple):
     rows: Rows | None = None  # if its lines are walls
     walls: Walls = frozenset()
     doubt: str = ""
+    could_be_table: bool = False  # a drawing whose `lines` can also be read without it
 
 
 def _drawing(lines: list[str]) -> tuple[Rows, Walls]:
@@ -88,9 +89,5 @@ def read_box(typed: list[str], is_cell: IsCell) -> Box | None:
     except InputError as error:
         only_a_frame = ";" not in "".join(box.lines) and not any(map(_RULE.fullmatch, lines[1:-1]))
         return box if only_a_frame else box._replace(doubt=str(error))
-    # A saved run may hold a box that was read with only the cells that are written out.
-    counts = {sum(len(part.split()) or 1 for part in line.split(";")) for line in box.lines}
     is_plain = all("-" in line for line in rules) and lines[0] == typed[0].rstrip()
-    if is_plain and len(counts) == 1 and counts != {len(rows[0])}:
-        return box._replace(doubt="The drawn map has empty cells. Write a . in each floor cell.")
-    return box._replace(rows=rows, walls=walls)
+    return box._replace(rows=rows, walls=walls, could_be_table=is_plain)

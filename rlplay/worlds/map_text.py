@@ -4,6 +4,7 @@ import csv
 import re
 import textwrap
 from collections.abc import Sequence, Sized
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import DOUBTFUL_POINT, doubtful, plural, read_number
 from rlplay.core.pasted import tidy
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE, refuse_past, too_large
-from rlplay.worlds.map_box import read_box
+from rlplay.worlds.map_box import Box, read_box
 from rlplay.worlds.map_list import without_list
 from rlplay.worlds.map_margins import (
     BLANK,
@@ -154,13 +155,28 @@ def _refuse_lookalikes(lines: list[str], is_cell: IsCell) -> None:
         raise InputError("The map has …, which an editor makes of three dots. Write . . . instead.")
 
 
+def _checked(box: Box, is_cell: IsCell) -> Box:
+    """A box may be a whole map without its empty cells too. A saved run holds it in that shape."""
+    if not (box.rows and box.could_be_table and "".join(box.lines).strip(BLANK)):
+        return box
+    with suppress(InputError):
+        rows, _ = without_margins(_split(box.lines, is_cell)[0], is_cell, has_header=True)
+        widths = set(map(len, rows))
+        if len(widths) == 1 and (len(rows), *widths) != (len(box.rows), len(box.rows[0])):
+            return Box(
+                box.lines, doubt="The drawn map has empty cells. Write a . in each floor cell."
+            )
+    return box
+
+
 def split_map(text: str, is_cell: IsCell, key: str = "map") -> MapText:
     """Each line becomes a row or a wall, or is named in the reading, or is refused."""
     listed = without_list(tidy(text)) if "[" in text and not is_cell("[") else None
     text, remarks = listed or (text, [])
     titles, lines, notes = without_captions(map_lines(text), is_cell)
     refuse_past(len(lines) // 2 if lines and "+" in lines[0] else 0, 0, _MOST_WITH_MARGINS)
-    box = read_box(lines, is_cell)
+    if box := read_box(lines, is_cell):
+        box = _checked(box, is_cell)
     if box and box.rows:
         rows, reading = box.rows, Reading("a drawn box, whose lines are walls")
     else:

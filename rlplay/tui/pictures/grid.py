@@ -14,7 +14,7 @@ from rlplay.tui.canvas import Canvas
 from rlplay.tui.look import Colour, Look
 from rlplay.tui.pictures.cell import CellText, paint_background
 from rlplay.tui.pictures.geometry import Detail, Geometry, arrange
-from rlplay.tui.pictures.tiles import paint_pixels, paint_tiles
+from rlplay.tui.pictures.tiles import LOW_WALL, paint_pixels, paint_tiles
 from rlplay.tui.scene import Scene
 from rlplay.tui.views import Shown, look_at
 from rlplay.worlds.cells import column_name
@@ -28,9 +28,9 @@ def _board(scene: Scene) -> Board:
 
 def detail(scene: Scene, width: int, height: int) -> int:
     board = _board(scene)
-    return arrange(
-        board.shape, width, height - int(board.wind.any()), fenced=board.has_fences
-    ).detail
+    g = arrange(board.shape, width, height - int(board.wind.any()), fenced=board.has_fences)
+    # Walls between rows are easier to see in a row of their own.
+    return min(g.detail, Detail.ARROW) if g.fenced and g.down == 1 else g.detail
 
 
 def height(scene: Scene, width: int, height: int) -> int:
@@ -138,6 +138,8 @@ def _paint_cells(
         paint_background(
             whole, g.height, by_action[4 * i : 4 * i + 4] if split else [colours[i]] * 4
         )
+        if g.down == 1 and cell in board.south_fences:
+            whole.write(0, 0, [(LOW_WALL[look.ascii] * whole.width, look.strong)])
         symbols = partial(world.symbol, s) if world.choices[s] else None
         inner = canvas.part(left, top, g.width, g.height)
         CellText(inner, board, shown, i, cell, s == agent, fresh.get(s), symbols).paint(
@@ -147,20 +149,17 @@ def _paint_cells(
 
 def _paint_fences(canvas: Canvas, g: Geometry, board: Board, cells: Ints) -> None:
     look = canvas.look
-    low, corner = "_J" if look.ascii else "▁┛"
     for i, cell in enumerate(cells.tolist()):
         y, x = divmod(i, len(g.columns))
-        box = canvas.part(g.left + x * g.across, g.top + y * g.down, g.across, g.down)
+        tall = g.height if y == len(g.rows) - 1 and cell not in board.south_fences else g.down
+        box = canvas.part(g.left + x * g.across, g.top + y * g.down, g.across, tall)
         east, south = cell in board.fences, cell in board.south_fences
-        for row in range(g.down if east else 0):
-            box.part(g.width, row, 1, 1).fill(look.paper, "┃", look.strong.fg)
+        if east:
+            box.part(g.width, 0, 1, tall).fill(look.paper, "┃", look.strong.fg)
         if south and g.down > 1:
             box.part(0, g.height, g.across, 1).fill(look.paper, "━", look.strong.fg)
-        elif south:  # with no row of its own, it runs along the foot of the cell
-            for column in range(box.width):
-                if (glyph := box.rows[box._y][box._x + column])[0] == " ":
-                    box.put(column, 0, [(low, look.strong.fg, *glyph[2:])])
-        if east and south:
+        if south and (east or g.down == 1):
+            corner = "┛J"[look.ascii] if east else LOW_WALL[look.ascii]
             box.part(g.width, g.down - 1, 1, 1).fill(look.paper, corner, look.strong.fg)
 
 

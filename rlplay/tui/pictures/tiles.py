@@ -14,6 +14,7 @@ from rlplay.tui.pictures.cell import one_sign
 from rlplay.tui.pictures.geometry import Geometry
 from rlplay.tui.views import Shown
 
+LOW_WALL = "▁_"  # with no row of its own, a south wall runs along the bottom of its cell
 SHADES = " .:+*%"
 
 
@@ -64,6 +65,10 @@ def paint_tiles(
         tiles[-1][middle] = (character, look.strong.fg, colour, False, False)
     for i in np.flatnonzero(shown.route).tolist():
         tiles[i] = [(glyph[0], look.good.fg, look.paper, False, True) for glyph in tiles[i]]
+    for i, cell in enumerate(cells.tolist() if g.fenced and g.down == 1 else ()):
+        if cell in board.south_fences:
+            low = LOW_WALL[look.ascii], look.strong.fg, colours[i], False, False
+            tiles[i] = [low if glyph[0] == " " else glyph for glyph in tiles[i]]
     if agent is not None:
         tiles[agent][middle] = ("@", *look.badge)
     gap: list[Glyph] = [(" ", None, look.paper, False, False)] * (g.across - g.width)
