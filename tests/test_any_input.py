@@ -219,7 +219,7 @@ def test_a_log_of_any_text(text, agent, explain):
 
 @given(MOVES)
 def test_the_model_of_a_log_is_its_counts(moves):
-    log = read_log("".join("{},{},{},{}\n".format(*move) for move in moves))
+    log = read_log("s,a,next,r\n" + "".join("{},{},{},{}\n".format(*move) for move in moves))
     model = rlplay.learn(log, "model-based", gamma=0.5).model
     for s, a, s2, _ in moves:
         after = [move[2] for move in moves if move[:2] == (s, a)]

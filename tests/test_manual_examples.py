@@ -635,18 +635,26 @@ def test_q_learning_from_a_log_is_written_out(line):
     text = output(line)
     assert worked_sums(text) == [-0.5, -0.5, 5]
     assert "(1 - 0.5)·0 + 0.5·(-1 + 0.9·0)" in text
-    assert table_in(text)[1:] == [["B", "-0.5"], ["C", "-0.5"], ["D", "5"], ["x", "0"]]
+    rows = [row.split() for row in text.splitlines()]
+    assert ["B", "east", "-0.5", "-0.5"] in rows and ["B", "north", "0", "-"] in rows
+    assert ["B", "0", "-0.5"] in rows and ["D", "5", "5"] in rows
 
 
 @command("rlplay learn episodes.txt --alpha 0.5")
 def test_five_learners_stand_side_by_side(line):
-    assert table_in(output(line)) == [
+    assert table_in(output(line, "--actions seen")) == [
         ["state", "direct", "td", "model-based", "q-learning", "sarsa"],
         ["B", "8", "-0.5", "8", "-0.5", "-0.5"],
         ["C", "9", "-0.5", "9", "-0.5", "-0.5"],
         ["D", "10", "5", "10", "5", "5"],
         ["x", "0", "0", "0", "0", "0"],
     ]
+    assert re.search(r"(?m)^B +8 +-0.5 +8 +0 +0$", output(line))
+
+
+@command("rlplay learn episodes.txt --agent q-learning --alpha 0.5 --initial C:north=4")
+def test_q_learning_starts_from_the_q_that_is_given(line):
+    assert as_json(line)["q"]["B"]["east"] == 0.5 * (-1 + 4)
 
 
 @command("rlplay learn episodes.txt --agent td:alpha=0.5 --initial D=8 --explain")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
 import click
@@ -16,13 +16,15 @@ from rlplay.core.agent import Learner
 from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.numbers import plural, short
 from rlplay.core.options import Values, describe
-from rlplay.logs.episodes import LOG_LEARNERS, Problem, log_options, settle_for_log
+from rlplay.logs.episodes import LOG_LEARNERS, Problem, keeps_q, log_options, settle_for_log
 from rlplay.logs.learned import Learned
 from rlplay.logs.log_file import open_log
 from rlplay.planning.undiscounted import NoOptimumError
 from rlplay.tui.look import Look
 
 USUAL = ("direct", "td", "model-based", "q-learning", "sarsa")
+MOST_LISTED = 8
+SEEN_ONLY = "(seen only)"
 OPTIONS = [option for name in LOG_LEARNERS for option in log_options(LEARNERS[name])]
 
 
@@ -83,6 +85,25 @@ def _print_table(
     out.table([head, *islice(rows, MOST_ROWS)], left, more=size - MOST_ROWS)
 
 
+def _some(items: list[Any]) -> str:
+    more = f" and {len(items) - MOST_LISTED:,} more" if len(items) > MOST_LISTED else ""
+    return ", ".join(map(str, items[:MOST_LISTED])) + more
+
+
+def _print_input(out: Printer, read: dict[str, Any]) -> None:
+    out.say(f"{plural(read['episodes'], 'episode')}, {plural(read['transitions'], 'transition')}")
+    source = "from the header" if read["header"] else "there is no header"
+    out.say(f"Columns: {', '.join(read['columns'])} ({source})")
+    if "state" not in read["columns"]:
+        out.say("Each row is one pull of a bandit's arm. With α = 1/n, Q is the arm's mean reward.")
+    out.say(f"Terminal states: {_some(read['terminal_states']) or 'none'}")
+    if lines := read["cut_short_at_lines"]:
+        out.say(f"Episodes that stop before a terminal state: at line {_some(lines)}")
+    skipped = [f"column {quote(title)}" for title in read["skipped_columns"]]
+    skipped += [f"line {x['line']} {quote(x['text'])}" for x in read["skipped_lines"]]
+    out.say(f"Skipped: {_some(skipped) or 'nothing'}")
+
+
 def _print_heading(out: Printer, learned: Learned) -> None:
     learner = LEARNERS[learned.agent]
     seed = "" if learned.seed is None else f", seed {learned.seed}"
@@ -90,37 +111,49 @@ def _print_heading(out: Printer, learned: Learned) -> None:
 
 
 def _print_details(out: Printer, learned: Learned) -> None:
-    recording = learned.recording
+    log = learned.log
     if learned.has_model:
         rows = (
             [x.state, x.action, x.next, str(x.times), _number(x.prob), _number(x.reward)]
             for x in learned.outcomes(MOST_ROWS)
         )
         head = ["state", "action", "next", "seen", "T̂", "R̂"]
-        _print_table(out, head, rows, len(recording.tally.s), left=3)
+        _print_table(out, head, rows, len(log.counts.s), left=3)
     if learned.q_array is not None:
+        head, other = ["state", "action", "Q"], learned.seen_only
+        tables = [answer.q_by_state() for answer in (learned, other) if answer]
         rows = (
-            [state, action, _number(q)]
-            for state, qs in learned.q_by_state()
-            for action, q in qs.items()
+            [state, action, *(_number(qs[action]) if action in qs else "-" for _, qs in both)]
+            for both in zip(*tables, strict=True)
+            for state, action in product([both[0][0]], both[0][1])
         )
-        _print_table(out, ["state", "action", "Q"], rows, recording.pairs, left=2)
+        _print_table(out, [*head, f"Q {SEEN_ONLY}"] if other else head, rows, log.pairs, left=2)
 
 
 def _print_answers(out: Printer, answers: list[Learned], explain: bool) -> None:
     first, alone = answers[0], len(answers) == 1
-    out.say(f"{plural(first.episodes, 'episode')}, {plural(first.steps, 'transition')}")
+    _print_input(out, first.log.summary())
+    if shared := next((answer.log.shared for answer in answers if answer.log.shared), None):
+        out.say(f"Actions in each state that does not take exit: {_some(list(shared))}")
     for learned in answers:
-        if explain:
+        if explain or learned is first:
             out.say()
         _print_heading(out, learned)
         _print_working(out, learned)
     if alone:
         _print_details(out, first)
-    names = first.recording.names
-    head = ["state", *("V" if alone else answer.agent for answer in answers)]
-    rows = ([name, *(_number(answer.v[s]) for answer in answers)] for s, name in enumerate(names))
-    _print_table(out, head, rows, len(names), left=1)
+    columns = {"V" if alone else answer.agent: answer for answer in answers}
+    others = {f"{name} {SEEN_ONLY}": x.seen_only for name, x in columns.items() if x.seen_only}
+    names = first.log.names
+    for table in [columns | others] if alone or not others else [columns, others]:
+        rows = ([name, *(_number(x.v[s]) for x in table.values())] for s, name in enumerate(names))
+        _print_table(out, ["state", *table], rows, len(names), left=1)
+    if others:
+        out.say(
+            "\nAn action that was never tried keeps its first Q, and counts in a max, as in the "
+            f"lectures.\n{SEEN_ONLY} counts only the actions that the log shows in each state."
+            "\nTo choose, add --actions seen, or list the actions: --actions A,B,..."
+        )
 
 
 @click.command("learn")
@@ -135,8 +168,8 @@ def _print_answers(out: Printer, answers: list[Learned], explain: bool) -> None:
 @click.option(
     "--actions",
     default="",
-    metavar="A,B,...",
-    help="Actions that a state has even if the log never takes them there.",
+    metavar="A,B,...|seen",
+    help="The actions of each state; or seen, for only those that the log shows in it.",
 )
 @click.option("--explain", is_flag=True, help="Print every update.")
 @flags.json_flag
@@ -162,9 +195,13 @@ def learn_command(
     offered = printable(actions).replace(",", " ").split()
 
     def work() -> tuple[list[Learned], list[str]]:
-        recorded = open_log(log)
-        problem, answers, notes = Problem(recorded, presets, offered), [], [recorded.doubt]
+        problem, answers, notes = Problem(open_log(log), presets, offered), [], []
         for learner, settled in learners:
+            if not agent and problem.log.is_bandit and learner.name != "q-learning":
+                continue
+            if not agent and not keeps_q(learner) and any(x.action for x in problem.presets):
+                notes.append(f"{learner.name} has no answer. It keeps no Q for --initial to set.")
+                continue
             try:
                 answers.append(problem.answer(learner, settled, explain, seed))
             except NoOptimumError as error:
@@ -174,18 +211,14 @@ def learn_command(
         return answers, notes
 
     answers, notes = attend(work, look.ascii)
-    for note in filter(None, notes):
+    for note in notes:
         click.echo(note, err=True)
     if as_json:
         reports = [answer.report() for answer in answers]
-        print_json(reports[0] if agent else {"agents": reports})
+        print_json(reports[0] if agent else {"input": reports[0]["input"], "agents": reports})
         return
 
     out = Printer(look)
     _print_answers(out, answers, explain)
-    if any(answer.q_array is not None for answer in answers) and not offered:
-        out.say(
-            "\nA max counts only the actions that the log shows in a state. --actions adds others."
-        )
     if any(answer.options.get("alpha") == ALPHA.default for answer in answers):
         out.say(f"α shrinks as {ALPHA.default}, for n samples. For a fixed one, add: --alpha 0.5")

@@ -1,13 +1,15 @@
 """Learning from recorded episodes, as a homework problem asks."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from rlplay.agents import LEARNERS, model_based
-from rlplay.agents.follower import OPTIMAL, RANDOM
-from rlplay.agents.options import BONUS_WITH_EPSILON, EXPLORING
+from rlplay.agents.follower import OPTIMAL, RANDOM, Passive
+from rlplay.agents.options import ALPHA, BONUS_WITH_EPSILON, EXPLORING
 from rlplay.agents.tabular import tables
 from rlplay.core import progress
 from rlplay.core.agent import Brief, Learner, Listener
@@ -23,10 +25,11 @@ from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
 from rlplay.lab.files import File
 from rlplay.lab.loop import AGENT_STREAM
 from rlplay.lab.settings import OPTIONS, find_learner, read_seed, select_strategy, split_agent
-from rlplay.logs.learned import Learned, Worked
+from rlplay.logs.episode_log import EpisodeLog, replay, replay_sarsa
+from rlplay.logs.learned import Learned, WorkedStep
+from rlplay.logs.log_actions import EXIT, SEEN, shared_actions
 from rlplay.logs.log_file import Log, open_log
 from rlplay.logs.log_names import name_key
-from rlplay.logs.tape import Recording, replay
 from rlplay.planning.bellman import Bellman
 from rlplay.planning.optimum import optimum
 from rlplay.planning.planners import Sweep
@@ -75,28 +78,36 @@ class Preset(NamedTuple):
     value: float
 
 
-def _read_preset(key: str, value: object, states: Sequence[str]) -> Preset:
+def _read_preset(key: str, value: object, states: Sequence[str], actions: Sequence[str]) -> Preset:
     is_state = ":" not in key or name_key(key.strip()) in map(name_key, states)
     state, _, action = (key, "", "") if is_state else key.rpartition(":")
+    try:
+        action = action and actions[_find("action", action, actions)]
+    except InputError as error:
+        raise InputError(f"{error} Or name every action with --actions.") from None
     return Preset(key, _find("state", state, states), action, read_amount(value, f"initial {key}"))
 
 
-def _preset(agent: Any, recording: Recording, presets: Iterable[Preset]) -> None:
+def keeps_q(learner: Learner) -> bool:
+    return not isinstance(learner, Passive)
+
+
+def _preset(agent: Any, log: EpisodeLog, presets: Iterable[Preset]) -> None:
     for key, s, action, value in presets:
         if hasattr(agent, "v"):
             if action:
                 raise InputError(f"This learner keeps no Q, so initial cannot set {quote(key)}.")
             agent.v[s] = value
         else:
-            a = _find("action", action, recording.actions(s)) if action else slice(None)
+            a = _find("action", action, log.actions(s)) if action else slice(None)
             for table in tables(agent):
                 table.q[s, a] = value
 
 
-def _learned_model(recording: Recording, q: Floats, gamma: float) -> Bellman:
+def _learned_model(log: EpisodeLog, q: Floats, gamma: float) -> Bellman:
     """An action that was never taken pays its first value, from `q`, and ends the episode."""
-    seen, width = recording.tally, recording.width
-    untried = legal(recording.choices, width)
+    seen, width = log.counts, log.width
+    untried = legal(log.choices, width)
     untried[seen.s, seen.a] = False
     s, a = np.nonzero(untried)
     pair = np.append(seen.s * width + seen.a, s * width + a)
@@ -107,101 +118,140 @@ def _learned_model(recording: Recording, q: Floats, gamma: float) -> Bellman:
         to=np.append(seen.s2, s)[order],
         reward=np.append(seen.reward, q[s, a])[order],
         done=np.append(seen.done, np.ones(len(s), bool))[order],
-        starts=np.flatnonzero(recording.choices),
+        starts=np.flatnonzero(log.choices),
     )
     return Bellman(mdp, gamma)
 
 
-def _sums(solved: Sweep, recording: Recording) -> Iterator[Equation]:
-    seen = recording.tally
+def _sums(solved: Sweep, log: EpisodeLog) -> Iterator[Equation]:
+    seen = log.counts
     for s, a in dict.fromkeys(zip(seen.s.tolist(), seen.a.tolist(), strict=True)):
-        yield next(action_sums(solved, s, a, f"Q({recording.name(s)},{recording.symbol(s, a)})"))
+        yield next(action_sums(solved, s, a, f"Q({log.name(s)},{log.symbol(s, a)})"))
 
 
-def _brief(learner: Learner, options: Values, recording: Recording) -> Brief:
+def _brief(learner: Learner, options: Values, log: EpisodeLog) -> Brief:
     def unknown_here() -> NoReturn:
         raise InputError("A log has neither a true model nor features.")
 
-    choices, width, tape = recording.choices, recording.width, recording.tape
-    longest = int(np.bincount(tape.episode).max())
+    choices, width, steps = log.choices, log.width, log.steps
+    longest = int(np.bincount(steps.episode).max())
     return Brief(
         choices=choices,
         width=width,
         options={POLICY.name: None, "max_steps": longest, **options, **learner.fixed},
-        most_outcomes=len(tape.s),
+        most_outcomes=len(steps.s),
         policy=lambda _: evenly(legal(choices, width)),
         optimal_q=unknown_here,
         senses=unknown_here,
-        names=recording,
+        names=log,
     )
 
 
-def _listen(listener: Listener, recording: Recording, rng: Rng, title: str) -> None:
-    tape, journal = recording.tape, new_journal(len(recording.choices), recording.width)
-    size = len(tape.s)
-    play = quickest(replay, (tape, listener, journal, rng, 0, size), size * PLAIN_SECONDS_PER_STEP)
+def _replayer(agent: Listener, log: EpisodeLog) -> Any:
+    has_next_action = "next action" in log.source.layout.columns
+    return replay_sarsa if has_next_action and hasattr(agent, "waiting") else replay
+
+
+def _replay(listener: Listener, log: EpisodeLog, rng: Rng, title: str) -> None:
+    steps, journal = log.steps, new_journal(len(log.choices), log.width)
+    size = len(steps.s)
+    play = _replayer(listener, log)
+    play = quickest(play, (steps, listener, journal, rng, 0, size), size * PLAIN_SECONDS_PER_STEP)
     for first in range(0, size, BURST):
-        play(tape, listener, journal, rng, first, min(size, first + BURST))
+        play(steps, listener, journal, rng, first, min(size, first + BURST))
         progress.report(title, first / size)
 
 
-def _worked(recording: Recording, i: int, updates: list[Equation]) -> Worked:
-    tape = recording.tape
-    s, a, s2 = tape.s.item(i), tape.a.item(i), tape.s2.item(i)
-    said = recording.name(s), recording.symbol(s, a), recording.name(s2), tape.r.item(i)
-    return Worked(tape.episode.item(i), said, updates)
+def _worked(log: EpisodeLog, i: int, updates: list[Equation]) -> WorkedStep:
+    steps = log.steps
+    s, a, s2 = steps.s.item(i), steps.a.item(i), steps.s2.item(i)
+    said = log.name(s), log.symbol(s, a), log.name(s2), steps.r.item(i)
+    return WorkedStep(steps.episode.item(i), said, updates)
 
 
-def _listen_aloud(
-    listener: Listener, recording: Recording, rng: Rng, learner: Learner, brief: Brief
-) -> Iterator[Worked]:
-    tape = recording.tape
+def _replay_with_updates(
+    listener: Listener, log: EpisodeLog, rng: Rng, learner: Learner, brief: Brief
+) -> Iterator[WorkedStep]:
+    steps = log.steps
     most = 2 * brief.options["max_steps"] + 1 + brief.options.get("planning_steps", 0)
-    journal = new_journal(len(recording.choices), recording.width, most)
-    for i in range(len(tape.s)):
-        progress.report(learner.title, i / len(tape.s))
-        replay(tape, listener, journal, rng, i, i + 1)
-        updates = [learner.explain(update, recording) for update in last_updates(journal)]
-        yield _worked(recording, i, updates)
+    journal = new_journal(len(log.choices), log.width, most)
+    for i in range(len(steps.s)):
+        progress.report(learner.title, i / len(steps.s))
+        _replayer(listener, log)(steps, listener, journal, rng, i, i + 1)
+        updates = [learner.explain(update, log) for update in last_updates(journal)]
+        yield _worked(log, i, updates)
 
 
 class Problem:
     """A log and what is given with it, for any number of learners to answer."""
 
     def __init__(self, log: Log, initial: Mapping[str, object], actions: Sequence[str]) -> None:
-        self.presets = [_read_preset(key, value, log.states) for key, value in initial.items()]
-        self.recording = Recording(log, {preset.s for preset in self.presets}, actions)
+        self.log, listed = log, [] if list(actions) == [SEEN] else actions
+        self.shared = shared_actions(log.actions, listed)
+        self.is_listed, self.is_settled = bool(listed), bool(actions)
+        known = list(dict.fromkeys((*log.actions, *self.shared, EXIT)))
+        self.presets = [_read_preset(*item, log.states, known) for item in initial.items()]
+
+    def _episodes(self, shared: Sequence[str]) -> EpisodeLog:
+        given = [(preset.s, preset.action) for preset in self.presets if preset.action]
+        return EpisodeLog(self.log, {preset.s for preset in self.presets}, given, shared)
+
+    @cached_property
+    def with_seen_actions(self) -> EpisodeLog:
+        return self._episodes(())
+
+    @cached_property
+    def with_shared_actions(self) -> EpisodeLog:
+        return self._episodes(self.shared)
 
     def answer(self, learner: Learner, options: Values, explain: bool, seed: int | None) -> Learned:
-        recording, seed = self.recording, read_seed(seed)
-        if explain and len(recording.tape.s) > MOST_EXPLAINED:
+        seed = read_seed(seed)
+        if self.log.is_bandit and options.get(ALPHA.name) == ALPHA.default:
+            options = {**options, **read_options({ALPHA.name: "1/n"}, OPTIONS)}  # the sample mean
+        by_default = not self.is_settled and learner is not model_based.LEARNER
+        if not keeps_q(learner) or not (self.is_listed or by_default):
+            return self._answer(self.with_seen_actions, learner, options, explain, seed)
+        answer = self._answer(self.with_shared_actions, learner, options, explain, seed)
+        if self.is_listed or answer.log.pairs == self.with_seen_actions.pairs:
+            return answer
+        other = self._answer(self.with_seen_actions, learner, options, False, seed)
+        assert answer.q_array is not None and other.q_array is not None
+        # A state's seen actions come first, so the two tables can be compared place by place.
+        q_differs = abs(answer.q_array[:, : other.log.width] - other.q_array) > 1e-12
+        differs = q_differs.any() or (abs(answer.v - other.v) > 1e-12).any()
+        return replace(answer, seen_only=other) if differs else answer
+
+    def _answer(
+        self, log: EpisodeLog, learner: Learner, options: Values, explain: bool, seed: int
+    ) -> Learned:
+        if explain and len(log.steps.s) > MOST_EXPLAINED:
             raise InputError(
                 f"explain is limited to {MOST_EXPLAINED:,} transitions. Shorten the log."
             )
         progress.report(learner.title)
-        brief, rng = _brief(learner, options, recording), stream(seed, AGENT_STREAM)
+        brief, rng = _brief(learner, options, log), stream(seed, AGENT_STREAM)
         agent: Any = learner.build(brief)
-        _preset(agent, recording, self.presets)
+        _preset(agent, log, self.presets)
 
         working, sums = [], []
         if learner is model_based.LEARNER:  # the whole log is counted, and solved once, exactly
-            model = _learned_model(recording, agent.table.q, options[GAMMA.name])
+            model = _learned_model(log, agent.table.q, options[GAMMA.name])
             v = optimum(model).v
             agent.table.q[...] = model.q(v)
             if explain:
-                working = [_worked(recording, i, []) for i in range(len(recording.tape.s))]
-                sums = list(_sums(Sweep(0, v, agent.table.q, v, model, None), recording))
+                working = [_worked(log, i, []) for i in range(len(log.steps.s))]
+                sums = list(_sums(Sweep(0, v, agent.table.q, v, model, None), log))
         elif explain:
-            working = list(_listen_aloud(agent, recording, rng, learner, brief))
+            working = list(_replay_with_updates(agent, log, rng, learner, brief))
         else:
-            _listen(agent, recording, rng, learner.title)
+            _replay(agent, log, rng, learner.title)
 
-        readouts, states = learner.readouts(agent), np.arange(len(recording.names))
+        readouts, states = learner.readouts(agent), np.arange(len(log.names))
         return Learned(
             agent=learner.name,
             options={name: x for name, x in options.items() if name != BONUS_WITH_EPSILON},
             seed=seed if learner.draws else None,
-            recording=recording,
+            log=log,
             v=readouts["values"].read(states),
             q_array=readouts["q"].read(states) if "q" in readouts else None,
             has_model=learner.model(agent, 0, 0) is not None,
@@ -214,12 +264,13 @@ def learn(
     log: Log | File,
     agent: str = "direct",
     initial: Mapping[str, object] | None = None,
-    actions: Sequence[str] = (),
+    actions: Sequence[str] | str = (),
     explain: bool = False,
     seed: int | None = None,
     **options: object,
 ) -> Learned:
     """One learner's answer to a log of episodes. γ is 1 unless it is given."""
     learner, settled = settle_for_log(agent, options)
+    actions = actions.replace(",", " ").split() if isinstance(actions, str) else actions
     problem = Problem(log if isinstance(log, Log) else open_log(log), initial or {}, actions)
     return problem.answer(learner, settled, explain, seed)

@@ -1,167 +1,174 @@
-"""Reads recorded episodes, as typed from the slides or saved from a spreadsheet."""
+"""Reads a log. Each line and column is used, or is listed as skipped, or stops the reading."""
 
-import csv
 import re
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, islice, repeat
+from collections.abc import Iterator
+from itertools import islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from rlplay.core import progress
 from rlplay.core.arrays import Bools, Floats, Ints
-from rlplay.core.errors import InputError, within
-from rlplay.core.numbers import read_number
+from rlplay.core.errors import InputError, printable, quote, within
 from rlplay.core.pasted import tidy
+from rlplay.core.step import NONE
 from rlplay.lab.files import File, read_text
-from rlplay.logs.log_lines import (
-    FORM,
-    HEADING,
-    Shape,
-    blocks,
-    csv_lines,
-    find_shape,
-    read_reward,
-    split_line,
-)
-from rlplay.logs.log_names import merge_spellings, name_key, without_bullets, without_headings
-from rlplay.logs.log_rows import Rows, Stray, at_line
+from rlplay.logs.log_columns import Layout, at_line, find_layout
+from rlplay.logs.log_lines import FORM
+from rlplay.logs.log_names import merge_spellings, name_key
+from rlplay.logs.log_rows import Rows
+from rlplay.logs.log_text import AS_REMARK, may_hold_data
 
 MOST_MEGABYTES = 200
-BATCH = 2048  # rows
-_UNCLOSED = "a quotation mark is not closed, or a field is too long. Close it, or delete it."
+BLOCK = 2**15  # characters that are read at a time
+LONGEST_LINE = 2**18
+SAMPLE = 400  # lines from which the columns are found
+NO_ACTION = ("", "-", "none", "null", "nan", "na", "n/a")
+_NOTE_OF_SEVERAL_LINES = re.compile(r'(?<=[,;\t])"[^"\n]*+(?:\n[^"\n,;\t]*+)++".*')
 
 
 class Log(NamedTuple):
+    layout: Layout
+    skipped: dict[int, str]  # by line number
     states: list[str]
     actions: list[str]
     s: Ints  # this and the rest: one entry for each transition
     a: Ints  # a place in `actions`
     s2: Ints
+    a2: Ints  # the next action, or NONE
     r: Floats
-    opens: Bools  # the file says that an episode starts here
-    done: Bools  # the file says that it ends here
+    done: Bools  # the file says that s2 is terminal
+    last: Bools  # of its episode
+    line: Ints
 
     @property
-    def doubt(self) -> str:
-        """A break within an episode that the file marks may be a slip of the hand."""
-        breaks = np.flatnonzero((self.s[1:] != self.s2[:-1]) & ~self.opens[1:] & ~self.done[:-1])
-        if not self.opens.any() or not len(breaks):
-            return ""
-        at = breaks[0]
-        return (
-            f"Note: transition {at + 1} leads to {self.states[self.s2[at]]}, but the next one "
-            f"starts in {self.states[self.s[at + 1]]}. They were taken as of two episodes."
-        )
+    def is_bandit(self) -> bool:
+        return "state" not in self.layout.columns
 
 
-def _first_lines(rows: list[list[str]], first: int, shape: Shape) -> list[int]:
-    """Where each row starts. A quoted note may run over lines, but not over a transition."""
-    hidden = [[line for field in row for line in field.split("\n")[1:]] for row in rows]
-    starts = list(accumulate((1 + len(lines) for lines in hidden), initial=first))[:-1]
-    for start, lines in zip(starts, hidden, strict=True):
-        for line in lines:
-            reward = split_line(line, shape.delimiter)[shape.columns["reward"] :][:1]
-            if reward and read_reward(reward[0]) is not None:
-                raise at_line(start, _UNCLOSED)
+def _blocks(text: str) -> Iterator[tuple[str, int]]:
+    """Whole lines, and the number of the first."""
+    start, number = 0, 1
+    while start < len(text):
+        end = text.find("\n", start + BLOCK) + 1 or len(text)
+        block = text[start:end].removesuffix("\n")
+        if len(block) > LONGEST_LINE:
+            raise at_line(number + block.count("\n"), f"it is too long. {FORM}")
+        progress.report("Reading", start / len(text))
+        yield block, number
+        start, number = end, number + block.count("\n") + 1
+
+
+def _following(numbers: list[int], lines: Ints) -> Bools:
+    """The rows that are the first on or after one of these lines."""
+    return np.bincount(np.searchsorted(lines, numbers), minlength=len(lines) + 1)[:-1] > 0
+
+
+def _marked_starts(rows: Rows, lines: Ints) -> Bools:
+    """Where the file says that an episode starts."""
+    starts = _following(rows.breaks, lines)
+    starts[1:] |= rows.take("truncated")[:-1]
+    if "episode" in rows.layout.columns:
+        order: dict[str, int] = {"": 0}  # a row with no label is of the episode above it
+        places = [order.setdefault(name_key(x.strip()), len(order)) for x in rows.episodes]
+        given = np.array(places)[rows.take("episode")]
+        latest = np.maximum.accumulate(given)
+        for at in np.flatnonzero((given > 0) & (given < latest)):
+            problem = f"episode {quote(list(order)[given[at]])} comes back after another."
+            raise at_line(lines[at], f"{problem} Keep each episode's rows together, in order.")
+        starts |= np.diff(latest, prepend=0) > 0
+    if "step" in rows.layout.columns:
+        steps = rows.take("step")
+        goes_back = np.append(False, steps[1:] <= steps[:-1]) & ~starts
+        for at in np.flatnonzero(goes_back & (starts[1:].any() | (steps > np.fmin.reduce(steps)))):
+            raise at_line(lines[at], "its step is not after the one above. Put the rows in order.")
+        starts |= goes_back
     return starts
 
 
-def _batches(text: str, shape: Shape) -> Iterator[tuple[list[list[str]], Sequence[int]]]:
-    """Rows of fields, and the number of each one's line."""
-    lines = chain.from_iterable(csv_lines(part, shape.delimiter) for part in blocks(text))
-    reader = csv.reader(
-        islice(lines, shape.first, None), delimiter=shape.delimiter, skipinitialspace=True
-    )
-    while True:
-        rows: list[list[str]] = []
-        before = reader.line_num
-        first = shape.first + before + 1
-        try:
-            rows.extend(islice(reader, BATCH))
-        except csv.Error:
-            raise at_line(first + len(rows), _UNCLOSED) from None
-        if not rows:
-            return
-        if reader.line_num - before == len(rows):
-            yield rows, range(first, first + len(rows))
-        else:
-            yield rows, _first_lines(rows, first, shape)
+def _episode_ends(rows: Rows, log: Log) -> Bools:
+    starts, lines = _marked_starts(rows, log.line), log.line
+    ends = starts[1:] | log.done[:-1]
+    follows = (log.s[1:] == log.s2[:-1]) & ((log.a2[:-1] == NONE) | (log.a2[:-1] == log.a[1:]))
+    gaps = _following(rows.gaps, lines)[1:]
+    is_double_spaced = len(gaps) > 1 and gaps.all()
+    if not starts[1:].any() and not is_double_spaced:
+        for at in np.flatnonzero(gaps & follows & ~ends):
+            raise at_line(
+                min(lines[at + 1], next(n for n in sorted(rows.gaps) if n > lines[at])),
+                "an episode may end before this line, or go on. If it ends, write --- on a line "
+                "between the rows. If not, write one row a line, with nothing between them.",
+            )
+    if "done" not in rows.layout.columns and (starts[1:].any() or "episode" in rows.layout.columns):
+        # Such a state would become terminal in the middle of an episode.
+        never_acts = np.bincount(log.s, minlength=len(log.states))[log.s2] == 0
+        is_an_end = np.bincount(log.s2[np.append(ends, True)], minlength=len(log.states)) > 0
+        for at in np.flatnonzero((never_acts & ~is_an_end[log.s2])[:-1] & ~ends):
+            raise at_line(
+                lines[at],
+                f"it leads to {quote(log.states[log.s2[at]])}, but the next row of its episode "
+                f"starts in {quote(log.states[log.s[at + 1]])}. Correct the name, or start a "
+                "new episode there.",
+            )
+    return np.append(ends | ~follows, True)
 
 
-def _gather(rows: Rows, headed: bool) -> Log:
-    s, s2 = rows.take("ends").reshape(-1, 2).T
-    acts, reached = (np.bincount(ends, minlength=len(rows.states)) > 0 for ends in (s, s2))
-    spellings, has_heading = without_headings(rows.states)
-    states, state_of = merge_spellings(without_bullets(spellings, acts, reached), acts.tolist())
-    actions, action_of = merge_spellings(rows.actions, repeat(False))
-    opens = rows.take("episode") | has_heading[s]
-    opens[[at for at in rows.opens if at < rows.size]] = True
-    opens[1:] |= rows.take("truncated")[:-1]
-    opens[0] |= headed
-    moves = state_of[s], action_of[rows.take("action")], state_of[s2]
-    return Log(states, actions, *moves, rows.take("reward"), opens, rows.take("done"))
+def _gather(rows: Rows) -> Log:
+    size, columns = rows.size, rows.layout.columns
+    if "state" in columns:
+        ends = rows.take("ends").reshape(-1, 2)
+        acts = np.bincount(ends[:, 0], minlength=len(rows.states)) > 0
+        states, state_of = merge_spellings(rows.states, acts.tolist())
+        s, s2, done = state_of[ends[:, 0]], state_of[ends[:, 1]], rows.take("done")
+    else:  # each pull of an arm is an episode
+        states, s, s2 = ["bandit", "end"], np.zeros(size, int), np.ones(size, int)
+        done = np.ones(size, bool)
+    spellings = list(rows.actions) or ["go"]
+    a = rows.take("action").astype(int)
+    is_action = np.array([name.strip().lower() not in NO_ACTION for name in spellings])
+    is_action[a] = True
+    action_of = np.full(len(spellings), NONE)
+    named = np.array(spellings, object)[is_action]
+    actions, action_of[is_action] = merge_spellings(named, repeat(False))
+    a2 = action_of[rows.take("next action")] if "next action" in columns else np.full(size, NONE)
+    skipped = {n: printable(x).strip(" ,;") for n, x in sorted((rows.skipped | rows.texts).items())}
+    moves = s, action_of[a], s2, np.where(done, NONE, a2), rows.take("reward")
+    return Log(rows.layout, skipped, states, actions, *moves, done, done, rows.take("line"))
 
 
-def _resembles_transition(stray: Stray, delimiter: str, known: set[str]) -> bool:
-    text = delimiter.join(stray.fields)
-    words = re.findall(r"[^\s,;|]+", text)
-    named = [name_key(word) in known for word in words]
-    separators = len(re.findall(r"[^\s,;|] *+[,;|\t] *+(?=[^\s,;|])", text))
-    if separators > 1 or sum(named) > max(1, (len(words) - 1) / 2):
-        return True
-    # Below the table, it may also be a last row that was cut short or has no commas.
-    is_prose = len(re.findall(r"[^\W\d]{2,}", text)) > 1 and not named[0]
-    ends_on_reward = len(words) == 4 and ":" not in text and read_reward(words[3]) is not None
-    return stray.after > 0 and (not is_prose or ends_on_reward)
-
-
-def _refuse_broken_rows(rows: Rows, above: list[str], log: Log) -> None:
-    """A line above or below the table is a title or a note, unless it resembles a transition."""
-    strays = [
-        Stray(number, split_line(line, rows.shape.delimiter), after=0)
-        for number, line in enumerate([] if rows.shape.is_headed else above, 1)
-        if line.strip()[:1] not in ("", "#")
-    ] + rows.strays
-    known = set(map(name_key, chain(log.states, log.actions))) if strays else set()
-    for stray in strays:
-        if _resembles_transition(stray, rows.shape.delimiter, known):
-            raise rows.refusal(stray)
-
-
-def _refuse_reward_before_next(log: Log) -> None:
-    """With numbers for states, `s, a, r, s'` can be read too, but then its rows do not link up."""
-    s, s2, r = log.s[:BATCH], log.s2[:BATCH], log.r[:BATCH]
-    numbers = np.array([read_number(log.states[state]) for state in s[1:].tolist()], float)
-    linked = ~log.opens[1:BATCH]
-    by_next, by_reward = (int(np.sum(x & linked)) for x in (s[1:] == s2[:-1], numbers == r[:-1]))
-    if by_reward > max(2 * by_next, linked.sum() / 2):
-        raise InputError(
-            "Each row starts in the state that the row above has in its fourth column, where the "
-            "reward belongs. Put a header on top, such as: state, action, reward, next"
-        )
+def _refuse_doubtful_text(rows: Rows, log: Log) -> None:
+    names = {*log.states, *log.actions} if rows.texts else set()
+    for number, line in rows.texts.items():
+        is_above, is_headed = number < log.line[0], number < log.layout.first
+        is_outside = is_above or number > log.line[-1]
+        if not is_outside or may_hold_data(line, names, is_above, is_headed):
+            raise rows.refusal(number)
+    if not log.layout.header and (log.s[1:] == log.s2[:-1]).any():
+        for at in (0, -1):  # `Homework 3 part 2` has the form of a row
+            states = np.isin(np.append(log.s, log.s2), (log.s[at], log.s2[at]))
+            if states.sum() == 2 and (log.a == log.a[at]).sum() == 1:
+                problem = "no other row has its states or its action. If it is a row, add a header."
+                raise at_line(log.line[at], f"{problem} {AS_REMARK}")
 
 
 def read_log(text: str) -> Log:
     text = tidy(text)
-    try:
-        shape = find_shape(text)
-        rows = Rows(shape)
-        for batch, lines in _batches(text, shape):
-            rows.add(batch, lines)
-    except csv.Error:
-        raise InputError(f"A line is too long. {FORM}") from None
-    if not rows.size and rows.strays:
-        raise rows.refusal(rows.strays[0])
+    if '"' in text:  # the lines that are joined become remarks, to keep the count
+        text = _NOTE_OF_SEVERAL_LINES.sub(
+            lambda x: x[0].replace("\n", " ") + "\n# (a note goes on)" * x[0].count("\n"), text
+        )
+    lines = (line for block, _ in _blocks(text) for line in block.split("\n"))
+    rows = Rows(find_layout(list(islice(lines, SAMPLE))))
+    for block, number in _blocks(text):
+        rows.add(block, number)
     if not rows.size:
-        raise InputError(f"No transitions were found. {FORM}")
-    rows.rewards.refuse_doubts()
-    above = [line[0] for line in islice(re.finditer(r"(?m)^.*", text), shape.first)]
-    log = _gather(rows, headed=any(map(HEADING.fullmatch, above)))
-    _refuse_broken_rows(rows, above, log)
-    if not shape.has_header:
-        _refuse_reward_before_next(log)
-    return log
+        below = [number for number in rows.texts if number >= rows.layout.first]
+        raise rows.refusal(below[0]) if below else InputError(f"No transitions were found. {FORM}")
+    rows.refuse_doubtful_rewards()
+    log = _gather(rows)
+    _refuse_doubtful_text(rows, log)
+    return log._replace(last=_episode_ends(rows, log))
 
 
 def open_log(path: File) -> Log:

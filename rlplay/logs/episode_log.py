@@ -1,0 +1,174 @@
+"""A log made ready to learn from: its states, their actions, and where its episodes end."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlplay.core.agent import Listener
+from rlplay.core.arrays import Bools, Floats, Ints, constant
+from rlplay.core.errors import InputError, printable
+from rlplay.core.journal import Journal
+from rlplay.core.kernel import kernel
+from rlplay.core.rng import Rng
+from rlplay.core.step import NONE, Step
+from rlplay.logs.log_actions import EXIT
+from rlplay.logs.log_file import Log
+from rlplay.logs.log_names import name_key
+from rlplay.worlds.table import refuse_too_many_pairs
+
+
+class Transitions(NamedTuple):
+    s: Ints
+    a: Ints
+    r: Floats
+    s2: Ints
+    a2: Ints  # the next action, if the log gives it
+    done: Bools
+    last: Bools  # of its episode
+    episode: Ints
+
+
+class OutcomeCounts(NamedTuple):
+    """The different outcomes in a log: by state and action, and then as they first appear."""
+
+    s: Ints
+    a: Ints
+    s2: Ints
+    done: Bools
+    times: Ints
+    prob: Floats
+    reward: Floats  # the mean
+
+
+@kernel
+def replay(log: Transitions, agent: Listener, journal: Journal, rng: Rng, i: int, end: int) -> None:
+    for at in range(i, end):
+        journal.begin(at + 1, at == end - 1)
+        t = Step(log.s[at], log.a[at], log.r[at], log.s2[at], log.done[at], NONE)
+        agent.learn(t, log.episode[at], journal, rng)
+        if log.last[at] and not t.done:
+            agent.cut(t.s2, log.episode[at], journal, rng)
+
+
+@kernel
+def replay_sarsa(
+    log: Transitions, agent: Any, journal: Journal, rng: Rng, i: int, end: int
+) -> None:
+    """For a learner that waits for the next action: the log gives it, so none is drawn."""
+    for at in range(i, end):
+        journal.begin(at + 1, at == end - 1)
+        t = Step(log.s[at], log.a[at], log.r[at], log.s2[at], log.done[at], NONE)
+        agent.learn(t, log.episode[at], journal, rng)
+        if log.a2[at] != NONE:
+            agent.back_up(agent.waiting.release(), log.a2[at], journal)
+        if log.last[at] and not t.done:
+            agent.cut(t.s2, log.episode[at], journal, rng)
+
+
+def _distinct(keys: Ints) -> tuple[Ints, Ints]:
+    """The different keys in order, and each key's place among them."""
+    if keys.max() > 4 * len(keys):
+        distinct, places = np.unique(keys, return_inverse=True)
+        return distinct, places
+    present = np.bincount(keys) > 0  # much quicker than sorting
+    return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
+
+
+class EpisodeLog:
+    """A state has the actions that the log shows in it, and those that are `given` a Q.
+
+    Unless it takes `exit`, it also has the `shared` ones. A state with no action is terminal,
+    unless it is `valued`: then it has one nameless action, which holds its value.
+    """
+
+    def __init__(
+        self,
+        log: Log,
+        valued: Collection[int],
+        given: Collection[tuple[int, str]],
+        shared: Sequence[str],
+    ) -> None:
+        self.names, self.shared, self.source = log.states, shared, log
+        every = (*log.actions, *shared, *(action for _, action in given))
+        spellings = {name_key(name): name for name in reversed(every)}
+        place = {key: a for a, key in enumerate(dict.fromkeys(map(name_key, every)))}
+        self._action_names, kinds = [spellings[key] for key in place], len(place)
+        size, states, has_a2 = len(log.s), len(self.names), log.a2 != NONE
+        preset = np.array([s * kinds + place[name_key(action)] for s, action in given], int)
+        shown = log.s * kinds + log.a, (log.s2 * kinds + log.a2)[has_a2], preset
+        pairs, pair_of = _distinct(np.concatenate(shown))
+        owner, self._taken = np.divmod(pairs, kinds)
+        self._first = np.searchsorted(owner, np.arange(states + 1))  # of a state's pairs
+
+        choices = np.diff(self._first)
+        is_shared = np.isin(self._taken, [place[name_key(name)] for name in shared])
+        untried = len(shared) - np.bincount(owner[is_shared], minlength=states)
+        untried[owner[self._taken == place.get(EXIT, NONE)]] = 0
+        choices += np.where(choices, untried, 0)
+        self.pairs = int(choices.sum())  # of a state and a named action
+        goes_on = np.zeros(states, bool)
+        goes_on[list(valued)] = True
+        if "done" in log.layout.columns:  # then the file says which states are terminal
+            goes_on[log.s2[~log.done]] = True
+        choices[goes_on & (choices == 0)] = 1
+        self.choices, self.width = constant(choices), int(choices.max())
+        try:
+            refuse_too_many_pairs(states, self.width)
+        except InputError as error:
+            raise InputError(f"{error} Try --actions seen.") if shared else error from None
+
+        done = log.done | (choices == 0)[log.s2]
+        episode = np.cumsum(np.append(True, log.last[:-1]), dtype=np.int64)
+        slots, a2 = (np.arange(len(pairs)) - self._first[owner])[pair_of], np.full(size, NONE)
+        a2[has_a2] = slots[size : len(slots) - len(preset)]
+        self.steps = Transitions(log.s, slots[:size], log.r, log.s2, a2, done, log.last, episode)
+
+    @cached_property
+    def counts(self) -> OutcomeCounts:
+        steps = self.steps
+        pair = steps.s * self.width + steps.a
+        outcomes, outcome_of = _distinct((pair * len(self.names) + steps.s2) * 2 + steps.done)
+        first = np.full(len(outcomes), len(pair))
+        np.minimum.at(first, outcome_of, np.arange(len(pair)))
+        order = np.lexsort((first, pair[first]))
+        at, times = first[order], np.bincount(outcome_of)[order]
+        prob = times / np.bincount(pair)[pair[at]]
+        reward = np.bincount(outcome_of, steps.r)[order] / times
+        return OutcomeCounts(
+            steps.s[at], steps.a[at], steps.s2[at], steps.done[at], times, prob, reward
+        )
+
+    def name(self, s: int) -> str:
+        return self.names[s]
+
+    def actions(self, s: int) -> list[str]:
+        taken = self._taken[self._first[s] : self._first[s + 1]].tolist()
+        names = [self._action_names[a] for a in taken]
+        if names and len(names) < self.choices[s]:
+            tried = set(map(name_key, names))
+            names += [name for name in self.shared if name_key(name) not in tried]
+        return names
+
+    def symbol(self, s: int, a: int) -> str:
+        return (self.actions(s) or ["·"])[a]
+
+    def acting(self) -> Iterator[tuple[int, list[str]]]:
+        """Each state that acts, with its actions."""
+        return ((s, self.actions(s)) for s in np.flatnonzero(np.diff(self._first)).tolist())
+
+    def summary(self) -> dict[str, Any]:
+        """How the input was read."""
+        log, steps = self.source, self.steps
+        titles = zip(log.layout.header, log.layout.columns, strict=False)
+        return {
+            "columns": [column for column in log.layout.columns if column not in ("", "skipped")],
+            "header": bool(log.layout.header),
+            "episodes": int(steps.episode[-1]),
+            "transitions": len(steps.s),
+            "cut_short_at_lines": log.line[steps.last & ~steps.done].tolist(),
+            "terminal_states": [self.names[s] for s in np.unique(steps.s2[steps.done]).tolist()],
+            "skipped_columns": [printable(x) for x, column in titles if column == "skipped"],
+            "skipped_lines": [{"line": n, "text": text} for n, text in log.skipped.items()],
+        }
