@@ -117,6 +117,17 @@ def _order(rows: list[Row]) -> tuple[str, ...]:
             "this may be state, reward, state, reward, or have numbers for actions. Write one "
             "transition a line, and put a header on top, such as: state, action, next, reward"
         )
+    # The states may also be in other fields, as in s, s', a, r or in a, s, s', r.
+    links = max(_evidence(rows, order.index("next"))[0] for order in orders)
+    moved = [(number, row[1:]) for number, row in rows]
+    if (
+        len(orders[0]) > 3
+        and not numbered[1]
+        and max(_evidence(rows, 1), _evidence(moved, 1))[0] > links
+    ):
+        raise InputError(
+            "the second field seems to be a state. Put a header on top, to name the columns."
+        )
     if len(orders) == 1 and (not numbered[0] or orders[0].index("next") < 3):
         return orders[0]
     signs = {order: _evidence(rows, order.index("next")) for order in orders}

@@ -13,7 +13,9 @@ HEADING = re.compile(
     rf"(?i)\W*+{_EPISODE}[^\w(]*+(\d*+)(?: of \d+)?[^\w(]*+(?:\([^(),]*\))?\W*+",
 )
 # What may stand before a row: a heading, or the mark of a list.
-PREFIX = rf"(?i: *+(?:({_EPISODE} *\d+ *[:=] *)|(?:(?:step )?\d+[.):]|[-*•]) +)(?=[^\s,;|]))"
+PREFIX = (
+    rf"(?i: *+(?:({_EPISODE} *\d+ *[:=] *)|(?:(?:step )?(\d{{1,9}})[.):]|[-*•]) +)(?=[^\s,;|]))"
+)
 _WHOLE = r'"(?:[^"]|"")*+"|\([^()]*+\)|\[[^\[\]]*+\]'  # no separator counts inside these
 _TUPLES = (r"[(<⟨]((?:[^()<>⟨⟩]|->|\([^()]*+\))*+)[)>⟩]", r"\[([^\[\]]*+)\]")
 _REMARK = re.compile(rf"({_WHOLE})|(?: # |(?<=[\d;)\]]) +#).*")
@@ -48,6 +50,12 @@ def split(line: str, separator: str) -> list[list[str]]:
         if len(parts) > 1 and re.fullmatch(r"(?:\w+ *=)?[\s,;.\[\]]*", "".join(parts[::2])):
             return [_fields(part, separator) for part in parts[1::2]]
     return [_fields(line, separator)]
+
+
+def closes_a_list(line: str) -> bool:
+    """Whether the line ends a list of tuples, as in `(B, go, C, 2)]`."""
+    rest = re.sub(_TUPLES[0], "", line)
+    return re.fullmatch(r"(?:\w+ *=)?[\s,\[]*\]\W*", rest) is not None
 
 
 def trimmed(fields: list[str]) -> list[str]:

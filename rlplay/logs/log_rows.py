@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import DECIMAL_COMMA, DOUBTFUL_COMMA, DOUBTFUL_POINT, doubtful, read_cell
 from rlplay.logs.log_columns import TOP, USUAL, Layout, as_header, at_line, column_of
-from rlplay.logs.log_lines import HEADING, PREFIX, read_reward, split, trimmed
+from rlplay.logs.log_lines import HEADING, PREFIX, closes_a_list, read_reward, split, trimmed
 from rlplay.logs.log_text import AS_REMARK, refuse_settings, why_not_a_row
 
 # With the words that spreadsheets save in other languages.
@@ -56,6 +56,7 @@ class Rows:
         self._styles: dict[re.Pattern[str], tuple[int, str]] = {}  # the first reward of each
         self._parts = defaultdict[str, list[NDArray[Any]]](list)
         self._needed = [at for at, column in enumerate(layout.columns) if column in USUAL]
+        self._item = 0  # in a numbered list, which starts again with each episode
         self._reward = layout.columns.index("reward")
 
     def take(self, column: str) -> NDArray[Any]:
@@ -132,10 +133,7 @@ class Rows:
                         f"cannot read {quote(line)}. Write one episode a line, and put a name "
                         f"that starts with # in quotation marks. {AS_REMARK}"
                     )
-                if (prefix := re.match(PREFIX, line)) and prefix[1]:
-                    self.breaks.append(number)
-                if len(rows) > 1 or re.search(r"\)\s*\]\W*$", line):
-                    self.gaps.append(number + 1)
+                self._note_marks(line, number, len(rows))
                 return rows
         fields = split(line, layout.separator)[0]
         if titles := as_header(line, layout.separator):
@@ -151,6 +149,18 @@ class Rows:
             refuse_settings(line)
             self.texts[number] = line
         return []
+
+    def _note_marks(self, line: str, number: int, rows: int) -> None:
+        """What a line of rows says about episodes, besides its fields."""
+        prefix = re.match(PREFIX, line)
+        item = int(prefix[2]) if prefix and prefix[2] else self._item
+        if (prefix and prefix[1]) or item < self._item:
+            self.breaks.append(number)
+        self._item = item
+        if "]" in line and closes_a_list(line):
+            self.breaks.append(number + 1)
+        elif rows > 1:
+            self.gaps.append(number + 1)
 
     def _is_only_a_note(self, fields: list[str]) -> bool:
         pairs = zip(self.layout.columns, fields, strict=False)
