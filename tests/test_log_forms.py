@@ -57,6 +57,7 @@ def test_what_is_read(text, expected):
         ("s;a;s';p;r\na;go;b;1;10", "so it is a level"),
         ("s,a,s',T,R\na,go,b,1,10", "the column 'T' is not known"),
         ("s,a,next,r,count\na,go,b,1,10", "the column 'count' is not known"),
+        ("time,s,a,next,r\n9,A,go,B,1\n9,B,go,T,1", "the column 'time' is not known"),
         (",s,a,next,r\n1,A,go,B,1\n1,B,go,C,1\n2,C,go,T,1", "column 1 has no name"),
         ("step,s,a,next,r\n3,C,go,T,1\n2,B,go,C,1\n1,A,go,B,1", "Line 3: its step"),
         ("A,go,B,1,0\nB,go,T,5,1", "header"),

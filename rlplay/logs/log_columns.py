@@ -18,7 +18,7 @@ NAMES = {
     "reward": "reward rewards r rt rt+1 payoff",
     "next action": "nextaction a' a2 ap aprime at+1 action' nexta anext actionnext",
     "episode": "episode ep episodeno episodenumber episodeid trial",
-    "step": "step t time timestep",
+    "step": "step t timestep",
     "done": "done terminal terminated",
     "truncated": "truncated",
     "probability": "probability prob p chance",
