@@ -23,6 +23,7 @@ SOLVED = {
     "mud before an exit": (MUD + 'map = "S M 5\\n. . ."\n[tiles.M]\nreward = -20', 2),
     "toll before an exit": (MUD + 'map = "S M 5"\n[tiles.M]\nreward = -2', 2),
     "transitions": (HEADER + "idle,work,done,0.9,10\nidle,work,lost,0.1,0", 9),
+    "accents": (HEADER + "a,go,caf\u00e9,1,0\ncafe\u0301,go,end,1,10", 9),
     "other columns": ("Week 2\nR;s;a;s';P\n4;x;go;y;0,5\n\n0;x;go;z;0,5\n10;y;go;z;1\n", 6.5),
 }
 
@@ -78,6 +79,7 @@ def test_a_doubtful_file_is_refused_but_its_saved_run_opens(cli, write, text, me
         ("state,action,next,reward\na,go,b,1", "no probability column"),
         (HEADER.replace("\n", ",done\n") + "a,go,b,1,0,yes", "The column 'done'"),
         (HEADER + "a,go,b,1,0\nb,go,c,1,0,7", "Line 3"),
+        ("s;a;next;p;r\na;go;b;0,5;1.000\na;go;c;0,5;0", "may be thousands"),
         ("gamma: 0.5\n" + HEADER + "a,go,b,1,0", "give --gamma"),
         ("####\n#S #\n    \n# G#", "only spaces"),
         ("S . | 1", "close the map in a box"),

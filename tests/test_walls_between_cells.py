@@ -75,7 +75,9 @@ async def test_they_are_painted_undone_saved_and_opened_again(tmp_path, monkeypa
         await press(player, "E vertical_line up underscore up underscore u")
         walls = {(2, 0, EAST), (1, 0, SOUTH)}
         assert player.app.screen.draft.inner_walls == walls
-        await press(player, "8 space x right right space s enter")
+        await press(player, "8 space x right right space")
+        assert "the edge of the grid" in await press(player, "right vertical_line")
+        await press(player, "s enter")
     saved = rlplay.load("book.toml")
     assert draft_of(saved).inner_walls == walls | {(0, 2, SOUTH)}
     assert saved.exit_is_cut_off

@@ -2,10 +2,11 @@
 
 import csv
 import re
+import unicodedata
 from typing import Any
 
 from rlplay.core.errors import InputError, quote
-from rlplay.core.numbers import read_cell
+from rlplay.core.numbers import DOUBTFUL_POINT, doubtful, read_cell
 from rlplay.core.pasted import tidy
 from rlplay.worlds.map_margins import BLANK, MOST_CAPTION_LINES
 from rlplay.worlds.reading import Reading
@@ -68,9 +69,9 @@ def read_transitions(text: str) -> tuple[dict[str, Any], Reading] | None:
     if not (header := _header(top)):
         return None
     at, mark = header
-    lines = tidy(text).split("\n")
+    lines = unicodedata.normalize("NFC", tidy(text)).split("\n")
     names = _fields(lines[at], mark)
-    places, rows = _places(names), []
+    places, rows, numbers = _places(names), [], []
     for number, line in enumerate(lines[at + 1 :], at + 2):
         if not line.strip(BLANK + "-|:+="):
             continue
@@ -81,11 +82,14 @@ def read_transitions(text: str) -> tuple[dict[str, Any], Reading] | None:
                 f"Line {number}, {quote(line)}, does not fit the header. Give {HEADER} under "
                 "their headings, and put quotes round a name that has a comma."
             )
+        numbers += row[3:]
         for i in (3, 4):
             if (amount := read_cell(row[i])) is None:
                 raise InputError(f"Line {number}: write {quote(row[i])} as a number, such as 0.5.")
             row[i] = amount
         rows.append(row)
+    if "," in (typed := " ".join(numbers)) and (doubt := DOUBTFUL_POINT.search(typed)):
+        raise doubtful(doubt[0])
     captions = tuple(line.strip(BLANK) for line in top[:at] if line.strip(BLANK + "-|:+="))
     for line in captions:
         if sum(map(bool, _fields(line, mark))) >= len(COLUMNS) and mark != " ":

@@ -158,6 +158,8 @@ class Painting(Workplace[Session | None]):
         start = self.draft.start
         if not self.editing.change(brush.stroke(self.draft, cells), stroke) and stroke is None:
             self.notice = f"{self.easel.world.name(cells[0])} is like that already: {brush.words}."
+            if brush.side and brush.amount and brush.eraser.stroke(self.draft, cells) is self.draft:
+                self.notice = "This side is the edge of the grid, which stops every move already."
         elif start != self.draft.start:
             self.notice = "Episodes now begin on the painted starts."
 
