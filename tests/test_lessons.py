@@ -179,7 +179,7 @@ def test_a_false_claim_is_caught(own_lesson, claim, problem):
         ('"B"', "2", "and a letter"),
         ("move east", "mvoe east", "Did you mean move?"),
         ("move east", "steps many", "steps must be a whole number"),
-        ("q-learning:alpha=0.5", "agent.py", "A lesson runs no code"),
+        ("q-learning:alpha=0.5", "agent.py", "runs no code"),
         ("maps/row.txt", "boook", "Did you mean book?"),
         ("maps/row.txt", "gone.txt", "gone.txt: Cannot read"),
         ('level = "maps/row.txt"', "", "needs a level"),

@@ -728,7 +728,7 @@ def test_ucb_beats_greedy_as_in_figures_2_2_and_2_4_of_the_book(line):
 @command("rlplay compare maze dyna-q --sweep planning_steps=0,5,50")
 def test_more_planning_learns_the_maze_sooner_as_in_figure_8_2_of_the_book(line):
     assert "Steps per episode" in output(line, "--seed 0 --seeds 2 --episodes 2")
-    found = compared(line)
+    found = compared(line, "")
     assert [x["options"]["planning_steps"] for x in found.values()] == [0, 5, 50]
     none, some, much = (np.array(x["length"]["mean"]) for x in found.values())
     assert none[1:10].mean() > 2 * some[1:10].mean() and some[1:10].mean() > 1.2 * much[1:10].mean()

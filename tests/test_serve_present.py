@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from rlplay.agents import LEARNERS
-from rlplay.core.arrays import memory
 from rlplay.lab.catalogue import built_in_names
 from rlplay.lab.session import start
 from rlplay.planning.planners import PLANNERS
@@ -16,6 +15,7 @@ from rlplay.serve.blackboard import HEADER, Blackboard, Reader
 from rlplay.serve.snapshot import Camera
 from rlplay.serve.terms import Ending
 from rlplay.tui.scene import Scene
+from tests.helpers import state_of
 from tests.serving import needs_ssh, own_folders, serve, ssh
 from tests.terminal import UP, Terminal
 
@@ -36,8 +36,7 @@ def assert_a_copy_goes_on_alike(run):
     assert (copy.last, copy.options) == (run.last, run.options)
     for each in (run, copy):
         each.advance(steps=60)
-    for ours, theirs in zip(memory(run.rig), memory(copy.rig), strict=True):
-        np.testing.assert_array_equal(ours, theirs)
+    assert state_of(copy) == state_of(run)
 
 
 @pytest.mark.parametrize("level", built_in_names())

@@ -40,6 +40,12 @@ class Mind:
     fault: HaltError | None = None
 
 
+def _offered(thing: Any, attribute: str) -> Any:
+    """A table or a function. A plain number of that name, such as a count n, is neither."""
+    table = getattr(thing, attribute, None)
+    return None if isinstance(table, Real) else table
+
+
 def _look_up(table: Any, state: str, action: str) -> float:
     """From a function, from {(state, action): x} or from {state: {action: x}}. Absent is 0."""
     x = table(state, action) if callable(table) else table.get((state, action))
@@ -90,7 +96,7 @@ class Own(NamedTuple):
 class OwnLearner(Learner):
     compiles: bool = False
     own: bool = True
-    idle: str = "Give your agent an attribute q, and its values will be shown."
+    idle: str = "Give your agent an attribute q, and its updates will be shown."
 
     def rebuild(self, agent: Any, brief: Brief) -> Agent:
         mind = agent.mind
@@ -123,7 +129,7 @@ class OwnLearner(Learner):
     def _table(self, agent: Any, attribute: str, states: Ints) -> Floats:
         mind, can = agent.mind, legal(agent.choices[states], agent.n.shape[1])
         numbers = np.where(can, agent.n[states] if attribute == "n" else 0.0, np.nan)
-        if (table := getattr(mind.thing, attribute, None)) is None or isinstance(table, Real):
+        if (table := _offered(mind.thing, attribute)) is None:
             return numbers
         with suppress(Exception):  # the next step meets the same fault, and tells of it
             for i, s in enumerate(states.tolist()):
@@ -136,16 +142,31 @@ class OwnLearner(Learner):
         q = Readout("Q", "your agent's q", Scale.SIGNED, lambda s: self._table(agent, "q", s))
         values = Readout("V", "V = max Q", Scale.SIGNED, lambda s: best_values(q.read(s)))
         visits = Readout("N", "times tried", Scale.COUNT, lambda s: self._table(agent, "n", s))
-        return {"q": q, "values": values, "visits": visits}
+        if _offered(agent.mind.thing, "q") is not None:
+            return {"q": q, "values": values, "visits": visits}
+        about = "your agent's v" if _offered(agent.mind.thing, "v") is not None else "no q or v"
+        values = Readout("V", about, Scale.SIGNED, lambda s: self._v(agent, s))
+        return {"values": values, "visits": visits}
+
+    def _v(self, agent: Any, states: Ints) -> Floats:
+        """NaN if it has no v."""
+        numbers, v = np.full(len(states), np.nan), _offered(agent.mind.thing, "v")
+        if v is None:
+            return numbers
+        with suppress(Exception):  # the next step meets the same fault, and tells of it
+            for i, state in enumerate(map(agent.mind.names.name, states.tolist())):
+                numbers[i] = v(state) if callable(v) else v.get(state, 0.0)
+        return np.where(agent.choices[states] > 0, numbers, 0.0)
 
     def policy(self, agent: Any, states: Ints) -> Bools:
-        return best_actions(self._table(agent, "q", states))
+        has_q = _offered(agent.mind.thing, "q") is not None
+        return best_actions(self._table(agent, "q", states)) & has_q
 
     def chances(self, agent: Any, s: int, episode: int) -> None:
         return None
 
     def exploiting(self, agent: Any) -> Any:
-        if not hasattr(agent.mind.thing, "q"):
+        if _offered(agent.mind.thing, "q") is None:
             raise InputError("Greedy episodes need Q-values. Give your agent an attribute q.")
         return Exploiting(self, agent)
 

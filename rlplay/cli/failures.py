@@ -1,6 +1,7 @@
 """How a command ends when it cannot go on: with one line and a status, never a traceback."""
 
 import os
+import re
 import sys
 from contextlib import suppress
 from typing import Any, NoReturn
@@ -11,6 +12,19 @@ from rlplay.cli.attend import INTERRUPTED
 from rlplay.core.errors import InputError, printable
 
 FAILED, BAD_INPUT = 1, 2
+OTHER_NAMES = {  # in textbooks and in other tools
+    "--gamma": "discount discount-factor d g",
+    "--alpha": "learning-rate learningrate lr step-size l",
+    "--epsilon": "eps exploration e",
+    "--living-reward": "livingreward step-reward step-cost r",
+    "--noise": "slip-chance n",
+    "--agent": "algorithm algo learner method a",
+    "--method": "algorithm algo agent planner a",
+    "--sweeps": "iterations iters i k",
+    "--episodes": "num-episodes",
+    "--steps": "timesteps num-steps",
+    "--seeds": "runs trials",
+}
 
 
 def prepare_streams() -> None:
@@ -32,6 +46,25 @@ def _stop(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
+def _flag_meant(error: click.UsageError) -> str | None:
+    """For a flag under another of its usual names, or an agent given without its flag."""
+    from rlplay.agents import LEARNERS
+    from rlplay.agents.options import STRATEGIES
+    from rlplay.core.options import hyphenated
+    from rlplay.planning.planners import PLANNERS
+
+    meant = {}  # how to write each flag that may be meant
+    if isinstance(error, click.NoSuchOption):
+        typed = hyphenated(error.option_name.lstrip("-"))
+        meant = {flag: flag for flag, names in OTHER_NAMES.items() if typed in names.split()}
+    elif extra := re.match(r"Got unexpected extra arguments? \(([^ )]+)", error.message):
+        name = hyphenated(extra[1].partition(":")[0])
+        if name in (*LEARNERS, *STRATEGIES, *PLANNERS) or name.endswith(".py"):
+            meant = {flag: f"{flag} {printable(extra[1])}" for flag in ("--agent", "--method")}
+    params = error.ctx.command.params if error.ctx else []
+    return next((meant[flag] for param in params for flag in param.opts if flag in meant), None)
+
+
 class PlainSpoken(click.Group):
     """Click itself reports a bad flag, and ends quietly on a closed pipe."""
 
@@ -51,3 +84,8 @@ class PlainSpoken(click.Group):
             return super().invoke(ctx)
         except KeyboardInterrupt:
             _stop("Stopped.", INTERRUPTED)
+        except click.UsageError as error:
+            if meant := _flag_meant(error):
+                problem = printable(error.message).rstrip(".")
+                raise click.UsageError(f"{problem}. Did you mean {meant}?", error.ctx) from None
+            raise

@@ -20,7 +20,7 @@ def _check(lessons: list[Lesson]) -> None:
     wrong = 0
     for lesson in lessons:
         with within(lesson.name):
-            verdicts = list(check(lesson))
+            verdicts = check(lesson)
         failed = [verdict for verdict in verdicts if verdict.problem]
         wrong += len(failed)
         held = f"{len(verdicts) - len(failed)} of {plural(len(verdicts), 'claim')}"

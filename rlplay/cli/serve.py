@@ -22,10 +22,9 @@ from rlplay.lab.level import Level
 from rlplay.lab.session import start
 from rlplay.lab.settings import read_seed, split_agent
 from rlplay.serve.passcode import new_passcode
-from rlplay.serve.terms import Terms
+from rlplay.serve.terms import MOST_STATES, Terms
 from rlplay.tui.look import Look
 
-MOST_STATES = 250 * 250  # every guest holds tables of this size
 NOT_UNDER_SSHD = ("host", "port", "passcode", "open", "present", "ascii", "color")
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 SEAL_BYTES = 32
+UNUSABLE = (OSError, RuntimeError)  # the second: there is no home folder
 
 
 @functools.cache
@@ -32,12 +33,14 @@ def _seal(stamp: str, code: bytes) -> bytes:
 
 
 def holds(key: str) -> bool:
-    return os.access(_path(key), os.R_OK)
+    with suppress(*UNUSABLE):
+        return os.access(_path(key), os.R_OK)
+    return False
 
 
 def read(key: str, stamp: str) -> bytes | None:
     """What was written under this key and stamp, if every bit of it is still there."""
-    with suppress(OSError):
+    with suppress(*UNUSABLE):
         sealed = _path(key).read_bytes()
         seal, code = sealed[:SEAL_BYTES], sealed[SEAL_BYTES:]
         if seal == _seal(stamp, code):
@@ -47,6 +50,6 @@ def read(key: str, stamp: str) -> bytes | None:
 
 def write(key: str, stamp: str, code: bytes) -> None:
     """Two processes may write at once: a mixture of their bytes fails the seal."""
-    with suppress(OSError):
+    with suppress(*UNUSABLE):
         _path(key).parent.mkdir(parents=True, exist_ok=True)
         _path(key).write_bytes(_seal(stamp, code) + code)

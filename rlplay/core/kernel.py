@@ -18,6 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 KERNELS: list[Any] = []
 _compiled: dict[str, Callable[..., Any]] = {}
 _compiling: dict[str, threading.Thread] = {}
+_forbidden = threading.Event()
 
 # Roughly how long it takes to load Numba. The other waits are multiples of that: to read machine
 # code from the cache, and to compile a few loops or a whole learner.
@@ -29,6 +30,11 @@ def kernel(thing: F) -> F:
     """Mark a function or a NamedTuple class as compilable. Returns it unchanged."""
     KERNELS.append(thing)
     return thing
+
+
+def forbid_compiling() -> None:
+    """For good, in this process. What has been compiled already is still used."""
+    _forbidden.set()
 
 
 def _kind(value: object) -> str:
@@ -70,8 +76,10 @@ def worth_compiling(
 ) -> bool:
     """Whether machine code would sooner finish a job that takes `plain_seconds` without it."""
     key = _key(function, args)
+    if key in _compiled or _forbidden.is_set():
+        return key in _compiled
     loading = 0 if _compiled else 1  # Numba is loaded once
-    if key in _compiled or plain_seconds >= (loading + effort) * PATIENCE_SECONDS:
+    if plain_seconds >= (loading + effort) * PATIENCE_SECONDS:
         return True
     return plain_seconds >= (loading + READING) * PATIENCE_SECONDS and code_cache.holds(key)
 
@@ -89,7 +97,7 @@ def quickest(
 
 def compile_in_background(function: Callable[..., Any], args: Sequence[object]) -> None:
     key = _key(function, args)
-    if key not in _compiled and key not in _compiling:
+    if not (key in _compiled or key in _compiling or _forbidden.is_set()):
         _compiling[key] = threading.Thread(target=compiled, args=(function, args), daemon=True)
         _compiling[key].start()
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from rlplay.course.challenges.league import League
 from rlplay.course.progress import Progress
+from rlplay.worlds.cells import MOST_CELLS_A_SIDE
 
 if TYPE_CHECKING:  # the playground opens without them
     from rlplay.course.challenges.challenge import Offer
@@ -20,6 +21,7 @@ class Desk:
     lesson: Lesson | None = None
     offer: Offer | None = None
     seed: int | None = None  # of every challenge; with none, each go draws its own
+    most_cells: int = MOST_CELLS_A_SIDE**2  # of a grid in the editor
     league: League | None = None
     progress: Progress = field(default_factory=Progress)
     games: dict[Offer, Game] = field(default_factory=dict)  # the latest at each challenge

@@ -2,9 +2,11 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError, Executor
 from contextlib import suppress
+from functools import wraps
+from typing import Any, cast
 
 from rlplay.core.errors import InputError
 from rlplay.experiments.batch import Batch, batches
@@ -15,6 +17,7 @@ from rlplay.experiments.measures import Span, Tally, best_return, merge
 from rlplay.lab.catalogue import Source, load
 from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
 from rlplay.lab.settings import read_count, read_seed
+from rlplay.lab.user_argument import from_user
 from rlplay.worlds.bandit import BanditBlueprint
 
 USUAL_SEEDS = 100
@@ -43,9 +46,9 @@ def _shared_best(entrants: list[Entrant]) -> float | None:
     return first if math.isfinite(first) and all(best == first for best in others) else None
 
 
-def compare(
+def run_comparison(
     level: Source,
-    agents: str | Iterable[str],
+    agents: Sequence[str],
     seeds: int = USUAL_SEEDS,
     episodes: int | None = None,
     steps: int | None = None,
@@ -77,9 +80,7 @@ def compare(
     length, unit = _read_length(episodes, steps, level.episodes)
     measure = level.measure if measure is None else measure
     with_error = read_measure(measure) == "error"
-    entrants = enter(
-        level, [agents] if isinstance(agents, str) else [*agents], options, sweep or {}
-    )
+    entrants = enter(level, agents, options, sweep or {})
     # A bandit's steps are its episodes, which are quicker to line up.
     span = Span(length, unit == "steps" and not isinstance(level.blueprint, BanditBlueprint))
     best = _shared_best(entrants)  # here, so that no worker has to find it again
@@ -113,3 +114,11 @@ def compare(
         best_return=best,
         agents=[sum_up(e, tally, span) for e, tally in zip(entrants, tallies, strict=True)],
     )
+
+
+@wraps(run_comparison, assigned=["__doc__"])
+def compare(level: Source, agents: str | Iterable[str], *args: Any, **kwargs: Any) -> Comparison:
+    # The user names these agents, so they may be files of the user's own.
+    several = isinstance(agents, Iterable) and not isinstance(agents, str)
+    named = [from_user(agent or "") for agent in (agents if several else [cast(str, agents)])]
+    return run_comparison(level, named, *args, **kwargs)

@@ -30,7 +30,7 @@ class Entrant:
     compiles: bool
 
     def start(self, seed: int) -> Run:
-        return Run(self.level, self.agent, seed, **self.flags)
+        return Run.from_data(self.level, self.agent, seed, self.flags)
 
     def __getstate__(self) -> bytes:
         """Before protocol 5, a pickle forgets which arrays are constant."""
@@ -52,7 +52,7 @@ def _entrant(level: Level, agent: str, flags: Values, swept: Container[str]) -> 
     settings = settle(level, agent, flags)
     added = ",".join(f"{name}={value}" for name, value in flags.items() if name in swept)
     return Entrant(
-        label=printable(f"{agent}{',' if ':' in agent else ':'}{added}" if added else agent),
+        label=printable(f"{agent}{',' if ':' in agent else ':'}{added}" if added else str(agent)),
         level=settings.level,  # it has its own options already, so its world is built only once
         agent=agent,
         flags={k: v for k, v in flags.items() if k not in level.options},

@@ -84,9 +84,7 @@ class Monitor:
     @property
     def possible(self) -> bool:
         run, max_steps = self.run, self.run.level.options["max_steps"]
-        try:
-            run.settings.learner.exploiting(run.rig.agent)
-        except InputError:  # a user's agent that shows no Q
+        if not run.has_policy:
             return False
         if not run.level.has_model:
             return bool(max_steps <= LONGEST_TRIAL)

@@ -6,6 +6,7 @@ from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.world import World
@@ -36,6 +37,13 @@ class ByState(Mapping[str, T]):
 
     def __len__(self) -> int:
         return len(self._states)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        """The entries, in the order of the states. NumPy would otherwise take the names."""
+        entries = list(self._entries(self._states))
+        if entries and isinstance(entries[0], dict | list):
+            raise TypeError("This holds several entries for each state. Use to_dict().")
+        return np.array(entries, dtype or float)
 
     def __repr__(self) -> str:
         return repr(self.to_dict()) if len(self) <= 1000 else f"<{len(self):,} states>"

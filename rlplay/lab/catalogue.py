@@ -5,7 +5,7 @@ from importlib import resources
 from os import PathLike
 from pathlib import Path
 
-from rlplay.core.errors import printable, unknown, within
+from rlplay.core.errors import InputError, printable, unknown, within
 from rlplay.core.options import GAMMA, MAX_STEPS
 from rlplay.lab.files import read_text
 from rlplay.lab.level import Level
@@ -47,6 +47,10 @@ def _find(source: str | PathLike[str]) -> Level:
         return built_in(name)
     if isinstance(source, str) and source[:4].lower() == "gym:":
         return _from_gym(source[4:])
+    if not isinstance(source, str | PathLike):
+        raise InputError(
+            f"A level is a built-in name, a path or 'gym:ID'; not a {type(source).__name__}."
+        )
     path = Path(source)
     if len(path.parts) <= 1 and not path.suffix and not (source and os.path.lexists(path)):
         raise unknown("level or file", source, built_in_names())

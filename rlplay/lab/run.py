@@ -1,7 +1,7 @@
 """A run: one learner on one level, from one seed, and what it has learned."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from rlplay.lab.files import File
 from rlplay.lab.level import Level
 from rlplay.lab.settings import read_seed, settle
 from rlplay.lab.trial import Trial
+from rlplay.lab.user_argument import from_user
 from rlplay.planning.optimum import evaluate
 from rlplay.worlds.chase import Chase
 
@@ -35,7 +36,14 @@ class Run(Engine):
         self, level: Source, agent: str | None = None, seed: int | None = None, **options: object
     ) -> None:
         seed = read_seed(seed)
-        super().__init__(settle(load(level, seed), agent, options), seed)
+        super().__init__(settle(load(level, seed), from_user(agent), options), seed)
+
+    @classmethod
+    def from_data(cls, level: Source, agent: str | None, seed: int | None, options: Values) -> Self:
+        """For an agent that a file may have named. It runs code only for a `UserArgument`."""
+        run, seed = cls.__new__(cls), read_seed(seed)
+        Engine.__init__(run, settle(load(level, seed), agent, options), seed)
+        return run
 
     def __repr__(self) -> str:
         return f"<Run {self.agent} on {self.level.name}, seed {self.seed}, step {self.steps}>"
@@ -106,13 +114,22 @@ class Run(Engine):
         return by_state.action_values(self.world, self._whole("bonus"))
 
     @property
+    def has_policy(self) -> bool:
+        """False for a user's agent that shows no Q."""
+        try:
+            self.settings.learner.exploiting(self.rig.agent)
+        except InputError:
+            return False
+        return True
+
+    @property
     def policy(self) -> ByState[list[str]]:
         return by_state.action_lists(self.world, self.greedy(self._everywhere))
 
     @property
     def policy_value(self) -> float | None:
         """The exact value of the greedy policy, from the start."""
-        if not self.level.has_model:
+        if not (self.level.has_model and self.has_policy):
             return None
         model = self.level.model
         v = evaluate(model, evenly(self.greedy(self._everywhere))).v

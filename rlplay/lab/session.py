@@ -8,6 +8,7 @@ from rlplay.lab.level import Level
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.settings import settle, split_agent
+from rlplay.lab.user_argument import from_user
 from rlplay.planning.planners import PLANNERS
 
 Session = Run | Plan
@@ -28,11 +29,16 @@ def start(
     name, given = split_agent(agent or "")
     if name in PLANNERS:
         return Plan(level, name, seed, **{**(options or {}), **given})
-    return Run(level, agent, seed, **(options or {}))
+    return Run.from_data(level, agent, seed, options or {})
+
+
+def _as_given(run: Run, agent: str) -> str:
+    """If the run's agent is a file, the user named it, and it may be run again."""
+    return from_user(agent) if run.settings.learner.own else agent
 
 
 def recipe(session: Session) -> Recipe:
-    agent = session.planner.name if isinstance(session, Plan) else session.agent
+    agent = session.planner.name if isinstance(session, Plan) else _as_given(session, session.agent)
     options = {option.name: session.options[option.name] for option in session.in_use}
     return Recipe(session.level, agent, session.seed, options)
 
@@ -64,4 +70,4 @@ def spec(run: Run) -> str:
             value = options[option.name]
             # A number keeps every digit, but each option has its own word for None.
             changed.append(f"{option.name}={option.show(None) if value is None else value}")
-    return f"{run.agent}:{','.join(changed)}" if changed else run.agent
+    return _as_given(run, f"{run.agent}:{','.join(changed)}" if changed else run.agent)

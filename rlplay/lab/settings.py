@@ -28,6 +28,7 @@ from rlplay.core.options import (
 )
 from rlplay.core.world import World
 from rlplay.lab.level import Level
+from rlplay.lab.user_argument import UserArgument
 from rlplay.planning.planners import PLANNERS, Planner
 from rlplay.worlds import chase, grid
 
@@ -224,7 +225,9 @@ def _suggested(level: Level, learner: Learner) -> Values:
 
 def settle(level: Level, agent: str | None, flags: Mapping[str, object]) -> Settings:
     name, given = split_agent(level.suggested_agent if agent is None else agent)
-    if agent is not None and name.lower().endswith(".py"):
+    if name.lower().endswith(".py"):
+        if not isinstance(agent, UserArgument):
+            raise InputError(f"A file runs no code, so it cannot name the agent {quote(name)}.")
         if re.search(r"[\ud800-\udfff]", name):  # no report could name it
             raise InputError(f"The name of {quote(name)} is not UTF-8. Rename the file.")
         own = own_learner(name)

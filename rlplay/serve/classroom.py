@@ -3,6 +3,7 @@
 import asyncio
 import resource
 import signal
+import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 
@@ -20,6 +21,7 @@ from rlplay.serve.terms import Ending, Terms
 from rlplay.tui.look import Look
 
 MOST_FAULTS_KEPT = 10
+ENDING_SECONDS = 5  # for the guests' apps to end by themselves
 MOST_FILES = 4096  # a guest takes three, and macOS allows 256 unless asked
 REASONS = {
     None: "was disconnected",
@@ -68,10 +70,16 @@ class Classroom:
 
     async def dismiss(self) -> None:
         self._most_guests, self.announce = 0, lambda news, names: None
-        if self._seats:
-            for seat in list(self._seats):
-                seat.dismiss(Ending.CLASS_OVER)
-            await asyncio.sleep(2 * LINGER_SECONDS)
+        if not self._seats:
+            return
+        for seat in self._seats:
+            seat.ask_to_end(Ending.CLASS_OVER)
+        deadline = time.monotonic() + ENDING_SECONDS
+        while self._seats and time.monotonic() < deadline:
+            await asyncio.sleep(0.05)
+        for seat in list(self._seats):
+            seat.dismiss(Ending.CLASS_OVER)
+        await asyncio.sleep(2 * LINGER_SECONDS)
 
 
 def _on_ending_signals(end: Callable[[], object]) -> None:

@@ -65,7 +65,9 @@ class Follower(Playground):
     def _catch_up(self) -> bool:
         """Returns whether anything changed."""
         old, news = self._snapshot, self._reader.news()
-        new: Snapshot | None = pickle.loads(news) if news else old
+        new: Snapshot | str | None = pickle.loads(news) if news else old
+        if isinstance(new, str):  # why there is no snapshot
+            return self._stop_following(new)
         if new is None or (new is old and self.scene.session.steps == new.steps):
             return False
         # A plan that has gone far back is quicker to begin again than to undo.
@@ -74,12 +76,17 @@ class Follower(Playground):
             try:
                 self._open(new.begin(), new.speed)
             except (InputError, OSError):  # it needs one of the lecturer's files
-                self.notice = "Guests cannot follow this run. You will join the next one."
-                self._snapshot, self._notice_until, self.pacer.running = None, math.inf, False
-                return True
+                return self._stop_following(
+                    "Guests cannot follow this run. You will join the next one."
+                )
         new.reach(self.scene.session)
         new.look(self.scene)
         self._snapshot, self.pacer.running, self.pacer.speed = new, new.running, new.speed
+        return True
+
+    def _stop_following(self, why: str) -> bool:
+        self.notice, self._notice_until = why, math.inf
+        self._snapshot, self.pacer.running = None, False
         return True
 
     def paint(self, canvas: Canvas) -> None:
@@ -108,6 +115,9 @@ class Follower(Playground):
 
     def action_copy(self) -> None:
         self.notice, scene = "", self.scene
+        if scene.asked:
+            self.notice = "A copy would show the answer. Wait until the lecturer has predicted."
+            return
         if scene.run:
             scene.run.begin_history()
         self.app.push_screen(copy := Copy(self.app, scene.session, self.pacer.speed))

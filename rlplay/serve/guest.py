@@ -13,12 +13,13 @@ from typing import Any, NamedTuple, NoReturn, TextIO
 
 from textual import events
 
+from rlplay.core.kernel import forbid_compiling
 from rlplay.lab.session import Session
 from rlplay.serve.blackboard import Reader
 from rlplay.serve.follower import Follower
 from rlplay.serve.sandbox import REFUSAL, confine
 from rlplay.serve.scoreboard import Hatch, Member
-from rlplay.serve.terms import Ending, Guest, Terms
+from rlplay.serve.terms import MOST_STATES, Ending, Guest, Terms
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.look import make_look
 from rlplay.tui.pacer import COMPILE_FROM, RATION
@@ -45,6 +46,7 @@ class GuestApp(RlplayApp):
         self._idle_seconds, self._active_at = terms.idle_seconds, time.monotonic()
         look, desk = make_look(guest.depth, guest.ascii), terms.desk()
         desk.league = Member(links.scores, guest.name) if links.scores else None
+        desk.most_cells = MOST_STATES
         opening = Ladder if desk.offer else Syllabus if desk.lesson else None
         over = partial(opening, begin=True) if opening else None
         super().__init__(terms.begin(), look, speed=terms.speed, over=over, desk=desk)
@@ -131,6 +133,7 @@ def visit(guest: Guest, terms: Terms, terminal: int, log: int, links: Links) -> 
         screen = _keep_only(terminal, log, links)
         loop = asyncio.new_event_loop()  # it needs a pair of sockets, while those can be had
         asyncio.set_event_loop(loop)
+        forbid_compiling()  # the compiler needs files, and more than a guest's share of a core
         confine()
         app = GuestApp(guest, terms, links)
         RATION.share, app.painting.share = WATCHING_SHARE, PAINTING_SHARE

@@ -11,7 +11,7 @@ from rlplay.lab.session import Session
 from rlplay.serve.blackboard import Blackboard
 from rlplay.serve.invitation import LABEL_WIDTH, Invitation
 from rlplay.serve.snapshot import Camera
-from rlplay.serve.terms import Terms
+from rlplay.serve.terms import MOST_STATES, Terms
 from rlplay.tui import layout
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.canvas import Canvas, Line
@@ -25,6 +25,7 @@ from rlplay.tui.screens.playground import Playground
 from rlplay.tui.screens.sheet import Sheet
 
 WRITING_SHARE = 1 / 10  # so a large table is written less often, and guests have time to read it
+TOO_LARGE = f"Guests cannot follow this world: a class's limit is {MOST_STATES:,} states."
 GUESTS = Key("g", "guests", "How to join, and who is here.", {"g": "app.guests"})
 
 
@@ -94,6 +95,7 @@ class PresenterApp(RlplayApp):
     def __init__(self, terms: Terms, look: Look, invitation: Invitation, board: Blackboard) -> None:
         self.invitation, self.names = invitation, list[str]()
         self._board, self._camera, self._due = board, Camera(), False
+        self._too_large = False
         self._writing = Ration(WRITING_SHARE)
         super().__init__(terms.begin(), look, speed=terms.speed, desk=terms.desk())
         self._write()
@@ -132,6 +134,14 @@ class PresenterApp(RlplayApp):
         lessons = (screen for screen in self.screen_stack if isinstance(screen, LessonScreen))
         bench = next((x.stage for x in lessons if isinstance(x.stage, Bench)), self.playground)
         scene, pacer = bench.scene, bench.pacer
+        if len(scene.world.states) > MOST_STATES and scene.world.has_model:
+            if not self._too_large:
+                bench.notice = TOO_LARGE
+                self._board.write(pickle.dumps(TOO_LARGE))
+                super().redraw()
+            self._too_large = True
+            return
+        self._too_large = False
         with self._writing.spending():
             self._board.write(pickle.dumps(self._camera.take(scene, pacer.running, pacer.speed)))
 

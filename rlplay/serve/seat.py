@@ -18,6 +18,7 @@ LARGEST = 1000  # columns or rows that the terminal may claim; the app draws on 
 INPUT_BYTES_PER_SECOND, INPUT_SECONDS_AHEAD = 4096, 16  # a busy mouse sends half of that
 RESIZE_BYTES = 32  # what a resize counts as
 LOG_BYTES = 8192
+CTRL_C = b"\x03"
 # The terminal may still owe the app an answer, which must not end up in the guest's shell.
 LINGER_SECONDS = 0.3
 
@@ -37,6 +38,7 @@ class Seat(asyncssh.SSHServerSession[bytes]):
         self._pty: int | None = None
         self._log = b""
         self._typed_until = 0.0
+        self._asked_to_end: Ending | None = None
 
     @property
     def taken(self) -> bool:
@@ -122,7 +124,8 @@ class Seat(asyncssh.SSHServerSession[bytes]):
         while self._pty is not None and self._pass_on(self._pty):
             pass
         self._log, _, status = self._log.rpartition(b"\n")
-        self.dismiss(Ending.of(int(status)) if status.isdigit() else Ending.FAULT)
+        ending = Ending.of(int(status)) if status.isdigit() else Ending.FAULT
+        self.dismiss(self._asked_to_end or ending, reset=not ending.is_orderly)
 
     def pause_writing(self) -> None:
         """The guest has stalled. So will their app, when its terminal is full."""
@@ -155,11 +158,18 @@ class Seat(asyncssh.SSHServerSession[bytes]):
         """No more keys can come, but there is still a screen to watch."""
         return True
 
-    def dismiss(self, ending: Ending) -> None:
+    def ask_to_end(self, ending: Ending) -> None:
+        """As if the guest had quit, so that their app prints any unsaved level."""
+        self._asked_to_end = ending
+        if self._pty is not None:
+            with suppress(OSError):
+                os.write(self._pty, CTRL_C)
+
+    def dismiss(self, ending: Ending, reset: bool = True) -> None:
+        """A reset also moves the cursor back, over what the app printed as it ended."""
         if self._hang_up(ending):
-            reset = "" if ending is Ending.QUIT else RESET
             with suppress(BrokenPipeError):
-                self._channel.write((reset + ending.farewell).encode())
+                self._channel.write((RESET * reset + ending.farewell).encode())
             self._loop.call_later(LINGER_SECONDS if reset else 0, self._channel.exit, ending)
 
     def connection_lost(self, exc: Exception | None) -> None:

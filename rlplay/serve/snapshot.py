@@ -18,7 +18,18 @@ from rlplay.lab.run import Run
 from rlplay.lab.session import Session, recipe, start
 from rlplay.tui.scene import Scene
 
-OUTLOOK = ("view", "cursor", "action", "revealed", "zoom")  # the fields of a Scene that are shared
+# The fields of a Scene that are shared. `asked` and `taught` hide the true values.
+OUTLOOK = (
+    "view",
+    "cursor",
+    "action",
+    "revealed",
+    "zoom",
+    "measure",
+    "describing",
+    "asked",
+    "taught",
+)
 CATCH_UP_SECONDS = 0.02
 
 

@@ -36,7 +36,7 @@ def _play(terms: Terms) -> Ending:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     ending = Ending.of(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
     termios.tcsetattr(0, termios.TCSAFLUSH, modes)
-    sys.stderr.write("" if ending is Ending.QUIT else RESET)
+    sys.stderr.write("" if ending.is_orderly else RESET)
     return ending
 
 

@@ -9,6 +9,7 @@ from rlplay.course.desk import Desk
 from rlplay.lab.session import Session
 
 LONGEST_NAME = 20
+MOST_STATES = 250 * 250  # every guest holds tables of this size
 LOCALE = ("LC_ALL", "LC_CTYPE", "LANG")
 HEEDED = ("COLORTERM", "NO_COLOR", *LOCALE)  # of the variables that a client may send
 # ssh does not pass COLORTERM on unless told to, so the terminal's name must do.
@@ -66,6 +67,11 @@ class Ending(IntEnum):
     @classmethod
     def of(cls, status: int) -> "Ending":
         return cls(status) if status in tuple(cls) else cls.FAULT
+
+    @property
+    def is_orderly(self) -> bool:
+        """Whether a guest's app that ends so has put their terminal back itself."""
+        return self in (Ending.QUIT, Ending.IDLE)
 
     @property
     def farewell(self) -> str:

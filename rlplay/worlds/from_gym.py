@@ -1,16 +1,21 @@
 """Opens a Gymnasium environment that exposes its model, as the toy-text ones do."""
 
+import random
 import warnings
+from functools import cached_property
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from rlplay.core.arrays import Ints
 from rlplay.core.board import Board, Cell
 from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.step import Step
 from rlplay.core.world import ARROWS
 from rlplay.worlds.table import Row, Table
+
+TRIAL_STEPS = 1000
 
 
 def import_gymnasium() -> ModuleType:
@@ -56,10 +61,16 @@ class Gym(Table):
 class FrozenLake(Gym):
     symbols = tuple("←↓→↑")
 
+    @cached_property
+    def _sources(self) -> Ints:
+        """The state that each outcome starts from."""
+        return np.repeat(self.states, np.diff(self.mdp.first[:: self.mdp.width]))
+
     def board(self, s: int) -> Board:
         letters = self.env.desc
         cells = np.where(np.isin(letters, [b"G", b"H"]), Cell.EXIT, Cell.FLOOR)
-        prizes = np.where(letters == b"G", 1.0, 0.0)
+        prizes, entering = np.zeros(letters.size), self.mdp.done & (self.mdp.to != self._sources)
+        prizes[self.mdp.to[entering]] = self.mdp.reward[entering]
         marks = dict.fromkeys(self.mdp.starts.tolist(), "S")
         return self._board(letters.shape, cells, prizes, self.states, marks=marks)
 
@@ -104,6 +115,22 @@ class Taxi(Gym):
         )
 
 
+def _follows_its_model(env: Any) -> bool:
+    """A wrapper, or a rule in `step`, may make an environment differ from its P."""
+    if getattr(env.unwrapped, "fickle_passenger", False):  # too rare for a short trial to meet
+        return False
+    model, rng = env.unwrapped.P, random.Random(0)
+    s, _ = env.reset(seed=0)
+    for _ in range(TRIAL_STEPS):
+        a = rng.choice(list(model[s]))
+        s2, reward, done, cut_short, _ = env.step(a)
+        listed = ((to, r, ends) for chance, to, r, ends in model[s][a] if chance)
+        if (s2, reward, done) not in listed:
+            return False
+        s = env.reset()[0] if done or cut_short else s2
+    return True
+
+
 def open_gym(name: str) -> tuple[Gym, int | None]:
     """The world, and the environment's own limit on steps."""
     gymnasium = import_gymnasium()
@@ -118,6 +145,11 @@ def open_gym(name: str) -> tuple[Gym, int | None]:
     if not hasattr(env.unwrapped, "P"):
         raise InputError(
             f"{name} does not expose a model (P), as FrozenLake-v1, CliffWalking-v1 and Taxi-v4 do."
+        )
+    if not _follows_its_model(env):
+        raise InputError(
+            f"{name} has a rule or a wrapper that its model (P) leaves out, so any answer would "
+            "be for a different world. Register it without that."
         )
     kinds = {f"{kind.__name__}Env": kind for kind in (FrozenLake, CliffWalking, Taxi)}
     world = kinds.get(type(env.unwrapped).__name__, Gym)(env.unwrapped)

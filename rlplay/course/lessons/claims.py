@@ -1,12 +1,17 @@
 """Plays a lesson through, and holds each `{text|claim}` in it to the run."""
 
+import ast
+import math
+import operator
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, cast
 
-from simpleeval import SimpleEval
+from simpleeval import DEFAULT_OPERATORS, SimpleEval
 
-from rlplay.core.errors import printable
+from rlplay.core import progress
+from rlplay.core.errors import InputError, printable
 from rlplay.course.lessons.deeds import Subject
 from rlplay.course.lessons.facts import Facts, words
 from rlplay.course.lessons.lesson import CLAIM, Lesson, on_page
@@ -15,6 +20,28 @@ from rlplay.course.lessons.walk import Walk
 NUMBER = re.compile(r"(?<![\w.])-?\d(?:\d|,(?=\d{3}))*(?:\.(\d+))?(%?)")
 ARITHMETIC = re.compile(r"[-+·/().,\d ]+")
 MATHS = {"abs": abs, "min": min, "max": max, "len": lambda text: len(text.split())}
+OPERATIONS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: math.pow,
+}
+COMPARISONS = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.In, ast.NotIn)
+LOGIC: tuple[Any, ...] = (*COMPARISONS, ast.Not, ast.UAdd, ast.USub)
+SYNTAX = (
+    *(ast.Expr, ast.Constant, ast.Name, ast.Call, ast.keyword),
+    *(ast.UnaryOp, ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp),
+)
+LARGEST = 1e100
+MOST_SECONDS = 120  # of the processor's, for checking one lesson
+STEPS_AT_ONCE = 200
+
+
+class OutOfTimeError(InputError):
+    pass
 
 
 class Verdict(NamedTuple):
@@ -23,10 +50,25 @@ class Verdict(NamedTuple):
     problem: str  # empty if it holds
 
 
+def _on_numbers(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """On text, or on numbers of any size, one operation could take any time and memory."""
+
+    def checked(x: Any, y: Any) -> Any:
+        if not all(isinstance(z, int | float) and not LARGEST < abs(z) < math.inf for z in (x, y)):
+            raise InputError(f"arithmetic is for numbers of up to {LARGEST:g}")
+        return operation(x, y)
+
+    return checked
+
+
 def _evaluate(expression: str, subject: Subject) -> object:
-    """The evaluator has arithmetic, comparisons and these functions, but no attributes."""
+    """The evaluator has arithmetic, comparisons and these functions, and nothing else."""
     functions = {**words(subject), **MATHS, "near": lambda x, y: abs(x - y) <= abs(y) / 10}
-    return SimpleEval(names=Facts(subject), functions=functions, allowed_attrs={}).eval(expression)
+    operators: dict[type, Any] = {kind: DEFAULT_OPERATORS[kind] for kind in LOGIC}
+    operators |= {kind: _on_numbers(operation) for kind, operation in OPERATIONS.items()}
+    evaluator = SimpleEval(operators, functions, Facts(subject), allowed_attrs={})
+    evaluator.nodes = {kind: evaluator.nodes[kind] for kind in SYNTAX}
+    return evaluator.eval(expression)
 
 
 def _problem(text: str, claim: str, subject: Subject) -> str:
@@ -45,28 +87,44 @@ def _problem(text: str, claim: str, subject: Subject) -> str:
         slack *= bool(number[1] or number[2])  # a whole number is exact
         return "" if abs(said - scale * found) <= slack + 1e-9 else f"it is {found:.6g}"
     assert ARITHMETIC.fullmatch(text), "the text is not a number"
-    sum_ = SimpleEval().eval(text.replace("·", "*").replace(",", ""))
+    sum_ = cast(float, _evaluate(text.replace("·", "*").replace(",", ""), subject))
     return "" if abs(sum_ - found) <= 1e-9 else f"that makes {sum_:.6g}, but it is {found:.6g}"
 
 
 def _verdicts(walk: Walk, *texts: str) -> Iterator[Verdict]:
     for text, claim in CLAIM.findall(" ".join(" ".join(texts).split())):
+        progress.report("Checking")
         try:
             problem = _problem(text, claim, walk.subject)
+        except OutOfTimeError:
+            raise
         except Exception as error:  # whatever a mistyped claim may raise
             problem = f"cannot work out {claim}: {error}".removesuffix(".")
         yield Verdict(walk.at + 1, printable(text), printable(problem))
 
 
-def check(lesson: Lesson) -> Iterator[Verdict]:
+def _check_page(walk: Walk, at: int) -> Iterator[Verdict]:
     """`say` is held to the run before the page's deeds, and the rest to it after."""
-    walk = Walk(lesson)
-    for at, page in enumerate(lesson.pages):
-        with on_page(at):
-            walk.turn_to(at)
-            while walk.backlog:
-                walk.advance()
-            yield from _verdicts(walk, page.say)
-            while walk.to_do:
-                walk.advance()
-        yield from _verdicts(walk, page.ask, *map(str, page.choices), page.then)
+    walk.turn_to(at)
+    page = walk.page
+    texts_after = page.ask, *map(str, page.choices), page.then
+    for deeds, texts in ((walk.backlog, [page.say]), (walk.to_do, texts_after)):
+        while deeds:
+            progress.report("Checking")
+            walk.advance(STEPS_AT_ONCE)
+        yield from _verdicts(walk, *texts)
+
+
+def check(lesson: Lesson) -> list[Verdict]:
+    deadline = time.process_time() + MOST_SECONDS
+
+    def stop_if_late(doing: str, share: float | None) -> None:
+        if time.process_time() > deadline:
+            raise OutOfTimeError(f"Checking stopped after {MOST_SECONDS} s. Run fewer steps.")
+
+    walk, verdicts = Walk(lesson), list[Verdict]()
+    with progress.watching(stop_if_late):
+        for at in range(len(lesson.pages)):
+            with on_page(at):
+                verdicts += _check_page(walk, at)
+    return verdicts

@@ -4,15 +4,28 @@ from typing import Any
 
 import numpy as np
 
+from rlplay.core import progress
 from rlplay.core.errors import InputError, quote
 from rlplay.core.journal import last_updates
 from rlplay.core.mdp import outcomes
 from rlplay.course.lessons.deeds import Subject
-from rlplay.experiments.compare import compare
+from rlplay.experiments.compare import run_comparison
 from rlplay.experiments.race import Race
+from rlplay.lab.fitting import MOST_WEIGHTS
 from rlplay.lab.ledger import WINS
 from rlplay.lab.route import likeliest_route
 from rlplay.planning.optimum import evaluate
+
+MOST_GAMES, MOST_EPISODES = 10_000, 20_000_000
+
+
+def _refuse_above(most: int, given: int, what: str) -> None:
+    if given > most:
+        raise InputError(f"{what} may be at most {most:,}")
+
+
+def _report(done: int, total: int) -> None:
+    progress.report("Comparing", done / total)
 
 
 class Facts:
@@ -109,6 +122,7 @@ class Facts:
         return float(last_updates(self._it.rig.journal)[0].new)
 
     def win_rate(self, episodes: int) -> float:
+        _refuse_above(MOST_GAMES, episodes, "episodes")
         return float(self._it.evaluate(episodes)["win_rate"])
 
     def table(self, count: str) -> int:
@@ -116,11 +130,15 @@ class Facts:
 
     def over_seeds(self, measure: str, agent: str, episodes: int, seeds: int) -> float:
         """The mean over seeds of the total `return` or `regret`."""
-        found = compare(self._it.level, agent, seeds, episodes, seed=0, workers=1).agents[0]
+        _refuse_above(MOST_EPISODES, episodes * seeds, "episodes times seeds")
+        found = run_comparison(
+            self._it.level, [str(agent)], seeds, episodes, seed=0, workers=1, progress=_report
+        ).agents[0]
         return float(found.mean.sum() if measure == "return" else found[measure].mean[-1])
 
     def error(self, points: str, weights: int | None = None) -> float:
         """Of a fit, on the `training` or `new` points: now, or once solved with so many weights."""
+        _refuse_above(MOST_WEIGHTS, weights or 0, "weights")
         w = self._it.w if weights is None else self._it.least_squares(weights)
         return float(self._it.errors(w)[("training", "new").index(points)])
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, cast
 import msgspec
 
 from rlplay.core.errors import InputError, printable, quote, unknown, within
-from rlplay.course.lessons.deeds import Deed, Subject, read_deed
+from rlplay.course.lessons.deeds import MOST_STEPS, Deed, Subject, read_deed
 from rlplay.course.progress import Record
 from rlplay.experiments.race import Race
 from rlplay.lab.catalogue import built_in_names, load
@@ -20,10 +20,10 @@ from rlplay.lab.fitting import Fit
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level
 from rlplay.lab.session import Session, start
-from rlplay.lab.settings import split_agent
 from rlplay.lab.toml_file import convert, read_toml, respell
 
-MOST_MEGABYTES = 1
+MOST_MEGABYTES, MOST_PAGES = 1, 200
+MOST_STATES = 3_000_000  # added up over the pages that start a new run
 LETTERS = "abcde"
 FITTING = "fit"  # in place of a level
 CLAIM = re.compile(r"\{([^{}|]*)\|([^{}]*)\}")  # {what the student reads|what must be so}
@@ -95,6 +95,8 @@ class Lesson:
             path = Path(self.name).parent / source
             if "\n" in source:
                 level = read_level(source, "lesson", self.title)
+            elif not named and path.exists() and not path.is_file():  # a pipe may never end
+                raise InputError(f"The level {quote(source)} is not an ordinary file.")
             elif named or path.suffix or os.path.lexists(path):
                 level = load(source if named else path)
             else:
@@ -136,20 +138,21 @@ def _read_page(table: dict[str, Any]) -> Page:
         page.ask and len(page.choices) > 1 and page.answer in page.lettered
     ):
         raise InputError('A prediction needs ask, 2 to 5 choices, and a letter: answer = "b".')
-    for agent in [page.agent] if isinstance(page.agent, str) else page.agent or ():
-        if split_agent(agent)[0].lower().endswith(".py"):
-            raise InputError(f"A lesson runs no code, so its agent cannot be {quote(agent)}.")
-    for deed in (*page.first, *page.do):
-        read_deed(deed)
     return page
 
 
 def read_lesson(text: str, name: str) -> Lesson:
     file = convert(respell(read_toml(text), LessonFile.__struct_fields__), LessonFile)
-    pages = []
+    if len(file.page) > MOST_PAGES:
+        raise InputError(f"A lesson may have up to {MOST_PAGES} pages. Split it in two.")
+    pages, length = [], 0
     for at, table in enumerate(file.page):
         with on_page(at):
-            pages.append(_read_page(table))
+            pages.append(page := _read_page(table))
+            deeds = page.preparations + page.deeds
+            length += sum(deed.amount for deed in deeds if deed.verb in ("steps", "episodes"))
+            if length > MOST_STEPS:
+                raise InputError(f"A lesson may run {MOST_STEPS:,} steps and episodes in all.")
     if not pages or not pages[0].level:
         raise InputError('The first [[page]] needs a level, as in level = "book".')
     title, about = (" ".join(printable(words).split()) for words in (file.title, file.about))
@@ -176,7 +179,12 @@ def find_lesson(source: str) -> Lesson:
         raise unknown("lesson or file", source, (lesson.name for lesson in lessons))
     with within(source):
         lesson = read_lesson(read_text(path, MOST_MEGABYTES), str(path.resolve()))
+        states = 0
         for at in (at for at, page in enumerate(lesson.pages) if page.sets_up):
             with on_page(at):  # now, and not half-way through a class
-                lesson.set_up(at)
+                subject = lesson.set_up(at)
+                runs = subject.runs if isinstance(subject, Race) else [subject]
+                states += sum(len(run.world.choices) for run in runs if not isinstance(run, Fit))
+                if states > MOST_STATES:
+                    raise InputError(f"A lesson's runs may have {MOST_STATES:,} states in all.")
     return lesson

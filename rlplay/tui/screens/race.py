@@ -11,7 +11,7 @@ from rlplay.core.arrays import Floats, Ints
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import fit
 from rlplay.course.lessons.outlook import Outlook
-from rlplay.experiments.compare import compare
+from rlplay.experiments.compare import run_comparison
 from rlplay.experiments.comparison import Comparison
 from rlplay.experiments.milestones import usual_steps
 from rlplay.experiments.race import MOST_RACERS, Race
@@ -60,7 +60,7 @@ class Bands:
 
         flags: dict[str, Any] = race.flags
         try:
-            self.found = compare(
+            self.found = run_comparison(
                 race.level, race.agents, seeds=SEEDS, episodes=episodes, seed=race.seed, workers=1,
                 measure=self.measure, progress=progress, cancel=self.cancel, **flags,
             )  # fmt: skip
