@@ -76,7 +76,10 @@ def joining(host):
 def test_followers_follow_a_large_grid_or_are_told_the_limit(tmp_path):
     with presenting(tmp_path) as host, joining(host) as ada:
         ada.expect("Following")
-        for size, seen in (("300x300", "limit is 62,500 states"), ("200x200", "Here: A200")):
+        for size, seen in (
+            ("300x300", "limit is 62,500 states"),
+            ("200x200", "step 0 (?s:.*)Following"),
+        ):
             follow(
                 host,
                 ("E", "Brushes"),

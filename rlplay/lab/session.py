@@ -56,7 +56,7 @@ def restarted(session: Session) -> Session:
 
 def spec(run: Run) -> str:
     """The AGENT that gives this learner, with the options that differ from the level's."""
-    usual, options = settle(run.level, run.agent, {}), run.options
+    usual, options = settle(run.level, _as_given(run, run.agent), {}), run.options
     names = {name for name, value in options.items() if value != usual.values[name]}
     if options.get("explore") == "bonus":
         # Naming the bonus, or k, says that it has no ε unless ε is named too.
