@@ -137,7 +137,6 @@ def test_shapes(text, shape):
 TABLE = 'kind = "table"\nstart = "a"\ntransitions = '
 REFUSED = [
     (". . . 1\n. # -1\nS . . .", "row 2 has 3 cells and row 1 has 4"),
-    (". . 1", "no S"),
     ("S . Z 1", "'Z' at C1. A cell is"),
     ("X X X\nS . 1", "'X' at A1"),
     ("S,,1\n,,\n", "Row 2 of the map is empty"),

@@ -166,6 +166,11 @@ async def test_watching_ends_with_the_best_route(line):
         assert len(route(player.session)) == 13
 
 
+@block("levels", "+---+---+")
+def test_a_drawn_wall_makes_the_way_longer(code):
+    assert rlplay.solve(level(code)).start_value == approx(0.9**3)
+
+
 def route(run):
     return [run.world.name(s) for s in likeliest_route(run)]
 

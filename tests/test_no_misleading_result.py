@@ -95,6 +95,21 @@ def test_a_lake_shows_its_real_rewards(register):
     assert (board.prizes[15], board.prizes[5]) == (10, -5)
 
 
+@pytest.mark.parametrize("text", ["SFH\nFHG", "S . -1\n# # #\n. . 5"])
+def test_a_goal_that_cannot_be_reached_is_remarked_on(text, cli, write):
+    assert "The goal cannot be reached" in cli.text("solve", write(text), "--exits", "entry")
+    assert "reached" not in cli.text("solve", write("SFH\nFFG"), "--exits", "entry")
+
+
+def test_a_map_with_no_start_is_solved_but_not_played(cli, write):
+    report = cli.json("solve", path := write(". . 1"))
+    assert "start_value" not in report
+    assert report["values"] == pytest.approx({"A1": 0.81, "B1": 0.9, "C1": 1})
+    assert "from the start" not in cli.text("solve", path)
+    for command in (["train", path], ["compare", path, "sarsa"], ["challenge", path]):
+        assert "Put an S" in cli.refusal(*command)
+
+
 @pytest.mark.parametrize("n", [300, 20_000])
 def test_the_stated_bound_holds_on_a_long_chain(n):
     """A fair walk from k, between ends at 0 and 2n, takes k·(2n - k) steps (gambler's ruin)."""

@@ -80,7 +80,7 @@ async def test_they_are_painted_undone_saved_and_opened_again(tmp_path, monkeypa
         await press(player, "s enter")
     saved = rlplay.load("book.toml")
     assert draft_of(saved).inner_walls == walls | {(0, 2, SOUTH)}
-    assert saved.exit_is_cut_off
+    assert saved.cut_off
 
 
 def test_a_draft_keeps_them_and_a_smaller_one_loses_only_those_outside():

@@ -14,6 +14,7 @@ from rlplay.core.errors import InputError
 from rlplay.core.numbers import DOUBTFUL_POINT, read_number
 from rlplay.core.options import Option
 from rlplay.lab.settings import OPTIONS, read_count
+from rlplay.lab.user_argument import UserArgument
 from rlplay.tui.look import DEPTHS, Look, make_look
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -45,6 +46,7 @@ overwrite_flag = click.option(
 agent_flag = click.option(
     "--agent",
     metavar="AGENT",
+    type=UserArgument,
     help="NAME[:key=value,...], as in sarsa:alpha=0.5. See: rlplay list agents",
 )
 

@@ -15,7 +15,7 @@ from rlplay.core.numbers import fit, fixed
 from rlplay.core.world import World, arrow_text
 from rlplay.lab.by_state import BLOCK, ByState
 from rlplay.lab.catalogue import built_in_names
-from rlplay.lab.level import CUT_OFF, Level
+from rlplay.lab.level import Level
 from rlplay.tui.look import Look
 from rlplay.worlds.cells import column_name
 from rlplay.worlds.grid import Grid
@@ -175,5 +175,5 @@ class Printer:
 
 def note_if_cut_off(level: Level, ascii: bool) -> None:
     """On stderr, for where stdout has no place for it."""
-    if attend(lambda: level.exit_is_cut_off, ascii):
-        click.echo(CUT_OFF, err=True)
+    if remark := attend(lambda: level.cut_off, ascii):
+        click.echo(remark, err=True)

@@ -14,6 +14,7 @@ from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_number
 from rlplay.lab.plan import Plan
 from rlplay.lab.session import Session, start
+from rlplay.lab.user_argument import UserArgument
 from rlplay.tui.look import Look
 from rlplay.tui.pacer import AUTO
 
@@ -114,7 +115,7 @@ def open_command(file: str | None, look: Look) -> None:
 
 @click.command("race")
 @click.argument("level")
-@click.argument("agents", metavar="AGENT...", nargs=-1)
+@click.argument("agents", metavar="AGENT...", nargs=-1, type=UserArgument)
 @speed_flag(1000)
 @seed_flag
 @look_flags

@@ -11,7 +11,6 @@ from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions
 from rlplay.core.numbers import fixed, percent, plural, short
 from rlplay.core.options import GAMMA, POLICY, describe
-from rlplay.lab.level import CUT_OFF
 from rlplay.lab.plan import Plan
 from rlplay.lab.solution import Solution, solve
 from rlplay.planning.planners import PLANNERS, POLICY_ITERATION, SAMPLES
@@ -43,18 +42,19 @@ def _print_working(out: Printer, solution: Solution) -> None:
 
 def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
     level = solution.level
-    q, cut_off = attend(lambda: (solution.q_array, level.exit_is_cut_off), out.look.ascii)
+    q, cut_off = attend(lambda: (solution.q_array, level.cut_off), out.look.ascii)
     unit = "round" if exact and solution.method == POLICY_ITERATION.name else "sweep"
     work = f"{PLANNERS[solution.method].title} · {plural(solution.sweeps, unit)}"
     seed = "" if solution.seed is None else f" · seed {solution.seed}"
     out.say(f"{level.title} · {work}{seed}", bold=True)
     out.say(describe(solution.in_use, solution.options) + "\n")
     out.values(level.world, solution.v, best_actions(q), {"Q": q})
-    out.say(f"\nValue from the start: {fixed(level.model.from_start(solution.v), 4)}")
+    if level.world.has_start:
+        out.say(f"\nValue from the start: {fixed(level.model.from_start(solution.v), 4)}")
     if "policy" in solution.options:
         out.say("The values are the fixed policy's. The actions are greedy on them.")
     if cut_off:
-        out.say(CUT_OFF)
+        out.say(cut_off)
 
 
 @click.command("solve")

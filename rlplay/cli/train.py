@@ -17,7 +17,6 @@ from rlplay.core.numbers import fixed, percent, plural
 from rlplay.core.options import describe
 from rlplay.lab.files import check_writable, may_replace
 from rlplay.lab.ledger import REWARDED, WINS
-from rlplay.lab.level import CUT_OFF
 from rlplay.lab.recent import RecentRuns, is_own
 from rlplay.lab.run import Run
 from rlplay.lab.saved import check_can_save
@@ -36,12 +35,12 @@ class Truths(NamedTuple):
     policy_value: float | None
     optimal_value: float | None
     best_return: float | None
-    cut_off: bool
+    cut_off: str
 
 
 def _find_truths(run: Run) -> Truths:
     best_return = run.level.best_return if run.episodes > 1 else None
-    return Truths(run.policy_value, run.optimal_value, best_return, run.level.exit_is_cut_off)
+    return Truths(run.policy_value, run.optimal_value, best_return, run.level.cut_off)
 
 
 class Keeper:
@@ -152,6 +151,7 @@ def _print_worth(out: Printer, run: Run, ours: float | None, best: float | None)
 def _print_report(
     out: Printer, run: Run, truths: Truths, evaluation: dict[str, float] | None
 ) -> None:
+    out.reading(run.level)
     learner = run.settings.learner
     done = f"{plural(run.steps, 'step')}, {plural(run.episodes, 'episode')}"
     out.say(f"{run.level.title} · {learner.title} · seed {run.seed} · {done}", bold=True)
@@ -160,13 +160,13 @@ def _print_report(
     _print_learned(out, run)
     if run.episodes > 1:
         _print_curve(out, run, truths.best_return)
-    if run.level.has_model:
+    if run.level.has_model and run.has_policy:
         _print_worth(out, run, truths.policy_value, truths.optimal_value)
     if evaluation:
         wins = f", {percent(evaluation['win_rate'])} won" if "win_rate" in evaluation else ""
         out.say(f"Greedy episodes: mean return {fixed(evaluation['mean_return'], 4)}{wins}.")
     if truths.cut_off:
-        out.say(CUT_OFF)
+        out.say(truths.cut_off)
     if not run.rig.ledger.clock[REWARDED]:
         out.say("No reward has been seen yet, so there was nothing to learn from.")
 

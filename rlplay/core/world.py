@@ -9,6 +9,7 @@ import numpy as np
 
 from rlplay.core.arrays import Bools, Ints
 from rlplay.core.board import Board
+from rlplay.core.errors import InputError
 from rlplay.core.mdp import Mdp
 from rlplay.core.options import Option, Values
 from rlplay.core.rng import Rng
@@ -18,6 +19,7 @@ from rlplay.core.step import Step
 MOVES = ("north", "east", "south", "west")
 ARROWS = "↑→↓←"
 OFFSETS = ((-1, 0), (0, 1), (1, 0), (0, -1))
+NO_START = "The map has no S. Put an S on the cell where episodes start."
 
 
 def arrow_text(marked: Sequence[bool] | Bools) -> str:
@@ -37,11 +39,16 @@ class World(ABC):
     states: Ints  # the numbers that are states; on a grid, walls and cliffs are not
     winnable = False  # whether it makes sense to count episodes that end on a gain
     drawn: Bools | None = None  # a fixed policy, as the level marks it: [state, action]
+    has_start = True  # without one it can only be solved, and `mdp.starts` lists every state
     has_model = True  # without one, asking for `mdp` raises an InputError
     lasting = True  # whether a state keeps its number
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "senses"}
+
+    def require_start(self) -> None:
+        if not self.has_start:
+            raise InputError(NO_START)
 
     def opened(self, tabular: bool) -> "World":
         """The world for one run. A simulator has a state of its own, so it cannot be shared."""

@@ -19,7 +19,6 @@ from rlplay.editor.draft import OPTIONS, Draft
 from rlplay.editor.draft_file import level_of
 from rlplay.editor.editing import Editing
 from rlplay.editor.sketch import Sketch
-from rlplay.lab.level import CUT_OFF
 from rlplay.lab.plan import Plan
 
 PATIENCE_SECONDS = 0.04  # a small grid is solved by then, so nothing flickers
@@ -40,8 +39,8 @@ def solve(sketch: Sketch) -> Answer:
         level = level_of(sketch.draft)
         if not (sketch.kinds == Cell.EXIT).any():
             problem = "There is no exit, so no episode ends."
-        elif level.exit_is_cut_off:
-            problem = CUT_OFF
+        else:
+            problem = level.cut_off
         v, q, sketch.mdp = level.optimum.v, level.optimal_q, level.world.mdp
         return Answer(sketch.draft, problem, v, q, level.model.from_start(v))
     except InputError as error:

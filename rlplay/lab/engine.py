@@ -31,6 +31,7 @@ SHORT_REPLAY = 100  # steps or events: few enough to replay without a pause
 
 class Engine:
     def __init__(self, settings: Settings, seed: int) -> None:
+        settings.level.world.require_start()
         self.seed = seed
         self.settings = settings
         self.last: Moment | None = None

@@ -24,6 +24,7 @@ class LevelEnv(gymnasium.Env[Any, int]):
     """
 
     def __init__(self, level: Level) -> None:
+        level.world.require_start()
         self.level, self.world = level, level.world.opened(tabular=False)
         spaces = gymnasium.spaces
         self.action_space: Any = spaces.Discrete(self.world.width)

@@ -16,7 +16,6 @@ from rlplay.planning.optimum import Solved, best_return, optimum
 from rlplay.worlds.reading import Reading
 
 USUAL_EPISODES = 500
-CUT_OFF = "No exit can be reached from the start."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -100,10 +99,18 @@ class Level:
         return best_return(self.world.mdp, self.options["max_steps"])
 
     @cached_property
-    def exit_is_cut_off(self) -> bool:
-        """Whether the world has a way to end, but none that a start leads to."""
-        if not self.has_model:
-            return False
-        mdp = self.world.mdp
+    def cut_off(self) -> str:
+        """A remark if the world has an exit or a goal, but no start leads to one."""
+        if not (self.has_model and self.world.has_start):
+            return ""
+        mdp, graph = self.world.mdp, Graph(self.model)
         has_exit = mdp.done.any() or not mdp.choices[self.world.states].all()
-        return bool(has_exit and not np.any(Graph(self.model).can_end.states[mdp.starts]))
+        if has_exit and not graph.can_end.states[mdp.starts].any():
+            return "No exit can be reached from the start."
+        paying = np.zeros(len(mdp.choices), bool)  # the states where a step may pay
+        paying[graph.model.pair[mdp.reward > 0] // mdp.width] = True
+        if paying.any() or self.world.winnable:
+            leads_to_one = graph.search(paying, graph.model.legal, end=False).states
+            if not leads_to_one[mdp.starts].any():
+                return "The goal cannot be reached from the start: no route has a reward above 0."
+        return ""

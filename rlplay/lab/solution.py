@@ -53,6 +53,8 @@ class Solution:
 
     @property
     def start_value(self) -> float | None:
+        if not self.level.world.has_start:
+            return None
         return by_state.finite(self.level.model.from_start(self.v))
 
     def report(self) -> dict[str, Any]:
@@ -62,7 +64,8 @@ class Solution:
     def findings(self) -> dict[str, Any]:
         """The report, with its tables not yet written out."""
         keys = ("method", "start_value", "sweeps", "seed", "values", "q", "policy")
-        return {key: getattr(self, key) for key in keys}
+        left_out = () if self.level.world.has_start else ("start_value",)
+        return {key: getattr(self, key) for key in keys if key not in left_out}
 
 
 def solve(

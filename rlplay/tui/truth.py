@@ -9,7 +9,7 @@ from rlplay.core.arrays import Bools, Floats
 from rlplay.core.errors import InputError
 from rlplay.core.job import Job
 from rlplay.core.mdp import best_actions
-from rlplay.lab.level import CUT_OFF, Level
+from rlplay.lab.level import Level
 from rlplay.planning.optimum import evaluate
 
 PATIENCE_SECONDS = 0.04  # a small world is solved by then, so nothing flickers
@@ -40,8 +40,7 @@ class Truth:
         level = self.level
         if not level.has_model:
             return
-        if level.exit_is_cut_off:
-            self.problem = CUT_OFF
+        self.problem = level.cut_off
         try:
             if self.policy:
                 v = evaluate(level.model, level.policy(self.policy)).v

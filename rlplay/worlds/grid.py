@@ -156,7 +156,8 @@ class Grid(World):
         self._named = {name: s for s, name in layout.names.items()}
 
         moves, self._went, prob, counts = _outcomes(layout, options, self.is_state, self.is_exit)
-        self._fell, starts = moves.falls, layout.starts
+        self.has_start, self._fell = bool(len(layout.starts)), moves.falls
+        starts = layout.starts if self.has_start else np.flatnonzero(self.is_state & ~self.is_exit)
         moves.to[self._fell] = np.resize(starts, np.count_nonzero(self._fell))
         prob[self._fell] /= len(starts)
         self.mdp = new_mdp(counts, prob, moves.to, moves.reward, moves.done, starts)

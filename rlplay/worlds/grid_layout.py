@@ -22,6 +22,7 @@ from rlplay.core.numbers import (
     read_number,
     short,
 )
+from rlplay.core.world import NO_START
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE, cell_name, read_cell_name
 from rlplay.worlds.map_margins import Rows
 from rlplay.worlds.map_text import split_map
@@ -191,8 +192,9 @@ class _Reader:
             starts = np.flatnonzero(self.is_floor)
         else:
             starts = np.array([self.find(start, "start", self.is_floor)])
-        if not len(starts):
-            raise InputError("The map has no S. Put an S on the cell where episodes start.")
+        has_cliff = any(tile.cliff is not None for tile in self.tiles)
+        if not len(starts) and (has_cliff or not self.is_floor.any()):  # a fall leads to a start
+            raise InputError(NO_START)
         return starts
 
     def arrows(self, policy: str) -> Bools:

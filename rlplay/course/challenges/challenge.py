@@ -16,7 +16,7 @@ from rlplay.core.mdp import best_values, evenly
 from rlplay.course.challenges.ladder import LADDER, Rung
 from rlplay.lab.catalogue import load
 from rlplay.lab.ledger import AGE
-from rlplay.lab.level import CUT_OFF, Level
+from rlplay.lab.level import Level
 from rlplay.lab.run import Run
 from rlplay.planning.bellman import Bellman
 from rlplay.worlds.bandit import Bandit
@@ -79,8 +79,8 @@ class Challenge:
         self.name, self.seed, self.episodes = offer.source.name, seed, offer.episodes
         self.level = offer.level(seed)
         self.told = offer.source.about if isinstance(offer.source, Rung) else UNTOLD
-        if self.level.exit_is_cut_off:
-            self.told = f"{CUT_OFF} {self.told}"
+        if self.level.cut_off:
+            self.told = f"{self.level.cut_off} {self.told}"
         self.max_steps: int = self.level.options["max_steps"]
         self.is_bandit = isinstance(self.level.world, Bandit)
         self.rival_seeds = BANDIT_SEEDS if self.is_bandit else GRID_SEEDS

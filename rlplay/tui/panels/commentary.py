@@ -7,7 +7,6 @@ from rlplay.core.world import OFFSETS
 from rlplay.course.challenges.challenge import Challenge
 from rlplay.course.challenges.game import Game, Mistake, Outcome
 from rlplay.lab.ledger import LAST_RETURN
-from rlplay.lab.level import CUT_OFF
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.look import Look
 from rlplay.tui.panels.scores import points, share, stars
@@ -120,7 +119,7 @@ def _headline(game: Game, outcome: Outcome) -> str:
 
 def _standing(challenge: Challenge, outcome: Outcome, look: Look) -> list[Span]:
     floor = "standing still" if challenge.floor > challenge.random else "random play"
-    words: list[Span] = [f"{CUT_OFF} "] if challenge.level.exit_is_cut_off else []
+    words: list[Span] = [f"{challenge.level.cut_off} "] if challenge.level.cut_off else []
     if outcome.skill > 1e-9:
         far = (share(outcome.skill), look.accent)
         words += ["Your choices came ", far, f" of the way from {floor} to the optimum. "]

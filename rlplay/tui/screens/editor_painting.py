@@ -222,14 +222,20 @@ class Painting(Workplace[Session | None]):
         with self._telling():
             self.editing.redo()
 
+    def _resized(self, rows: int, columns: int) -> Draft:
+        draft, most = self.draft.resized(rows, columns), self.app.desk.most_cells
+        if rows * columns > most:
+            raise InputError(f"In a class, a grid has up to {most:,} cells, as in 250x250.")
+        return draft
+
     def action_grow(self, down: int, right: int) -> None:
         rows, columns = self.draft.shape
         with self._telling():
-            self.editing.change(self.draft.resized(rows + down, columns + right))
+            self.editing.change(self._resized(rows + down, columns + right))
 
     def action_size(self) -> None:
         def read(text: str) -> Draft:
-            return self.draft.resized(*read_size(text))
+            return self._resized(*read_size(text))
 
         about = "Columns by rows. The grid grows or shrinks at the right and the bottom."
         self._ask("Size", about, "{1}x{0}".format(*self.draft.shape), read, self.editing.change)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -288,6 +289,9 @@ class RaceScreen(Live):
 
     def _start(self, agents: list[str], seed: int | None) -> None:
         def begin(race: Race) -> None:
+            with suppress(InputError):
+                for run in self.race.runs:
+                    self._host.recent.keep(run)
             self._enter(race)
             self.pacer.start()
 
