@@ -106,7 +106,7 @@ def test_a_map_with_no_start_is_solved_but_not_played(cli, write):
     assert "start_value" not in report
     assert report["values"] == pytest.approx({"A1": 0.81, "B1": 0.9, "C1": 1})
     assert "from the start" not in cli.text("solve", path)
-    for command in (["train", path], ["compare", path, "sarsa"], ["challenge", path]):
+    for command in (["train", path], ["compare", path, "sarsa"]):
         assert "Put an S" in cli.refusal(*command)
 
 

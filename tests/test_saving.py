@@ -159,7 +159,9 @@ def test_exported_names_are_not_formulas_and_read_back(tmp_path):
     for delimiter in ",;":
         cells = csv.reader(path.read_text("utf-8-sig").splitlines(), delimiter=delimiter)
         assert {cell for row in cells for cell in row if cell[0] in "=+-@＝"} <= {"-2.0"}
-    assert rlplay.learn(path, "q-learning:alpha=1").q == {name: {name: -2} for name in NAMES}
+    assert rlplay.learn(path, "q-learning:alpha=1", actions="seen").q == {
+        name: {name: -2} for name in NAMES
+    }
 
 
 async def test_keys_save_under_new_names_and_export_a_log(tmp_path, monkeypatch):

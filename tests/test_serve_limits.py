@@ -6,6 +6,7 @@ from tests.serving import Server, needs_ssh, own_folders, serve, ssh
 from tests.terminal import DOWN, ESCAPE, UP, Terminal
 
 pytestmark = needs_ssh
+PLAYGROUND = "m more"  # in its footer
 CLEAR = "\x7f" * 9
 
 
@@ -23,30 +24,30 @@ def test_a_guest_opens_every_screen_on_the_largest_grid(tmp_path):
             ("E", "from the start"),
             (f"n{CLEAR}251x250\r", "62,500 cells"),
             (f"{CLEAR}250x250\r", r"from the start(?s:.*)250 rows"),
-            (ESCAPE, "PAUSED|Lose it"),
+            (ESCAPE, PLAYGROUND),
             (" ", r"step \d\d"),
             (" y", "Steps per episode"),
             ("y", "Error in V"),
-            ("o", "Options"),
-            (ESCAPE, "Here"),
-            ("a", "Agent"),
-            (ESCAPE, "PAUSED"),
+            ("o", "type a value"),
+            (ESCAPE, PLAYGROUND),
+            ("a", "start a new run"),
+            (ESCAPE, PLAYGROUND),
             ("c", "Race against"),
             ("\r", "race .*RUNNING"),
             ("b", "more computing"),
-            (ESCAPE, "Here"),
-            ("w", "World"),
-            (ESCAPE, "PAUSED"),
+            (ESCAPE, PLAYGROUND),
+            ("w", "start a new run"),
+            (ESCAPE, PLAYGROUND),
             ("?", "Quit"),
-            (ESCAPE, "PAUSED"),
-            ("L", "Lessons"),
-            (ESCAPE, "PAUSED"),
-            ("C", "Challenges"),
-            (ESCAPE, "PAUSED"),
-            ("P", "Question|Quiz|question"),
-            (ESCAPE, "PAUSED"),
+            (ESCAPE, PLAYGROUND),
+            ("L", "mean age"),
+            (ESCAPE, PLAYGROUND),
+            ("C", "marsh|Marsh"),
+            (ESCAPE, PLAYGROUND),
+            ("P", "What is|Which"),
+            (ESCAPE, PLAYGROUND),
             ("d", "weights"),
-            (ESCAPE, "Here"),
+            (ESCAPE, PLAYGROUND),
             ("q", "Thanks for playing"),
         )
         assert (ada.exit_code(), "Traceback" in server.log) == (0, False)
@@ -105,4 +106,7 @@ def test_followers_do_not_see_the_truth_during_a_prediction(tmp_path):
         assert "20.4" not in ada.text
         follow(ada, ("c", "would show the answer"))
         follow(host, ("c", "You predict"))
+        ada.idle(0.5)
+        assert "20.4" not in ada.text
+        follow(host, (".", "As you predicted"))
         ada.expect("20.4")

@@ -18,6 +18,7 @@ from rlplay.course.lessons.lesson import Studied, built_in_lessons
 from rlplay.editor.draft import draft_of
 from rlplay.lab.catalogue import built_in_names, load
 from rlplay.lab.session import start
+from rlplay.lab.user_argument import from_user
 from rlplay.planning.planners import PLANNERS
 from rlplay.serve.blackboard import Blackboard, Reader
 from rlplay.serve.follower import Follower
@@ -88,7 +89,7 @@ def first_that_starts(pairs, seed):
     """Not every agent can take on every world."""
     for level, agent in pairs:
         try:
-            return start(level, agent, seed)
+            return start(level, from_user(agent), seed)
         except InputError:
             continue
     raise AssertionError("none starts")

@@ -29,6 +29,7 @@ OUTLOOK = (
     "describing",
     "asked",
     "taught",
+    "wanted",
 )
 CATCH_UP_SECONDS = 0.02
 
@@ -60,6 +61,7 @@ class Snapshot(NamedTuple):
 
     def look(self, scene: Scene) -> None:
         vars(scene).update(self.outlook)
+        scene.only_wanted = scene.taught  # another panel might show what the lesson hides
 
 
 def _pack(level: Level, agent: str, seed: int, options: Values) -> bytes:

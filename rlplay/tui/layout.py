@@ -120,7 +120,7 @@ def arrange(scene: Scene, width: int, height: int) -> Layout:
         world = layout.panels["world"]
         return picture_of(scene).detail(scene, world.width - 2, world.height - 2)
 
-    if height < LEAST[1]:
+    if height < LEAST[1] or scene.only_wanted:
         layout = _squeezed(scene, area)
     elif scene.is_chase or (scene.linear and not large):  # these need the height of the side
         layout = _beside(scene, area, large)

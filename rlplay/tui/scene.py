@@ -45,6 +45,7 @@ class Scene:
     summarising: bool = False  # steps go by too fast to read, so the milestones are shown
     exploring: bool = True  # False in the scene of a trial
     wanted: Sequence[str] = ("story",)  # the panels to keep beside the world, if room is short
+    only_wanted: bool = False  # even if there is room for more
     # How a click acts. It is given the name of a playground action, and its arguments.
     act: Callable[..., object] = lambda name, *args: None
     on_news: Callable[[], object] = lambda: None  # from another thread

@@ -66,6 +66,7 @@ def find_offer(source: str) -> Offer:
     if source.isdecimal() and not Path(source).exists():
         raise InputError(f"There are challenges 1 to {len(LADDER)}. See: rlplay list challenges")
     level = load(source)
+    level.world.require_start()
     if not level.has_model or len(level.world.states) > MOST_STATES:
         raise InputError(
             f"A challenge is walked by hand and judged against the optimum, so its world may have "

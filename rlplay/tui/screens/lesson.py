@@ -65,12 +65,17 @@ class LessonScreen(Sheet[bool]):
     def _begin_page(self) -> None:
         self.guess, self.leaf, self._leaves = "", 0, 1
         self.stage.notice = ""
+        self._hide_truth_if_asking()
         deadline = time.perf_counter() + CATCH_UP_SECONDS
         while self.walk.backlog and time.perf_counter() < deadline and self.advance(100):
             pass
         self.stage.look_as(self.walk.outlook, self.walk.page.panels)
         if self.walk.backlog and not self.worker.fault:
             self.call_later(self.stage.pacer.start, hurry=True, instead=self)
+
+    def _hide_truth_if_asking(self) -> None:
+        if isinstance(self.stage, Bench):
+            self.stage.scene.asked = self.asking
 
     def _turn_to(self, at: int) -> None:
         self.stage.pacer.pause()
@@ -167,8 +172,6 @@ class LessonScreen(Sheet[bool]):
 
     def paint(self, canvas: Canvas) -> None:
         look, tall = canvas.look, 7 + (canvas.height >= LARGE[1])
-        if isinstance(self.stage, Bench):
-            self.stage.scene.asked = self.asking
         self.stage.paint(canvas.part(0, tall, canvas.width, canvas.height - tall))
         if self.walk.to_do or self.asking:
             canvas.forget_clicks()
@@ -211,6 +214,7 @@ class LessonScreen(Sheet[bool]):
 
     def _predict(self, letter: str) -> None:
         self.guess, self.leaf = letter, 0
+        self._hide_truth_if_asking()
         self.studied.predicted[self.walk.at] = letter == self.walk.page.answer
 
     def _do_next_deed(self) -> None:
