@@ -4,9 +4,9 @@ from unittest import mock
 
 import numpy as np
 
-from rlplay.core import kernel
+from rlplay.core import compiling
 from rlplay.core.arrays import memory
-from rlplay.core.journal import update_count
+from rlplay.core.update_log import update_count
 from rlplay.lab.level_file import read_level
 
 BOOK = ". . . 1\n. # . -1\nS . . ."
@@ -24,20 +24,22 @@ def table(rows, start="a", gamma=1, more=""):
 
 
 def plain():
-    return mock.patch.multiple(kernel, PATIENCE_SECONDS=np.inf, _compiled={})
+    return mock.patch.multiple(compiling, NUMBA_LOAD_SECONDS=np.inf, _compiled={})
 
 
 @contextmanager
 def compiled():
-    with mock.patch.object(kernel, "PATIENCE_SECONDS", -1):
+    with mock.patch.object(compiling, "NUMBA_LOAD_SECONDS", -1):
         yield
 
 
 def state_of(run):
     """Every bit that a step can change, less the list's stale rows, which depend on timing."""
-    journal = run.rig.journal
-    rig = run.rig._replace(journal=journal._replace(listed=journal.listed[: update_count(journal)]))
-    return [array.tobytes() for array in memory(rig)], run.last, dict(run.options)
+    journal = run.run_state.journal
+    run_state = run.run_state._replace(
+        journal=journal._replace(listed=journal.listed[: update_count(journal)])
+    )
+    return [array.tobytes() for array in memory(run_state)], run.last, dict(run.options)
 
 
 def calculate(working):

@@ -51,7 +51,7 @@ def flaw(canvas):
         if cell_len(line) != canvas.width:
             return f"a row is not as wide as the screen: {line!r}"
         if not line.replace("\xa0", " ").isprintable() or (
-            canvas.look.ascii and not line.isascii()
+            canvas.theme.ascii and not line.isascii()
         ):
             return f"the terminal cannot show: {line!r}"
     return ""

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from rlplay.lab.session import start
 from rlplay.lab.user_argument import from_user
 from rlplay.tui.app import RlplayApp
-from rlplay.tui.look import make_look
+from rlplay.tui.theme import make_theme
 
 
 class Player:
@@ -42,8 +42,8 @@ class Player:
 
 
 @asynccontextmanager
-async def playing(level="book", agent=None, size=(80, 24), look=(), seed=7, **options):
-    app = RlplayApp(start(level, from_user(agent), seed, options), make_look(*look))
+async def playing(level="book", agent=None, size=(80, 24), theme=(), seed=7, **options):
+    app = RlplayApp(start(level, from_user(agent), seed, options), make_theme(*theme))
     async with app.run_test(size=size) as pilot:
         await pilot.pause()
         yield Player(app, pilot)

@@ -7,15 +7,15 @@ import numpy as np
 from rlplay.agents.follower import Passive, draw_action, passive_parts
 from rlplay.agents.table import Table
 from rlplay.agents.tabular import WAITS_FOR_RETURN
-from rlplay.core.agent import Brief, Names
+from rlplay.core.agent import AgentSpec, Names
 from rlplay.core.arrays import Floats, Ints
+from rlplay.core.compiling import compilable
 from rlplay.core.equation import Equation, worked
 from rlplay.core.errors import InputError
-from rlplay.core.journal import Journal
-from rlplay.core.kernel import kernel
 from rlplay.core.options import POLICY, Option
 from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Choice, Step, Update
+from rlplay.core.update_log import UpdateLog
 
 VISIT = Option(
     "visit",
@@ -26,12 +26,12 @@ VISIT = Option(
 LONGEST_EPISODE = 10_000_000  # it holds a whole one
 
 
-@kernel
+@compilable
 def mean_with(total: float, g: float, n: float) -> float:
     return (total + g) / n
 
 
-@kernel
+@compilable
 class Direct(NamedTuple):
     table: Table
     pi: Floats
@@ -45,7 +45,7 @@ class Direct(NamedTuple):
     rewards: Floats
     length: Ints
 
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
         self.table.visit(t.s, t.a)
         self.states[self.length[0]], self.rewards[self.length[0]] = t.s, t.r
         self.length[0] += 1
@@ -53,11 +53,11 @@ class Direct(NamedTuple):
         if t.done:
             self.average(0.0, journal)
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         """The rest of the return is unseen, so V(s) stands in for it."""
         self.average(self.v[s], journal)
 
-    def average(self, g: float, journal: Journal) -> None:
+    def average(self, g: float, journal: UpdateLog) -> None:
         for i in range(self.length[0] - 1, -1, -1):
             s, g = self.states[i], self.rewards[i] + self.gamma * g
             self.ahead[s] -= 1
@@ -69,11 +69,11 @@ class Direct(NamedTuple):
         self.length[0] = 0
 
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
-        return draw_action(self.pi, s, self.table.choices[s], rng)
+        return draw_action(self.pi, s, self.table.action_counts[s], rng)
 
 
-def build(brief: Brief) -> Direct:
-    size, steps = len(brief.choices), brief.options["max_steps"]
+def build(brief: AgentSpec) -> Direct:
+    size, steps = len(brief.action_counts), brief.options["max_steps"]
     if steps > LONGEST_EPISODE:
         raise InputError(f"direct holds a whole episode: keep max_steps to {LONGEST_EPISODE:,}.")
     return Direct(

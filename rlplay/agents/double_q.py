@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 from rlplay.agents.strategy import Strategy, new_strategy
 from rlplay.agents.table import Table, new_table
 from rlplay.agents.tabular import Tabular, explain_blend, rows, table_parts
-from rlplay.core.agent import Brief, Names, Readout, Scale
+from rlplay.core.agent import AgentSpec, Names, Readout, Scale
+from rlplay.core.compiling import compilable
 from rlplay.core.equation import Equation
-from rlplay.core.journal import Journal
-from rlplay.core.kernel import kernel
 from rlplay.core.rng import Rng
 from rlplay.core.schedule import Schedule
 from rlplay.core.step import NONE, Choice, Step, Update
+from rlplay.core.update_log import UpdateLog
 
 
-@kernel
+@compilable
 class DoubleQ(NamedTuple):
     table: Table  # the mean of the two, which it acts on
     strategy: Strategy
@@ -25,7 +25,7 @@ class DoubleQ(NamedTuple):
     second: Table
     greedy: Strategy
 
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
         coin = rng.below(2)
         own, other = (self.second, self.first) if coin else (self.first, self.second)
         a2 = NONE if t.done else self.greedy.choose(own, t.s2, episode, rng).a
@@ -38,11 +38,11 @@ class DoubleQ(NamedTuple):
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
         return self.strategy.choose(self.table, s, episode, rng)
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         pass
 
 
-def build(brief: Brief) -> DoubleQ:
+def build(brief: AgentSpec) -> DoubleQ:
     greedy = new_strategy({**brief.options, "explore": "greedy"})
     return DoubleQ(*table_parts(brief), new_table(brief), new_table(brief), greedy)
 

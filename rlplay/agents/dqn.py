@@ -19,15 +19,15 @@ from rlplay.agents.options import EPSILON
 from rlplay.agents.strategy import Strategy
 from rlplay.agents.table import Table
 from rlplay.agents.tabular import pair_name, table_parts
-from rlplay.core.agent import Brief, Names
+from rlplay.core.agent import AgentSpec, Names
 from rlplay.core.arrays import Floats, Ints
+from rlplay.core.compiling import with_memoryviews
 from rlplay.core.equation import Equation, worked
-from rlplay.core.journal import Journal
-from rlplay.core.kernel import viewed
 from rlplay.core.options import Number
 from rlplay.core.rng import Rng, stream
 from rlplay.core.schedule import Schedule
 from rlplay.core.step import NONE, Choice, Step, Update
+from rlplay.core.update_log import UpdateLog
 
 TARGET_EVERY = Number(
     "target_every",
@@ -63,7 +63,7 @@ class Dqn(NamedTuple):
     alpha: Schedule
     gamma: float
     glance: Table  # the same, quicker for one number at a time
-    lasting: bool
+    has_stable_states: bool
     blown_up: float
     inputs: Array
     unit: float  # the network's outputs are in these
@@ -97,21 +97,23 @@ class Dqn(NamedTuple):
         replay = self.replay
         rows = np.random.default_rng(rng.below(2**53)).integers(size, size=(AHEAD, BATCH))
         actions = replay.next_actions[rows]
-        if self.lasting and len(self.inputs) < rows.size:  # fewer states than examples
-            future = self._future(self.inputs, self.table.choices)[replay.s2[rows]] * (actions > 0)
+        if self.has_stable_states and len(self.inputs) < rows.size:  # fewer states than examples
+            future = self._future(self.inputs, self.table.action_counts)[replay.s2[rows]] * (
+                actions > 0
+            )
         else:  # as a stack of small products: one large one would wake BLAS's threads
             future = self._future(replay.x2[rows], actions)
         self.batches.x[...] = replay.x[rows].mT
         self.batches.picks[...] = replay.a[rows] * BATCH + _COLUMNS
         self.batches.y[...] = replay.r[rows] + self.gamma * future
 
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
         replay, steps = self.replay, self.clock.item(0)
         row, turn = steps % REMEMBERED, steps % self.target_every % AHEAD
         self.glance.visit(t.s, t.a)
         replay.x[row], replay.x2[row] = self.inputs[t.s], self.inputs[t.s2]
         replay.s2[row], replay.a[row], replay.r[row] = t.s2, t.a, t.r / self.unit
-        replay.next_actions[row] = 0 if t.done else self.glance.choices[t.s2]
+        replay.next_actions[row] = 0 if t.done else self.glance.action_counts[t.s2]
         if journal.listing():
             future = self._future(replay.x2[[row]], replay.next_actions[[row]]).item() * self.unit
             s2 = NONE if t.done else t.s2
@@ -143,13 +145,13 @@ class Dqn(NamedTuple):
         self.losses[steps // width] += loss
         self.clock[0] = steps + 1
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         pass
 
 
-def build(brief: Brief) -> Dqn:
-    senses = brief.senses()
-    inputs = senses.inputs()
+def build(brief: AgentSpec) -> Dqn:
+    features = brief.features()
+    inputs = features.inputs()
     size = inputs.shape[1]
     online, target, gradient = (new_network(size, brief.width) for _ in range(3))
     randomise(online, stream(brief.seed, "network"))
@@ -166,11 +168,11 @@ def build(brief: Brief) -> Dqn:
         strategy,
         alpha,
         gamma,
-        glance=viewed(table),
-        lasting=brief.lasting,
+        glance=with_memoryviews(table),
+        has_stable_states=brief.has_stable_states,
         blown_up=blown_up(brief.options),
         inputs=inputs,
-        unit=senses.reward_size,
+        unit=features.reward_size,
         target_every=brief.options["target_every"],
         online=online,
         target=target,

@@ -7,12 +7,12 @@ from rlplay.agents.options import ALPHA, EXPLORING, INITIAL_Q
 from rlplay.agents.strategy import Strategy
 from rlplay.agents.table import Table
 from rlplay.agents.tabular import table_parts
-from rlplay.core.journal import Journal
-from rlplay.core.kernel import kernel
+from rlplay.core.compiling import compilable
 from rlplay.core.options import Number
 from rlplay.core.rng import Rng
 from rlplay.core.schedule import Schedule
 from rlplay.core.step import Choice, Step
+from rlplay.core.update_log import UpdateLog
 
 PLANNING_STEPS = Number(
     "planning_steps",
@@ -25,7 +25,7 @@ PLANNING_STEPS = Number(
 )
 
 
-@kernel
+@compilable
 class DynaQ(NamedTuple):
     table: Table
     strategy: Strategy
@@ -34,7 +34,7 @@ class DynaQ(NamedTuple):
     model: Model
     planning_steps: int
 
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
         self.table.visit(t.s, t.a)
         self.model.observe(t)
         for i in range(1 + self.planning_steps):
@@ -46,7 +46,7 @@ class DynaQ(NamedTuple):
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
         return self.strategy.choose(self.table, s, episode, rng)
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         pass
 
 

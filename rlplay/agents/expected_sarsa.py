@@ -5,25 +5,25 @@ from typing import NamedTuple
 from rlplay.agents.strategy import Strategy
 from rlplay.agents.table import Table
 from rlplay.agents.tabular import Tabular, table_parts
-from rlplay.core.journal import Journal
-from rlplay.core.kernel import kernel
+from rlplay.core.compiling import compilable
 from rlplay.core.rng import Rng
 from rlplay.core.schedule import Schedule
 from rlplay.core.step import Choice, Step
+from rlplay.core.update_log import UpdateLog
 
 
-@kernel
+@compilable
 class ExpectedSarsa(NamedTuple):
     table: Table
     strategy: Strategy
     alpha: Schedule
     gamma: float
 
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
         alpha = self.alpha.at(self.table.visit(t.s, t.a))
         future = 0.0
         if not t.done:
-            for a2 in range(self.table.choices[t.s2]):
+            for a2 in range(self.table.action_counts[t.s2]):
                 pi = self.strategy.chance(self.table, t.s2, a2, episode)
                 future += pi * self.table.q[t.s2, a2]
         journal.record(self.table.update(t, alpha, self.gamma, future))
@@ -31,7 +31,7 @@ class ExpectedSarsa(NamedTuple):
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
         return self.strategy.choose(self.table, s, episode, rng)
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         pass
 
 

@@ -6,21 +6,21 @@ from rlplay.agents.options import ALPHA, INITIAL_Q, K
 from rlplay.agents.strategy import Strategy
 from rlplay.agents.table import Table
 from rlplay.agents.tabular import Tabular, table_parts
-from rlplay.core.journal import Journal
-from rlplay.core.kernel import kernel
+from rlplay.core.compiling import compilable
 from rlplay.core.rng import Rng
 from rlplay.core.schedule import Schedule
 from rlplay.core.step import Choice, Step
+from rlplay.core.update_log import UpdateLog
 
 
-@kernel
+@compilable
 class ExploratoryQ(NamedTuple):
     table: Table
     strategy: Strategy
     alpha: Schedule
     gamma: float
 
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
         alpha = self.alpha.at(self.table.visit(t.s, t.a))
         future = 0.0 if t.done else self.strategy.best_score(self.table, t.s2, 0)
         journal.record(self.table.update(t, alpha, self.gamma, future))
@@ -28,7 +28,7 @@ class ExploratoryQ(NamedTuple):
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
         return self.strategy.choose(self.table, s, episode, rng)
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         pass
 
 

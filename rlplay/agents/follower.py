@@ -8,16 +8,16 @@ import numpy as np
 
 from rlplay.agents.table import Table, new_table
 from rlplay.agents.tabular import Tabular, rows, visits_readout
-from rlplay.core.agent import Agent, Brief, Readout, Scale
-from rlplay.core.arrays import Bools, Floats, Ints, constant
-from rlplay.core.journal import Journal
-from rlplay.core.kernel import kernel
+from rlplay.core.agent import Agent, AgentSpec, Readout, Scale
+from rlplay.core.arrays import Bools, Floats, Ints, read_only
+from rlplay.core.compiling import compilable
 from rlplay.core.options import Option
 from rlplay.core.rng import Rng
 from rlplay.core.step import Choice, Step, Why
+from rlplay.core.update_log import UpdateLog
 
 
-@kernel
+@compilable
 def draw_action(pi: Floats, s: int, actions: int, rng: Rng) -> Choice:
     """In proportion to π(·|s)."""
     total, a = 0.0, 0
@@ -31,22 +31,22 @@ def draw_action(pi: Floats, s: int, actions: int, rng: Rng) -> Choice:
     return Choice(a, Why.POLICY, 0.0, pi[s, a] / total)
 
 
-@kernel
+@compilable
 class Follower(NamedTuple):
     table: Table
     pi: Floats  # π(a|s)
 
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
         self.table.visit(t.s, t.a)
 
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
-        return draw_action(self.pi, s, self.table.choices[s], rng)
+        return draw_action(self.pi, s, self.table.action_counts[s], rng)
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         pass
 
 
-@kernel
+@compilable
 class Frozen(NamedTuple):
     """Acts as another agent does, but learns nothing."""
 
@@ -55,17 +55,17 @@ class Frozen(NamedTuple):
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
         return self.agent.act(s, episode, rng)
 
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
         pass
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         pass
 
 
-def follow(brief: Brief, pi: Floats, q: Floats | None = None) -> Follower:
+def follow(brief: AgentSpec, pi: Floats, q: Floats | None = None) -> Follower:
     table = new_table(brief)
     shown = table.q if q is None else q.copy()
-    return Follower(table._replace(q=constant(shown)), constant(pi))
+    return Follower(table._replace(q=read_only(shown)), read_only(pi))
 
 
 def fixed_policy(agent: Any, states: Ints) -> Bools:
@@ -73,7 +73,7 @@ def fixed_policy(agent: Any, states: Ints) -> Bools:
 
 
 def fixed_chances(agent: Any, s: int) -> Floats:
-    weights = agent.pi[s, : agent.table.choices[s]]
+    weights = agent.pi[s, : agent.table.action_counts[s]]
     return np.asarray(weights / weights.sum())
 
 
@@ -97,7 +97,7 @@ class Passive(Fixed):
         return {"values": values, "visits": visits_readout(agent.table)}
 
 
-def passive_parts(brief: Brief) -> tuple[Table, Floats, Floats, float]:
+def passive_parts(brief: AgentSpec) -> tuple[Table, Floats, Floats, float]:
     """The first four fields of a passive agent: table (for its counts), π, V and γ."""
     table, pi = follow(brief, brief.policy(brief.options["policy"]))
     return table, pi, np.zeros(len(pi)), brief.options["gamma"]

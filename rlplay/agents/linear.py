@@ -10,12 +10,12 @@ import numpy as np
 from rlplay.agents.options import ALPHA, for_ever
 from rlplay.agents.table import Table
 from rlplay.agents.tabular import Tabular, explain_nudge
-from rlplay.core.agent import Brief, Names, Readout
-from rlplay.core.arrays import Bools, Floats, Ints, constant
+from rlplay.core.agent import AgentSpec, Names, Readout
+from rlplay.core.arrays import Bools, Floats, Ints, read_only
+from rlplay.core.compiling import compilable
 from rlplay.core.equation import Equation
-from rlplay.core.kernel import kernel
+from rlplay.core.features import Features
 from rlplay.core.options import Option, Rate, Value, Values, hyphenated
-from rlplay.core.senses import Senses
 from rlplay.core.step import Update
 
 WEIGHT = 1  # the rule of an update that moves one weight: a2 is its number, and future its feature
@@ -49,17 +49,17 @@ def blown_up(options: Values) -> float:
 
 def step_size(default: float) -> Rate:
     """α, for a learner whose estimates share their weights."""
-    ladder = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
+    presets = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
     about = (
         "The learning rate: how far the weights move on each sample. Too high, and they blow up."
     )
-    return replace(ALPHA, about=about, default=default, ladder=ladder, high=1000)
+    return replace(ALPHA, about=about, default=default, presets=presets, high=1000)
 
 
-@kernel
+@compilable
 class Linear(NamedTuple):
     w: Floats
-    slot: Ints  # `Senses.index`
+    slot: Ints  # `Features.index`
     value: Floats
     on: Ints  # the features in use
 
@@ -71,14 +71,14 @@ class Linear(NamedTuple):
 
     def fill(self, table: Table, s: int) -> None:
         """Put the sums for s where a strategy looks for Q."""
-        for a in range(table.choices[s]):
+        for a in range(table.action_counts[s]):
             table.q[s, a] = self.sum(s, a)
 
 
-def new_linear(brief: Brief, usual: str | None = None) -> Linear:
-    senses = brief.senses()
-    on = np.flatnonzero(senses.select(brief.options["features"] or usual))
-    return Linear(np.zeros(senses.weights), senses.index, senses.value, constant(on))
+def new_linear(brief: AgentSpec, usual: str | None = None) -> Linear:
+    features = brief.features()
+    on = np.flatnonzero(features.select(brief.options["features"] or usual))
+    return Linear(np.zeros(features.weights), features.index, features.value, read_only(on))
 
 
 def shares(linear: Linear, states: Ints) -> Floats:
@@ -95,11 +95,11 @@ def alike(linear: Linear, s: int, states: Ints) -> Bools:
 
 class Sensing(Names, Protocol):
     @property
-    def senses(self) -> Senses: ...
+    def features(self) -> Features: ...
 
 
 def explain_weight(u: Update, names: Names, letter: str, rule: str) -> Equation:
-    name = f"{letter}({cast(Sensing, names).senses.weight_name(u.a2)})"
+    name = f"{letter}({cast(Sensing, names).features.weight_name(u.a2)})"
     return explain_nudge(u, name, rule)
 
 
@@ -114,6 +114,6 @@ class Generalising(Tabular):
 
     def readouts(self, agent: Any) -> Mapping[str, Readout]:
         readouts = dict(super().readouts(agent))
-        if not agent.lasting:
+        if not agent.has_stable_states:
             del readouts["visits"]
         return readouts

@@ -18,30 +18,30 @@ from rlplay.agents.options import EXPLORING
 from rlplay.agents.strategy import BONUS, Strategy
 from rlplay.agents.table import Table, nudged
 from rlplay.agents.tabular import pair_name, table_parts
-from rlplay.core.agent import Brief, Names
+from rlplay.core.agent import AgentSpec, Names
 from rlplay.core.arrays import Floats
+from rlplay.core.compiling import compilable
 from rlplay.core.equation import Equation, worked
 from rlplay.core.errors import InputError
-from rlplay.core.journal import Journal
-from rlplay.core.kernel import kernel
 from rlplay.core.rng import Rng
 from rlplay.core.schedule import Schedule
 from rlplay.core.step import NONE, Choice, Step, Update
+from rlplay.core.update_log import UpdateLog
 
 
-@kernel
+@compilable
 def surprise(r: float, gamma: float, future: float, q: float) -> float:
     return r + gamma * future - q
 
 
-@kernel
+@compilable
 class LinearQ(NamedTuple):
     table: Table
     strategy: Strategy
     alpha: Schedule
     gamma: float
     linear: Linear
-    lasting: bool  # if states are not counted, a schedule's n counts episodes
+    has_stable_states: bool  # if states are not counted, a schedule's n counts episodes
     blown_up: float
     largest_reward: Floats
 
@@ -49,9 +49,9 @@ class LinearQ(NamedTuple):
         self.linear.fill(self.table, s)
         return self.strategy.choose(self.table, s, episode, rng)
 
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
         w, n = self.linear.w, self.table.visit(t.s, t.a)
-        alpha = self.alpha.at(n if self.lasting else episode)
+        alpha = self.alpha.at(n if self.has_stable_states else episode)
         s2, future = NONE, 0.0
         if not t.done:
             self.linear.fill(self.table, t.s2)
@@ -70,15 +70,19 @@ class LinearQ(NamedTuple):
                 w[m] = nudged(old, alpha, delta, f)
                 journal.tell(Update(t.s, t.a, NONE, m, old, alpha, delta, 0.0, f, w[m], WEIGHT))
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         pass
 
 
-def build(brief: Brief) -> LinearQ:
+def build(brief: AgentSpec) -> LinearQ:
     agent = LinearQ(
-        *table_parts(brief), new_linear(brief), brief.lasting, blown_up(brief.options), np.zeros(1)
+        *table_parts(brief),
+        new_linear(brief),
+        brief.has_stable_states,
+        blown_up(brief.options),
+        np.zeros(1),
     )
-    if agent.strategy.kind >= BONUS and not brief.lasting:
+    if agent.strategy.kind >= BONUS and not brief.has_stable_states:
         raise InputError("A bonus needs counts of states, and here linear-q has none. Set epsilon.")
     return agent
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlplay.agents.tabular import Tabular
-from rlplay.core.agent import Brief, Sighting
+from rlplay.core.agent import AgentSpec, SeenOutcome
 from rlplay.core.arrays import Floats, Ints
-from rlplay.core.kernel import kernel
+from rlplay.core.compiling import compilable
 from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Step
 
@@ -16,7 +16,7 @@ TO, DONE, TIMES, LINK = range(4)  # columns of `Model.seen`
 PAIRS, ROWS = range(2)  # places in `Model.size`
 
 
-@kernel
+@compilable
 class Model(NamedTuple):
     """The outcomes of (s, a) are a chain of rows, from `head` by LINK. Row 0 ends a chain."""
 
@@ -55,18 +55,18 @@ class Model(NamedTuple):
         return Step(s, a, r, seen[row, TO], seen[row, DONE] == 1, NONE)
 
 
-def new_model(brief: Brief) -> Model:
-    shape, rows = (len(brief.choices), brief.width), 1 + brief.most_outcomes
+def new_model(brief: AgentSpec) -> Model:
+    shape, rows = (len(brief.action_counts), brief.width), 1 + brief.most_outcomes
     head, tries = np.zeros(shape, np.int64), np.zeros(shape, np.int64)
     seen, known = np.zeros((rows, 4), np.int64), np.zeros((min(rows, head.size), 2), np.int64)
     return Model(head, tries, seen, np.zeros(rows), known, np.zeros(2, np.int64))
 
 
-def sightings(model: Model, s: int, a: int) -> Iterator[Sighting]:
+def sightings(model: Model, s: int, a: int) -> Iterator[SeenOutcome]:
     row = model.head[s, a]
     while row:
         to, done, times, link = model.seen[row].tolist()
-        yield Sighting(
+        yield SeenOutcome(
             to, bool(done), times, times / model.tries.item(s, a), model.paid.item(row) / times
         )
         row = link
@@ -75,5 +75,5 @@ def sightings(model: Model, s: int, a: int) -> Iterator[Sighting]:
 class Modelling(Tabular):
     """Describes an agent that has a `model`."""
 
-    def model(self, agent: Any, s: int, a: int) -> list[Sighting]:
+    def model(self, agent: Any, s: int, a: int) -> list[SeenOutcome]:
         return list(sightings(agent.model, s, a))[::-1]

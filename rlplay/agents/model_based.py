@@ -12,32 +12,32 @@ from rlplay.agents.options import EXPLORING, INITIAL_Q
 from rlplay.agents.strategy import Strategy, new_strategy
 from rlplay.agents.table import Table, new_table
 from rlplay.agents.tabular import pair_name
-from rlplay.core.agent import Brief, Names, Readout, Scale
-from rlplay.core.arrays import Bools, Floats, Ints, constant
+from rlplay.core.agent import AgentSpec, Names, Readout, Scale
+from rlplay.core.arrays import Bools, Floats, Ints, read_only
+from rlplay.core.compiling import compilable
 from rlplay.core.equation import Equation, worked
 from rlplay.core.errors import InputError
-from rlplay.core.journal import Journal
-from rlplay.core.kernel import kernel
 from rlplay.core.options import POLICY
 from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Choice, Step, Update
+from rlplay.core.update_log import UpdateLog
 
 POLICY_OR_NONE = replace(
     POLICY,
     about=POLICY.about + " With none, it explores and seeks the best.",
     default=None,
-    ladder=(None, *POLICY.ladder),
+    presets=(None, *POLICY.presets),
 )
 SETTLED = 1e-9
 MOST_BACKUPS = 2000  # at one go; a large model goes on from there the next time
 
 
-@kernel
+@compilable
 def expect(reward: float, gamma: float, future: float) -> float:
     return reward + gamma * future
 
 
-@kernel
+@compilable
 class ModelBased(NamedTuple):
     table: Table
     strategy: Strategy
@@ -50,7 +50,7 @@ class ModelBased(NamedTuple):
         if not len(self.pi):
             return self.table.best(s)
         v = 0.0
-        for a in range(self.table.choices[s]):
+        for a in range(self.table.action_counts[s]):
             v += self.pi[s, a] * self.table.q[s, a]
         return v
 
@@ -65,7 +65,7 @@ class ModelBased(NamedTuple):
         self.table.q[s, a] = new = expect(reward, self.gamma, future)
         return Update(s, a, NONE, NONE, old, 1.0, reward, self.gamma, future, new, 0)
 
-    def plan(self, journal: Journal) -> None:
+    def plan(self, journal: UpdateLog) -> None:
         """Back up each known action in turn, newest first, until a whole round changes nothing."""
         pairs, quiet = self.model.size[PAIRS], 0
         for _ in range(MOST_BACKUPS):
@@ -77,7 +77,7 @@ class ModelBased(NamedTuple):
             if quiet >= pairs:
                 return
 
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
         n = self.table.visit(t.s, t.a)
         self.model.observe(t)
         doubled = n & (n - 1) == 0  # the evidence on this action: n is a power of 2
@@ -87,18 +87,18 @@ class ModelBased(NamedTuple):
 
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
         if len(self.pi):
-            return draw_action(self.pi, s, self.table.choices[s], rng)
+            return draw_action(self.pi, s, self.table.action_counts[s], rng)
         return self.strategy.choose(self.table, s, episode, rng)
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         pass
 
 
-def build(brief: Brief) -> ModelBased:
+def build(brief: AgentSpec) -> ModelBased:
     policy, options = brief.options["policy"], brief.options
     if policy and not brief.has_model:
         raise InputError("model-based cannot follow a fixed policy here. Leave policy as none.")
-    pi = constant(np.zeros((0, 0)) if policy is None else brief.policy(policy))
+    pi = read_only(np.zeros((0, 0)) if policy is None else brief.policy(policy))
     strategy = new_strategy(options if policy is None else {**options, "explore": "greedy"})
     turn = np.zeros(1, np.int64)
     return ModelBased(new_table(brief), strategy, options["gamma"], new_model(brief), pi, turn)

@@ -16,15 +16,15 @@ import numpy as np
 
 from rlplay.agents.own_file import blaming, load_class
 from rlplay.agents.tabular import pair_name
-from rlplay.core.agent import Agent, Brief, Learner, Names, Readout, Scale
+from rlplay.core.agent import Agent, AgentSpec, Learner, Names, Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints, carry
 from rlplay.core.equation import Equation, worked
 from rlplay.core.errors import HaltError, InputError, printable, quote
-from rlplay.core.journal import Journal
 from rlplay.core.mdp import best_actions, best_values, legal
 from rlplay.core.options import Number, Option
 from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Choice, Step, Update, Why
+from rlplay.core.update_log import UpdateLog
 
 GIVEN = ("gamma", "max_steps")  # to a class that asks for them, from the level
 
@@ -57,7 +57,7 @@ def _look_up(table: Any, state: str, action: str) -> float:
 class Own(NamedTuple):
     mind: Mind
     n: Ints
-    choices: Ints
+    action_counts: Ints
 
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
         mind, actions = self.mind, list(self.mind.names.actions(s))
@@ -70,7 +70,7 @@ class Own(NamedTuple):
             f"Return one of: {', '.join(actions[:20])}."
         )
 
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
         mind, names = self.mind, self.mind.names
         state, action, q = names.name(t.s), names.actions(t.s)[t.a], getattr(mind.thing, "q", None)
         ahead = [] if t.done else list(names.actions(t.s2))
@@ -88,7 +88,7 @@ class Own(NamedTuple):
             mind.fault = error
             journal.raise_alarm()
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         pass
 
 
@@ -98,12 +98,12 @@ class OwnLearner(Learner):
     own: bool = True
     idle: str = "Give your agent an attribute q, and its updates will be shown."
 
-    def rebuild(self, agent: Any, brief: Brief) -> Agent:
+    def rebuild(self, agent: Any, brief: AgentSpec) -> Agent:
         mind = agent.mind
         for name in (*GIVEN, *(option.name for option in self.options)):
             if hasattr(mind.thing, name):
                 setattr(mind.thing, name, brief.options[name])
-        fresh = Own(replace(mind, names=brief.names), np.zeros_like(agent.n), brief.choices)
+        fresh = Own(replace(mind, names=brief.names), np.zeros_like(agent.n), brief.action_counts)
         carry(agent, fresh)
         return fresh
 
@@ -127,7 +127,7 @@ class OwnLearner(Learner):
         return restore
 
     def _table(self, agent: Any, attribute: str, states: Ints) -> Floats:
-        mind, can = agent.mind, legal(agent.choices[states], agent.n.shape[1])
+        mind, can = agent.mind, legal(agent.action_counts[states], agent.n.shape[1])
         numbers = np.where(can, agent.n[states] if attribute == "n" else 0.0, np.nan)
         if (table := _offered(mind.thing, attribute)) is None:
             return numbers
@@ -156,7 +156,7 @@ class OwnLearner(Learner):
         with suppress(Exception):  # the next step meets the same fault, and tells of it
             for i, state in enumerate(map(agent.mind.names.name, states.tolist())):
                 numbers[i] = v(state) if callable(v) else v.get(state, 0.0)
-        return np.where(agent.choices[states] > 0, numbers, 0.0)
+        return np.where(agent.action_counts[states] > 0, numbers, 0.0)
 
     def policy(self, agent: Any, states: Ints) -> Bools:
         has_q = _offered(agent.mind.thing, "q") is not None
@@ -188,12 +188,12 @@ class Exploiting(NamedTuple):
 
 def _option(name: str, default: float) -> Option:
     whole, sizes = isinstance(default, int), (0.1, 0.2, 0.5, 1, 2, 5, 10)
-    ladder = {type(default)(f"{(default or 1) * x:.{0 if whole else 6}f}") for x in sizes}
+    presets = {type(default)(f"{(default or 1) * x:.{0 if whole else 6}f}") for x in sizes}
     return Number(
         name,
         "An argument of your agent's __init__.",
         default,
-        tuple(sorted({0, *ladder})),
+        tuple(sorted({0, *presets})),
         whole=whole,
     )
 
@@ -207,14 +207,14 @@ def own_learner(name: str) -> OwnLearner:
     parameters = inspect.signature(kind).parameters
     defaults = {key: p.default for key, p in parameters.items() if type(p.default) in (int, float)}
 
-    def build(brief: Brief) -> Own:
+    def build(brief: AgentSpec) -> Own:
         dice = random.Random(brief.seed)
         given = {"seed": brief.seed, **brief.options}
         fresh = load_class(path, dice)
         with blaming(path, InputError):
             thing = fresh(**{key: given[key] for key in parameters if key in given})
-        n = np.zeros((len(brief.choices), brief.width), np.int64)
-        return Own(Mind(path, thing, dice, brief.names), n, brief.choices)
+        n = np.zeros((len(brief.action_counts), brief.width), np.int64)
+        return Own(Mind(path, thing, dice, brief.names), n, brief.action_counts)
 
     return OwnLearner(
         name=name,

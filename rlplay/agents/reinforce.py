@@ -20,35 +20,35 @@ from rlplay.agents.options import ALPHA, rate
 from rlplay.agents.strategy import Strategy, new_strategy
 from rlplay.agents.table import Table, new_table, nudged
 from rlplay.agents.tabular import WAITS_FOR_RETURN, possible
-from rlplay.core.agent import Brief, Names, Readout, Scale
+from rlplay.core.agent import AgentSpec, Names, Readout, Scale
 from rlplay.core.arrays import Floats, Ints
+from rlplay.core.compiling import compilable
 from rlplay.core.equation import Equation, worked
 from rlplay.core.errors import InputError
-from rlplay.core.journal import Journal
-from rlplay.core.kernel import kernel
 from rlplay.core.rng import Rng
 from rlplay.core.schedule import Schedule
 from rlplay.core.step import NONE, Choice, Step, Update
+from rlplay.core.update_log import UpdateLog
 
 MOST_NUMBERS = 20_000_000  # it holds the features of a whole episode
 BASELINE_RATE, SPREAD_RATE = 0.05, 0.002
 STATE, ACTION, ACTIONS = range(3)  # columns of `Reinforce.moves`
 
 
-@kernel
+@compilable
 def advantage(g: float, baseline: float, spread: float) -> float:
     """How much better the return was than expected, in units of the usual surprise."""
     return (g - baseline) / spread
 
 
-@kernel
+@compilable
 class Reinforce(NamedTuple):
     table: Table
     strategy: Strategy  # softmax, on the sums
     alpha: Schedule
     gamma: float
     linear: Linear  # θ
-    lasting: bool
+    has_stable_states: bool
     baseline: Linear  # V(s) is its mean over the actions
     variance: Floats  # a running mean of (G - V)², and the weight that it has gathered
     past: Linear  # θ again, with the features of each step of this episode
@@ -61,8 +61,8 @@ class Reinforce(NamedTuple):
         self.linear.fill(self.table, s)
         return self.strategy.choose(self.table, s, episode, rng)
 
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
-        i, actions = self.length[0], self.table.choices[t.s]
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
+        i, actions = self.length[0], self.table.action_counts[t.s]
         self.table.visit(t.s, t.a)
         self.linear.fill(self.table, t.s)
         self.moves[i, STATE], self.moves[i, ACTION], self.moves[i, ACTIONS] = t.s, t.a, actions
@@ -75,11 +75,11 @@ class Reinforce(NamedTuple):
         if t.done:
             self.review(0.0, episode, journal)
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         """The rest of the return is unseen, so V(s) stands in for it."""
-        self.review(mean_sum(self.baseline, s, self.table.choices[s]), episode, journal)
+        self.review(mean_sum(self.baseline, s, self.table.action_counts[s]), episode, journal)
 
-    def review(self, g: float, episode: int, journal: Journal) -> None:
+    def review(self, g: float, episode: int, journal: UpdateLog) -> None:
         past, moves = self.past, self.moves
         theta, alpha = self.linear.w, self.alpha.at(episode)
         critic = Linear(self.baseline.w, past.slot, past.value, past.on)
@@ -105,7 +105,7 @@ class Reinforce(NamedTuple):
         self.length[0] = 0
 
 
-@kernel
+@compilable
 def mean_sum(linear: Linear, s: int, actions: int) -> float:
     total = 0.0
     for a in range(actions):
@@ -113,9 +113,9 @@ def mean_sum(linear: Linear, s: int, actions: int) -> float:
     return total / actions
 
 
-def build(brief: Brief) -> Reinforce:
+def build(brief: AgentSpec) -> Reinforce:
     options, steps = brief.options, brief.options["max_steps"]
-    linear = new_linear(brief, "one-hot" if brief.lasting else None)
+    linear = new_linear(brief, "one-hot" if brief.has_stable_states else None)
     shape = (steps, *linear.slot.shape[1:])
     if math.prod(shape) > MOST_NUMBERS:
         most = MOST_NUMBERS // math.prod(shape[1:])
@@ -126,7 +126,7 @@ def build(brief: Brief) -> Reinforce:
         alpha=rate(options, ALPHA),
         gamma=options["gamma"],
         linear=linear,
-        lasting=brief.lasting,
+        has_stable_states=brief.has_stable_states,
         baseline=linear._replace(w=np.zeros_like(linear.w)),
         variance=np.zeros(2),
         past=linear._replace(slot=np.zeros(shape, np.int64), value=np.zeros(shape)),
@@ -147,7 +147,9 @@ class Reflex(Generalising):
 
         def v(states: Ints) -> Floats:
             sums = possible(agent.table, states, shares(agent.baseline, states).sum(axis=2))
-            return np.asarray(np.nansum(sums, axis=1) / np.maximum(agent.table.choices[states], 1))
+            return np.asarray(
+                np.nansum(sums, axis=1) / np.maximum(agent.table.action_counts[states], 1)
+            )
 
         return {
             "probabilities": Readout("π", "the chance of each action", Scale.SHARE, pi),

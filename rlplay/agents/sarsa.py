@@ -6,14 +6,14 @@ from rlplay.agents.strategy import Strategy
 from rlplay.agents.table import Table
 from rlplay.agents.tabular import Tabular, table_parts
 from rlplay.agents.waiting import WAITS, Waiting, cut_on_policy, learn_on_policy, new_waiting
-from rlplay.core.journal import Journal
-from rlplay.core.kernel import kernel
+from rlplay.core.compiling import compilable
 from rlplay.core.rng import Rng
 from rlplay.core.schedule import Schedule
 from rlplay.core.step import Choice, Step
+from rlplay.core.update_log import UpdateLog
 
 
-@kernel
+@compilable
 class Sarsa(NamedTuple):
     table: Table
     strategy: Strategy
@@ -21,7 +21,7 @@ class Sarsa(NamedTuple):
     gamma: float
     waiting: Waiting
 
-    def back_up(self, t: Step, a2: int, journal: Journal) -> None:
+    def back_up(self, t: Step, a2: int, journal: UpdateLog) -> None:
         alpha = self.alpha.at(self.table.n[t.s, t.a])
         future = 0.0 if t.done else self.table.q[t.s2, a2]
         journal.record(self.table.update(t, alpha, self.gamma, future, a2))
@@ -29,10 +29,10 @@ class Sarsa(NamedTuple):
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
         return self.strategy.choose(self.table, s, episode, rng)
 
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
         learn_on_policy(self, t, journal)
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         cut_on_policy(self, s, episode, journal, rng)
 
 

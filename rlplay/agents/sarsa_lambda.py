@@ -10,15 +10,15 @@ from rlplay.agents.strategy import Strategy
 from rlplay.agents.table import Table, nudged
 from rlplay.agents.tabular import Tabular, explain_nudge, pair_name, rows, table_parts
 from rlplay.agents.waiting import WAITS, Waiting, cut_on_policy, learn_on_policy, new_waiting
-from rlplay.core.agent import Brief, Names, Readout, Scale
+from rlplay.core.agent import AgentSpec, Names, Readout, Scale
 from rlplay.core.arrays import Floats, Ints
+from rlplay.core.compiling import compilable
 from rlplay.core.equation import Equation
-from rlplay.core.journal import Journal
-from rlplay.core.kernel import kernel
 from rlplay.core.options import Number
 from rlplay.core.rng import Rng
 from rlplay.core.schedule import Schedule
 from rlplay.core.step import NONE, Choice, Step, Update
+from rlplay.core.update_log import UpdateLog
 
 LAMBDA = Number(
     "lambda",
@@ -33,7 +33,7 @@ FADED = 1e-6  # a trace this faint is dropped, so that a step's work stays small
 BY_TRACE = 1  # the rule of an update to an earlier action: r is δ, and future is its trace
 
 
-@kernel
+@compilable
 class SarsaLambda(NamedTuple):
     table: Table
     strategy: Strategy
@@ -45,7 +45,7 @@ class SarsaLambda(NamedTuple):
     traced: Ints  # the (s, a) that have a trace
     size: Ints  # how many do
 
-    def back_up(self, t: Step, a2: int, journal: Journal) -> None:
+    def back_up(self, t: Step, a2: int, journal: UpdateLog) -> None:
         q, n = self.table.q, self.table.n
         future = 0.0 if t.done else q[t.s2, a2]
         delta = t.r + self.gamma * future - q[t.s, t.a]
@@ -73,18 +73,18 @@ class SarsaLambda(NamedTuple):
             self.e[self.traced[i, 0], self.traced[i, 1]] = 0.0
         self.size[0] = 0
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         cut_on_policy(self, s, episode, journal, rng)
         self.drop_traces()
 
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
         return self.strategy.choose(self.table, s, episode, rng)
 
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
         learn_on_policy(self, t, journal)
 
 
-def build(brief: Brief) -> SarsaLambda:
+def build(brief: AgentSpec) -> SarsaLambda:
     table, strategy, alpha, gamma = table_parts(brief)
     traces = np.zeros_like(table.q), np.zeros((table.q.size, 2), np.int64), np.zeros(1, np.int64)
     fade = gamma * brief.options["lambda"]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rlplay.agents.options import BONUS_WITH_EPSILON, EPSILON, STRATEGIES, for_ever, rate
 from rlplay.agents.table import USUAL, Table, larger
-from rlplay.core.kernel import kernel
+from rlplay.core.compiling import compilable
 from rlplay.core.mdp import TIE
 from rlplay.core.options import Values
 from rlplay.core.rng import Rng
@@ -15,13 +15,13 @@ from rlplay.core.step import Choice, Why
 GREEDY, EPSILON_GREEDY, SOFTMAX, BONUS, UCB = range(len(STRATEGIES))
 
 
-@kernel
+@compilable
 def tie_line(top: float) -> float:
     """Scores from here up count as equal to the top one."""
     return top * (1 - TIE if top > 0 else 1 + TIE)
 
 
-@kernel
+@compilable
 class Strategy(NamedTuple):
     kind: int
     epsilon: Schedule
@@ -43,7 +43,7 @@ class Strategy(NamedTuple):
         """UCB's t. The other strategies do not need it."""
         t = 0
         if self.kind == UCB:
-            for a in range(table.choices[s]):
+            for a in range(table.action_counts[s]):
                 t += table.n[s, a]
         return t
 
@@ -62,11 +62,11 @@ class Strategy(NamedTuple):
         return leader, top, second
 
     def best_score(self, table: Table, s: int, t: int) -> float:
-        return self.leader(table, s, t, table.choices[s])[1]
+        return self.leader(table, s, t, table.action_counts[s])[1]
 
     def ties(self, table: Table, s: int, t: int, top: float) -> int:
         count = 0
-        for a in range(table.choices[s]):
+        for a in range(table.action_counts[s]):
             count += self.score(table, s, a, t) >= tie_line(top)
         return count
 
@@ -76,34 +76,34 @@ class Strategy(NamedTuple):
         top = self.best_score(table, s, t)
         if self.kind == SOFTMAX:
             total = 0.0
-            for other in range(table.choices[s]):
+            for other in range(table.action_counts[s]):
                 total += math.exp((table.q[s, other] - top) / self.temperature)
             return math.exp((table.q[s, a] - top) / self.temperature) / total
         ties = self.ties(table, s, t, top)
         greedy = 1 / ties if self.score(table, s, a, t) >= tie_line(top) else 0.0
         epsilon = self.epsilon.at(episode) if self.uses_epsilon else 0.0
-        actions: int = table.choices[s]
+        actions: int = table.action_counts[s]
         return epsilon / actions + (1 - epsilon) * greedy
 
     def choose(self, table: Table, s: int, episode: int, rng: Rng) -> Choice:
         if self.uses_epsilon:
             epsilon = self.epsilon.at(episode)
             if rng.random() < epsilon:
-                a = rng.below(table.choices[s])
+                a = rng.below(table.action_counts[s])
                 return Choice(a, Why.RANDOM, table.q[s, a], epsilon)
         elif self.kind == SOFTMAX:
             u, a, chance = rng.random(), -1, 0.0
-            while u >= 0 and a < table.choices[s] - 1:
+            while u >= 0 and a < table.action_counts[s] - 1:
                 a += 1
                 chance = self.chance(table, s, a, episode)
                 u -= chance
             return Choice(a, Why.SOFTMAX, table.q[s, a], chance)
 
         t = self.visits(table, s)
-        if self.kind < BONUS and table.choices[s] == USUAL:
+        if self.kind < BONUS and table.action_counts[s] == USUAL:
             a, top, second = self.leader(table, s, t, USUAL)
         else:
-            a, top, second = self.leader(table, s, t, table.choices[s])
+            a, top, second = self.leader(table, s, t, table.action_counts[s])
         ties = 1
         if second >= tie_line(top):
             ties = self.ties(table, s, t, top)

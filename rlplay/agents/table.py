@@ -4,36 +4,36 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlplay.core.agent import Brief
+from rlplay.core.agent import AgentSpec
 from rlplay.core.arrays import Floats, Ints
-from rlplay.core.kernel import kernel
+from rlplay.core.compiling import compilable
 from rlplay.core.step import NONE, Step, Update
 
 # Most states have this many actions, and a loop of known length is compiled without branches.
 USUAL = 4
 
 
-@kernel
+@compilable
 def blend(old: float, alpha: float, r: float, gamma: float, future: float) -> float:
     return (1 - alpha) * old + alpha * (r + gamma * future)
 
 
-@kernel
+@compilable
 def nudged(old: float, alpha: float, delta: float, share: float) -> float:
     return old + alpha * delta * share
 
 
-@kernel
+@compilable
 def larger(x: float, y: float) -> float:
     """`max` without its care for NaN: one machine instruction."""
     return y if y > x else x
 
 
-@kernel
+@compilable
 class Table(NamedTuple):
     q: Floats
     n: Ints
-    choices: Ints  # s has the actions 0 to choices[s] - 1; no other enters a max or a choice
+    action_counts: Ints  # s has the actions 0 to choices[s] - 1; no other enters a max or a choice
 
     def best_of(self, s: int, actions: int) -> float:
         value: float = self.q[s, 0]
@@ -43,7 +43,7 @@ class Table(NamedTuple):
 
     def best(self, s: int) -> float:
         """max Q(s,·)"""
-        actions = self.choices[s]
+        actions = self.action_counts[s]
         return self.best_of(s, USUAL) if actions == USUAL else self.best_of(s, actions)
 
     def visit(self, s: int, a: int) -> int:
@@ -62,7 +62,7 @@ class Table(NamedTuple):
         return Update(t.s, t.a, s2, a2, old, alpha, t.r, gamma, future, new, rule)
 
 
-def new_table(brief: Brief) -> Table:
-    shape = (len(brief.choices), brief.width)
+def new_table(brief: AgentSpec) -> Table:
+    shape = (len(brief.action_counts), brief.width)
     q = np.full(shape, brief.options.get("initial_q", 0.0))
-    return Table(q, np.zeros(shape, np.int64), brief.choices)
+    return Table(q, np.zeros(shape, np.int64), brief.action_counts)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rlplay.agents.options import ALPHA, EXPLORING, INITIAL_Q, rate
 from rlplay.agents.strategy import BONUS, GREEDY, UCB, Strategy, new_strategy
 from rlplay.agents.table import Table, blend, new_table, nudged
-from rlplay.core.agent import Agent, Brief, Learner, Names, Readout, Scale
+from rlplay.core.agent import Agent, AgentSpec, Learner, Names, Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.equation import Equation, worked
 from rlplay.core.mdp import best_actions, best_values, legal
@@ -28,7 +28,7 @@ def tables(agent: Any) -> list[Table]:
 
 def possible(table: Table, states: Ints, numbers: NDArray[Any]) -> Floats:
     """With NaN for the actions that a state lacks, as a `Readout` gives them."""
-    return np.where(legal(table.choices[states], numbers.shape[1]), numbers, np.nan)
+    return np.where(legal(table.action_counts[states], numbers.shape[1]), numbers, np.nan)
 
 
 def rows(table: Table, array: NDArray[Any], states: Ints) -> Floats:
@@ -82,7 +82,7 @@ class Tabular(Learner):
     future: str = "max Q({s2},·)"  # what the rule takes the next state to be worth
     options: tuple[Option, ...] = (ALPHA, INITIAL_Q, *EXPLORING)
 
-    def rebuild(self, agent: Any, brief: Brief) -> Agent:
+    def rebuild(self, agent: Any, brief: AgentSpec) -> Agent:
         fresh: Any = super().rebuild(agent, brief)
         if INITIAL_Q in self.options:
             for table in tables(fresh):
@@ -110,8 +110,10 @@ class Tabular(Learner):
 
     def chances(self, agent: Any, s: int, episode: int) -> Floats:
         here = np.array([s])
-        row = Table(self.q(agent, here), agent.table.n[here], agent.table.choices[here])
-        return np.array([agent.strategy.chance(row, 0, a, episode) for a in range(row.choices[0])])
+        row = Table(self.q(agent, here), agent.table.n[here], agent.table.action_counts[here])
+        return np.array(
+            [agent.strategy.chance(row, 0, a, episode) for a in range(row.action_counts[0])]
+        )
 
     def exploiting(self, agent: Any) -> Any:
         if not hasattr(agent, "strategy"):
@@ -122,7 +124,7 @@ class Tabular(Learner):
         return explain_blend(update, names, "Q", self.future)
 
 
-def table_parts(brief: Brief) -> tuple[Table, Strategy, Schedule, float]:
+def table_parts(brief: AgentSpec) -> tuple[Table, Strategy, Schedule, float]:
     """The first four fields of most tabular agents: table, strategy, α and γ."""
     options = brief.options
     return new_table(brief), new_strategy(options), rate(options, ALPHA), options["gamma"]

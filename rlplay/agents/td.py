@@ -10,16 +10,16 @@ from rlplay.agents.table import Table, blend
 from rlplay.agents.tabular import explain_blend
 from rlplay.core.agent import Names
 from rlplay.core.arrays import Floats, Ints
+from rlplay.core.compiling import compilable
 from rlplay.core.equation import Equation
-from rlplay.core.journal import Journal
-from rlplay.core.kernel import kernel
 from rlplay.core.options import POLICY
 from rlplay.core.rng import Rng
 from rlplay.core.schedule import Schedule
 from rlplay.core.step import NONE, Choice, Step, Update
+from rlplay.core.update_log import UpdateLog
 
 
-@kernel
+@compilable
 class TemporalDifference(NamedTuple):
     table: Table
     pi: Floats
@@ -28,7 +28,7 @@ class TemporalDifference(NamedTuple):
     alpha: Schedule
     n: Ints  # visits to each state
 
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
         self.table.visit(t.s, t.a)
         self.n[t.s] += 1
         old, alpha = self.v[t.s], self.alpha.at(self.n[t.s])
@@ -37,9 +37,9 @@ class TemporalDifference(NamedTuple):
         journal.record(Update(t.s, 0, s2, NONE, old, alpha, t.r, self.gamma, future, new, 0))
 
     def act(self, s: int, episode: int, rng: Rng) -> Choice:
-        return draw_action(self.pi, s, self.table.choices[s], rng)
+        return draw_action(self.pi, s, self.table.action_counts[s], rng)
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         pass
 
 
@@ -55,7 +55,9 @@ LEARNER = Blending(
     "next state. V alone gives no policy without T and R, which is why others learn Q.",
     rule=__doc__,
     build=lambda brief: TemporalDifference(
-        *passive_parts(brief), rate(brief.options, ALPHA), np.zeros(len(brief.choices), np.int64)
+        *passive_parts(brief),
+        rate(brief.options, ALPHA),
+        np.zeros(len(brief.action_counts), np.int64),
     ),
     options=(POLICY, ALPHA),
 )

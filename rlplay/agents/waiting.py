@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlplay.core.arrays import Floats, Ints
-from rlplay.core.journal import Journal
-from rlplay.core.kernel import kernel
+from rlplay.core.compiling import compilable
 from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Step
+from rlplay.core.update_log import UpdateLog
 
 WAITS = "The update for this step waits for the next action, a'."
 
 
-@kernel
+@compilable
 class Waiting(NamedTuple):
     move: Ints  # s, a and s', or NONE
     reward: Floats
@@ -35,8 +35,8 @@ def new_waiting() -> Waiting:
     return Waiting(np.full(3, NONE), np.zeros(1))
 
 
-@kernel
-def learn_on_policy(agent: Any, t: Step, journal: Journal) -> None:
+@compilable
+def learn_on_policy(agent: Any, t: Step, journal: UpdateLog) -> None:
     """`learn`, for an agent with `waiting` and `back_up(step, next action, journal)`."""
     if agent.waiting.holds():
         agent.back_up(agent.waiting.release(), t.a, journal)
@@ -47,8 +47,8 @@ def learn_on_policy(agent: Any, t: Step, journal: Journal) -> None:
         agent.waiting.hold(t)
 
 
-@kernel
-def cut_on_policy(agent: Any, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+@compilable
+def cut_on_policy(agent: Any, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
     """No next action will be taken, so use the one that it would have chosen."""
     if agent.waiting.holds():
         agent.back_up(agent.waiting.release(), agent.act(s, episode, rng).a, journal)

@@ -6,7 +6,7 @@ import os
 
 import click
 
-from rlplay.cli.failures import PlainSpoken, prepare_streams
+from rlplay.cli.failures import ErrorReportingGroup, prepare_streams
 from rlplay.core.errors import InputError, unknown
 
 COMMANDS = {
@@ -28,7 +28,7 @@ COMMANDS = {
 }
 
 
-class Commands(PlainSpoken):
+class Commands(ErrorReportingGroup):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

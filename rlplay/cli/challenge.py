@@ -4,25 +4,25 @@ from functools import partial
 
 import click
 
-from rlplay.cli.flags import look_flags, seed_flag
+from rlplay.cli.flags import seed_flag, theme_flags
 from rlplay.cli.play import show
-from rlplay.course.challenges.challenge import find_offer
-from rlplay.course.desk import Desk
+from rlplay.course.challenges.challenge import find_challenge
+from rlplay.course.student import Student
 from rlplay.lab.session import start
-from rlplay.tui.look import Look
+from rlplay.tui.theme import Theme
 
 
 @click.command("challenge")
 @click.argument("level", required=False)
 @seed_flag
-@look_flags
-def challenge_command(level: str | None, seed: int | None, look: Look) -> None:
+@theme_flags
+def challenge_command(level: str | None, seed: int | None, theme: Theme) -> None:
     """Play a world blind, as a learner must, and see how your total compares.
 
     LEVEL is a challenge's name or number (see: rlplay list challenges), or any level. With no
     LEVEL, choose from the ladder.
     """
-    desk = Desk(offer=None if level is None else find_offer(level), seed=seed)
-    from rlplay.tui.screens.ladder import Ladder
+    student = Student(offer=None if level is None else find_challenge(level), seed=seed)
+    from rlplay.tui.screens.challenge_list import ChallengeList
 
-    show(start("book", None, seed), look, partial(Ladder, begin=True), desk=desk)
+    show(start("book", None, seed), theme, partial(ChallengeList, begin=True), student=student)

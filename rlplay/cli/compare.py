@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from rlplay.cli import flags
-from rlplay.cli.attend import attend, leave
+from rlplay.cli.long_jobs import leave, run_with_progress
 from rlplay.cli.output import Printer, note_if_cut_off, plot_width, print_json
 from rlplay.core import progress
 from rlplay.core.errors import InputError, printable, quote
@@ -24,7 +24,7 @@ from rlplay.experiments.measures import MEASURES
 from rlplay.lab.catalogue import load
 from rlplay.lab.files import check_writable, may_replace
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
-from rlplay.tui.look import Look
+from rlplay.tui.theme import Theme
 
 PLOT_HEIGHT, WIDEST_PLOT = 17, 118
 MOST_DESCRIBED = 8  # agents; the JSON has the options of all
@@ -72,8 +72,8 @@ def _report(done: int, total: int) -> None:
 
 def _print_plot(out: Printer, found: Comparison) -> None:
     from rlplay.tui.canvas import Canvas
-    from rlplay.tui.look import DEPTHS
     from rlplay.tui.panels.bands import Series, paint_bands
+    from rlplay.tui.theme import DEPTHS
 
     series = [Series(result.agent, result.band(found.measure)) for result in found.agents]
     if not any(one.band for one in series):
@@ -83,11 +83,11 @@ def _print_plot(out: Printer, found: Comparison) -> None:
             out.say("\nNothing to plot: some seeds finished no episode. Give them more steps.")
         return
     width = plot_width(WIDEST_PLOT)
-    canvas = Canvas(width, PLOT_HEIGHT + min(26, len(series)) // 3, out.look)
+    canvas = Canvas(width, PLOT_HEIGHT + min(26, len(series)) // 3, out.theme)
     best = found.best_return if found.measure == "return" else None
     paint_bands(canvas, series, found.unit, best)
     out.say(f"\n{MEASURES[found.measure]}: mean and 95% band, smoothed", bold=True)
-    colours = DEPTHS.get(out.look.depth)
+    colours = DEPTHS.get(out.theme.depth)
     for y in range(canvas.height):
         spans = canvas.segments(y)
         line = "".join(s.render(text, color_system=colours) if s else text for text, s, _ in spans)
@@ -146,7 +146,7 @@ def _print_report(out: Printer, found: Comparison, length: str) -> None:
 @click.option("--workers", type=click.IntRange(1, 1024), metavar="N", help="Default: every core.")
 @flags.json_flag
 @flags.seed_flag
-@flags.look_flags
+@flags.theme_flags
 @flags.option_flags((*LEVEL_OPTIONS, *LEARNER_OPTIONS))
 def compare_command(
     level: str,
@@ -156,7 +156,7 @@ def compare_command(
     plot: str | None,
     overwrite: bool,
     as_json: bool,
-    look: Look,
+    theme: Theme,
     **options: Any,
 ) -> None:
     """Run each AGENT on LEVEL from many seeds, and compare how they learn.
@@ -168,8 +168,10 @@ def compare_command(
     cancel = threading.Event()
     options |= {"sweep": _read_sweeps(sweep), "progress": _report, "cancel": cancel}
     with redirect_stdout(sys.stderr):  # an agent may print
-        loaded = attend(partial(load, level, options["seed"]), look.ascii)
-        found = attend(partial(compare, loaded, agents, **flags.given(options)), look.ascii, cancel)
+        loaded = run_with_progress(partial(load, level, options["seed"]), theme.ascii)
+        found = run_with_progress(
+            partial(compare, loaded, agents, **flags.given(options)), theme.ascii, cancel
+        )
     finished = sum(result.seeds for result in found.agents)
     try:
         if csv and finished:
@@ -183,9 +185,9 @@ def compare_command(
             length = plural(
                 options["steps"] or options["episodes"] or loaded.episodes, found.unit[:-1]
             )
-            _print_report(Printer(look), found, length)
+            _print_report(Printer(theme), found, length)
     if found.complete:
-        note_if_cut_off(loaded, look.ascii)
+        note_if_cut_off(loaded, theme.ascii)
     else:
         total = plural(found.seeds * len(found.agents), "run")
         leave(f"Stopped early, with {finished:,} of {total} finished.")

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from rlplay.cli.flags import given, look_flags, option_flags, seed_flag
+from rlplay.cli.flags import given, option_flags, seed_flag, theme_flags
 from rlplay.cli.play import show
 from rlplay.core.errors import InputError, printable
 from rlplay.editor.draft import MAZE_SHAPE, OPTIONS, Draft, blank, draft_of, read_size
@@ -15,7 +15,7 @@ from rlplay.lab.catalogue import load
 from rlplay.lab.level import Level
 from rlplay.lab.session import start
 from rlplay.lab.settings import read_level_options, read_seed
-from rlplay.tui.look import Look
+from rlplay.tui.theme import Theme
 
 
 @click.command("edit")
@@ -23,10 +23,10 @@ from rlplay.tui.look import Look
 @click.option("--maze", is_flag=True, help="Carve a maze, from the seed.")
 @click.option("--size", metavar="COLUMNSxROWS", help="The grid's size, such as 21x11.")
 @seed_flag
-@look_flags
+@theme_flags
 @option_flags(OPTIONS)
 def edit_command(
-    level: str | None, maze: bool, size: str | None, seed: int | None, look: Look, **flags: Any
+    level: str | None, maze: bool, size: str | None, seed: int | None, theme: Theme, **flags: Any
 ) -> None:
     """Paint a level, while its optimal policy redraws.
 
@@ -51,7 +51,7 @@ def edit_command(
         session = start(played, "q-learning", seed)
     from rlplay.tui.screens.editor import Editor
 
-    show(session, look, partial(Editor, session=session, editing=editing))
+    show(session, theme, partial(Editor, session=session, editing=editing))
 
 
 def _grid(level: Level) -> Draft:

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import click
 
-from rlplay.cli.attend import INTERRUPTED
+from rlplay.cli.long_jobs import INTERRUPTED
 from rlplay.core.errors import InputError, printable
 
 FAILED, BAD_INPUT = 1, 2
@@ -65,7 +65,7 @@ def _flag_meant(error: click.UsageError) -> str | None:
     return next((meant[flag] for param in params for flag in param.opts if flag in meant), None)
 
 
-class PlainSpoken(click.Group):
+class ErrorReportingGroup(click.Group):
     """Click itself reports a bad flag, and ends quietly on a closed pipe."""
 
     def main(self, *args: Any, **kwargs: Any) -> Any:

@@ -15,7 +15,7 @@ from rlplay.core.numbers import DOUBTFUL_POINT, read_number
 from rlplay.core.options import Option
 from rlplay.lab.settings import OPTIONS, read_count
 from rlplay.lab.user_argument import UserArgument
-from rlplay.tui.look import DEPTHS, Look, make_look
+from rlplay.tui.theme import DEPTHS, Theme, make_theme
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -61,7 +61,7 @@ def option_flags(shown: Iterable[Option] = OPTIONS) -> Callable[[F], F]:
             command = click.option(
                 f"--{option.name.replace('_', '-')}",
                 option.name,
-                metavar="|".join(map(option.show, option.ladder)) if words else "X",
+                metavar="|".join(map(option.show, option.presets)) if words else "X",
                 help=option.about,
                 hidden=option.name not in names,
             )(command)
@@ -80,24 +80,24 @@ def typed_flags() -> set[str]:
     return {name for name in context.params if source(name) != ParameterSource.DEFAULT}
 
 
-def _detect_look(ascii: bool, color: str | None) -> Look:
+def _detect_theme(ascii: bool, color: str | None) -> Theme:
     from rich.console import Console
 
     console = Console(file=sys.stdout)
     reported = {"truecolor": "true", "256": "256", "standard": "16", "windows": "16"}
     system = "" if os.environ.get("NO_COLOR") else console.color_system or ""
-    return make_look(color or reported.get(system, "none"), ascii or console.options.ascii_only)
+    return make_theme(color or reported.get(system, "none"), ascii or console.options.ascii_only)
 
 
-def look_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """--ascii and --color, which reach the command as one `look`."""
+def theme_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """--ascii and --color, which reach the command as one `theme`."""
 
     @click.option("--ascii", is_flag=True, help="Draw with ASCII only.")
     @click.option(
         "--color", type=click.Choice(list(DEPTHS)), help="Override the terminal's colour depth."
     )
     @functools.wraps(command)
-    def with_look(ascii: bool, color: str | None, **others: Any) -> None:
-        command(look=_detect_look(ascii, color), **others)
+    def with_theme(ascii: bool, color: str | None, **others: Any) -> None:
+        command(theme=_detect_theme(ascii, color), **others)
 
-    return with_look
+    return with_theme

@@ -10,17 +10,17 @@ import click
 from rlplay.agents import LEARNERS
 from rlplay.agents.options import ALPHA
 from rlplay.cli import flags
-from rlplay.cli.attend import attend
+from rlplay.cli.long_jobs import run_with_progress
 from rlplay.cli.output import MOST_ROWS, Printer, print_json
 from rlplay.core.agent import Learner
 from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.numbers import plural, short
 from rlplay.core.options import Values, describe
-from rlplay.logs.episodes import LOG_LEARNERS, Problem, keeps_q, log_options, settle_for_log
+from rlplay.logs.episodes import LOG_LEARNERS, Homework, keeps_q, log_options, settle_for_log
 from rlplay.logs.learned import Learned
 from rlplay.logs.log_file import open_log
 from rlplay.planning.undiscounted import NoOptimumError
-from rlplay.tui.look import Look
+from rlplay.tui.theme import Theme
 
 USUAL = ("direct", "td", "model-based", "q-learning", "sarsa")
 MOST_LISTED = 8
@@ -70,7 +70,7 @@ def _print_working(out: Printer, learned: Learned) -> None:
         out.say(f"  {', '.join(names)}, {short(reward)}")
         for update in step.updates:
             out.say(f"      {update.name} ← {update.rule}")
-            indent = " " * len(out.look.spell(update.name))
+            indent = " " * len(out.theme.spell(update.name))
             out.say(f"      {indent} = {update.working} = {update.result}")
     if learned.sums:
         out.say("\nThe solved model satisfies Q(s,a) = Σ T̂·(R̂ + γ·V(s')):", bold=True)
@@ -174,7 +174,7 @@ def _print_answers(out: Printer, answers: list[Learned], explain: bool) -> None:
 @click.option("--explain", is_flag=True, help="Print every update.")
 @flags.json_flag
 @flags.seed_flag
-@flags.look_flags
+@flags.theme_flags
 @flags.option_flags(OPTIONS)
 def learn_command(
     log: str,
@@ -184,7 +184,7 @@ def learn_command(
     explain: bool,
     as_json: bool,
     seed: int | None,
-    look: Look,
+    theme: Theme,
     **options: Any,
 ) -> None:
     """Learn from the episodes in LOG: one transition a line, as `state, action, next, reward`.
@@ -195,7 +195,7 @@ def learn_command(
     offered = printable(actions).replace(",", " ").split()
 
     def work() -> tuple[list[Learned], list[str]]:
-        problem, answers, notes = Problem(open_log(log), presets, offered), [], []
+        problem, answers, notes = Homework(open_log(log), presets, offered), [], []
         for learner, settled in learners:
             if not agent and problem.log.is_bandit and learner.name != "q-learning":
                 continue
@@ -210,7 +210,7 @@ def learn_command(
                 notes.append(f"{learner.name} has no answer. {error}")
         return answers, notes
 
-    answers, notes = attend(work, look.ascii)
+    answers, notes = run_with_progress(work, theme.ascii)
     for note in notes:
         click.echo(note, err=True)
     if as_json:
@@ -218,7 +218,7 @@ def learn_command(
         print_json(reports[0] if agent else {"input": reports[0]["input"], "agents": reports})
         return
 
-    out = Printer(look)
+    out = Printer(theme)
     _print_answers(out, answers, explain)
     if any(answer.options.get("alpha") == ALPHA.default for answer in answers):
         out.say(f"α shrinks as {ALPHA.default}, for n samples. For a fixed one, add: --alpha 0.5")

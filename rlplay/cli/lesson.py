@@ -4,14 +4,14 @@ from functools import partial
 
 import click
 
-from rlplay.cli.flags import look_flags
+from rlplay.cli.flags import theme_flags
 from rlplay.cli.play import show
 from rlplay.core.errors import InputError, printable, within
 from rlplay.core.numbers import plural
-from rlplay.course.desk import Desk
 from rlplay.course.lessons.lesson import Lesson, built_in_lessons, find_lesson
+from rlplay.course.student import Student
 from rlplay.lab.session import start
-from rlplay.tui.look import Look
+from rlplay.tui.theme import Theme
 
 
 def _check(lessons: list[Lesson]) -> None:
@@ -34,8 +34,8 @@ def _check(lessons: list[Lesson]) -> None:
 @click.command("lesson")
 @click.argument("name", required=False)
 @click.option("--check", is_flag=True, help="Play it with no screen, and test its claims.")
-@look_flags
-def lesson_command(name: str | None, check: bool, look: Look) -> None:
+@theme_flags
+def lesson_command(name: str | None, check: bool, theme: Theme) -> None:
     """Take the course. Your progress is remembered.
 
     NAME is a lesson's name or number (see: rlplay list lessons), or a lesson file of your own.
@@ -45,6 +45,6 @@ def lesson_command(name: str | None, check: bool, look: Look) -> None:
     if check:
         _check([lesson] if lesson else built_in_lessons())
         return
-    from rlplay.tui.screens.syllabus import Syllabus
+    from rlplay.tui.screens.lesson_list import LessonList
 
-    show(start("book", None, None), look, partial(Syllabus, begin=True), desk=Desk(lesson))
+    show(start("book", None, None), theme, partial(LessonList, begin=True), student=Student(lesson))

@@ -9,11 +9,11 @@ import click
 from rlplay.agents import LEARNERS
 from rlplay.cli import flags
 from rlplay.cli.output import Printer, print_json
-from rlplay.course.challenges.ladder import LADDER
+from rlplay.course.challenges.built_in import CHALLENGES
 from rlplay.course.lessons.lesson import built_in_lessons
 from rlplay.lab.catalogue import built_in, built_in_names
 from rlplay.planning.planners import PLANNERS
-from rlplay.tui.look import Look
+from rlplay.tui.theme import Theme
 
 KINDS = ("levels", "agents", "planners", "lessons", "challenges")
 INDENT = 21
@@ -27,7 +27,7 @@ def _entries(kind: str) -> list[dict[str, Any]]:
             for x in levels
         ]
     if kind in ("lessons", "challenges"):
-        course = built_in_lessons() if kind == "lessons" else LADDER
+        course = built_in_lessons() if kind == "lessons" else CHALLENGES
         return [{"name": x.name, "title": x.title, "about": x.about} for x in course]
     agents = LEARNERS.values() if kind == "agents" else PLANNERS.values()
     return [
@@ -44,14 +44,14 @@ def _entries(kind: str) -> list[dict[str, Any]]:
 @click.command("list")
 @click.argument("kind", type=click.Choice(KINDS, case_sensitive=False), required=False)
 @flags.json_flag
-@flags.look_flags
-def list_command(kind: str | None, as_json: bool, look: Look) -> None:
+@flags.theme_flags
+def list_command(kind: str | None, as_json: bool, theme: Theme) -> None:
     """List what is built in."""
     lists = {name: _entries(name) for name in ([kind] if kind else KINDS)}
     if as_json:
         print_json([{**entry, "kind": name[:-1]} for name in lists for entry in lists[name]])
         return
-    out = Printer(look)
+    out = Printer(theme)
     width = min(110, max(60, shutil.get_terminal_size().columns))
     for name, entries in lists.items():
         out.say(name.capitalize(), bold=True)

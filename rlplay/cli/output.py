@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import click
 import msgspec
 
-from rlplay.cli.attend import attend
+from rlplay.cli.long_jobs import run_with_progress
 from rlplay.core import progress
 from rlplay.core.arrays import Bools, Floats
 from rlplay.core.board import Board, Cell
@@ -16,7 +16,7 @@ from rlplay.core.world import World, arrow_text
 from rlplay.lab.by_state import BLOCK, ByState
 from rlplay.lab.catalogue import built_in_names
 from rlplay.lab.level import Level
-from rlplay.tui.look import Look
+from rlplay.tui.theme import Theme
 from rlplay.worlds.cells import column_name
 from rlplay.worlds.grid import Grid
 
@@ -59,7 +59,7 @@ def print_json(value: object, ascii: bool = True) -> None:
     if sys.stdout.isatty():  # a line of progress would garble it
         write()
     else:
-        attend(write, ascii)
+        run_with_progress(write, ascii)
 
 
 def plot_width(widest: int) -> int:
@@ -67,12 +67,12 @@ def plot_width(widest: int) -> int:
 
 
 class Printer:
-    def __init__(self, look: Look) -> None:
-        self.look = look
+    def __init__(self, theme: Theme) -> None:
+        self.theme = theme
 
     def say(self, text: str = "", bold: bool = False) -> None:
-        text = self.look.spell(text)
-        click.echo(click.style(text, bold=True) if bold else text, color=self.look.depth != "none")
+        text = self.theme.spell(text)
+        click.echo(click.style(text, bold=True) if bold else text, color=self.theme.depth != "none")
 
     def reading(self, level: Level) -> None:
         """How a user's file was read."""
@@ -83,7 +83,7 @@ class Printer:
         """The first row is the head, and the first `left` columns are text."""
         from rich.cells import cell_len
 
-        cells = [[self.look.spell(cell) for cell in row] for row in rows]
+        cells = [[self.theme.spell(cell) for cell in row] for row in rows]
         widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
         for y, row in enumerate(cells):
             padded = []
@@ -175,5 +175,5 @@ class Printer:
 
 def note_if_cut_off(level: Level, ascii: bool) -> None:
     """On stderr, for where stdout has no place for it."""
-    if remark := attend(lambda: level.cut_off, ascii):
+    if remark := run_with_progress(lambda: level.cut_off, ascii):
         click.echo(remark, err=True)

@@ -8,15 +8,15 @@ from typing import Any
 
 import click
 
-from rlplay.cli.attend import attend
-from rlplay.cli.flags import COUNT, agent_flag, given, look_flags, option_flags, seed_flag
+from rlplay.cli.flags import COUNT, agent_flag, given, option_flags, seed_flag, theme_flags
+from rlplay.cli.long_jobs import run_with_progress
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_number
 from rlplay.lab.plan import Plan
 from rlplay.lab.session import Session, start
 from rlplay.lab.user_argument import UserArgument
-from rlplay.tui.look import Look
 from rlplay.tui.pacer import AUTO
+from rlplay.tui.theme import Theme
 
 NAMED_SPEEDS = {"auto": AUTO, "max": math.inf}
 
@@ -40,7 +40,7 @@ def has_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def show(session: Session, look: Look, over: Any = None, **how: Any) -> None:
+def show(session: Session, theme: Theme, over: Any = None, **how: Any) -> None:
     """Open the app. `over` and `how` are as `RlplayApp` takes them."""
     if not has_terminal():
         raise InputError(
@@ -48,7 +48,7 @@ def show(session: Session, look: Look, over: Any = None, **how: Any) -> None:
         )
     from rlplay.tui.app import RlplayApp
 
-    app = RlplayApp(session, look, over=over, **how)
+    app = RlplayApp(session, theme, over=over, **how)
     app.run_to_the_end(app.keep_work)
 
 
@@ -57,7 +57,7 @@ LEVEL_HELP = "\n\nLEVEL is a built-in name, a file, or gym:ID. Default: book."
 
 def _playground_flags(command: Callable[..., None]) -> Callable[..., None]:
     level = click.argument("level", default="book")
-    for flag in (option_flags(), look_flags, seed_flag, speed_flag("auto"), agent_flag, level):
+    for flag in (option_flags(), theme_flags, seed_flag, speed_flag("auto"), agent_flag, level):
         command = flag(command)
     return command
 
@@ -68,10 +68,14 @@ def _playground_flags(command: Callable[..., None]) -> Callable[..., None]:
 )
 @_playground_flags
 def play_command(
-    level: str, agent: str | None, speed: str, seed: int | None, look: Look, **flags: Any
+    level: str, agent: str | None, speed: str, seed: int | None, theme: Theme, **flags: Any
 ) -> None:
     pace = read_speed(speed)
-    show(attend(partial(start, level, agent, seed, given(flags)), look.ascii), look, speed=pace)
+    show(
+        run_with_progress(partial(start, level, agent, seed, given(flags)), theme.ascii),
+        theme,
+        speed=pace,
+    )
 
 
 @click.command(
@@ -85,7 +89,7 @@ def watch_command(
     agent: str | None,
     speed: str,
     seed: int | None,
-    look: Look,
+    theme: Theme,
     steps: int | None,
     episodes: int | None,
     **flags: Any,
@@ -95,22 +99,22 @@ def watch_command(
     if steps is not None and episodes is not None:
         raise InputError("Give --steps or --episodes, not both.")
     pace = read_speed(speed)
-    session = attend(partial(start, level, agent, seed, given(flags)), look.ascii)
+    session = run_with_progress(partial(start, level, agent, seed, given(flags)), theme.ascii)
     if episodes is not None and isinstance(session, Plan):
         raise InputError("A planner has no episodes. Give --steps, the number of sweeps.")
     training = None if steps is None and episodes is None else Training(steps, episodes)
-    show(session, look, running=True, speed=pace, training=training)
+    show(session, theme, running=True, speed=pace, training=training)
 
 
 @click.command("open")
 @click.argument("file", required=False)
-@look_flags
-def open_command(file: str | None, look: Look) -> None:
+@theme_flags
+def open_command(file: str | None, theme: Theme) -> None:
     """Continue a saved run exactly. With no FILE, resume your most recent run."""
     from rlplay.lab.recent import RecentRuns
 
     recent = RecentRuns()
-    show(attend(partial(recent.resume, file), look.ascii), look, recent=recent)
+    show(run_with_progress(partial(recent.resume, file), theme.ascii), theme, recent=recent)
 
 
 @click.command("race")
@@ -118,10 +122,10 @@ def open_command(file: str | None, look: Look) -> None:
 @click.argument("agents", metavar="AGENT...", nargs=-1, type=UserArgument)
 @speed_flag(1000)
 @seed_flag
-@look_flags
+@theme_flags
 @option_flags()
 def race_command(
-    level: str, agents: tuple[str, ...], speed: str, seed: int | None, look: Look, **flags: Any
+    level: str, agents: tuple[str, ...], speed: str, seed: int | None, theme: Theme, **flags: Any
 ) -> None:
     """Watch two to four learners side by side, on one LEVEL and seed.
 
@@ -130,17 +134,17 @@ def race_command(
     from rlplay.experiments.race import Race
     from rlplay.tui.screens.race import RaceScreen
 
-    race = attend(partial(Race, level, agents, seed, **given(flags)), look.ascii)
+    race = run_with_progress(partial(Race, level, agents, seed, **given(flags)), theme.ascii)
     over = partial(RaceScreen, race=race, speed=read_speed(speed))
-    show(race.entrants[0].start(race.seed), look, over)
+    show(race.configs[0].start(race.seed), theme, over)
 
 
 @click.command("fit")
 @seed_flag
-@look_flags
-def fit_command(seed: int | None, look: Look) -> None:
+@theme_flags
+def fit_command(seed: int | None, theme: Theme) -> None:
     """Fit a curve to noisy points, one gradient step at a time, and see it overfit."""
     from rlplay.lab.fitting import Fit
     from rlplay.tui.screens.fitting import Fitting
 
-    show(start("book", "linear-q", seed), look, partial(Fitting, fit=Fit(seed)))
+    show(start("book", "linear-q", seed), theme, partial(Fitting, fit=Fit(seed)))

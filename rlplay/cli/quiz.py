@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from rlplay.cli.flags import COUNT, look_flags, overwrite_flag, seed_flag, typed_flags
+from rlplay.cli.flags import COUNT, overwrite_flag, seed_flag, theme_flags, typed_flags
 from rlplay.cli.play import has_terminal, show
 from rlplay.core.errors import InputError, printable
 from rlplay.core.numbers import plural
@@ -13,7 +13,7 @@ from rlplay.course.questions.quiz import TOPICS, read_topics
 from rlplay.course.questions.worksheet import papers, write_papers
 from rlplay.lab.session import start
 from rlplay.lab.settings import read_seed
-from rlplay.tui.look import Look
+from rlplay.tui.theme import Theme
 
 USUAL_QUESTIONS, MOST_QUESTIONS = 10, 500
 FILE = click.Path(path_type=Path, readable=False)
@@ -44,7 +44,7 @@ def _refuse_unused(why: str, *names: str) -> None:
 )
 @overwrite_flag
 @seed_flag
-@look_flags
+@theme_flags
 def quiz_command(
     topic: tuple[str, ...],
     worksheet: Path | None,
@@ -52,7 +52,7 @@ def quiz_command(
     questions: int | None,
     overwrite: bool,
     seed: int | None,
-    look: Look,
+    theme: Theme,
 ) -> None:
     """Practise the updates by hand, or write a worksheet and its answer key.
 
@@ -68,7 +68,7 @@ def quiz_command(
             )
         from rlplay.tui.screens.quiz import Quiz
 
-        show(start("book", None, seed), look, partial(Quiz, seed=seed, topics=topics))
+        show(start("book", None, seed), theme, partial(Quiz, seed=seed, topics=topics))
         return
     _refuse_unused("it is for the screen. Leave it out.", "ascii", "color")
     count = USUAL_QUESTIONS if questions is None else questions

@@ -10,20 +10,20 @@ from typing import Any
 
 import click
 
-from rlplay.cli.flags import agent_flag, given, look_flags, option_flags, seed_flag, typed_flags
+from rlplay.cli.flags import agent_flag, given, option_flags, seed_flag, theme_flags, typed_flags
 from rlplay.cli.play import has_terminal, read_speed, speed_flag
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_number
-from rlplay.course.challenges.challenge import find_offer
-from rlplay.course.desk import Desk
+from rlplay.course.challenges.challenge import find_challenge
 from rlplay.course.lessons.lesson import find_lesson
+from rlplay.course.student import Student
 from rlplay.lab.catalogue import load
 from rlplay.lab.level import Level
 from rlplay.lab.session import start
 from rlplay.lab.settings import read_seed, split_agent
+from rlplay.serve.config import MOST_STATES, ServerConfig
 from rlplay.serve.passcode import new_passcode
-from rlplay.serve.terms import MOST_STATES, Terms
-from rlplay.tui.look import Look
+from rlplay.tui.theme import Theme
 
 NOT_UNDER_SSHD = ("host", "port", "passcode", "open", "present", "ascii", "color")
 
@@ -75,10 +75,12 @@ def _shared_level(source: str, agent: str | None, seed: int | None, flags: dict[
     return level
 
 
-def _shared_desk(lesson: str | None, challenge: str | None, seed: int | None) -> Callable[[], Desk]:
+def _shared_desk(
+    lesson: str | None, challenge: str | None, seed: int | None
+) -> Callable[[], Student]:
     """The whole class plays its challenges on one seed."""
-    offer = None if challenge is None else find_offer(challenge)
-    return partial(Desk, None if lesson is None else find_lesson(lesson), offer, read_seed(seed))
+    offer = None if challenge is None else find_challenge(challenge)
+    return partial(Student, None if lesson is None else find_lesson(lesson), offer, read_seed(seed))
 
 
 @click.command("serve")
@@ -110,7 +112,7 @@ def _shared_desk(lesson: str | None, challenge: str | None, seed: int | None) ->
 @agent_flag
 @speed_flag(4)
 @seed_flag
-@look_flags
+@theme_flags
 @option_flags()
 def serve_command(
     level: str,
@@ -127,7 +129,7 @@ def serve_command(
     agent: str | None,
     speed: str,
     seed: int | None,
-    look: Look,
+    theme: Theme,
     **flags: Any,
 ) -> None:
     """Let a class join over SSH, each guest in a playground of their own.
@@ -137,14 +139,14 @@ def serve_command(
     _check(typed_flags(), passcode)
     options = given(flags)
     begin = partial(start, _shared_level(level, agent, seed, options), agent, seed, options)
-    desk = _shared_desk(lesson, challenge, seed)
-    terms = Terms(begin, read_speed(speed), max_guests, _read_idle(idle), desk)
+    student = _shared_desk(lesson, challenge, seed)
+    config = ServerConfig(begin, read_speed(speed), max_guests, _read_idle(idle), student)
     if sshd:
         from rlplay.serve.sshd import receive
 
-        sys.exit(receive(terms))
+        sys.exit(receive(config))
     from rlplay.serve.classroom import hold_class
 
     passcode = None if open else passcode or new_passcode()
-    status = hold_class(terms, host, port, passcode, look if present else None)
+    status = hold_class(config, host, port, passcode, theme if present else None)
     os._exit(status)  # the lecturer's compiler or solver may still be at work

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from rlplay.cli import flags
-from rlplay.cli.attend import attend
+from rlplay.cli.long_jobs import run_with_progress
 from rlplay.cli.output import Printer, note_if_cut_off, print_json
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions
@@ -15,7 +15,7 @@ from rlplay.lab.plan import Plan
 from rlplay.lab.solution import Solution, solve
 from rlplay.planning.planners import PLANNERS, POLICY_ITERATION, SAMPLES
 from rlplay.planning.sums import action_sums, counted_actions
-from rlplay.tui.look import Look
+from rlplay.tui.theme import Theme
 from rlplay.worlds import grid
 
 MOST_EXPLAINED = 10_000  # states times sweeps
@@ -31,7 +31,7 @@ def _print_working(out: Printer, solution: Solution) -> None:
         plan.step()
         sweep = plan.last
         out.say(f"Sweep {sweep.k}: {plan.planner.rule}", bold=True)
-        for s in world.states[world.choices[world.states] > 0].tolist():
+        for s in world.states[world.action_counts[world.states] > 0].tolist():
             out.say(f"  V({world.name(s)}) = {short(sweep.v[s])}")
             for a in counted_actions(sweep, s):
                 chance = "" if sweep.pi is None else f" ({percent(sweep.pi[s, a])})"
@@ -42,7 +42,7 @@ def _print_working(out: Printer, solution: Solution) -> None:
 
 def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
     level = solution.level
-    q, cut_off = attend(lambda: (solution.q_array, level.cut_off), out.look.ascii)
+    q, cut_off = run_with_progress(lambda: (solution.q_array, level.cut_off), out.theme.ascii)
     unit = "round" if exact and solution.method == POLICY_ITERATION.name else "sweep"
     work = f"{PLANNERS[solution.method].title} · {plural(solution.sweeps, unit)}"
     seed = "" if solution.seed is None else f" · seed {solution.seed}"
@@ -71,7 +71,7 @@ def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
 @click.option("--explain", is_flag=True, help="With --sweeps, write out every sum.")
 @flags.json_flag
 @flags.seed_flag
-@flags.look_flags
+@flags.theme_flags
 @flags.option_flags((POLICY, SAMPLES, GAMMA, *grid.OPTIONS))
 def solve_command(
     level: str,
@@ -79,19 +79,21 @@ def solve_command(
     sweeps: int | None,
     explain: bool,
     as_json: bool,
-    look: Look,
+    theme: Theme,
     **options: Any,
 ) -> None:
     """Find the optimal values of LEVEL from its true model; or, with --policy, that policy's."""
     if explain and (as_json or sweeps is None):
         raise InputError("--explain needs --sweeps, such as --sweeps 2, and is not for --json.")
-    solution = attend(lambda: solve(level, method, sweeps, **flags.given(options)), look.ascii)
+    solution = run_with_progress(
+        lambda: solve(level, method, sweeps, **flags.given(options)), theme.ascii
+    )
     if not as_json:
-        Printer(look).reading(solution.level)
+        Printer(theme).reading(solution.level)
     if explain:
-        _print_working(Printer(look), solution)
+        _print_working(Printer(theme), solution)
     if as_json:
-        print_json(attend(solution.findings, look.ascii), look.ascii)
-        note_if_cut_off(solution.level, look.ascii)
+        print_json(run_with_progress(solution.findings, theme.ascii), theme.ascii)
+        note_if_cut_off(solution.level, theme.ascii)
     else:
-        _print_report(Printer(look), solution, exact=sweeps is None)
+        _print_report(Printer(theme), solution, exact=sweeps is None)

@@ -8,7 +8,7 @@ import click
 import numpy as np
 
 from rlplay.cli import flags
-from rlplay.cli.attend import FRAME_SECONDS, GRACE_SECONDS, attend, tell
+from rlplay.cli.long_jobs import FRAME_SECONDS, GRACE_SECONDS, run_with_progress, tell
 from rlplay.cli.output import Printer, note_if_cut_off, plot_width, print_json
 from rlplay.core import progress
 from rlplay.core.errors import HaltError, InputError, printable
@@ -16,12 +16,12 @@ from rlplay.core.job import StoppedError
 from rlplay.core.numbers import fixed, percent, plural
 from rlplay.core.options import describe
 from rlplay.lab.files import check_writable, may_replace
-from rlplay.lab.ledger import REWARDED, WINS
 from rlplay.lab.recent import RecentRuns, is_own
 from rlplay.lab.run import Run
+from rlplay.lab.run_stats import REWARDED, WINS
 from rlplay.lab.saved import check_can_save
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
-from rlplay.tui.look import Look
+from rlplay.tui.theme import Theme
 
 T = TypeVar("T")
 USUAL_STEPS = 100_000
@@ -29,7 +29,7 @@ PLOT_HEIGHT, WIDEST_PLOT = 9, 78
 MOST_WEIGHTS = 20  # more are only in the JSON
 
 
-class Truths(NamedTuple):
+class TrueValues(NamedTuple):
     """What takes a solver. It is found first, so that progress does not break into the report."""
 
     policy_value: float | None
@@ -38,12 +38,12 @@ class Truths(NamedTuple):
     cut_off: str
 
 
-def _find_truths(run: Run) -> Truths:
+def _find_true_values(run: Run) -> TrueValues:
     best_return = run.level.best_return if run.episodes > 1 else None
-    return Truths(run.policy_value, run.optimal_value, best_return, run.level.cut_off)
+    return TrueValues(run.policy_value, run.optimal_value, best_return, run.level.cut_off)
 
 
-class Keeper:
+class Trainer:
     """Attends to work on a run, and keeps the run if Ctrl-C stops that work."""
 
     def __init__(self, run: Run, path: str | None, overwrite: bool, ascii: bool) -> None:
@@ -51,8 +51,8 @@ class Keeper:
         self._stop, self._trained = threading.Event(), threading.Event()
         self._saved = False
 
-    def attend(self, work: Callable[[], T]) -> T:
-        return attend(work, self.ascii, self._stop, self._keep)
+    def run_with_progress(self, work: Callable[[], T]) -> T:
+        return run_with_progress(work, self.ascii, self._stop, self._keep)
 
     def train(self, steps: int | None, episodes: int | None) -> str:
         def work() -> str:
@@ -64,7 +64,7 @@ class Keeper:
             finally:
                 self._trained.set()
 
-        return self.attend(work)
+        return self.run_with_progress(work)
 
     def _save(self) -> str:
         """Returns why it could not."""
@@ -109,12 +109,12 @@ def _train(run: Run, steps: int | None, episodes: int | None, stop: threading.Ev
 
 def _print_learned(out: Printer, run: Run) -> None:
     if run.level.has_model:
-        states, readouts = np.arange(len(run.world.choices)), run.readouts
+        states, readouts = np.arange(len(run.world.action_counts)), run.readouts
         first = {readout.symbol: readout.read(states[:1]) for readout in readouts.values()}
         by_action = {symbol: numbers for symbol, numbers in first.items() if numbers.ndim == 2}
         out.values(run.world, readouts["values"].read(states), run.greedy(states), by_action)
     else:
-        wins = run.rig.ledger.clock[WINS]
+        wins = run.run_state.stats.clock[WINS]
         out.say(f"Won {wins:,} of {plural(run.episodes, 'game')} while learning.")
     if table := run.table:
         seen = f"{table['states']:,} states, {table['seen_twice']:,} of them seen twice"
@@ -128,7 +128,7 @@ def _print_curve(out: Printer, run: Run, best: float | None) -> None:
     from rlplay.tui.canvas import Canvas
     from rlplay.tui.panels.curve import paint_returns
 
-    canvas = Canvas(plot_width(WIDEST_PLOT), PLOT_HEIGHT, out.look)
+    canvas = Canvas(plot_width(WIDEST_PLOT), PLOT_HEIGHT, out.theme)
     paint_returns(canvas, run, best, "episode")
     legend = "" if best is None else f" (╌ best possible {fixed(best)})"
     out.say(f"\nReturn per episode{legend}", bold=True)
@@ -149,7 +149,7 @@ def _print_worth(out: Printer, run: Run, ours: float | None, best: float | None)
 
 
 def _print_report(
-    out: Printer, run: Run, truths: Truths, evaluation: dict[str, float] | None
+    out: Printer, run: Run, true_values: TrueValues, evaluation: dict[str, float] | None
 ) -> None:
     out.reading(run.level)
     learner = run.settings.learner
@@ -159,15 +159,15 @@ def _print_report(
     out.say(f"{describe(run.in_use, run.options)}{note}\n")
     _print_learned(out, run)
     if run.episodes > 1:
-        _print_curve(out, run, truths.best_return)
+        _print_curve(out, run, true_values.best_return)
     if run.level.has_model and run.has_policy:
-        _print_worth(out, run, truths.policy_value, truths.optimal_value)
+        _print_worth(out, run, true_values.policy_value, true_values.optimal_value)
     if evaluation:
         wins = f", {percent(evaluation['win_rate'])} won" if "win_rate" in evaluation else ""
         out.say(f"Greedy episodes: mean return {fixed(evaluation['mean_return'], 4)}{wins}.")
-    if truths.cut_off:
-        out.say(truths.cut_off)
-    if not run.rig.ledger.clock[REWARDED]:
+    if true_values.cut_off:
+        out.say(true_values.cut_off)
+    if not run.run_state.stats.clock[REWARDED]:
         out.say("No reward has been seen yet, so there was nothing to learn from.")
 
 
@@ -183,7 +183,7 @@ def _print_report(
 @flags.overwrite_flag
 @flags.json_flag
 @flags.seed_flag
-@flags.look_flags
+@flags.theme_flags
 @flags.option_flags((*LEVEL_OPTIONS, *LEARNER_OPTIONS))
 def train_command(
     level: str,
@@ -193,7 +193,7 @@ def train_command(
     save: str | None,
     overwrite: bool,
     as_json: bool,
-    look: Look,
+    theme: Theme,
     **options: Any,
 ) -> None:
     """Let a learner learn LEVEL, and print what it learned."""
@@ -203,19 +203,24 @@ def train_command(
         raise InputError("--evaluate needs at least 1 episode.")
     if steps is None and episodes is None:
         steps = USUAL_STEPS
-    run = attend(lambda: Run(level, **flags.given(options)), look.ascii)
+    run = run_with_progress(lambda: Run(level, **flags.given(options)), theme.ascii)
     if save:
         check_can_save(run)
         check_writable(save, may_replace(save, overwrite))
-    keeper = Keeper(run, save, overwrite, look.ascii)
-    diverged = keeper.train(steps, episodes)
-    evaluation = keeper.attend(lambda: run.evaluate(evaluate)) if evaluate else None
+    trainer = Trainer(run, save, overwrite, theme.ascii)
+    diverged = trainer.train(steps, episodes)
+    evaluation = trainer.run_with_progress(lambda: run.evaluate(evaluate)) if evaluate else None
     if as_json:
         extras = {"evaluation": evaluation, "diverged": diverged}
         extras = {name: extra for name, extra in extras.items() if extra}
-        print_json(keeper.attend(run.findings) | extras, look.ascii)
-        note_if_cut_off(run.level, look.ascii)
+        print_json(trainer.run_with_progress(run.findings) | extras, theme.ascii)
+        note_if_cut_off(run.level, theme.ascii)
     else:
-        _print_report(Printer(look), run, keeper.attend(lambda: _find_truths(run)), evaluation)
+        _print_report(
+            Printer(theme),
+            run,
+            trainer.run_with_progress(lambda: _find_true_values(run)),
+            evaluation,
+        )
     if diverged:
         click.echo(diverged, err=True)

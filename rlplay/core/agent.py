@@ -11,19 +11,19 @@ import numpy as np
 from rlplay.core.arrays import Bools, Floats, Ints, carry
 from rlplay.core.equation import Equation
 from rlplay.core.errors import HaltError
-from rlplay.core.journal import Journal
+from rlplay.core.features import Features
 from rlplay.core.mdp import best_values
 from rlplay.core.options import Option, Values
 from rlplay.core.rng import Rng
-from rlplay.core.senses import Senses
 from rlplay.core.step import Choice, Step, Update
+from rlplay.core.update_log import UpdateLog
 
 
 class Listener(Protocol):
-    def learn(self, t: Step, episode: int, journal: Journal, rng: Rng) -> None:
+    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
         """Learn from a step, whoever chose it."""
 
-    def cut(self, s: int, episode: int, journal: Journal, rng: Rng) -> None:
+    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
         """The episode was cut short in s, which is not terminal."""
 
 
@@ -39,20 +39,20 @@ class Names(Protocol):
     def symbol(self, s: int, a: int) -> str: ...
 
 
-class Brief(NamedTuple):
+class AgentSpec(NamedTuple):
     """All that a learner is told. It holds neither T nor R."""
 
-    choices: Ints  # how many actions each state has
+    action_counts: Ints  # how many actions each state has
     width: int
     options: Values  # the learner's own, with gamma and max_steps
     most_outcomes: int  # room to set aside for a model
     policy: Callable[[str], Floats]  # π(a|s) of a fixed policy, by name
     optimal_q: Callable[[], Floats]  # for the one that shows the optimum rather than learns it
-    senses: Callable[[], Senses]
+    features: Callable[[], Features]
     names: Names
     seed: int = 0
     has_model: bool = True
-    lasting: bool = True  # whether a state keeps its number, so that it can be counted
+    has_stable_states: bool = True  # whether a state keeps its number, so that it can be counted
 
 
 class Scale(Enum):
@@ -79,7 +79,7 @@ class Readout(NamedTuple):
         return total if self.scale is Scale.COUNT else best_values(numbers)
 
 
-class Sighting(NamedTuple):
+class SeenOutcome(NamedTuple):
     """One outcome of an action, in a learned model."""
 
     s2: int
@@ -95,7 +95,7 @@ class Learner(ABC):
     title: str
     about: str
     rule: str = ""
-    build: Callable[[Brief], Agent]
+    build: Callable[[AgentSpec], Agent]
     options: tuple[Option, ...] = ()
     fixed: Values = field(default_factory=dict)  # options that it does not let anyone change
     tabular: bool = True  # it needs a number for each state, rather than features
@@ -107,13 +107,13 @@ class Learner(ABC):
     idle: str = ""  # shown after a step that made no update
     more: str = ""  # says what a step's further updates are; {} stands for how many
 
-    def rebuild(self, agent: Any, brief: Brief) -> Agent:
+    def rebuild(self, agent: Any, brief: AgentSpec) -> Agent:
         """The agent under new options, with all that it has learned."""
         fresh = self.build(brief)
         carry(agent, fresh)
         return fresh
 
-    def model(self, agent: Any, s: int, a: int) -> list[Sighting] | None:
+    def model(self, agent: Any, s: int, a: int) -> list[SeenOutcome] | None:
         """T̂ and R̂, if it learns them."""
         return None
 

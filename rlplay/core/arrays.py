@@ -13,7 +13,7 @@ Bools = NDArray[np.bool_]
 AnyArray = TypeVar("AnyArray", bound=NDArray[Any])
 
 
-def constant(array: AnyArray) -> AnyArray:
+def read_only(array: AnyArray) -> AnyArray:
     """Make an array read-only, which keeps it out of checkpoints."""
     array.flags.writeable = False
     return array

@@ -4,22 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlplay.core.arrays import Bools, Floats, Ints, constant
-from rlplay.core.kernel import kernel
+from rlplay.core.arrays import Bools, Floats, Ints, read_only
+from rlplay.core.compiling import compilable
 from rlplay.core.rng import Rng
 from rlplay.core.step import Step
 
 TIE = 1e-9  # values this close, for their size, differ only by rounding
 
 
-@kernel
+@compilable
 class Mdp(NamedTuple):
     """State s has the actions 0 to choices[s] - 1, so a terminal state has none.
 
     The outcomes of (s, a) are first[i] to first[i + 1] - 1, where i = s·width + a.
     """
 
-    choices: Ints
+    action_counts: Ints
     width: int
     first: Ints
     prob: Floats  # this and the next three: one entry for each outcome
@@ -71,16 +71,16 @@ def new_mdp(
     np.cumsum(counts, out=first[1:])
     upto = np.cumsum(np.ones(len(starts)) if start_weights is None else start_weights)
     return Mdp(
-        constant(np.count_nonzero(counts, axis=1).astype(np.int64)),
+        read_only(np.count_nonzero(counts, axis=1).astype(np.int64)),
         counts.shape[1],
-        constant(first),
-        constant(prob),
-        constant(to),
-        constant(reward),
-        constant(done),
-        constant(sd if sd is not None and sd.any() else np.zeros(0)),
-        constant(starts),
-        constant(upto / upto[-1]),
+        read_only(first),
+        read_only(prob),
+        read_only(to),
+        read_only(reward),
+        read_only(done),
+        read_only(sd if sd is not None and sd.any() else np.zeros(0)),
+        read_only(starts),
+        read_only(upto / upto[-1]),
     )
 
 
@@ -92,8 +92,8 @@ def start_chances(mdp: Mdp) -> Floats:
     return np.diff(mdp.start_upto, prepend=0)
 
 
-def legal(choices: Ints, width: int) -> Bools:
-    return np.arange(width) < choices[:, None]
+def legal(action_counts: Ints, width: int) -> Bools:
+    return np.arange(width) < action_counts[:, None]
 
 
 def best_values(q: Floats) -> Floats:

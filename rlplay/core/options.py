@@ -29,7 +29,7 @@ class Option:
     name: str
     about: str
     default: Value
-    ladder: tuple[Value, ...]  # what the arrow keys step through
+    presets: tuple[Value, ...]  # what the arrow keys step through
     symbol: str = ""
 
     @property
@@ -37,25 +37,25 @@ class Option:
         return self.symbol or self.name.replace("_", " ")
 
     def read(self, given: object) -> Value:
-        for choice in self.ladder:
+        for choice in self.presets:
             if spelling(choice) == spelling(given):
                 return choice
-        raise unknown(f"value for {self.name}:", given, map(str, self.ladder))
+        raise unknown(f"value for {self.name}:", given, map(str, self.presets))
 
     def show(self, value: Value) -> str:
         if isinstance(value, float):
             return short(value, 9 if 0.999 < value < 1 else 4)
         return "none" if value is None else str(value)
 
-    def rung(self, value: Value, step: int) -> Value:
+    def next_preset(self, value: Value, step: int) -> Value:
         """The next value up or down the ladder, from one that may lie between its rungs."""
-        if value in self.ladder:
-            at = self.ladder.index(value) + step
-            return self.ladder[min(max(at, 0), len(self.ladder) - 1)]
+        if value in self.presets:
+            at = self.presets.index(value) + step
+            return self.presets[min(max(at, 0), len(self.presets) - 1)]
         if isinstance(value, int | float):
-            numbers = [x for x in self.ladder if isinstance(x, int | float)]
+            numbers = [x for x in self.presets if isinstance(x, int | float)]
             return next((x for x in numbers[::step] if (x - value) * step > 0), value)
-        return self.ladder[0 if step < 0 else -1]
+        return self.presets[0 if step < 0 else -1]
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rlplay.core.kernel import kernel
+from rlplay.core.compiling import compilable
 
 _WORD = 2**64 - 1  # Python's integers grow where compiled ones wrap
 
 
-@kernel
+@compilable
 class Rng(NamedTuple):
     state: NDArray[np.uint64]
 

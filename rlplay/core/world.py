@@ -2,18 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from enum import Enum
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rlplay.core.arrays import Bools, Ints
 from rlplay.core.board import Board
 from rlplay.core.errors import InputError
+from rlplay.core.features import Feature, FeatureColumn, Features, fixed_features
 from rlplay.core.mdp import Mdp
 from rlplay.core.options import Option, Values
 from rlplay.core.rng import Rng
-from rlplay.core.senses import Column, Feature, Senses, fixed_senses
 from rlplay.core.step import Step
 
 MOVES = ("north", "east", "south", "west")
@@ -25,6 +27,15 @@ NO_START = "The map has no S. Put an S on the cell where episodes start."
 def arrow_text(marked: Sequence[bool] | Bools) -> str:
     """The arrows of the directions that are marked, in the order of a keyboard's."""
     return "".join(ARROWS[d] for d in (3, 0, 2, 1) if marked[d])
+
+
+class Offer(Enum):
+    """What a world may offer, and a learner may need. The text follows "needs" in a message."""
+
+    MODEL = "the transition probabilities T and the rewards R"
+    STABLE_STATES = "states that it can count in a table"
+    FEATURES = "named features"
+    OBSERVATION = "an observation for its network"
 
 
 class Dynamics(Protocol):
@@ -41,10 +52,23 @@ class World(ABC):
     drawn: Bools | None = None  # a fixed policy, as the level marks it: [state, action]
     has_start = True  # without one it can only be solved, and `mdp.starts` lists every state
     has_model = True  # without one, asking for `mdp` raises an InputError
-    lasting = True  # whether a state keeps its number
+    has_stable_states = True  # whether a state keeps its number
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "senses"}
+        return {name: value for name, value in vars(self).items() if name != "features"}
+
+    @property
+    def offers(self) -> set[Offer]:
+        offered = {Offer.MODEL: self.has_model, Offer.STABLE_STATES: self.has_stable_states}
+        return {offer for offer in Offer if offered.get(offer, True)}
+
+    def observations(self) -> NDArray[Any]:
+        """[state, input], for a network."""
+        return self.features.inputs()
+
+    @property
+    def reward_size(self) -> float:
+        return self.features.reward_size
 
     def require_start(self) -> None:
         if not self.has_start:
@@ -59,28 +83,28 @@ class World(ABC):
         return self.mdp
 
     @property
-    def choices(self) -> Ints:
+    def action_counts(self) -> Ints:
         """How many actions each state has."""
-        return self.mdp.choices
+        return self.mdp.action_counts
 
     @property
     def width(self) -> int:
         """The most actions in any state."""
         return self.mdp.width
 
-    def one_hot(self) -> Column:
+    def one_hot(self) -> FeatureColumn:
         def label(m: int) -> str:
             s, a = divmod(m, self.width)
             return f"{self.name(s)},{self.symbol(s, a)}"
 
-        pairs = np.arange(len(self.choices) * self.width).reshape(-1, self.width)
+        pairs = np.arange(len(self.action_counts) * self.width).reshape(-1, self.width)
         about = "A weight for each action in each state, which is just a table."
-        return Column(Feature("one-hot", about, weights=pairs.size, label=label), pick=pairs)
+        return FeatureColumn(Feature("one-hot", about, weights=pairs.size, label=label), pick=pairs)
 
     @cached_property
-    def senses(self) -> Senses:
-        shape = len(self.choices), self.width
-        return fixed_senses([self.one_hot()], shape, [np.arange(shape[0])], usual="one-hot")
+    def features(self) -> Features:
+        shape = len(self.action_counts), self.width
+        return fixed_features([self.one_hot()], shape, [np.arange(shape[0])], usual="one-hot")
 
     @property
     def most_outcomes(self) -> int:

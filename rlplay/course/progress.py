@@ -5,7 +5,7 @@ So two copies of the app do not undo each other's work, and a damaged file costs
 
 import hashlib
 from contextlib import suppress
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import msgspec
 
@@ -16,13 +16,15 @@ from rlplay.lab.files import make_folder, state_folder, write_whole
 class Record(msgspec.Struct):
     """Its fields have defaults, so that a file of any release can be read."""
 
+    file_prefix: ClassVar[str]  # part of the stored format
+
 
 R = TypeVar("R", bound=Record)
 
 
 def _file_name(kind: type[Record], name: str) -> str:
     digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
-    return f"{kind.__name__.lower()}-{digest}.json"
+    return f"{kind.file_prefix}-{digest}.json"
 
 
 class Progress:
@@ -32,7 +34,7 @@ class Progress:
         self._unstored: dict[str, bytes] = {}
 
     @property
-    def lasting(self) -> bool:
+    def is_stored(self) -> bool:
         return not self._unstored
 
     def recall(self, kind: type[R], name: str) -> R:

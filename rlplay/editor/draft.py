@@ -20,9 +20,9 @@ from rlplay.editor.toml_text import signed
 from rlplay.lab.level import USUAL_EPISODES, Level
 from rlplay.lab.level_file import level_keys
 from rlplay.worlds import grid
-from rlplay.worlds.carving import carve
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE
 from rlplay.worlds.grid_layout import FLOOR, STANDARD_TILES, Tile
+from rlplay.worlds.maze_generator import generate_maze
 
 OPTIONS = (GAMMA, *grid.OPTIONS, MAX_STEPS)
 WALL, START, GOAL = (STANDARD_TILES[letter] for letter in "#SG")
@@ -170,7 +170,7 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
         """A maze from the top left to the bottom right, of the same size if there is room."""
         draft = self if min(self.shape) >= LEAST_MAZE_SIDE else self.resized(*MAZE_SHAPE)
         rows, columns = draft.shape
-        walls = carve(rows, columns, stream(seed, "maze"), MAZE_LOOPS)
+        walls = generate_maze(rows, columns, stream(seed, "maze"), MAZE_LOOPS)
         far = (rows - 1) // 2 * 2 * columns + (columns - 1) // 2 * 2
         draft = draft.blown(range(columns), 0)
         for cells, tile in (

@@ -8,7 +8,7 @@ import numpy as np
 from rlplay.core.board import EAST, SOUTH
 from rlplay.core.errors import InputError
 from rlplay.editor.draft import OPTIONS, Draft
-from rlplay.editor.sketch import Sketch
+from rlplay.editor.draft_world import DraftWorld
 from rlplay.editor.toml_text import aligned, number_text, pairs
 from rlplay.lab.level import USUAL_EPISODES, Level
 from rlplay.lab.level_file import read_level
@@ -25,10 +25,10 @@ def tile_keys(tile: Tile) -> dict[str, object]:
 def _policy(draft: Draft) -> str:
     if draft.arrows is None:
         return ""
-    sketch, signs = Sketch(draft), [way[0] for way in POINTERS]
-    arrows = (draft.arrows.reshape(-1, 4) & sketch.is_floor[:, None]).tolist()
+    draft_world, signs = DraftWorld(draft), [way[0] for way in POINTERS]
+    arrows = (draft.arrows.reshape(-1, 4) & draft_world.is_floor[:, None]).tolist()
     cells = ["".join(compress(signs, ways)) or "." for ways in arrows]
-    return aligned(np.where(sketch.is_wall, "#", cells).reshape(draft.shape).tolist())
+    return aligned(np.where(draft_world.is_wall, "#", cells).reshape(draft.shape).tolist())
 
 
 def _walls_between(draft: Draft) -> list[str]:
@@ -70,7 +70,7 @@ def level_text(draft: Draft) -> str:
 
 def level_of(draft: Draft, name: str = "", title: str = "") -> Level:
     """By way of its text, so that what is solved and played is what would be saved."""
-    if flaw := Sketch(draft).flaw:
+    if flaw := DraftWorld(draft).flaw:
         raise InputError(flaw)
     level = read_level(level_text(draft), name, title)
     assert isinstance(level.blueprint, GridBlueprint)

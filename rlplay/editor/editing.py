@@ -9,12 +9,12 @@ from rlplay.core.errors import InputError, printable
 from rlplay.editor import kept_drafts
 from rlplay.editor.draft import Draft
 from rlplay.editor.draft_file import level_of, level_text
-from rlplay.editor.kept_drafts import Kept
+from rlplay.editor.kept_drafts import KeptDraft
 from rlplay.editor.toml_text import has_comments, is_toml
 from rlplay.lab.catalogue import MOST_MEGABYTES, built_in_names
 from rlplay.lab.files import check_writable, read_text, unused_name, write_whole, writing
 from rlplay.lab.level import Level
-from rlplay.lab.level_file import refuse_slips
+from rlplay.lab.level_file import refuse_likely_mistakes
 
 SUFFIX, EDITED, NEW = ".toml", " (edited)", "new-level"
 MOST_UNDOS, MOST_UNDO_BYTES = 1000, 200 * 2**20
@@ -41,7 +41,7 @@ class Editing:
         self._stroke: object = None
 
     @classmethod
-    def taken_up(cls, path: Path, kept: Kept) -> "Editing":
+    def taken_up(cls, path: Path, kept: KeptDraft) -> "Editing":
         editing = cls(kept.draft, kept.name, kept.original)
         editing.kept_at, editing._kept, editing._saved = path, kept.draft, None
         return editing
@@ -109,7 +109,7 @@ class Editing:
 
     def save(self, path: Path, agreed: bool = False) -> None:
         """`agreed` says that the person has heard of the harm, and accepts it."""
-        refuse_slips(level := level_of(self.draft))  # or the file would not open
+        refuse_likely_mistakes(level := level_of(self.draft))  # or the file would not open
         text = level.text
         if len(data := text.encode()) > MOST_MEGABYTES * 2**20:
             raise InputError(f"The file would be larger than the limit of {MOST_MEGABYTES} MB.")
@@ -134,7 +134,7 @@ class Editing:
             name = os.path.realpath(self.name) if self.has_file else name
         if name != printable(name):  # a path that is not UTF-8 cannot be stored
             name = printable(self.path.name) + EDITED
-        self.kept_at = kept_drafts.keep(Kept(draft, name, self.original)) if draft else None
+        self.kept_at = kept_drafts.keep(KeptDraft(draft, name, self.original)) if draft else None
         self._kept = draft
         if earlier:
             kept_drafts.discard(earlier)

@@ -15,7 +15,7 @@ from rlplay.editor.draft import OPTIONS, Draft
 from rlplay.lab.files import make_folder, state_folder, write_whole
 
 
-class Kept(msgspec.Struct):
+class KeptDraft(msgspec.Struct):
     draft: Draft
     name: str  # of the level or file that it came from
     original: str  # that file's text
@@ -23,7 +23,7 @@ class Kept(msgspec.Struct):
 
 
 # This app's drafts. Another copy of the app lists their files too, and may delete them.
-_held: dict[Path, Kept] = {}
+_held: dict[Path, KeptDraft] = {}
 
 
 def _hangs_together(draft: Draft) -> bool:
@@ -43,18 +43,18 @@ def folder() -> Path:
     return state_folder() / "drafts"
 
 
-def _write(path: Path, kept: Kept) -> None:
+def _write(path: Path, kept: KeptDraft) -> None:
     make_folder(path.parent)
     write_whole(path, msgspec.json.encode(kept, enc_hook=np.ndarray.tolist), overwrite=True)
 
 
-def keep(kept: Kept) -> Path:
+def keep(kept: KeptDraft) -> Path:
     _write(path := folder() / f"{uuid.uuid4().hex}.json", kept)
     hold(path, kept)
     return path
 
 
-def hold(path: Path, kept: Kept) -> None:
+def hold(path: Path, kept: KeptDraft) -> None:
     _held[path] = kept
 
 
@@ -70,9 +70,9 @@ def discard(path: Path) -> None:
         path.unlink()
 
 
-def all_kept() -> dict[Path, Kept]:
+def all_kept() -> dict[Path, KeptDraft]:
     """Newest first. A file that cannot be read is left where it is."""
-    decoder = msgspec.json.Decoder(Kept, dec_hook=lambda kind, rows: np.array(rows))
+    decoder = msgspec.json.Decoder(KeptDraft, dec_hook=lambda kind, rows: np.array(rows))
     found = {}
     with suppress(OSError, InputError):
         for path in folder().glob("*.json"):

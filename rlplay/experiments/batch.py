@@ -8,26 +8,32 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rlplay.core.kernel import PATIENCE_SECONDS, quickest, worth_compiling
+from rlplay.core.compiling import NUMBA_LOAD_SECONDS, quickest, worth_compiling
 from rlplay.core.step import NONE
-from rlplay.experiments.entrants import Entrant
+from rlplay.experiments.agent_configs import AgentConfig
 from rlplay.experiments.measures import (
+    RunLength,
     Scores,
-    Span,
-    Tally,
+    Summary,
     best_return,
     score,
     stack,
-    tally,
+    summarise,
     value_error,
 )
-from rlplay.experiments.relay import Tick, new_relay, run_relay, run_seeds, suits
+from rlplay.experiments.multi_seed_loop import (
+    Tick,
+    new_multi_seed_loop,
+    run_multi_seed_loop,
+    run_seeds,
+    suits,
+)
 from rlplay.lab.loop import NO_LIMIT, run_steps
 from rlplay.lab.run import Run
 
 MOST_LENGTH = 100_000  # of a batch's runs together, unless one alone is longer
 LEAST_BATCHES = 16  # so that every core has work, and an interruption loses little
-CROWD = 500  # for fewer seeds, a relay saves less time than it takes to compile
+MANY_SEEDS = 500  # for fewer seeds, a relay saves less time than it takes to compile
 
 OnRun = Callable[[Scores], object]  # hears of each finished run, in case its batch is stopped
 
@@ -38,43 +44,43 @@ _one_at_a_time = threading.Lock()
 @dataclass(frozen=True)
 class Batch:
     place: int  # the entrant's
-    entrant: Entrant
+    config: AgentConfig
     seeds: range
-    span: Span
+    span: RunLength
     with_error: bool = False
     all_seeds: int = 1  # how many the entrant has, over all its batches
 
     def work(
         self, plain_seconds: float, tick: Tick = lambda: None, on_run: OnRun = lambda _: None
-    ) -> Tally:
+    ) -> Summary:
         """`plain_seconds` is the least that its learner's batches would take uncompiled."""
-        with nullcontext() if self.entrant.compiles else _one_at_a_time:
-            may_compile = self.entrant.compiles and plain_seconds >= PATIENCE_SECONDS
-            scores = self._by_relay(plain_seconds, tick) if may_compile else None
-            return tally(scores or self._one_by_one(plain_seconds, may_compile, tick, on_run))
+        with nullcontext() if self.config.compiles else _one_at_a_time:
+            may_compile = self.config.compiles and plain_seconds >= NUMBA_LOAD_SECONDS
+            scores = self._by_multi_seed_loop(plain_seconds, tick) if may_compile else None
+            return summarise(scores or self._one_by_one(plain_seconds, may_compile, tick, on_run))
 
-    def _by_relay(self, plain_seconds: float, tick: Tick) -> Scores | None:
-        if self.all_seeds < CROWD or self.with_error:
+    def _by_multi_seed_loop(self, plain_seconds: float, tick: Tick) -> Scores | None:
+        if self.all_seeds < MANY_SEEDS or self.with_error:
             return None
-        run = self.entrant.start(self.seeds[0])
+        run = self.config.start(self.seeds[0])
         if not suits(run, self.span):
             return None
-        rig, relay = new_relay(run, self.seeds, self.span)
-        if not worth_compiling(run_seeds, (rig, relay, 0), plain_seconds):
+        run_state, loop_state = new_multi_seed_loop(run, self.seeds, self.span)
+        if not worth_compiling(run_seeds, (run_state, loop_state, 0), plain_seconds):
             return None
-        return run_relay(rig, relay, self.span, run.world, tick)
+        return run_multi_seed_loop(run_state, loop_state, self.span, run.world, tick)
 
     def _one_by_one(
         self, plain_seconds: float, may_compile: bool, tick: Tick, on_run: OnRun
     ) -> Scores:
         runs = []
         for seed in self.seeds:
-            run, started = self.entrant.start(seed), time.thread_time()
+            run, started = self.config.start(seed), time.thread_time()
             runs.append(self._score(run, tick))
             on_run(runs[-1])
             if may_compile:  # no one run may be long enough to call for it
                 seconds = max(plain_seconds, (time.thread_time() - started) * self.all_seeds)
-                quickest(run_steps, (run.rig, NO_LIMIT, NO_LIMIT, NONE), seconds)
+                quickest(run_steps, (run.run_state, NO_LIMIT, NO_LIMIT, NONE), seconds)
         return stack(runs)
 
     def _score(self, run: Run, tick: Tick) -> Scores:
@@ -93,10 +99,10 @@ class Batch:
 
 
 def batches(
-    entrants: Sequence[Entrant], seeds: range, span: Span, with_error: bool
+    configs: Sequence[AgentConfig], seeds: range, span: RunLength, with_error: bool
 ) -> Iterator[Batch]:
     """Seed by seed, so that entrants keep level. How sums round must not depend on the workers."""
     size = max(1, min(MOST_LENGTH // span.length, len(seeds) // LEAST_BATCHES))
     for first in range(0, len(seeds), size):
-        for place, entrant in enumerate(entrants):
-            yield Batch(place, entrant, seeds[first : first + size], span, with_error, len(seeds))
+        for place, config in enumerate(configs):
+            yield Batch(place, config, seeds[first : first + size], span, with_error, len(seeds))

@@ -9,11 +9,11 @@ from functools import wraps
 from typing import Any, cast
 
 from rlplay.core.errors import InputError
+from rlplay.experiments.agent_configs import AgentConfig, Sweep, agent_configs
 from rlplay.experiments.batch import Batch, batches
 from rlplay.experiments.comparison import Comparison, read_measure, sum_up
-from rlplay.experiments.crew import Crew, cores
-from rlplay.experiments.entrants import Entrant, Sweep, enter
-from rlplay.experiments.measures import Span, Tally, best_return, merge
+from rlplay.experiments.measures import RunLength, Summary, best_return, merge
+from rlplay.experiments.worker_pool import WorkerPool, cores
 from rlplay.lab.catalogue import Source, load
 from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
 from rlplay.lab.settings import read_count, read_seed
@@ -39,10 +39,10 @@ def _read_length(episodes: int | None, steps: int | None, usual: int) -> tuple[i
     return _read_positive("steps", steps), "steps"
 
 
-def _shared_best(entrants: list[Entrant]) -> float | None:
-    if entrants[0].level.blueprint.generated:
+def _shared_best(configs: list[AgentConfig]) -> float | None:
+    if configs[0].level.blueprint.generated:
         return None
-    first, *others = (best_return(entrant.level) for entrant in entrants)
+    first, *others = (best_return(config.level) for config in configs)
     return first if math.isfinite(first) and all(best == first for best in others) else None
 
 
@@ -80,14 +80,14 @@ def run_comparison(
     length, unit = _read_length(episodes, steps, level.episodes)
     measure = level.measure if measure is None else measure
     with_error = read_measure(measure) == "error"
-    entrants = enter(level, agents, options, sweep or {})
+    configs = agent_configs(level, agents, options, sweep or {})
     # A bandit's steps are its episodes, which are quicker to line up.
-    span = Span(length, unit == "steps" and not isinstance(level.blueprint, BanditBlueprint))
-    best = _shared_best(entrants)  # here, so that no worker has to find it again
-    tallies: list[Tally] = [{} for _ in entrants]
-    done, total = 0, seeds * len(entrants)
+    span = RunLength(length, unit == "steps" and not isinstance(level.blueprint, BanditBlueprint))
+    best = _shared_best(configs)  # here, so that no worker has to find it again
+    tallies: list[Summary] = [{} for _ in configs]
+    done, total = 0, seeds * len(configs)
 
-    def keep(batch: Batch, tally: Tally) -> None:
+    def keep(batch: Batch, tally: Summary) -> None:
         nonlocal done
         tallies[batch.place] = merge(tallies[batch.place], tally)
         done += len(batch.seeds)
@@ -98,10 +98,10 @@ def run_comparison(
         if cancel and cancel.is_set():
             raise CancelledError
 
-    learners = len({entrant.learner for entrant in entrants})  # each is compiled by itself
-    crew = Crew(workers, total * length * PLAIN_SECONDS_PER_STEP / learners, keep, tick)
+    learners = len({config.learner for config in configs})  # each is compiled by itself
+    pool = WorkerPool(workers, total * length * PLAIN_SECONDS_PER_STEP / learners, keep, tick)
     with suppress(KeyboardInterrupt, CancelledError):
-        crew.work(batches(entrants, range(first, first + seeds), span, with_error), executor)
+        pool.work(batches(configs, range(first, first + seeds), span, with_error), executor)
         tick()
     return Comparison(
         level=level.name,
@@ -112,7 +112,7 @@ def run_comparison(
         complete=done == total,
         measure=measure,
         best_return=best,
-        agents=[sum_up(e, tally, span) for e, tally in zip(entrants, tallies, strict=True)],
+        agents=[sum_up(e, tally, span) for e, tally in zip(configs, tallies, strict=True)],
     )
 
 

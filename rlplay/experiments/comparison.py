@@ -11,8 +11,8 @@ from rlplay.core.arrays import Floats, Ints
 from rlplay.core.errors import unknown
 from rlplay.core.numbers import fixed, plural
 from rlplay.core.options import Values
-from rlplay.experiments.entrants import Entrant
-from rlplay.experiments.measures import MEASURES, Span, Tally
+from rlplay.experiments.agent_configs import AgentConfig
+from rlplay.experiments.measures import MEASURES, RunLength, Summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,7 +27,7 @@ def _plain(value: Any) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class Record(Mapping[str, Any]):
+class ResultMapping(Mapping[str, Any]):
     def __iter__(self) -> Iterator[str]:
         return (field.name for field in fields(self))
 
@@ -46,7 +46,7 @@ class Record(Mapping[str, Any]):
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate(Record):
+class Estimate(ResultMapping):
     """A mean over seeds, and its 95% interval."""
 
     mean: float
@@ -62,7 +62,7 @@ class Estimate(Record):
 
 
 @dataclass(frozen=True, eq=False)
-class Band(Record):
+class Band(ResultMapping):
     """A mean over seeds at each x, and its 95% interval."""
 
     x: Ints
@@ -102,7 +102,7 @@ class Result(Band):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Record):
+class Comparison(ResultMapping):
     level: str
     title: str
     unit: str  # what x counts: episodes or steps
@@ -156,7 +156,7 @@ def read_measure(given: str) -> str:
     return given
 
 
-def sum_up(entrant: Entrant, tally: Tally, span: Span) -> Result:
+def sum_up(config: AgentConfig, tally: Summary, span: RunLength) -> Result:
     bands: dict[str, Band] = {}
     summary: dict[str, Estimate | None] = dict.fromkeys(MEASURES)
     for name, moments in tally.items():
@@ -170,8 +170,8 @@ def sum_up(entrant: Entrant, tally: Tally, span: Span) -> Result:
             summary[name] = Estimate(*whole_run.tolist())
     return Result(
         **bands.get("return", Band(np.zeros(0, np.int64), *np.zeros((3, 0)))),
-        agent=entrant.label,
-        options=entrant.options,
+        agent=config.label,
+        options=config.options,
         seeds=tally["return"].seeds if tally else 0,
         length=bands.get("length"),
         regret=bands.get("regret"),

@@ -8,9 +8,9 @@ import numpy as np
 
 from rlplay.core.arrays import Floats, Ints
 from rlplay.core.world import World
-from rlplay.lab.ledger import MOST_POINTS, Curve
 from rlplay.lab.level import Level
 from rlplay.lab.run import Run
+from rlplay.lab.run_stats import MOST_POINTS, Curve
 from rlplay.planning.optimum import evaluate
 from rlplay.planning.undiscounted import NoOptimumError
 from rlplay.worlds.bandit import Bandit
@@ -26,7 +26,7 @@ MOST_ERROR_POINTS = 100  # the run stops at each, to have its values read
 Scores = Mapping[str, Floats]
 
 
-class Span(NamedTuple):
+class RunLength(NamedTuple):
     """How long each run is."""
 
     length: int
@@ -63,7 +63,7 @@ def _by_step(curve: Curve, x: Ints, best: float, pulls: bool) -> Scores:
     }
 
 
-def score(curve: Curve, span: Span, best: float, world: World) -> Scores:
+def score(curve: Curve, span: RunLength, best: float, world: World) -> Scores:
     if span.in_steps:
         return _by_step(curve, span.points(), best, isinstance(world, Bandit))
     return by_episode(curve.episodes, curve.returns, curve.lengths, best)
@@ -86,7 +86,7 @@ def _true_values(level: Level, policy: str | None) -> tuple[Ints, Floats]:
     except NoOptimumError:
         return np.zeros(0, np.int64), np.zeros(0)
     states = level.world.states
-    states = states[(level.world.mdp.choices[states] > 0) & np.isfinite(v[states])]
+    states = states[(level.world.mdp.action_counts[states] > 0) & np.isfinite(v[states])]
     return states, v[states]
 
 
@@ -100,7 +100,7 @@ def value_error(run: Run) -> float:
     readout = run.readouts.get("values")
     if readout is None or not run.level.has_model:
         return np.nan
-    v = readout.read(np.arange(len(run.world.choices)))
+    v = readout.read(np.arange(len(run.world.action_counts)))
     return rms_error(run.level, run.options.get("policy"), v)
 
 
@@ -127,7 +127,7 @@ class Moments(NamedTuple):
         return np.asarray(stdtrit(self.seeds - 1, 0.975) * error)
 
 
-Tally = Mapping[str, Moments]
+Summary = Mapping[str, Moments]
 
 
 def _mean_and_squares(rows: Floats) -> tuple[Floats, Floats]:
@@ -143,9 +143,9 @@ def _moments(name: str, rows: Floats) -> Moments:
     return Moments(len(rows), np.concatenate(means), np.concatenate(squares))
 
 
-def tally(scores: Scores) -> Tally:
+def summarise(scores: Scores) -> Summary:
     return {name: _moments(name, rows) for name, rows in scores.items()}
 
 
-def merge(earlier: Tally, later: Tally) -> Tally:
+def merge(earlier: Summary, later: Summary) -> Summary:
     return {name: earlier[name].merged(later[name]) for name in later} if earlier else later

@@ -7,8 +7,8 @@ import numpy as np
 
 from rlplay.core.numbers import percent, plural, short
 from rlplay.experiments.monitor import TRIAL_EPISODES, Measurement, Monitor
-from rlplay.lab.ledger import LAST_LENGTH, REWARDED, WINS
 from rlplay.lab.run import Run
+from rlplay.lab.run_stats import LAST_LENGTH, REWARDED, WINS
 
 BEST, NEAR, GOOD = 1 - 1e-9, 0.98, 0.9  # levels of skill
 CLEAR_GAIN = 0.15  # in skill: less is not worth a sentence
@@ -25,7 +25,7 @@ def usual_steps(run: Run) -> int:
     """A first guess at how long learning will take, from the size of the world."""
     if not run.level.has_model:
         return USUAL_STEPS_WITHOUT_MODEL
-    return max(LEAST_USUAL_STEPS, STEPS_PER_ACTION * int(run.world.choices.sum()))
+    return max(LEAST_USUAL_STEPS, STEPS_PER_ACTION * int(run.world.action_counts.sum()))
 
 
 def _number(x: float) -> str:
@@ -57,7 +57,7 @@ class Milestones:
         self._first_start_value = self._value_at_start()
 
     def _may_have_been_paid(self) -> bool:
-        clock = self.run.rig.ledger.clock
+        clock = self.run.run_state.stats.clock
         if not self._pays:
             return self.run.episodes > 0
         return bool(clock[REWARDED if self._pays_midway else WINS])
@@ -70,7 +70,7 @@ class Milestones:
     @property
     def _noun(self) -> str:
         world = self.run.world
-        if len(world.choices) == 1:
+        if len(world.action_counts) == 1:
             return "action"
         return "route" if world.board(self.run.s) and self._ends_episodes else "policy"
 
@@ -106,7 +106,7 @@ class Milestones:
             return ""
         self._awaits_reward = False
         if not self._pays:
-            length = plural(int(self.run.rig.ledger.clock[LAST_LENGTH]), "step")
+            length = plural(int(self.run.run_state.stats.clock[LAST_LENGTH]), "step")
             return f"It reached the end for the first time, in an episode of {length}."
         if self._value_at_start() == self._first_start_value:
             self._start_value = self._first_start_value

@@ -88,7 +88,7 @@ class Monitor:
             return False
         if not run.level.has_model:
             return bool(max_steps <= LONGEST_TRIAL)
-        states = len(run.world.choices)
+        states = len(run.world.action_counts)
         return states <= MOST_DENSE_STATES or states <= min(MOST_STATES, MOST_WORK / max_steps)
 
     @property
@@ -135,7 +135,7 @@ class Monitor:
         fresh = self.latest and self.latest.step == run.steps
         if self._job or fresh or not (now or run.steps >= self.due) or not self.possible:
             return
-        if run.level.has_model and len(run.world.choices) <= MOST_DENSE_STATES:
+        if run.level.has_model and len(run.world.action_counts) <= MOST_DENSE_STATES:
             self._keep(self._prepare()(), run.level)
         elif now or time.monotonic() > self._free_at:
             self._job_level, self._job_step = run.level, run.steps
@@ -147,7 +147,7 @@ class Monitor:
             self._job.unwanted, self._job = True, None
 
     def _prepare(self) -> Callable[[], Measurement]:
-        run, states = self.run, np.arange(len(self.run.world.choices))
+        run, states = self.run, np.arange(len(self.run.world.action_counts))
         step, episode = run.steps, run.episodes
         if run.level.has_model:
             copies = run.greedy(states), run.readouts["values"].read(states)

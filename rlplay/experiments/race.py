@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rlplay.core.errors import InputError
-from rlplay.experiments.entrants import enter
+from rlplay.experiments.agent_configs import agent_configs
 from rlplay.lab.catalogue import Source, load
 from rlplay.lab.settings import read_seed
 
@@ -20,8 +20,8 @@ class Race:
             )
         self.seed = read_seed(seed)
         self.level, self.agents, self.flags = load(level, self.seed), list(agents), flags
-        self.entrants = enter(self.level, agents, flags, {})
-        self.runs = [entrant.start(self.seed) for entrant in self.entrants]
+        self.configs = agent_configs(self.level, agents, flags, {})
+        self.runs = [config.start(self.seed) for config in self.configs]
 
     @property
     def steps(self) -> int:

@@ -74,7 +74,7 @@ def _listed(numbers: Floats | Ints) -> Any:
 
 
 def _acting(world: World) -> Ints:
-    return world.states[world.choices[world.states] > 0]
+    return world.states[world.action_counts[world.states] > 0]
 
 
 def state_values(world: World, v: Floats) -> ByState[float]:

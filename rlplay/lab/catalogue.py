@@ -9,7 +9,7 @@ from rlplay.core.errors import InputError, printable, unknown, within
 from rlplay.core.options import GAMMA, MAX_STEPS
 from rlplay.lab.files import read_text
 from rlplay.lab.level import Level
-from rlplay.lab.level_file import read_level, refuse_slips
+from rlplay.lab.level_file import read_level, refuse_likely_mistakes
 from rlplay.lab.settings import read_level_options, read_seed
 from rlplay.worlds.from_gym import open_gym
 from rlplay.worlds.table import Ready
@@ -56,7 +56,7 @@ def _find(source: str | PathLike[str]) -> Level:
         raise unknown("level or file", source, built_in_names())
     with within(path):
         level = read_level(read_text(path, MOST_MEGABYTES), printable(str(path)), path.stem)
-        refuse_slips(level)
+        refuse_likely_mistakes(level)
     return level
 
 

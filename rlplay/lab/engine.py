@@ -4,23 +4,23 @@ import time
 from collections.abc import Callable, Iterable
 
 from rlplay.core.arrays import carry, restore
+from rlplay.core.compiling import compile_in_background, quickest, with_memoryviews
 from rlplay.core.errors import InputError, unknown
-from rlplay.core.journal import ALARM, new_journal
-from rlplay.core.kernel import compile_in_background, quickest, viewed
 from rlplay.core.options import Values, spelling
 from rlplay.core.rng import stream
 from rlplay.core.step import NONE, Choice, Step, Why
-from rlplay.lab.history import Event, History, Moment, Played
-from rlplay.lab.ledger import AGE, EPISODES, STATE, STEPS, new_ledger
+from rlplay.core.update_log import ALARM, new_update_log
+from rlplay.lab.history import Event, History, HumanMove, LastStep
 from rlplay.lab.loop import (
     AGENT_STREAM,
     NO_LIMIT,
     WORLD_STREAM,
-    Rig,
+    RunState,
     abandon_episode,
     run_steps,
     start_episode,
 )
+from rlplay.lab.run_stats import AGE, EPISODES, STATE, STEPS, new_run_stats
 from rlplay.lab.settings import Settings, read_count
 
 # The loop runs in bursts of about this long, so that Ctrl-C gets in and a step back is quick.
@@ -34,26 +34,26 @@ class Engine:
         settings.level.world.require_start()
         self.seed = seed
         self.settings = settings
-        self.last: Moment | None = None
+        self.last: LastStep | None = None
         self.wait_for_compiler = True  # the app would rather run slowly for a moment than stall
         self.goes_back = True  # if not, it saves the memory of checkpoints, and `back` is slow
         self.world = world = settings.level.world.opened(settings.learner.tabular)
-        self.rig = Rig(
+        self.run_state = RunState(
             world=world.dynamics,
             agent=settings.learner.build(settings.brief(world, seed)),
-            ledger=new_ledger(),
-            journal=new_journal(len(world.choices), world.width),
+            stats=new_run_stats(),
+            journal=new_update_log(len(world.action_counts), world.width),
             max_steps=settings.level.options["max_steps"],
             world_rng=stream(seed, WORLD_STREAM),
             agent_rng=stream(seed, AGENT_STREAM),
         )
-        start_episode(self.rig)
+        start_episode(self.run_state)
         self._burst = 1  # steps
         self._worked = 0.0  # seconds in the loop
         self._taken = 0  # steps in that time
         self.begin_history()
 
-    def begin_history(self, played: Iterable[Played] = ()) -> None:
+    def begin_history(self, played: Iterable[HumanMove] = ()) -> None:
         """A run that was copied or saved cannot go back past this point."""
         self.history, self.played = History(), list(played)
         self._checkpoint()
@@ -64,16 +64,16 @@ class Engine:
 
     @property
     def steps(self) -> int:
-        return int(self.rig.ledger.clock[STEPS])
+        return int(self.run_state.stats.clock[STEPS])
 
     @property
     def episodes(self) -> int:
         """How many have finished."""
-        return int(self.rig.ledger.clock[EPISODES])
+        return int(self.run_state.stats.clock[EPISODES])
 
     @property
     def s(self) -> int:
-        return int(self.rig.ledger.clock[STATE])
+        return int(self.run_state.stats.clock[STATE])
 
     def step(self, action: str | None = None) -> None:
         """Take one step: your action, or the learner's. It learns from either."""
@@ -115,14 +115,14 @@ class Engine:
                 progress()
 
     def _halt_on_alarm(self) -> None:
-        if self.rig.journal.now[ALARM]:
-            self.rig.journal.now[ALARM] = 0
-            raise self.settings.learner.alarm(self.rig.agent, self.steps)
+        if self.run_state.journal.now[ALARM]:
+            self.run_state.journal.now[ALARM] = 0
+            raise self.settings.learner.alarm(self.run_state.agent, self.steps)
 
     def warm_up(self) -> None:
         """Compile the loop in a thread. Until it is ready, steps run uncompiled."""
         if self.settings.learner.compiles:
-            compile_in_background(run_steps, (self.rig, NO_LIMIT, NO_LIMIT, NONE))
+            compile_in_background(run_steps, (self.run_state, NO_LIMIT, NO_LIMIT, NONE))
 
     def change(self, **options: object) -> None:
         """Change options from here on. What was learned is kept."""
@@ -136,11 +136,11 @@ class Engine:
         """Undo steps, with any moves, restarts and option changes made since."""
         target = max(self.first_step, self.steps - read_count("steps", steps))
         checkpoint = self.history.before(target)
-        checkpoint.keepsake(self.rig.agent)  # first, because it may refuse
+        checkpoint.keepsake(self.run_state.agent)  # first, because it may refuse
         events = self.history.go_back(target)
         self.played = [move for move in self.played if move.step < checkpoint.step]
         self._use(checkpoint.options)
-        restore(self.rig, checkpoint.arrays)
+        restore(self.run_state, checkpoint.arrays)
         self.last = checkpoint.last
         for event in events:
             self._replay_to(event.step)
@@ -151,10 +151,10 @@ class Engine:
         self._replay_to(target)
 
     def _replay_to(self, steps: int) -> None:
-        self.rig.journal.now[ALARM] = 0
+        self.run_state.journal.now[ALARM] = 0
         while self.steps < steps:
             self._burst_towards(steps, NO_LIMIT)
-            self.rig.journal.now[ALARM] = 0
+            self.run_state.journal.now[ALARM] = 0
 
     def _apply(self, event: Event) -> None:
         if event.move is not None:
@@ -162,7 +162,7 @@ class Engine:
         elif event.options is not None:
             self._use(event.options)
         else:
-            abandon_episode(self.rig)
+            abandon_episode(self.run_state)
         self.history.events.append(event)
         if event.options is not None or len(self.history.events) % SHORT_REPLAY == 0:
             self._checkpoint()
@@ -170,9 +170,9 @@ class Engine:
     def _play(self, a: int) -> None:
         world, step, episode = self.world, self.steps, self.episodes + 1
         state, action = world.name(self.s), world.actions(self.s)[a]
-        t = self._remember(*run_steps(self.rig, step + 1, NO_LIMIT, a))
+        t = self._remember(*run_steps(self.run_state, step + 1, NO_LIMIT, a))
         after = "end" if t.done and t.s2 == t.s else world.name(t.s2)
-        self.played.append(Played(step, episode, state, action, after, t.r, t.done))
+        self.played.append(HumanMove(step, episode, state, action, after, t.r, t.done))
 
     def _use(self, options: Values) -> None:
         if options == self.settings.values:
@@ -181,19 +181,19 @@ class Engine:
         learner, max_steps = settings.learner, options["max_steps"]
         world = settings.level.world.opened(learner.tabular)
 
-        def carried_over() -> Rig:
-            carry(self.rig.world, world.dynamics)
-            agent = learner.rebuild(self.rig.agent, settings.brief(world, self.seed))
-            return self.rig._replace(world=world.dynamics, agent=agent, max_steps=max_steps)
+        def carried_over() -> RunState:
+            carry(self.run_state.world, world.dynamics)
+            agent = learner.rebuild(self.run_state.agent, settings.brief(world, self.seed))
+            return self.run_state._replace(world=world.dynamics, agent=agent, max_steps=max_steps)
 
-        rig = carried_over()  # the learner may refuse the options
-        if not world.choices[self.s] or rig.ledger.clock[AGE] >= max_steps:
-            abandon_episode(self.rig)  # it could not go on under the new ones
-            rig = carried_over()
+        run_state = carried_over()  # the learner may refuse the options
+        if not world.action_counts[self.s] or run_state.stats.clock[AGE] >= max_steps:
+            abandon_episode(self.run_state)  # it could not go on under the new ones
+            run_state = carried_over()
         if self.last and settings.level.world is not self.settings.level.world:
             # The new world numbers its outcomes afresh.
             self.last = self.last._replace(step=self.last.step._replace(outcome=NONE))
-        self.settings, self.world, self.rig = settings, world, rig
+        self.settings, self.world, self.run_state = settings, world, run_state
 
     def _plain_seconds(self, steps: int, episodes: int) -> float:
         """How long the job would take uncompiled. Time spent counts, in case more jobs follow."""
@@ -205,16 +205,18 @@ class Engine:
         return self._worked * (1 + ahead / self._taken)
 
     def _burst_towards(self, steps: int, episodes: int) -> None:
-        loop, rig = run_steps, self.rig
+        loop, run_state = run_steps, self.run_state
         if self.settings.learner.compiles:
             seconds = self._plain_seconds(steps, episodes) if self.wait_for_compiler else 0
-            loop = quickest(run_steps, (self.rig, steps, episodes, NONE), seconds)
+            loop = quickest(run_steps, (self.run_state, steps, episodes, NONE), seconds)
         elif self.settings.learner.own:
             self._burst = 1  # so that if it raises, the loop has no unfinished business
         else:
-            rig = Rig._make(part if part is rig.agent else viewed(part) for part in rig)
+            run_state = RunState._make(
+                part if part is run_state.agent else with_memoryviews(part) for part in run_state
+            )
         first, started = self.steps, time.perf_counter()
-        self._remember(*loop(rig, min(steps, first + self._burst), episodes, NONE))
+        self._remember(*loop(run_state, min(steps, first + self._burst), episodes, NONE))
         took = time.perf_counter() - started
         self._worked += took
         self._taken += self.steps - first
@@ -224,17 +226,17 @@ class Engine:
             self._checkpoint()
 
     def _remember(self, choice: Choice, t: Step) -> Step:
-        self.last = Moment(
+        self.last = LastStep(
             Choice(int(choice.a), Why(choice.why), float(choice.q), float(choice.number)),
             Step(int(t.s), int(t.a), float(t.r), int(t.s2), bool(t.done), int(t.outcome)),
-            ended=bool(self.rig.ledger.clock[AGE] == 0),
+            ended=bool(self.run_state.stats.clock[AGE] == 0),
         )
         return self.last.step
 
     def _checkpoint(self) -> None:
         started = time.perf_counter()
-        keepsake = self.settings.learner.keepsake(self.rig.agent)
-        self.history.keep(self.rig, self.steps, self.settings.values, self.last, keepsake)
+        keepsake = self.settings.learner.keepsake(self.run_state.agent)
+        self.history.keep(self.run_state, self.steps, self.settings.values, self.last, keepsake)
         # Copying a large table must stay a small part of the work.
         copying = time.perf_counter() - started
         self._next_checkpoint = self._worked + BURST_SECONDS / 2 + 15 * copying

@@ -28,17 +28,17 @@ class LevelEnv(gymnasium.Env[Any, int]):
         self.level, self.world = level, level.world.opened(tabular=False)
         spaces = gymnasium.spaces
         self.action_space: Any = spaces.Discrete(self.world.width)
-        self.observation_space: Any = spaces.Discrete(len(self.world.choices))
+        self.observation_space: Any = spaces.Discrete(len(self.world.action_counts))
         if not level.has_model:
-            shape = self.world.senses.value.shape[1:]
+            shape = self.world.features.value.shape[1:]
             self.observation_space = spaces.Box(0, MOST_GHOSTS + 1, shape, np.float64)
         self._s: int | None = None
 
     def _observe(self, s: int) -> tuple[Any, Info]:
         world = self.world
-        mask = (np.arange(world.width) < world.choices[s]).astype(np.int8)
+        mask = (np.arange(world.width) < world.action_counts[s]).astype(np.int8)
         info = {"state": world.name(s), "actions": tuple(world.actions(s)), "action_mask": mask}
-        return s if world.has_model else world.senses.value[s].copy(), info
+        return s if world.has_model else world.features.value[s].copy(), info
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         super().reset(seed=seed)
@@ -53,7 +53,7 @@ class LevelEnv(gymnasium.Env[Any, int]):
             raise gymnasium.error.InvalidAction(f"{action} is not in {self.action_space}.")
         reward = 0.0
         if not self._done:
-            a = int(action) % self.world.choices[self._s]
+            a = int(action) % self.world.action_counts[self._s]
             t = self.world.dynamics.step(self._s, a, self._rng)
             self._s, self._done, reward = int(t.s2), bool(t.done), float(t.r)
             self._age += 1
@@ -73,10 +73,10 @@ class LevelEnv(gymnasium.Env[Any, int]):
                 a: [rows[k] for k in outcomes(mdp, s, a % n)] if n else [(1.0, s, 0.0, True)]
                 for a in range(mdp.width)
             }
-            for s, n in enumerate(mdp.choices.tolist())
+            for s, n in enumerate(mdp.action_counts.tolist())
         }
 
     @property
     def initial_state_distrib(self) -> Any:
         mdp = self.world.mdp
-        return np.bincount(mdp.starts, start_chances(mdp), len(mdp.choices))
+        return np.bincount(mdp.starts, start_chances(mdp), len(mdp.action_counts))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from rlplay.core.arrays import memory
 from rlplay.core.options import Values
 from rlplay.core.step import Choice, Step
-from rlplay.lab.loop import Rig
+from rlplay.lab.loop import RunState
 
 MOST_CHECKPOINTS = 24
 MOST_BYTES = 64 * 2**20  # but a huge table still gets three checkpoints
@@ -22,7 +22,7 @@ class Event(NamedTuple):
     options: Values | None = None  # with neither, the episode was restarted
 
 
-class Moment(NamedTuple):
+class LastStep(NamedTuple):
     """A step that was taken, for the screen to explain."""
 
     choice: Choice
@@ -30,7 +30,7 @@ class Moment(NamedTuple):
     ended: bool  # the episode did
 
 
-class Played(NamedTuple):
+class HumanMove(NamedTuple):
     """A person's move, by name."""
 
     step: int
@@ -46,7 +46,7 @@ class Checkpoint(NamedTuple):
     step: int
     events: int  # how many had happened
     options: Values
-    last: Moment | None
+    last: LastStep | None
     arrays: list[NDArray[Any]]
     keepsake: Callable[[Any], None]
 
@@ -58,13 +58,13 @@ class History:
 
     def keep(
         self,
-        rig: Rig,
+        run_state: RunState,
         step: int,
         options: Values,
-        last: Moment | None,
+        last: LastStep | None,
         keepsake: Callable[[Any], None],
     ) -> None:
-        kept, bytes_each = self.checkpoints, sum(array.nbytes for array in memory(rig))
+        kept, bytes_each = self.checkpoints, sum(array.nbytes for array in memory(run_state))
         if len(kept) >= max(3, min(MOST_CHECKPOINTS, MOST_BYTES // bytes_each)):
             # Let gaps grow with age: people step back from the present, a little at a time.
             ends = [checkpoint.step for checkpoint in kept] + [step]
@@ -72,7 +72,7 @@ class History:
                 i: (ends[i + 1] - ends[i - 1]) / (step - ends[i] + 1) for i in range(1, len(kept))
             }
             del kept[min(gaps, key=gaps.__getitem__)]
-        arrays = [array.copy() for array in memory(rig)]
+        arrays = [array.copy() for array in memory(run_state)]
         kept.append(Checkpoint(step, len(self.events), options, last, arrays, keepsake))
 
     def before(self, step: int) -> Checkpoint:

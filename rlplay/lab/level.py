@@ -104,10 +104,10 @@ class Level:
         if not (self.has_model and self.world.has_start):
             return ""
         mdp, graph = self.world.mdp, Graph(self.model)
-        has_exit = mdp.done.any() or not mdp.choices[self.world.states].all()
+        has_exit = mdp.done.any() or not mdp.action_counts[self.world.states].all()
         if has_exit and not graph.can_end.states[mdp.starts].any():
             return "No exit can be reached from the start."
-        paying = np.zeros(len(mdp.choices), bool)  # the states where a step may pay
+        paying = np.zeros(len(mdp.action_counts), bool)  # the states where a step may pay
         paying[graph.model.pair[mdp.reward > 0] // mdp.width] = True
         if paying.any() or self.world.winnable:
             leads_to_one = graph.search(paying, graph.model.legal, end=False).states

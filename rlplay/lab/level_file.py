@@ -8,7 +8,7 @@ import msgspec
 
 from rlplay.core.errors import InputError, printable, quote, unknown
 from rlplay.core.options import GAMMA, MAX_STEPS, Option, Values, defaults, read_options, spelling
-from rlplay.core.pasted import tidy
+from rlplay.core.pasted_text import tidy
 from rlplay.core.world import Blueprint
 from rlplay.lab.level import USUAL_EPISODES, Level
 from rlplay.lab.settings import LEARNER_OPTIONS, OPTIONS, find_learner, select_strategy
@@ -17,7 +17,7 @@ from rlplay.worlds import grid
 from rlplay.worlds.bandit import BanditFile, read_bandit
 from rlplay.worlds.chase import ChaseBlueprint
 from rlplay.worlds.chase_maze import ChaseFile
-from rlplay.worlds.grid_layout import GridFile, Layout, Tile, read_layout
+from rlplay.worlds.grid_layout import GridFile, GridLayout, Tile, read_layout
 from rlplay.worlds.map_list import list_name
 from rlplay.worlds.reading import Reading
 from rlplay.worlds.table import (
@@ -105,7 +105,7 @@ def _respell_tiles(tiles: object) -> None:
                 tiles[letter] = _respell(keys, Tile.__struct_fields__, where)
 
 
-def _optimism(layout: Layout, options: Values) -> Values:
+def _optimism(layout: GridLayout, options: Values) -> Values:
     """For a large map, where random moves may never find a far goal.
 
     Every Q starts as high as the best exit, so that an untried action looks best. It falls
@@ -201,7 +201,7 @@ def read_level(text: str, name: str, title: str) -> Level:
     )
 
 
-def refuse_slips(level: Level) -> None:
+def refuse_likely_mistakes(level: Level) -> None:
     """Refuses what has a meaning, but hardly the one intended.
 
     This is for level files only: nobody can mend the level inside a saved run.

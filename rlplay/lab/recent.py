@@ -135,7 +135,7 @@ class RecentRuns:
             name = known.name  # another copy may have removed its file
             if known.options == session.options and name in (e.name for e in self.entries()):
                 return
-        agent, states = recipe(session).agent, len(session.world.choices)
+        agent, states = recipe(session).agent, len(session.world.action_counts)
         summary = Summary(session.level.title, agent, session.steps, states)
         data = saved.pack(session, msgspec.json.encode(summary))
         self._note(session, name)

@@ -10,13 +10,13 @@ from rlplay.core.arrays import Bools, Floats, Ints, memory
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import evenly, legal
 from rlplay.core.options import Option, Values
-from rlplay.lab import by_state, ledger
+from rlplay.lab import by_state, run_stats
 from rlplay.lab.by_state import ByState
 from rlplay.lab.catalogue import Source, load
 from rlplay.lab.engine import Engine
 from rlplay.lab.files import File
 from rlplay.lab.level import Level
-from rlplay.lab.settings import read_seed, settle
+from rlplay.lab.settings import read_seed, resolve_settings
 from rlplay.lab.trial import Trial
 from rlplay.lab.user_argument import from_user
 from rlplay.planning.optimum import evaluate
@@ -36,13 +36,13 @@ class Run(Engine):
         self, level: Source, agent: str | None = None, seed: int | None = None, **options: object
     ) -> None:
         seed = read_seed(seed)
-        super().__init__(settle(load(level, seed), from_user(agent), options), seed)
+        super().__init__(resolve_settings(load(level, seed), from_user(agent), options), seed)
 
     @classmethod
     def from_data(cls, level: Source, agent: str | None, seed: int | None, options: Values) -> Self:
         """For an agent that a file may have named. It runs code only for a `UserArgument`."""
         run, seed = cls.__new__(cls), read_seed(seed)
-        Engine.__init__(run, settle(load(level, seed), agent, options), seed)
+        Engine.__init__(run, resolve_settings(load(level, seed), agent, options), seed)
         return run
 
     def __repr__(self) -> str:
@@ -69,27 +69,27 @@ class Run(Engine):
         return self.world.name(self.s)
 
     @property
-    def curve(self) -> ledger.Curve:
-        return ledger.curve(self.rig.ledger)
+    def curve(self) -> run_stats.Curve:
+        return run_stats.curve(self.run_state.stats)
 
     @property
     def readouts(self) -> Mapping[str, Readout]:
-        return self.settings.learner.readouts(self.rig.agent)
+        return self.settings.learner.readouts(self.run_state.agent)
 
     def greedy(self, states: Ints) -> Bools:
-        return self.settings.learner.policy(self.rig.agent, states)
+        return self.settings.learner.policy(self.run_state.agent, states)
 
     def chances(self, s: int) -> Floats | None:
-        return self.settings.learner.chances(self.rig.agent, s, self.episodes + 1)
+        return self.settings.learner.chances(self.run_state.agent, s, self.episodes + 1)
 
     @property
     def _everywhere(self) -> Ints:
-        return np.arange(len(self.world.choices))
+        return np.arange(len(self.world.action_counts))
 
     def _whole(self, name: str) -> Floats:
         """Zeros for a readout that it does not have."""
         if name not in self.readouts:
-            return np.zeros((len(self.world.choices), self.world.width))
+            return np.zeros((len(self.world.action_counts), self.world.width))
         return self.readouts[name].read(self._everywhere)
 
     @property
@@ -117,7 +117,7 @@ class Run(Engine):
     def has_policy(self) -> bool:
         """False for a user's agent that shows no Q."""
         try:
-            self.settings.learner.exploiting(self.rig.agent)
+            self.settings.learner.exploiting(self.run_state.agent)
         except InputError:
             return False
         return True
@@ -154,23 +154,23 @@ class Run(Engine):
     @property
     def weights(self) -> dict[str, float] | None:
         """By feature, for a learner that has them. Those of features that are off are left out."""
-        if (linear := getattr(self.rig.agent, "linear", None)) is None:
+        if (linear := getattr(self.run_state.agent, "linear", None)) is None:
             return None
         slots = linear.slot
-        if self.world.lasting:
-            slots = slots[legal(self.world.choices, self.world.width)]
+        if self.world.has_stable_states:
+            slots = slots[legal(self.world.action_counts, self.world.width)]
         numbers = np.unique(slots[..., linear.on]).tolist()
-        return {self.world.senses.weight_name(m): float(linear.w[m]) for m in numbers}
+        return {self.world.features.weight_name(m): float(linear.w[m]) for m in numbers}
 
     @property
     def table(self) -> dict[str, int] | None:
         """How a table is faring in a world that is too large for it."""
-        if not isinstance(self.world, Chase) or not self.world.lasting:
+        if not isinstance(self.world, Chase) or not self.world.has_stable_states:
             return None
-        census = self.world.census
-        most = sum(array.nbytes for array in memory((self.rig.world, self.rig.agent)))
-        return census | {
-            "bytes": most * census["states"] // census["most_states"],
+        state_index = self.world.state_index
+        most = sum(array.nbytes for array in memory((self.run_state.world, self.run_state.agent)))
+        return state_index | {
+            "bytes": most * state_index["states"] // state_index["most_states"],
             "most_bytes": most,
         }
 

@@ -26,16 +26,17 @@ from rlplay.core.options import Value
 from rlplay.core.step import Choice, Step, Why
 from rlplay.lab.catalogue import MOST_MEGABYTES, load
 from rlplay.lab.files import File, as_text, state_folder, write_whole
-from rlplay.lab.history import Moment, Played
+from rlplay.lab.history import HumanMove, LastStep
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level
 from rlplay.lab.plan import MOST_SWEEPS, Plan
 from rlplay.lab.run import Run
-from rlplay.lab.saved_checks import can_be_told, is_sound
+from rlplay.lab.saved_checks import can_be_shown, is_sound
 from rlplay.lab.session import Session, recipe, start
 from rlplay.planning.planners import PLANNERS
 
 FORMAT = 1
+STORED_NAMES = {"stats.": "ledger.", "state_index": "census", "action_counts": "choices"}
 SUFFIX = ".rlplay"
 LAST_RUN = f"last{SUFFIX}"
 MOST_JSON_BYTES = 8 * MOST_MEGABYTES * 2**20
@@ -83,6 +84,12 @@ class Manifest(msgspec.Struct):
     played: msgspec.Raw = msgspec.Raw(b"[]")
 
 
+def _stored(name: str) -> str:
+    for now, stored in STORED_NAMES.items():
+        name = name.replace(now, stored)
+    return f"{name}.npy"
+
+
 def check_can_save(session: Session) -> None:
     if isinstance(session, Run) and session.settings.learner.own:
         raise InputError("A run of your own agent cannot be saved: a saved run holds no code.")
@@ -99,8 +106,8 @@ def pack(session: Session, comment: bytes = b"") -> bytes:
         else:
             manifest.last = session.last
             manifest.played = msgspec.Raw(msgspec.json.encode(session.played))
-            for name, array in named_memory(session.rig):
-                with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+            for name, array in named_memory(session.run_state):
+                with archive.open(_stored(name), "w", force_zip64=True) as file:
                     np.lib.format.write_array(file, array, allow_pickle=False)
         if len(text := msgspec.json.encode(manifest)) > MOST_JSON_BYTES:
             raise InputError(
@@ -135,16 +142,16 @@ def _fill(array: NDArray[Any], archive: zipfile.ZipFile, name: str) -> None:
         array[...] = np.frombuffer(file.read(array.nbytes + 1), kind).reshape(shape)
 
 
-def _moment(saved: SavedMoment) -> Moment:
+def _moment(saved: SavedMoment) -> LastStep:
     (a, why, q, number), step, ended = saved
     q = math.nan if q is None else q
     number = math.inf if number is None else number  # UCB's bonus for an untried action
-    return Moment(Choice(a, why, q, number), step, ended)
+    return LastStep(Choice(a, why, q, number), step, ended)
 
 
-def _moves(text: msgspec.Raw, steps: int) -> list[Played]:
+def _moves(text: msgspec.Raw, steps: int) -> list[HumanMove]:
     """Each is checked as it is decoded, so a false list is refused before it fills the memory."""
-    moves: list[Played] = []
+    moves: list[HumanMove] = []
 
     @cache  # so that moves share their names
     def plain(name: str) -> str:
@@ -164,7 +171,7 @@ def _moves(text: msgspec.Raw, steps: int) -> list[Played]:
                 raise ValueError("each move is a step of the run, and they come in order")
             self.state, self.action = plain(self.state), plain(self.action)
             self.next = plain(self.next)
-            moves.append(Played._make(msgspec.structs.astuple(self)))
+            moves.append(HumanMove._make(msgspec.structs.astuple(self)))
 
     msgspec.json.decode(text, type=list[Move])
     return moves
@@ -201,11 +208,11 @@ def _read(archive: zipfile.ZipFile) -> Session:
     if isinstance(session, Plan):
         _repeat_sweeps(session, manifest.sweeps)
         return session
-    for name, array in named_memory(session.rig):
-        _fill(array, archive, f"{name}.npy")
+    for name, array in named_memory(session.run_state):
+        _fill(array, archive, _stored(name))
     if not is_sound(session):
         raise InputError(DAMAGED)
-    if manifest.last and can_be_told(last := _moment(manifest.last), session):
+    if manifest.last and can_be_shown(last := _moment(manifest.last), session):
         session.last = last
     session.begin_history(_moves(manifest.played, session.steps))
     return session

@@ -7,7 +7,7 @@ from rlplay.lab.catalogue import Source
 from rlplay.lab.level import Level
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
-from rlplay.lab.settings import settle, split_agent
+from rlplay.lab.settings import resolve_settings, split_agent
 from rlplay.lab.user_argument import from_user
 from rlplay.planning.planners import PLANNERS
 
@@ -48,7 +48,7 @@ def restarted(session: Session) -> Session:
     level, agent, seed, options = recipe(session)
     if isinstance(session, Run) and session.settings.learner.own:
         # Its file is read again, and its arguments may have changed. Keep only what was chosen.
-        usable = settle(level, agent, {}).values
+        usable = resolve_settings(level, agent, {}).values
         chosen = (o.name for o in session.in_use if options[o.name] != o.default)
         options = {name: options[name] for name in chosen if name in usable}
     return start(level, agent, seed, options)
@@ -56,7 +56,7 @@ def restarted(session: Session) -> Session:
 
 def spec(run: Run) -> str:
     """The AGENT that gives this learner, with the options that differ from the level's."""
-    usual, options = settle(run.level, _as_given(run, run.agent), {}), run.options
+    usual, options = resolve_settings(run.level, _as_given(run, run.agent), {}), run.options
     names = {name for name, value in options.items() if value != usual.values[name]}
     if options.get("explore") == "bonus":
         # Naming the bonus, or k, says that it has no ε unless ε is named too.

@@ -11,7 +11,7 @@ import numpy as np
 from rlplay.agents import LEARNERS
 from rlplay.agents.options import BONUS_WITH_EPSILON, EXPLORE, EXPLORING, STRATEGIES, STRATEGY_OF
 from rlplay.agents.own import own_learner
-from rlplay.core.agent import Brief, Learner
+from rlplay.core.agent import AgentSpec, Learner
 from rlplay.core.arrays import Floats
 from rlplay.core.errors import InputError, quote, unknown
 from rlplay.core.options import (
@@ -36,7 +36,7 @@ from rlplay.worlds import chase, grid
 def _distinct(owners: Iterable[Learner | Planner]) -> tuple[Option, ...]:
     """One option of each name: the one that allows the most."""
     options = [option for owner in owners for option in owner.options]
-    widest = {option.name: option for option in sorted(options, key=lambda o: len(o.ladder))}
+    widest = {option.name: option for option in sorted(options, key=lambda o: len(o.presets))}
     return tuple(widest[name] for name in defaults(options))
 
 
@@ -150,7 +150,7 @@ class Settings:
         values = self.values
         return {option.name: values[option.name] for option in self.in_use}
 
-    def brief(self, world: World, seed: int) -> Brief:
+    def brief(self, world: World, seed: int) -> AgentSpec:
         level = self.level
         known = {name: level.options[name] for name in (GAMMA.name, MAX_STEPS.name)}
 
@@ -158,23 +158,23 @@ class Settings:
             if world.has_model:
                 return level.policy(name)
             if name == "random":
-                return np.ones((len(world.choices), world.width))
+                return np.ones((len(world.action_counts), world.width))
             raise InputError(
                 "A chase has no known optimal policy. Use policy=random, or a learner."
             )
 
-        return Brief(
-            choices=world.choices,
+        return AgentSpec(
+            action_counts=world.action_counts,
             width=world.width,
             options={**known, **self.learner_options, **self.learner.fixed},
             most_outcomes=world.most_outcomes,
             policy=policy,
             optimal_q=lambda: level.optimal_q,
-            senses=lambda: world.senses,
+            features=lambda: world.features,
             names=world,
             seed=seed,
             has_model=world.has_model,
-            lasting=world.lasting,
+            has_stable_states=world.has_stable_states,
         )
 
     def overlaid(self, layer: Values) -> "Settings":
@@ -223,7 +223,7 @@ def _suggested(level: Level, learner: Learner) -> Values:
     return {k: v for k, v in level.suggested_options.items() if v is not None and k not in withheld}
 
 
-def settle(level: Level, agent: str | None, flags: Mapping[str, object]) -> Settings:
+def resolve_settings(level: Level, agent: str | None, flags: Mapping[str, object]) -> Settings:
     name, given = split_agent(level.suggested_agent if agent is None else agent)
     if name.lower().endswith(".py"):
         if not isinstance(agent, UserArgument):

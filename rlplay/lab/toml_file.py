@@ -9,7 +9,7 @@ import rtoml
 
 from rlplay.core.errors import InputError, printable, quote, unknown
 from rlplay.core.options import spelling
-from rlplay.core.pasted import straight_quotes, tidy
+from rlplay.core.pasted_text import straight_quotes, tidy
 
 T = TypeVar("T")
 

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlplay.core.agent import Listener
-from rlplay.core.arrays import Bools, Floats, Ints, constant
+from rlplay.core.arrays import Bools, Floats, Ints, read_only
+from rlplay.core.compiling import compilable
 from rlplay.core.errors import InputError, printable
-from rlplay.core.journal import Journal
-from rlplay.core.kernel import kernel
 from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Step
+from rlplay.core.update_log import UpdateLog
 from rlplay.logs.log_actions import EXIT
 from rlplay.logs.log_file import Log
 from rlplay.logs.log_names import name_key
@@ -42,8 +42,10 @@ class OutcomeCounts(NamedTuple):
     reward: Floats  # the mean
 
 
-@kernel
-def replay(log: Transitions, agent: Listener, journal: Journal, rng: Rng, i: int, end: int) -> None:
+@compilable
+def replay(
+    log: Transitions, agent: Listener, journal: UpdateLog, rng: Rng, i: int, end: int
+) -> None:
     for at in range(i, end):
         journal.begin(at + 1, at == end - 1)
         t = Step(log.s[at], log.a[at], log.r[at], log.s2[at], log.done[at], NONE)
@@ -52,9 +54,9 @@ def replay(log: Transitions, agent: Listener, journal: Journal, rng: Rng, i: int
             agent.cut(t.s2, log.episode[at], journal, rng)
 
 
-@kernel
+@compilable
 def replay_sarsa(
-    log: Transitions, agent: Any, journal: Journal, rng: Rng, i: int, end: int
+    log: Transitions, agent: Any, journal: UpdateLog, rng: Rng, i: int, end: int
 ) -> None:
     """For a learner that waits for the next action: the log gives it, so none is drawn."""
     for at in range(i, end):
@@ -102,24 +104,24 @@ class EpisodeLog:
         owner, self._taken = np.divmod(pairs, kinds)
         self._first = np.searchsorted(owner, np.arange(states + 1))  # of a state's pairs
 
-        choices = np.diff(self._first)
+        action_counts = np.diff(self._first)
         is_shared = np.isin(self._taken, [place[name_key(name)] for name in shared])
         untried = len(shared) - np.bincount(owner[is_shared], minlength=states)
         untried[owner[self._taken == place.get(EXIT, NONE)]] = 0
-        choices += np.where(choices, untried, 0)
-        self.pairs = int(choices.sum())  # of a state and a named action
+        action_counts += np.where(action_counts, untried, 0)
+        self.pairs = int(action_counts.sum())  # of a state and a named action
         goes_on = np.zeros(states, bool)
         goes_on[list(valued)] = True
         if "done" in log.layout.columns:  # then the file says which states are terminal
             goes_on[log.s2[~log.done]] = True
-        choices[goes_on & (choices == 0)] = 1
-        self.choices, self.width = constant(choices), int(choices.max())
+        action_counts[goes_on & (action_counts == 0)] = 1
+        self.action_counts, self.width = read_only(action_counts), int(action_counts.max())
         try:
             refuse_too_many_pairs(states, self.width)
         except InputError as error:
             raise InputError(f"{error} Try --actions seen.") if shared else error from None
 
-        done = log.done | (choices == 0)[log.s2]
+        done = log.done | (action_counts == 0)[log.s2]
         episode = np.cumsum(np.append(True, log.last[:-1]), dtype=np.int64)
         slots, a2 = (np.arange(len(pairs)) - self._first[owner])[pair_of], np.full(size, NONE)
         a2[has_a2] = slots[size : len(slots) - len(preset)]
@@ -146,7 +148,7 @@ class EpisodeLog:
     def actions(self, s: int) -> list[str]:
         taken = self._taken[self._first[s] : self._first[s + 1]].tolist()
         names = [self._action_names[a] for a in taken]
-        if names and len(names) < self.choices[s]:
+        if names and len(names) < self.action_counts[s]:
             tried = set(map(name_key, names))
             names += [name for name in self.shared if name_key(name) not in tried]
         return names

@@ -12,15 +12,15 @@ from rlplay.agents.follower import OPTIMAL, RANDOM, Passive
 from rlplay.agents.options import ALPHA, BONUS_WITH_EPSILON, EXPLORING
 from rlplay.agents.tabular import tables
 from rlplay.core import progress
-from rlplay.core.agent import Brief, Learner, Listener
+from rlplay.core.agent import AgentSpec, Learner, Listener
 from rlplay.core.arrays import Floats
+from rlplay.core.compiling import quickest
 from rlplay.core.equation import Equation
 from rlplay.core.errors import InputError, quote, unknown
-from rlplay.core.journal import last_updates, new_journal
-from rlplay.core.kernel import quickest
 from rlplay.core.mdp import evenly, legal, new_mdp
 from rlplay.core.options import GAMMA, POLICY, Option, Values, defaults, read_options, refuse_unused
 from rlplay.core.rng import Rng, stream
+from rlplay.core.update_log import last_updates, new_update_log
 from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
 from rlplay.lab.files import File
 from rlplay.lab.loop import AGENT_STREAM
@@ -107,7 +107,7 @@ def _preset(agent: Any, log: EpisodeLog, presets: Iterable[Preset]) -> None:
 def _learned_model(log: EpisodeLog, q: Floats, gamma: float) -> Bellman:
     """An action that was never taken pays its first value, from `q`, and ends the episode."""
     seen, width = log.counts, log.width
-    untried = legal(log.choices, width)
+    untried = legal(log.action_counts, width)
     untried[seen.s, seen.a] = False
     s, a = np.nonzero(untried)
     pair = np.append(seen.s * width + seen.a, s * width + a)
@@ -118,7 +118,7 @@ def _learned_model(log: EpisodeLog, q: Floats, gamma: float) -> Bellman:
         to=np.append(seen.s2, s)[order],
         reward=np.append(seen.reward, q[s, a])[order],
         done=np.append(seen.done, np.ones(len(s), bool))[order],
-        starts=np.flatnonzero(log.choices),
+        starts=np.flatnonzero(log.action_counts),
     )
     return Bellman(mdp, gamma)
 
@@ -129,20 +129,20 @@ def _sums(solved: Sweep, log: EpisodeLog) -> Iterator[Equation]:
         yield next(action_sums(solved, s, a, f"Q({log.name(s)},{log.symbol(s, a)})"))
 
 
-def _brief(learner: Learner, options: Values, log: EpisodeLog) -> Brief:
+def _brief(learner: Learner, options: Values, log: EpisodeLog) -> AgentSpec:
     def unknown_here() -> NoReturn:
         raise InputError("A log has neither a true model nor features.")
 
-    choices, width, steps = log.choices, log.width, log.steps
+    action_counts, width, steps = log.action_counts, log.width, log.steps
     longest = int(np.bincount(steps.episode).max())
-    return Brief(
-        choices=choices,
+    return AgentSpec(
+        action_counts=action_counts,
         width=width,
         options={POLICY.name: None, "max_steps": longest, **options, **learner.fixed},
         most_outcomes=len(steps.s),
-        policy=lambda _: evenly(legal(choices, width)),
+        policy=lambda _: evenly(legal(action_counts, width)),
         optimal_q=unknown_here,
-        senses=unknown_here,
+        features=unknown_here,
         names=log,
     )
 
@@ -153,7 +153,7 @@ def _replayer(agent: Listener, log: EpisodeLog) -> Any:
 
 
 def _replay(listener: Listener, log: EpisodeLog, rng: Rng, title: str) -> None:
-    steps, journal = log.steps, new_journal(len(log.choices), log.width)
+    steps, journal = log.steps, new_update_log(len(log.action_counts), log.width)
     size = len(steps.s)
     play = _replayer(listener, log)
     play = quickest(play, (steps, listener, journal, rng, 0, size), size * PLAIN_SECONDS_PER_STEP)
@@ -170,11 +170,11 @@ def _worked(log: EpisodeLog, i: int, updates: list[Equation]) -> WorkedStep:
 
 
 def _replay_with_updates(
-    listener: Listener, log: EpisodeLog, rng: Rng, learner: Learner, brief: Brief
+    listener: Listener, log: EpisodeLog, rng: Rng, learner: Learner, brief: AgentSpec
 ) -> Iterator[WorkedStep]:
     steps = log.steps
     most = 2 * brief.options["max_steps"] + 1 + brief.options.get("planning_steps", 0)
-    journal = new_journal(len(log.choices), log.width, most)
+    journal = new_update_log(len(log.action_counts), log.width, most)
     for i in range(len(steps.s)):
         progress.report(learner.title, i / len(steps.s))
         _replayer(listener, log)(steps, listener, journal, rng, i, i + 1)
@@ -182,7 +182,7 @@ def _replay_with_updates(
         yield _worked(log, i, updates)
 
 
-class Problem:
+class Homework:
     """A log and what is given with it, for any number of learners to answer."""
 
     def __init__(self, log: Log, initial: Mapping[str, object], actions: Sequence[str]) -> None:
@@ -272,5 +272,5 @@ def learn(
     """One learner's answer to a log of episodes. γ is 1 unless it is given."""
     learner, settled = settle_for_log(agent, options)
     actions = actions.replace(",", " ").split() if isinstance(actions, str) else actions
-    problem = Problem(log if isinstance(log, Log) else open_log(log), initial or {}, actions)
+    problem = Homework(log if isinstance(log, Log) else open_log(log), initial or {}, actions)
     return problem.answer(learner, settled, explain, seed)

@@ -11,7 +11,7 @@ import numpy as np
 from rlplay.core import progress
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.errors import InputError, printable, quote, within
-from rlplay.core.pasted import tidy
+from rlplay.core.pasted_text import tidy
 from rlplay.core.step import NONE
 from rlplay.lab.files import File, read_text
 from rlplay.logs.log_columns import Layout, at_line, find_layout

@@ -18,11 +18,11 @@ class Bellman:
     def __init__(self, mdp: Mdp, gamma: float) -> None:
         self.mdp = mdp
         self.gamma = gamma
-        self.size = len(mdp.choices)
+        self.size = len(mdp.action_counts)
 
     @cached_property
     def legal(self) -> Bools:
-        return legal(self.mdp.choices, self.mdp.width)
+        return legal(self.mdp.action_counts, self.mdp.width)
 
     @cached_property
     def pair(self) -> Ints:

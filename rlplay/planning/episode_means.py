@@ -48,6 +48,8 @@ def _step_by_step(chain: Bellman, each: Floats, discounts: Floats, steps: int) -
 def episode_means(model: Bellman, pi: Floats, max_steps: int) -> EpisodeMeans:
     chain = model.under(pi)
     reward = np.nan_to_num(chain.reward[:, 0])
-    each = np.column_stack([reward, chain.mdp.choices, reward])  # what one step adds to each mean
+    each = np.column_stack(
+        [reward, chain.mdp.action_counts, reward]
+    )  # what one step adds to each mean
     add_up = _by_squaring if chain.size <= MOST_DENSE_STATES else _step_by_step
     return EpisodeMeans(*add_up(chain, each, np.array([1, 1, model.gamma]), max_steps).tolist())

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlplay.core.arrays import Bools, Ints
-from rlplay.core.kernel import FEW_LOOPS, kernel, quickest
+from rlplay.core.compiling import FEW_LOOPS, compilable, quickest
 from rlplay.core.mdp import Mdp
 from rlplay.planning.bellman import Bellman
 
@@ -19,10 +19,10 @@ SECONDS_PER_OUTCOME = 1e-6  # uncompiled
 Places = NDArray[np.int32]  # half the memory of Ints
 
 
-@kernel
+@compilable
 def _reverse(mdp: Mdp, first: Ints, pairs: Places) -> None:
     """List the pairs that lead into each state, and into the end, by a counting sort."""
-    end = len(mdp.choices)
+    end = len(mdp.action_counts)
     for k in range(len(mdp.to)):
         first[(end if mdp.done[k] else mdp.to[k]) + 2] += 1
     for s in range(1, len(first)):
@@ -34,7 +34,7 @@ def _reverse(mdp: Mdp, first: Ints, pairs: Places) -> None:
             first[slot] += 1
 
 
-@kernel
+@compilable
 def _search_back(
     first: Ints,
     pairs: Places,
@@ -70,7 +70,7 @@ class Found(NamedTuple):
 class Graph:
     def __init__(self, model: Bellman) -> None:
         self.model = model
-        self.terminal: Bools = model.mdp.choices == 0
+        self.terminal: Bools = model.mdp.action_counts == 0
         self._seconds = 0.0  # that its work so far would take uncompiled
 
     def _run(self, function: Callable[..., Any], *args: object) -> Any:
@@ -102,7 +102,7 @@ class Graph:
         return self.search(self.terminal, self.model.legal)
 
     @cached_property
-    def tangled(self) -> bool:
+    def has_long_range_moves(self) -> bool:
         """Whether it is large, yet half its states lie within about 20 steps of a start."""
         mdp, size = self.model.mdp, self.model.size
         if size <= MOST_SMALL_STATES:

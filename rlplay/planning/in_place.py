@@ -10,7 +10,7 @@ import numpy as np
 
 from rlplay.core import progress
 from rlplay.core.arrays import Bools, Floats, Ints
-from rlplay.core.kernel import FEW_LOOPS, kernel, quickest
+from rlplay.core.compiling import FEW_LOOPS, compilable, quickest
 from rlplay.core.mdp import Mdp
 from rlplay.planning.graph import Places
 from rlplay.planning.policy_iteration import Problem
@@ -28,7 +28,7 @@ class Packed(NamedTuple):
     """States in sweep order. An action is worth base + Σ weight·V(to), its self-loop solved."""
 
     actions: Places  # where each state's begin
-    terms: Places  # where each action's begin
+    config: Places  # where each action's begin
     base: Floats
     weight: Floats
     to: Places
@@ -36,13 +36,13 @@ class Packed(NamedTuple):
     v: Floats
 
 
-@kernel
+@compilable
 def _pack(mdp: Mdp, gamma: float, allowed: Bools, order: Ints, place: Ints, into: Packed) -> None:
     """Also sets V to the most that a state could earn if all its successors earned as much."""
     action = term = 0
     for i in range(len(order)):
         s, into.v[i] = order[i], into.rest[i]
-        for a in range(mdp.choices[s]):
+        for a in range(mdp.action_counts[s]):
             if not allowed[s, a]:
                 continue
             first, reward, leave, onward = term, 0.0, 1.0, 0.0
@@ -60,22 +60,22 @@ def _pack(mdp: Mdp, gamma: float, allowed: Bools, order: Ints, place: Ints, into
             for k in range(first, term):
                 into.weight[k] /= leave
             into.v[i] = max(into.v[i], reward / max(leave - onward, 1e-7))
-            into.base[action], into.terms[action + 1] = reward / leave, term
+            into.base[action], into.config[action + 1] = reward / leave, term
             action += 1
         into.actions[i + 1] = action
 
 
-@kernel
+@compilable
 def _sweep(p: Packed, first: int, stop: int) -> float:
     """Returns the largest change."""
     largest, action = 0.0, int(p.actions[first])
-    term = int(p.terms[action])
+    term = int(p.config[action])
     for i in range(first, stop):
         best = p.rest[i]
         while action < p.actions[i + 1]:
             q = p.base[action]
             action += 1
-            while term < p.terms[action]:
+            while term < p.config[action]:
                 q += p.weight[term] * p.v[p.to[term]]
                 term += 1
             best = q if q > best else best

@@ -26,8 +26,8 @@ def _iterate(matrix: "csc_array", reward: Floats, patient: bool) -> Floats | Non
         scale = np.abs(left).max() or 1.0  # its test for a breakdown takes no account of size
         with np.errstate(all="ignore"):
             v += scale * bicgstab(matrix, left / scale, rtol=ROUNDING, maxiter=iterations)[0]
-            terms = sizes @ np.abs(v) + np.abs(reward)
-            old, error = error, np.max(np.abs(reward - matrix @ v) / np.maximum(terms, 1e-300))
+            config = sizes @ np.abs(v) + np.abs(reward)
+            old, error = error, np.max(np.abs(reward - matrix @ v) / np.maximum(config, 1e-300))
         if not error <= max(old / 4, ROUNDING):
             if not patient or iterations == MOST_ITERATIONS:
                 return None
@@ -43,7 +43,7 @@ class LinearSolver:
     """
 
     def __init__(self, graph: Graph) -> None:
-        self._size, self._patient = graph.model.size, graph.tangled
+        self._size, self._patient = graph.model.size, graph.has_long_range_moves
         self._iterating = self._size > MOST_SMALL_STATES
 
     def solve(self, s: Ints, s2: Ints, weight: Floats, reward: Floats) -> Floats:

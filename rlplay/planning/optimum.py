@@ -10,8 +10,8 @@ from rlplay.core.mdp import Mdp
 from rlplay.planning.bellman import Bellman
 from rlplay.planning.graph import MOST_SMALL_STATES, Graph
 from rlplay.planning.in_place import sweep_in_place
+from rlplay.planning.modified_policy_iteration import sweep_by_policy
 from rlplay.planning.policy_iteration import Problem, policy_iteration
-from rlplay.planning.tangled import sweep_by_policy
 from rlplay.planning.undiscounted import NoOptimumError, finite_part, refuse_reward_loops
 
 MOST_STATES_FROM_SCRATCH = 10_000  # for policy iteration, whose rounds grow with a grid's side
@@ -57,7 +57,7 @@ def _solve_finite_part(problem: Problem, by_policy_iteration: bool) -> Solved:
 def _solve(graph: Graph, by_policy_iteration: bool) -> Solved:
     progress.report("Solving")
     model = graph.model
-    if model.gamma < 1 and not by_policy_iteration and graph.tangled:
+    if model.gamma < 1 and not by_policy_iteration and graph.has_long_range_moves:
         v, sweeps, settled = sweep_by_policy(model)
         return Solved(v if settled else policy_iteration(_problem(graph), guess=v)[0], sweeps)
     problem = _problem(graph)

@@ -8,17 +8,17 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 
 from rlplay.core.numbers import plural
-from rlplay.serve.blackboard import Blackboard
-from rlplay.serve.door import bind, open_door
+from rlplay.serve.config import Ending, ServerConfig
+from rlplay.serve.fork_server import ForkServer
 from rlplay.serve.guest import Links
 from rlplay.serve.host_key import host_key
 from rlplay.serve.invitation import Invitation
-from rlplay.serve.nursery import Nursery
 from rlplay.serve.presenter import PresenterApp
-from rlplay.serve.scoreboard import Member, Scoreboard
-from rlplay.serve.seat import LINGER_SECONDS, Seat
-from rlplay.serve.terms import Ending, Terms
-from rlplay.tui.look import Look
+from rlplay.serve.scoreboard import Scoreboard, ScoreClient
+from rlplay.serve.shared_file import SharedFile
+from rlplay.serve.ssh_server import bind, start_ssh_server
+from rlplay.serve.ssh_session import LINGER_SECONDS, SshSession
+from rlplay.tui.theme import Theme
 
 MOST_FAULTS_KEPT = 10
 ENDING_SECONDS = 5  # for the guests' apps to end by themselves
@@ -40,45 +40,45 @@ def _print(text: str) -> None:
 
 
 class Classroom:
-    def __init__(self, nursery: Nursery, most_guests: int) -> None:
-        self._nursery, self._most_guests = nursery, most_guests
-        self._seats: list[Seat] = []
+    def __init__(self, fork_server: ForkServer, most_guests: int) -> None:
+        self._fork_server, self._most_guests = fork_server, most_guests
+        self._sessions: list[SshSession] = []
         self.announce: Callable[[str, Sequence[str]], None] = lambda news, names: _print(news)
         self.report: Callable[[str], None] = _print
 
-    def admit(self, seat: Seat, terminal: int, log: int) -> bool:
-        if len(self._seats) >= self._most_guests:
-            self._tell_count(f"{seat.guest.name} found the class full")
+    def admit(self, session: SshSession, terminal: int, log: int) -> bool:
+        if len(self._sessions) >= self._most_guests:
+            self._tell_count(f"{session.guest.name} found the class full")
             return False
         with suppress(OSError):  # the seat then finds the log closed, and apologises
-            self._nursery.start(seat.guest, terminal, log)
-        self._seats.append(seat)
-        self._tell_count(f"{seat.guest.name} joined")
+            self._fork_server.start(session.guest, terminal, log)
+        self._sessions.append(session)
+        self._tell_count(f"{session.guest.name} joined")
         return True
 
-    def release(self, seat: Seat, ending: Ending | None) -> None:
-        self._seats.remove(seat)
-        self._tell_count(f"{seat.guest.name} {REASONS.get(ending, 'met a fault')}")
-        if ending not in REASONS and seat.log:
-            self.report(seat.log)
+    def release(self, session: SshSession, ending: Ending | None) -> None:
+        self._sessions.remove(session)
+        self._tell_count(f"{session.guest.name} {REASONS.get(ending, 'met a fault')}")
+        if ending not in REASONS and session.log:
+            self.report(session.log)
 
     def tell(self, news: str) -> None:
-        self.announce(news, [seat.guest.name for seat in self._seats])
+        self.announce(news, [session.guest.name for session in self._sessions])
 
     def _tell_count(self, news: str) -> None:
-        self.tell(f"{news}. {plural(len(self._seats), 'guest')} here.")
+        self.tell(f"{news}. {plural(len(self._sessions), 'guest')} here.")
 
     async def dismiss(self) -> None:
         self._most_guests, self.announce = 0, lambda news, names: None
-        if not self._seats:
+        if not self._sessions:
             return
-        for seat in self._seats:
-            seat.ask_to_end(Ending.CLASS_OVER)
+        for session in self._sessions:
+            session.ask_to_end(Ending.CLASS_OVER)
         deadline = time.monotonic() + ENDING_SECONDS
-        while self._seats and time.monotonic() < deadline:
+        while self._sessions and time.monotonic() < deadline:
             await asyncio.sleep(0.05)
-        for seat in list(self._seats):
-            seat.dismiss(Ending.CLASS_OVER)
+        for session in list(self._sessions):
+            session.dismiss(Ending.CLASS_OVER)
         await asyncio.sleep(2 * LINGER_SECONDS)
 
 
@@ -115,25 +115,25 @@ async def _present(room: Classroom, app: PresenterApp) -> None:
 
 
 def hold_class(
-    terms: Terms, host: str, port: int, passcode: str | None, lectern: Look | None
+    config: ServerConfig, host: str, port: int, passcode: str | None, presenter_theme: Theme | None
 ) -> int:
-    """Returns the exit status. With a `lectern`, the host presents on a terminal of that look."""
+    """Returns the exit status. With a `presenter_theme`, the host presents."""
     listener = bind(host, port)
-    board = Blackboard() if lectern else None
+    board = SharedFile() if presenter_theme else None
     scores = Scoreboard()
 
     async def hold(room: Classroom) -> int:
         key = host_key()
-        door = await open_door(listener, key, room, passcode)
+        door = await start_ssh_server(listener, key, room, passcode)
         scores.listen(room.tell)
         address, actual_port, *_ = listener.getsockname()
         invitation = Invitation(address, actual_port, passcode, key.get_fingerprint())
         try:
-            if not (lectern and board):
+            if not (presenter_theme and board):
                 await _wait(invitation)
                 return 0
-            app = PresenterApp(terms, lectern, invitation, board)
-            app.desk.league = Member(scores.hatch, "the lecturer")
+            app = PresenterApp(config, presenter_theme, invitation, board)
+            app.student.scores = ScoreClient(scores.hatch, "the lecturer")
             await _present(room, app)
             return app.return_code or 0
         finally:
@@ -145,5 +145,5 @@ def hold_class(
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, MOST_FILES), hard))
     links = Links(board.read_only if board else None, scores.hatch)
-    with closing(Nursery(terms, links)) as nursery:
-        return asyncio.run(hold(Classroom(nursery, terms.most_guests)))
+    with closing(ForkServer(config, links)) as fork_server:
+        return asyncio.run(hold(Classroom(fork_server, config.most_guests)))

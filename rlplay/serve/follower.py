@@ -9,11 +9,11 @@ from textual import events
 from rlplay.core.errors import InputError
 from rlplay.core.options import describe
 from rlplay.lab.session import Session
-from rlplay.serve.blackboard import Reader
-from rlplay.serve.snapshot import Snapshot
+from rlplay.serve.shared_file import Reader
+from rlplay.serve.snapshot import LectureSnapshot
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import DOORS, QUIT, Key
-from rlplay.tui.pacer import FRAME_SECONDS, RATION, USUAL_SPEED, Pacer
+from rlplay.tui.keys import MENU_KEYS, QUIT, Key
+from rlplay.tui.pacer import CPU_BUDGET, FRAME_SECONDS, USUAL_SPEED, Pacer
 from rlplay.tui.screens.help import Help
 from rlplay.tui.screens.playground import Playground
 from rlplay.tui.terminal import CanvasApp
@@ -21,34 +21,34 @@ from rlplay.tui.terminal import CanvasApp
 FOLLOW = Key("g", "follow", "Follow the lecturer again.", {"g": "dismiss"})
 FOLLOWING = (
     Key("c", "take a copy", "Take a copy of this run, and try things yourself.", {"c": "copy"}),
-    *(door for door in DOORS if door.shown in "LCP"),
+    *(door for door in MENU_KEYS if door.shown in "LCP"),
     Key("?", "about", "", {"question_mark,f1": "help"}),
     QUIT,
 )
 NOTICE_SECONDS = 4
 
 
-class _Lecturers(Pacer):
+class _PresentersPacer(Pacer):
     """It takes no steps. It only tells the status line what the lecturer's does."""
 
     running = False
 
 
-class Follower(Playground):
+class FollowerScreen(Playground):
     KEYS = FOLLOWING
     DEAD_KEY = "The lecturer is driving. Press c for a copy that you can drive yourself."
-    pacer: _Lecturers
+    pacer: _PresentersPacer
 
     def __init__(self, host: CanvasApp, session: Session, reader: Reader) -> None:
         self._reader = reader
-        self._snapshot: Snapshot | None = None
+        self._snapshot: LectureSnapshot | None = None
         self._notice_until = time.monotonic() + NOTICE_SECONDS
         super().__init__(host, session, False, USUAL_SPEED)
         self._catch_up()
 
     def _open(self, session: Session, speed: float) -> None:
         super()._open(session, speed)
-        self.pacer, self.notice = _Lecturers(self.scene, self._host.redraw, speed), ""
+        self.pacer, self.notice = _PresentersPacer(self.scene, self._host.redraw, speed), ""
 
     def on_mount(self) -> None:
         self.set_interval(FRAME_SECONDS, self._glance)
@@ -57,15 +57,15 @@ class Follower(Playground):
         if self.notice and time.monotonic() > self._notice_until:
             self.notice = ""
             self.app.redraw()
-        if self.is_active and not RATION.owed:
-            with RATION.spending():
+        if self.is_active and not CPU_BUDGET.owed:
+            with CPU_BUDGET.spending():
                 if self._catch_up():
                     self.app.redraw()
 
     def _catch_up(self) -> bool:
         """Returns whether anything changed."""
         old, news = self._snapshot, self._reader.news()
-        new: Snapshot | str | None = pickle.loads(news) if news else old
+        new: LectureSnapshot | str | None = pickle.loads(news) if news else old
         if isinstance(new, str):  # why there is no snapshot
             return self._stop_following(new)
         if new is None or (new is old and self.scene.session.steps == new.steps):
@@ -80,7 +80,7 @@ class Follower(Playground):
                     "Guests cannot follow this run. You will join the next one."
                 )
         new.reach(self.scene.session)
-        new.look(self.scene)
+        new.apply_view(self.scene)
         self._snapshot, self.pacer.running, self.pacer.speed = new, new.running, new.speed
         return True
 
@@ -94,12 +94,12 @@ class Follower(Playground):
         canvas.forget_clicks()
         if self.notice:
             return
-        look, session = canvas.look, self.scene.session
+        theme, session = canvas.theme, self.scene.session
         bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
-        bar.fill(look.paper)
-        head = ("Following the lecturer  ", look.accent)
+        bar.fill(theme.paper)
+        head = ("Following the lecturer  ", theme.accent)
         some = (session.in_use[:count] for count in range(len(session.in_use), -1, -1))
-        lines = ([head, (describe(options, session.options), look.dim)] for options in some)
+        lines = ([head, (describe(options, session.options), theme.dim)] for options in some)
         bar.write(0, 0, bar.first_fit(lines))
 
     def footer_keys(self) -> tuple[Key, ...]:
@@ -111,7 +111,7 @@ class Follower(Playground):
 
     def switch_to(self, session: Session | None) -> None:
         if session:
-            self.app.push_screen(Copy(self.app, session, self.pacer.speed))
+            self.app.push_screen(CopyScreen(self.app, session, self.pacer.speed))
 
     def action_copy(self) -> None:
         self.notice, scene = "", self.scene
@@ -120,7 +120,7 @@ class Follower(Playground):
             return
         if scene.run:
             scene.run.begin_history()
-        self.app.push_screen(copy := Copy(self.app, scene.session, self.pacer.speed))
+        self.app.push_screen(copy := CopyScreen(self.app, scene.session, self.pacer.speed))
         copy.scene.view, copy.scene.zoom = scene.view, scene.zoom
         self._snapshot = None  # the copy has this session now, so following needs a fresh one
         self._reader.forget()
@@ -133,7 +133,7 @@ class Follower(Playground):
         self._catch_up()
 
 
-class Copy(Playground):
+class CopyScreen(Playground):
     KEYS = (FOLLOW, *Playground.KEYS)
 
     def __init__(self, host: CanvasApp, session: Session, speed: float) -> None:

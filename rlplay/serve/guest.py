@@ -13,19 +13,19 @@ from typing import Any, NamedTuple, NoReturn, TextIO
 
 from textual import events
 
-from rlplay.core.kernel import forbid_compiling
+from rlplay.core.compiling import forbid_compiling
 from rlplay.lab.session import Session
-from rlplay.serve.blackboard import Reader
-from rlplay.serve.follower import Follower
+from rlplay.serve.config import MOST_STATES, Ending, Guest, ServerConfig
+from rlplay.serve.follower import FollowerScreen
 from rlplay.serve.sandbox import REFUSAL, confine
-from rlplay.serve.scoreboard import Hatch, Member
-from rlplay.serve.terms import MOST_STATES, Ending, Guest, Terms
+from rlplay.serve.scoreboard import ScoreClient, ScorePipes
+from rlplay.serve.shared_file import Reader
 from rlplay.tui.app import RlplayApp
-from rlplay.tui.look import make_look
-from rlplay.tui.pacer import COMPILE_FROM, RATION
-from rlplay.tui.screens.ladder import Ladder
+from rlplay.tui.pacer import COMPILE_FROM, CPU_BUDGET
+from rlplay.tui.screens.challenge_list import ChallengeList
+from rlplay.tui.screens.lesson_list import LessonList
 from rlplay.tui.screens.playground import Playground
-from rlplay.tui.screens.syllabus import Syllabus
+from rlplay.tui.theme import make_theme
 
 WATCHING_SHARE, PAINTING_SHARE = 1 / 4, 1 / 2  # of one core, at most
 MOST_FDS = 1 << 16
@@ -35,27 +35,27 @@ class Links(NamedTuple):
     """The file descriptors that join a guest to the class."""
 
     lecture: int | None = None
-    scores: Hatch | None = None
+    scores: ScorePipes | None = None
 
 
 class GuestApp(RlplayApp):
     LARGEST = (240, 72)
 
-    def __init__(self, guest: Guest, terms: Terms, links: Links) -> None:
+    def __init__(self, guest: Guest, config: ServerConfig, links: Links) -> None:
         self._lecture = None if links.lecture is None else Reader(links.lecture)
-        self._idle_seconds, self._active_at = terms.idle_seconds, time.monotonic()
-        look, desk = make_look(guest.depth, guest.ascii), terms.desk()
-        desk.league = Member(links.scores, guest.name) if links.scores else None
-        desk.most_cells = MOST_STATES
-        opening = Ladder if desk.offer else Syllabus if desk.lesson else None
+        self._idle_seconds, self._active_at = config.idle_seconds, time.monotonic()
+        theme, student = make_theme(guest.depth, guest.ascii), config.student()
+        student.scores = ScoreClient(links.scores, guest.name) if links.scores else None
+        student.most_cells = MOST_STATES
+        opening = ChallengeList if student.offer else LessonList if student.lesson else None
         over = partial(opening, begin=True) if opening else None
-        super().__init__(terms.begin(), look, speed=terms.speed, over=over, desk=desk)
+        super().__init__(config.begin(), theme, speed=config.speed, over=over, student=student)
         if not self._lecture:
             self.playground.notice = f"Welcome, {guest.name}. This playground is all yours."
 
     def make_playground(self, session: Session, running: bool, speed: float) -> Playground:
         if self._lecture:
-            return Follower(self, session, self._lecture)
+            return FollowerScreen(self, session, self._lecture)
         return super().make_playground(session, running, speed)
 
     @property
@@ -77,7 +77,7 @@ class GuestApp(RlplayApp):
         await super().on_event(event)
 
     def _leave_if_idle(self) -> None:
-        if isinstance(self.screen, Follower):  # to listen is not to be idle
+        if isinstance(self.screen, FollowerScreen):  # to listen is not to be idle
             self._active_at = time.monotonic()
         elif time.monotonic() - self._active_at > self._idle_seconds:
             self._end(Ending.IDLE)
@@ -126,7 +126,7 @@ def _keep_only(terminal: int, log: int, links: Links) -> TextIO:
     return screen
 
 
-def visit(guest: Guest, terms: Terms, terminal: int, log: int, links: Links) -> NoReturn:
+def visit(guest: Guest, config: ServerConfig, terminal: int, log: int, links: Links) -> NoReturn:
     """Turn this freshly forked process into the guest's playground."""
     ending = Ending.FAULT
     try:
@@ -135,12 +135,12 @@ def visit(guest: Guest, terms: Terms, terminal: int, log: int, links: Links) -> 
         asyncio.set_event_loop(loop)
         forbid_compiling()  # the compiler needs files, and more than a guest's share of a core
         confine()
-        app = GuestApp(guest, terms, links)
-        RATION.share, app.painting.share = WATCHING_SHARE, PAINTING_SHARE
+        app = GuestApp(guest, config, links)
+        CPU_BUDGET.share, app.painting.share = WATCHING_SHARE, PAINTING_SHARE
         app.run(loop=loop)
         ending = app.ending
         # Nothing can be stored, so these give the text of any unsaved level.
-        unsaved = "".join(keep() for keep in app.keepers)
+        unsaved = "".join(keep() for keep in app.exit_hooks)
         print(unsaved.replace("\n", "\r\n"), end="", file=screen, flush=True)
     except BaseException as fault:
         ending = _ending_for(fault)

@@ -8,21 +8,21 @@ from textual import events
 
 from rlplay.core.numbers import plural
 from rlplay.lab.session import Session
-from rlplay.serve.blackboard import Blackboard
+from rlplay.serve.config import MOST_STATES, ServerConfig
 from rlplay.serve.invitation import LABEL_WIDTH, Invitation
-from rlplay.serve.snapshot import Camera
-from rlplay.serve.terms import MOST_STATES, Terms
+from rlplay.serve.shared_file import SharedFile
+from rlplay.serve.snapshot import SnapshotTaker
 from rlplay.tui import layout
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.keys import Key
-from rlplay.tui.look import Look
-from rlplay.tui.pacer import FRAME_SECONDS, Ration
-from rlplay.tui.screens.bench import Bench
+from rlplay.tui.pacer import FRAME_SECONDS, CpuBudget
+from rlplay.tui.screens.canvas_screen import CanvasScreen
 from rlplay.tui.screens.confirm import Confirm
 from rlplay.tui.screens.lesson import LessonScreen
 from rlplay.tui.screens.playground import Playground
-from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.screens.run import RunScreen
+from rlplay.tui.theme import Theme
 
 WRITING_SHARE = 1 / 10  # so a large table is written less often, and guests have time to read it
 TOO_LARGE = f"Guests cannot follow this world: a class's limit is {MOST_STATES:,} states."
@@ -30,23 +30,23 @@ GUESTS = Key("g", "guests", "How to join, and who is here.", {"g": "app.guests"}
 
 
 def _spell_out(rows: Iterable[tuple[str, str]], canvas: Canvas) -> list[Line]:
-    look = canvas.look
-    inks = {"Join": look.accent, "Passcode": look.accent}
+    theme = canvas.theme
+    inks = {"Join": theme.accent, "Passcode": theme.accent}
     lines: list[Line] = []
     for label, text in rows:
-        line = [(label.ljust(LABEL_WIDTH), look.dim), (text, inks.get(label, look.text))]
+        line = [(label.ljust(LABEL_WIDTH), theme.dim), (text, inks.get(label, theme.text))]
         lines += canvas.wrap(line, indent=LABEL_WIDTH)
     return lines
 
 
 def _paint_invitation(box: Canvas, lines: Sequence[Line], footer: Line = ()) -> None:
-    box.fill(box.look.paper)
-    inner = box.frame([("How to join", box.look.strong)], footer, box.look.accent).inset(1)
+    box.fill(box.theme.paper)
+    inner = box.frame([("How to join", box.theme.strong)], footer, box.theme.accent).inset(1)
     for y, line in enumerate(lines, (inner.height - len(lines)) // 2):
         inner.write(0, y, line)
 
 
-class Lectern(Playground):
+class PresenterScreen(Playground):
     KEYS = (GUESTS, *Playground.KEYS)
     app: "PresenterApp"
     _begun = False
@@ -58,7 +58,10 @@ class Lectern(Playground):
         if story and not self._begun:
             box = canvas.part(*story)
             lines = _spell_out(self.app.invitation.brief, box.inset(2))
-            footer = [("g", box.look.accent), (" shows this again, and who is here", box.look.dim)]
+            footer = [
+                ("g", box.theme.accent),
+                (" shows this again, and who is here", box.theme.dim),
+            ]
             _paint_invitation(box, lines[: box.height - 2], footer)
 
     async def press(self, event: events.Key) -> None:
@@ -70,7 +73,7 @@ class Lectern(Playground):
         return (guests._replace(word=plural(len(self.app.names), "guest")), *others)
 
 
-class Roll(Sheet[None]):
+class GuestListScreen(CanvasScreen[None]):
     """How to join and who has, fit for the projector."""
 
     KEYS = (
@@ -80,36 +83,42 @@ class Roll(Sheet[None]):
     app: "PresenterApp"
 
     def paint(self, canvas: Canvas) -> None:
-        look, names = canvas.look, sorted(self.app.names, key=str.casefold)
+        theme, names = canvas.theme, sorted(self.app.names, key=str.casefold)
         lines = _spell_out(self.app.invitation.rows, canvas.inset(2))
         tall = len(lines) + 4
         _paint_invitation(canvas.part(0, 0, canvas.width, tall), lines)
         rest = canvas.part(0, tall, canvas.width, canvas.height - 1 - tall)
-        inner = rest.frame([(plural(len(names), "guest"), look.strong)]).inset(1)
-        inner.paragraph(0, ", ".join(names) or [("Names appear here as guests join.", look.dim)])
+        inner = rest.frame([(plural(len(names), "guest"), theme.strong)]).inset(1)
+        inner.paragraph(0, ", ".join(names) or [("Names appear here as guests join.", theme.dim)])
 
 
 class PresenterApp(RlplayApp):
     KEYS = (GUESTS,)
 
-    def __init__(self, terms: Terms, look: Look, invitation: Invitation, board: Blackboard) -> None:
+    def __init__(
+        self, config: ServerConfig, theme: Theme, invitation: Invitation, board: SharedFile
+    ) -> None:
         self.invitation, self.names = invitation, list[str]()
-        self._board, self._camera, self._due = board, Camera(), False
+        self._board, self._camera, self._due = board, SnapshotTaker(), False
         self._too_large = False
-        self._writing = Ration(WRITING_SHARE)
-        super().__init__(terms.begin(), look, speed=terms.speed, desk=terms.desk())
+        self._writing = CpuBudget(WRITING_SHARE)
+        super().__init__(config.begin(), theme, speed=config.speed, student=config.student())
         self._write()
 
     def make_playground(self, session: Session, running: bool, speed: float) -> Playground:
-        return Lectern(self, session, running, speed)
+        return PresenterScreen(self, session, running, speed)
 
     def action_guests(self) -> None:
-        self.push_screen(Roll())
+        self.push_screen(GuestListScreen())
 
     async def action_leave(self) -> None:
         """Away from the playground, q may have been meant to close only that screen."""
         screen = self.screen
-        if not self.names or not isinstance(screen, Sheet) or isinstance(screen, Lectern | Roll):
+        if (
+            not self.names
+            or not isinstance(screen, CanvasScreen)
+            or isinstance(screen, PresenterScreen | GuestListScreen)
+        ):
             return await self.action_quit()
 
         async def answered(agreed: bool | None) -> None:
@@ -132,11 +141,13 @@ class PresenterApp(RlplayApp):
     def _write(self) -> None:
         self._due = False
         lessons = (screen for screen in self.screen_stack if isinstance(screen, LessonScreen))
-        bench = next((x.stage for x in lessons if isinstance(x.stage, Bench)), self.playground)
-        scene, pacer = bench.scene, bench.pacer
+        run_screen = next(
+            (x.stage for x in lessons if isinstance(x.stage, RunScreen)), self.playground
+        )
+        scene, pacer = run_screen.scene, run_screen.pacer
         if len(scene.world.states) > MOST_STATES and scene.world.has_model:
             if not self._too_large:
-                bench.notice = TOO_LARGE
+                run_screen.notice = TOO_LARGE
                 self._board.write(pickle.dumps(TOO_LARGE))
                 super().redraw()
             self._too_large = True

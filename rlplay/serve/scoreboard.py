@@ -12,15 +12,15 @@ from typing import NamedTuple
 import msgspec
 
 from rlplay.core.errors import printable
-from rlplay.course.challenges.league import Score, Standing
-from rlplay.serve.blackboard import Blackboard, Reader
+from rlplay.course.challenges.scoreboard import Score, Standing
+from rlplay.serve.shared_file import Reader, SharedFile
 
 MOST_STANDINGS = 2000  # past this, the oldest give way
 POSTING_SECONDS = 0.2
 READ_BYTES = 1 << 20  # more than a pipe holds, so that no post is read in part
 
 
-class Hatch(NamedTuple):
+class ScorePipes(NamedTuple):
     """The file descriptors that a player needs."""
 
     posts: int
@@ -29,10 +29,10 @@ class Hatch(NamedTuple):
 
 class Scoreboard:
     def __init__(self) -> None:
-        self._board, self._due = Blackboard(), False
+        self._board, self._due = SharedFile(), False
         self._posts, far_end = os.pipe()
         os.set_blocking(far_end, False)  # a short write to a pipe is whole or nothing
-        self.hatch = Hatch(far_end, self._board.read_only)
+        self.hatch = ScorePipes(far_end, self._board.read_only)
         self._standings: dict[tuple[int, str], Standing] = {}
 
     def listen(self, announce: Callable[[str], None]) -> None:
@@ -57,10 +57,10 @@ class Scoreboard:
         self._board.write(msgspec.json.encode(list(self._standings.values())))
 
 
-class Member:
+class ScoreClient:
     """One process's part in the league."""
 
-    def __init__(self, hatch: Hatch, name: str) -> None:
+    def __init__(self, hatch: ScorePipes, name: str) -> None:
         self.player, self._name = os.getpid(), name
         self._posts, self._reader = hatch.posts, Reader(hatch.board)
         self._standings: list[Standing] = []

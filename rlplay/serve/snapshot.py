@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from rlplay.core.arrays import memory, restore
 from rlplay.core.options import Values
-from rlplay.lab.history import Moment
+from rlplay.lab.history import LastStep
 from rlplay.lab.level import Level
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session, recipe, start
 from rlplay.tui.scene import Scene
 
 # The fields of a Scene that are shared. `asked` and `taught` hide the true values.
-OUTLOOK = (
+SHARED_FIELDS = (
     "view",
     "cursor",
     "action",
@@ -34,12 +34,12 @@ OUTLOOK = (
 CATCH_UP_SECONDS = 0.02
 
 
-class Snapshot(NamedTuple):
+class LectureSnapshot(NamedTuple):
     recipe: bytes  # for the session at its beginning; it rarely changes, so it is rarely unpacked
     steps: int
-    last: Moment | None
+    last: LastStep | None
     arrays: list[NDArray[Any]]
-    outlook: dict[str, Any]
+    view_settings: dict[str, Any]
     running: bool
     speed: float
 
@@ -49,7 +49,7 @@ class Snapshot(NamedTuple):
     def reach(self, session: Session) -> None:
         """Bring a session of the same recipe to this moment. A plan may need several calls."""
         if isinstance(session, Run):
-            restore(session.rig, self.arrays)
+            restore(session.run_state, self.arrays)
             session.last = self.last
             return
         deadline = time.perf_counter() + CATCH_UP_SECONDS
@@ -59,8 +59,8 @@ class Snapshot(NamedTuple):
             else:
                 session.back()
 
-    def look(self, scene: Scene) -> None:
-        vars(scene).update(self.outlook)
+    def apply_view(self, scene: Scene) -> None:
+        vars(scene).update(self.view_settings)
         scene.only_wanted = scene.taught  # another panel might show what the lesson hides
 
 
@@ -69,17 +69,19 @@ def _pack(level: Level, agent: str, seed: int, options: Values) -> bytes:
     return pickle.dumps((bare, agent, seed, options), protocol=5)  # constant arrays stay so
 
 
-class Camera:
+class SnapshotTaker:
     """Takes snapshots, and packs the recipe again only when it has changed."""
 
     def __init__(self) -> None:
         self._ingredients: tuple[object, ...] = ()
         self._recipe = b""
 
-    def take(self, scene: Scene, running: bool, speed: float) -> Snapshot:
+    def take(self, scene: Scene, running: bool, speed: float) -> LectureSnapshot:
         session, run = scene.session, scene.run
         if (ingredients := recipe(session)) != self._ingredients:
             self._ingredients, self._recipe = ingredients, _pack(*ingredients)
-        last, arrays = (run.last, list(memory(run.rig))) if run else (None, [])
-        outlook = {name: getattr(scene, name) for name in OUTLOOK}
-        return Snapshot(self._recipe, session.steps, last, arrays, outlook, running, speed)
+        last, arrays = (run.last, list(memory(run.run_state))) if run else (None, [])
+        view_settings = {name: getattr(scene, name) for name in SHARED_FIELDS}
+        return LectureSnapshot(
+            self._recipe, session.steps, last, arrays, view_settings, running, speed
+        )

@@ -10,29 +10,29 @@ from contextlib import suppress
 
 import platformdirs
 
+from rlplay.serve.config import RESET, Ending, ServerConfig, recognise
 from rlplay.serve.guest import Links, visit
-from rlplay.serve.terms import RESET, Ending, Terms, recognise
 
 
-def _take_a_seat(most_guests: int) -> bool:
+def _take_a_place(most_guests: int) -> bool:
     """A seat is a lock on a file. It is freed when this process ends, however it does."""
     folder = platformdirs.user_cache_path("rlplay") / "seats"
     folder.mkdir(parents=True, exist_ok=True)
     for number in range(most_guests):
-        seat = os.open(folder / str(number), os.O_RDONLY | os.O_CREAT, 0o600)
+        session = os.open(folder / str(number), os.O_RDONLY | os.O_CREAT, 0o600)
         with suppress(BlockingIOError):
-            fcntl.flock(seat, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(session, fcntl.LOCK_EX | fcntl.LOCK_NB)
             return True
-        os.close(seat)
+        os.close(session)
     return False
 
 
-def _play(terms: Terms) -> Ending:
+def _play(config: ServerConfig) -> Ending:
     """The app runs in a child, so that someone is left to mend the terminal if it dies."""
     guest = recognise(getpass.getuser(), os.environ.get("TERM", ""), os.environ)
     modes = termios.tcgetattr(0)
     if not (pid := os.fork()):
-        visit(guest, terms, 0, os.open(os.devnull, os.O_WRONLY), Links())
+        visit(guest, config, 0, os.open(os.devnull, os.O_WRONLY), Links())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     ending = Ending.of(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
     termios.tcsetattr(0, termios.TCSAFLUSH, modes)
@@ -40,14 +40,14 @@ def _play(terms: Terms) -> Ending:
     return ending
 
 
-def receive(terms: Terms) -> Ending:
+def receive(config: ServerConfig) -> Ending:
     try:
         if "SSH_ORIGINAL_COMMAND" in os.environ:
             ending = Ending.NO_COMMANDS
         elif not os.isatty(0):
             ending = Ending.NO_TERMINAL
         else:
-            ending = _play(terms) if _take_a_seat(terms.most_guests) else Ending.FULL
+            ending = _play(config) if _take_a_place(config.most_guests) else Ending.FULL
     except (OSError, termios.error):
         ending = Ending.FAULT
     with suppress(OSError):

@@ -8,14 +8,14 @@ from textual.await_complete import AwaitComplete
 from textual.screen import Screen
 
 from rlplay.core.errors import InputError
-from rlplay.course.desk import Desk
+from rlplay.course.student import Student
 from rlplay.lab.recent import RecentRuns
 from rlplay.lab.session import Session
 from rlplay.tui.auto_pace import Training
-from rlplay.tui.look import Look, make_look
 from rlplay.tui.pacer import AUTO
 from rlplay.tui.screens.playground import Playground
 from rlplay.tui.terminal import CanvasApp
+from rlplay.tui.theme import Theme, make_theme
 
 Opening = Callable[[CanvasApp], Screen[Any]]  # makes a screen to open on top of the playground
 
@@ -34,15 +34,15 @@ class RlplayApp(CanvasApp):
     def __init__(
         self,
         session: Session,
-        look: Look | None = None,
+        theme: Theme | None = None,
         running: bool = False,
         speed: float = AUTO,
         over: Opening | None = None,
-        desk: Desk | None = None,
+        student: Student | None = None,
         training: Training | None = None,
         recent: RecentRuns | None = None,
     ) -> None:
-        super().__init__(look or make_look(), desk or Desk())
+        super().__init__(theme or make_theme(), student or Student())
         self._over, self.recent = over, recent or self.recent
         self._covering: list[Session] = []  # on the screens over the playground
         self.playground = self.make_playground(session, running, speed)
@@ -75,7 +75,7 @@ class RlplayApp(CanvasApp):
 
     def keep_work(self) -> str:
         """So that quitting by accident loses nothing. Returns lines for the shell."""
-        return "".join(keep() for keep in (*self.keepers, self._keep_runs))
+        return "".join(keep() for keep in (*self.exit_hooks, self._keep_runs))
 
     def _keep_runs(self) -> str:
         """The playground's is the last, so that it is the one to resume."""

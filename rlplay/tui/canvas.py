@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from rlplay.tui.look import Colour, Ink, Look, style
+from rlplay.tui.theme import Colour, Ink, Theme, style
 
 Glyph = tuple[str, Colour, Colour, bool, bool]  # a character, then the fields of its Ink
 Span = str | tuple[str, Ink]
@@ -24,9 +24,9 @@ class Rect(NamedTuple):
 
 
 class Canvas:
-    def __init__(self, width: int, height: int, look: Look) -> None:
-        self.look, self.width, self.height = look, width, height
-        blank: Glyph = (" ", None, look.paper, False, False)
+    def __init__(self, width: int, height: int, theme: Theme) -> None:
+        self.theme, self.width, self.height = theme, width, height
+        blank: Glyph = (" ", None, theme.paper, False, False)
         self.rows = [[blank] * width for _ in range(height)]
         self._x = self._y = 0
         self._targets: list[tuple[Rect, Callable[[int, int], object]]] = []
@@ -55,19 +55,19 @@ class Canvas:
             row[left:right] = glyphs
 
     def fill(self, colour: Colour, character: str = " ", fg: Colour = None) -> None:
-        row = [(self.look.spell(character), fg, colour, False, False)] * self.width
+        row = [(self.theme.spell(character), fg, colour, False, False)] * self.width
         for y in range(self.height):
             self.put(0, y, row)
 
     def invert(self) -> None:
         for y in range(self.height):
             row = self.rows[self._y + y][self._x : self._x + self.width]
-            self.put(0, y, [(c, self.look.strong.fg, bg, bold, True) for c, _, bg, bold, _ in row])
+            self.put(0, y, [(c, self.theme.strong.fg, bg, bold, True) for c, _, bg, bold, _ in row])
 
     def _spans(self, line: Line | str) -> Iterator[tuple[str, Ink]]:
         for span in [line] if isinstance(line, str) else line:
-            text, ink = (span, self.look.text) if isinstance(span, str) else span
-            yield self.look.spell(text), ink
+            text, ink = (span, self.theme.text) if isinstance(span, str) else span
+            yield self.theme.spell(text), ink
 
     def measure(self, line: Line | str) -> int:
         return sum(cell_len(text) for text, _ in self._spans(line))
@@ -99,10 +99,10 @@ class Canvas:
         return next((line for line in lines if self.measure(line) <= room), ())
 
     def shorten(self, text: str, width: int) -> str:
-        text = self.look.spell(text)
+        text = self.theme.spell(text)
         if cell_len(text) <= width:
             return text
-        mark = "~" if self.look.ascii else "…"
+        mark = "~" if self.theme.ascii else "…"
         while text and cell_len(text) >= width:
             text = text[: min(len(text) - 1, 4 * width)]
         return text + mark * (width > 0)
@@ -130,7 +130,7 @@ class Canvas:
             if at == room - 1 < len(lines) - 1 and self.width > 4:
                 while self.measure([*spans, " …"]) > self.width and spans:
                     spans.pop()
-                spans.append((" …", self.look.dim))
+                spans.append((" …", self.theme.dim))
             self.write(0, y + at, spans)
         return y + min(len(lines), room)
 
@@ -142,10 +142,10 @@ class Canvas:
 
     def frame(self, title: Line, footer: Line = (), ink: Ink | None = None) -> "Canvas":
         """Draw a border, and return what lies inside it."""
-        ink, across = ink or self.look.border, "─" * (self.width - 2)
+        ink, across = ink or self.theme.border, "─" * (self.width - 2)
         self.write(0, 0, [(f"╭{across}╮", ink)])
         self.write(0, self.height - 1, [(f"╰{across}╯", ink)])
-        side: list[Glyph] = [(self.look.spell("│"), ink.fg, self.look.paper, False, False)]
+        side: list[Glyph] = [(self.theme.spell("│"), ink.fg, self.theme.paper, False, False)]
         for y in range(1, self.height - 1):
             self.put(0, y, side)
             self.put(self.width - 1, y, side)

@@ -50,7 +50,7 @@ class _Output:
             self._on_gone()
 
 
-class Forgiving(LinuxDriver):
+class TolerantDriver(LinuxDriver):
     def __init__(self, app: Any, **how: Any) -> None:
         super().__init__(app, **how)
         self._on_gone: Callable[[], object] = lambda: app.call_later(app.hang_up)

@@ -27,10 +27,10 @@ def action_of(name: str, keys: Sequence[Key]) -> str | None:
 
 
 def paint_footer(bar: Canvas, keys: Sequence[Key]) -> None:
-    look, shown = bar.look, [key for key in keys if key.word]
+    theme, shown = bar.theme, [key for key in keys if key.word]
 
     def entry(key: Key) -> Line:
-        return [(key.shown, look.accent), (f" {key.word}", look.dim)]
+        return [(key.shown, theme.accent), (f" {key.word}", theme.dim)]
 
     def spare() -> int:
         return bar.width - sum(bar.measure(entry(key)) for key in shown)
@@ -60,7 +60,7 @@ SELECT = Key(
 NEXT_MEASURE = Key(
     "y", "curve", "What the curve shows: return, steps per episode, or error.", {"y": "measure"}, 7
 )
-DRIVING = (
+RUN_CONTROLS = (
     MOVE,
     TAKE,
     SELECT,
@@ -108,7 +108,7 @@ DRIVING = (
     Key("R", "", "Start again from nothing. It asks first.", {"R": "forget"}),
     Key("esc", "", "Stop inspecting or zooming, or close what is open.", {"escape": "escape"}),
 )
-DOORS = (
+MENU_KEYS = (
     Key(
         "L",
         "lessons",
@@ -133,10 +133,10 @@ DOORS = (
     Key("O", "recent", "Continue one of your recent runs.", {"O": "recent"}, 12),
     Key("x", "export", "Export your own moves as a log, for rlplay learn.", {"x": "export"}, 11),
 )
-BENCH = (*DRIVING, HELP, QUIT)
+RUN_KEYS = (*RUN_CONTROLS, HELP, QUIT)
 PLAYGROUND: tuple[Key, ...] = (
-    *DRIVING,
-    *DOORS,
+    *RUN_CONTROLS,
+    *MENU_KEYS,
     Key("u", "", "Load your own agent's file afresh, and start again.", {"u": "reload"}),
     Key("m", "more", "A menu of the other screens.", {"m": "menu"}),
     HELP,

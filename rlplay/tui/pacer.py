@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
-from rlplay.core.kernel import is_compiling
+from rlplay.core.compiling import is_compiling
 from rlplay.tui.worker import Worker
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 100, 300, 1000, 10_000, 100_000, math.inf)
@@ -18,10 +18,10 @@ COMPILE_FROM_IF_RISING = 300  # so that the compiler is done by the time it is n
 SLICE_SECONDS = 0.005
 REST_SECONDS = 0.002  # a real sleep: after sleep(0), a key would wait for ten slices
 FRAME_SECONDS = 1 / 15
-RATIONED_SLICES = 6  # to a frame, when a run cannot keep up; or frames would take all its ration
+SLICES_ON_A_BUDGET = 6  # to a frame, when a run cannot keep up; or frames would take all its ration
 
 
-class Ration:
+class CpuBudget:
     """The share of its time that a process may spend on some kind of work.
 
     Work is timed by the clock, so it counts for more on a crowded machine, and processes that
@@ -49,7 +49,7 @@ class Ration:
         self._paid_at = max(self._paid_at, started + took / self.share)
 
 
-RATION = Ration()  # for what goes on with no key pressed: a run, and the frames that show it
+CPU_BUDGET = CpuBudget()  # for what goes on with no key pressed: a run, and the frames that show it
 
 
 class Paced(Protocol):
@@ -151,10 +151,12 @@ class Pacer:
         counted_from, counted = clock(), 0
         drawn_at = last = -math.inf
         while more:
-            if speed >= compile_from and not RATION.limited:  # no ration could hold the compiler
+            if (
+                speed >= compile_from and not CPU_BUDGET.limited
+            ):  # no ration could hold the compiler
                 going.warm_up()
-            if RATION.limited:
-                await asyncio.sleep(RATION.owed)
+            if CPU_BUDGET.limited:
+                await asyncio.sleep(CPU_BUDGET.owed)
             if (rest := self._resting_until - clock()) > 0:
                 await asyncio.sleep(rest)
             now = clock()
@@ -165,7 +167,7 @@ class Pacer:
             )
             last, steps = now, int(min(owed, slice_steps))
             if steps:
-                with RATION.spending():
+                with CPU_BUDGET.spending():
                     more = going.advance(steps)
                 await self._until_idle(worker)
                 more = more and not worker.fault
@@ -177,7 +179,7 @@ class Pacer:
             if now - counted_from > 0.5:
                 self.measured, counted_from, counted = counted / (now - counted_from), now, 0
             slices += 1
-            behind = RATION.limited and owed >= 1 and slices < RATIONED_SLICES
+            behind = CPU_BUDGET.limited and owed >= 1 and slices < SLICES_ON_A_BUDGET
             if steps and not behind and now - drawn_at >= FRAME_SECONDS * 0.9:
                 self._redraw()
                 drawn_at, slices = now, 0

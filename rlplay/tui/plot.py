@@ -5,7 +5,7 @@ import numpy as np
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.numbers import fit
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.look import Ink
+from rlplay.tui.theme import Ink
 
 _DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
@@ -20,18 +20,18 @@ class Plot:
     def __init__(
         self, canvas: Canvas, low: float, high: float, labels: tuple[str, str] | None = None
     ) -> None:
-        look = canvas.look
+        theme = canvas.theme
         self.low, self.high = (low, high) if high - low > 1e-9 * abs(high) else (high - 1, high)
         top, bottom = labels or (height_label(self.high), height_label(self.low))
         margin = max(canvas.measure(top), canvas.measure(bottom))
         for y in range(canvas.height):
-            canvas.write(margin, y, [("│", look.border)])
+            canvas.write(margin, y, [("│", theme.border)])
         for y, text in ((canvas.height - 1, bottom), (0, top)):
-            canvas.part(0, y, margin, 1).right(0, [(text, look.dim)])
+            canvas.part(0, y, margin, 1).right(0, [(text, theme.dim)])
         self.area = canvas.part(margin + 1, 0, canvas.width - margin - 2, canvas.height)
         self._margin = canvas.part(0, 0, margin, canvas.height)
         self._edge = canvas.part(canvas.width - 1, 0, 1, canvas.height)
-        self._cell = (1, 1) if look.ascii else (4, 2)
+        self._cell = (1, 1) if theme.ascii else (4, 2)
         self._shape = self.area.height * self._cell[0], self.area.width * self._cell[1]
 
     @classmethod
@@ -61,7 +61,7 @@ class Plot:
         """Name some heights between the ends."""
         for row in range(4, self.area.height - 2, 4):
             text = height_label(self.heights[row], self._margin.width)
-            self._margin.right(row, [(text, self.area.look.dim)])
+            self._margin.right(row, [(text, self.area.theme.dim)])
 
     def level(self, y: float, ink: Ink) -> None:
         row = self._cell_row(y)
@@ -100,5 +100,5 @@ class Plot:
         cells = lit.reshape(self.area.height, down, self.area.width, across)
         codes = (cells * _DOTS[None, :down, None, :across]).sum(axis=(1, 3))
         for y, x in np.argwhere(codes).tolist():
-            character = plain if self.area.look.ascii else chr(0x2800 + codes.item(y, x))
+            character = plain if self.area.theme.ascii else chr(0x2800 + codes.item(y, x))
             self.area.write(x, y, [(character, Ink(ink.fg))])

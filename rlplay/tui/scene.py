@@ -16,7 +16,7 @@ from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session
 from rlplay.lab.trial import Trial
-from rlplay.tui.truth import Truth
+from rlplay.tui.true_values import BackgroundSolver
 from rlplay.tui.worker import Worker
 from rlplay.worlds.bandit import Bandit
 from rlplay.worlds.chase import Chase
@@ -25,7 +25,7 @@ LARGE_PAIRS = 20_000  # of states and actions; with fewer, all is over in a blin
 
 
 def is_large(world: World) -> bool:
-    return world.has_model and len(world.choices) * world.width > LARGE_PAIRS
+    return world.has_model and len(world.action_counts) * world.width > LARGE_PAIRS
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Scene:
     # How a click acts. It is given the name of a playground action, and its arguments.
     act: Callable[..., object] = lambda name, *args: None
     on_news: Callable[[], object] = lambda: None  # from another thread
-    _truth: Truth | None = field(default=None, init=False)
+    _truth: BackgroundSolver | None = field(default=None, init=False)
     _monitor: Monitor | None = field(default=None, init=False)
     _trial: tuple[Trial[Run], object] | None = field(default=None, init=False)
 
@@ -120,7 +120,7 @@ class Scene:
 
     @property
     def linear(self) -> Linear | None:
-        return getattr(self.run.rig.agent, "linear", None) if self.run else None
+        return getattr(self.run.run_state.agent, "linear", None) if self.run else None
 
     @property
     def is_chase(self) -> bool:
@@ -129,7 +129,9 @@ class Scene:
     def chances(self, s: int) -> Floats | None:
         """How likely the agent is to take each action of s next."""
         if self.run and not self.exploring:
-            return np.asarray(evenly(self.run.greedy(np.array([s])))[0, : self.world.choices[s]])
+            return np.asarray(
+                evenly(self.run.greedy(np.array([s])))[0, : self.world.action_counts[s]]
+            )
         return self.run.chances(s) if self.run else None
 
     def clicker(self, name: str, *args: object) -> Callable[[int, int], object]:
@@ -167,12 +169,12 @@ class Scene:
         return self.session.options.get("policy")
 
     @property
-    def truth(self) -> Truth:
+    def truth(self) -> BackgroundSolver:
         level, policy, truth = self.session.level, self.fixed_policy, self._truth
         if truth is None or (truth.level, truth.policy) != (level, policy):
             if truth:
                 truth.job.unwanted = True
-            self._truth = truth = Truth(level, policy, self.on_news)
+            self._truth = truth = BackgroundSolver(level, policy, self.on_news)
         if truth.job.over.is_set():
             truth.job.result()  # a fault there must not pass unseen
         return truth

@@ -24,14 +24,14 @@ from textual.app import App
 from textual.driver import Driver
 from textual.screen import Screen
 
-from rlplay.course.desk import Desk
+from rlplay.course.student import Student
 from rlplay.lab.recent import RecentRuns
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.delivery import deliver, settled_screen
+from rlplay.tui.frame_diff import FrameDiff
 from rlplay.tui.keys import Key
-from rlplay.tui.look import Look
-from rlplay.tui.pacer import FRAME_SECONDS, RATION, Ration
-from rlplay.tui.wire import Wire
+from rlplay.tui.pacer import CPU_BUDGET, FRAME_SECONDS, CpuBudget
+from rlplay.tui.theme import Theme
 
 ASK_POSITION = "\x1b[6n"
 ANSWER_SECONDS = 5.0  # after this, the answer counts as lost
@@ -39,7 +39,7 @@ SLOW_BYTES_PER_SECOND = 80_000  # what a 1 Mbit/s link carries with room to spar
 GRACE_SECONDS = 3.0  # for a terminal to take the last bytes, once the app has been told to end
 
 
-class Face(Protocol):
+class PaintedScreen(Protocol):
     """What the app asks of the screen on top."""
 
     def paint_whole(self, canvas: Canvas) -> None: ...
@@ -53,15 +53,15 @@ class CanvasApp(App[None], inherit_bindings=False):
     LARGEST = (500, 200)  # a larger terminal is left partly empty
     KEYS: ClassVar[tuple[Key, ...]] = ()  # they work wherever the screen has no use for them
 
-    def __init__(self, look: Look, desk: Desk) -> None:
+    def __init__(self, theme: Theme, student: Student) -> None:
         super().__init__(ansi_color=True)
-        self.look, self.desk = look, desk
+        self.canvas_theme, self.student = theme, student
         self.recent = RecentRuns()
-        self.canvas = Canvas(0, 0, look)
-        self.painting = Ration()  # for all frames, even those that a key asks for
+        self.canvas = Canvas(0, 0, theme)
+        self.painting = CpuBudget()  # for all frames, even those that a key asks for
         # Each stores some unsaved work as the app ends, and returns a line for the shell.
-        self.keepers: list[Callable[[], str]] = []
-        self._wire = Wire()
+        self.exit_hooks: list[Callable[[], str]] = []
+        self._frame_diff = FrameDiff()
         self._stale = self._leaving = False
         self._terminal_answers = False
         # tmux and screen answer at once, however slow the link beyond them is.
@@ -76,9 +76,9 @@ class CanvasApp(App[None], inherit_bindings=False):
     def get_driver_class(self) -> type[Driver]:
         if sys.platform == "win32":
             return super().get_driver_class()
-        from rlplay.tui.driver import Forgiving
+        from rlplay.tui.driver import TolerantDriver
 
-        return Forgiving
+        return TolerantDriver
 
     async def on_event(self, event: events.Event) -> None:
         if event.is_forwarded or not isinstance(event, events.InputEvent | events.Paste):
@@ -94,7 +94,11 @@ class CanvasApp(App[None], inherit_bindings=False):
     async def _hand_over(self, event: events.Event) -> None:
         screen = await settled_screen(self)
         if isinstance(event, events.Key):
-            await (self.action_quit() if event.key == "ctrl+c" else cast(Face, screen).press(event))
+            await (
+                self.action_quit()
+                if event.key == "ctrl+c"
+                else cast(PaintedScreen, screen).press(event)
+            )
             self.redraw()
             return
         # The last frame may offer what has gone since: a closed menu, or another state's action.
@@ -138,15 +142,15 @@ class CanvasApp(App[None], inherit_bindings=False):
         self._stale = False
         if not (self._screen_stack and hasattr(self.screen, "paint_whole") and self._driver):
             return
-        with RATION.spending(), self.painting.spending():
+        with CPU_BUDGET.spending(), self.painting.spending():
             self._paint()
-            if not self.is_headless and (changes := self._wire.update(self.canvas)):
+            if not self.is_headless and (changes := self._frame_diff.update(self.canvas)):
                 self._send(self._driver, changes)
 
     def _paint(self) -> None:
         width, height = map(min, self.size, self.LARGEST)
-        self.canvas, self._painted = Canvas(width, height, self.look), self.screen
-        cast(Face, self.screen).paint_whole(self.canvas)
+        self.canvas, self._painted = Canvas(width, height, self.canvas_theme), self.screen
+        cast(PaintedScreen, self.screen).paint_whole(self.canvas)
 
     def _send(self, driver: Driver, changes: str) -> None:
         self._begin_update()
@@ -177,7 +181,7 @@ class CanvasApp(App[None], inherit_bindings=False):
         """Textual's own frames are not sent."""
 
     def on_resize(self, event: events.Resize) -> None:
-        self._wire.forget()
+        self._frame_diff.forget()
         self.redraw()
 
     async def action_leave(self) -> None:

@@ -12,8 +12,8 @@ from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.numbers import fit, short
 from rlplay.lab.route import likeliest_route
 from rlplay.tui.canvas import Line, Span
-from rlplay.tui.look import Colour, Look
 from rlplay.tui.scene import Scene
+from rlplay.tui.theme import Colour, Theme
 
 WITH_ARROWS = ("q", "probabilities", "values", "policy", "error", "paid")
 LABELS = {"q": "Q-values", "q1": "Q₁", "q2": "Q₂"}
@@ -28,12 +28,12 @@ def view_names(scene: Scene) -> list[str]:
         names = list(scene.session.readouts)
         names.insert(names.index("values") + 1, "policy")
     others = {
-        "table": scene.is_chase and scene.world.lasting,
+        "table": scene.is_chase and scene.world.has_stable_states,
         "model": mapped
         and run
-        and run.settings.learner.model(run.rig.agent, scene.focus, 0) is not None,
+        and run.settings.learner.model(run.run_state.agent, scene.focus, 0) is not None,
         "alike": mapped and scene.linear,
-        "loss": run and run.settings.learner.losses(run.rig.agent) is not None,
+        "loss": run and run.settings.learner.losses(run.run_state.agent) is not None,
         "error": mapped,
     }
     return names + [name for name, offered in others.items() if offered]
@@ -82,29 +82,31 @@ class Shown:
             return np.zeros(len(self.by_state), bool)
         return np.asarray((self.arrows & ~self.right).any(axis=1))
 
-    def colours(self, numbers: Floats, look: Look) -> list[Colour]:
+    def colours(self, numbers: Floats, theme: Theme) -> list[Colour]:
         share = np.clip(np.nan_to_num(numbers / self.limit), -1, 1).ravel()
         if self.scale is Scale.SIGNED:
-            ramp = (*look.negative[:0:-1], *look.positive)
-            zero, above = len(look.negative) - 1, len(look.positive) - 1
+            ramp = (*theme.negative[:0:-1], *theme.positive)
+            zero, above = len(theme.negative) - 1, len(theme.positive) - 1
             # Rounding away from zero lets the first trace of a reward show.
             steps = np.ceil(np.abs(share) * np.where(share < 0, zero, above) - 0.1)
             places = zero + np.sign(share) * steps
         else:
-            ramp = look.count if self.scale is Scale.COUNT else look.bonus
+            ramp = theme.count if self.scale is Scale.COUNT else theme.bonus
             places = np.rint(np.sqrt(share) * (len(ramp) - 1))
         return [ramp[place] for place in places.astype(int).tolist()]
 
-    def key(self, look: Look) -> Line:
+    def key(self, theme: Theme) -> Line:
         """The colour scale, with its ends."""
-        if look.depth == "none":
+        if theme.depth == "none":
             return []
         low = -1 if self.scale is Scale.SIGNED else 0
-        steps = np.linspace(low, 1, 3 if look.flat else 9) ** (1 if low else 2) * self.limit
-        swatches: list[Span] = [(" ", look.text._replace(bg=c)) for c in self.colours(steps, look)]
+        steps = np.linspace(low, 1, 3 if theme.flat else 9) ** (1 if low else 2) * self.limit
+        swatches: list[Span] = [
+            (" ", theme.text._replace(bg=c)) for c in self.colours(steps, theme)
+        ]
         top = short(self.limit) if self.limit < 1000 else fit(self.limit, 4, 0, sign=False)
         left, right = (f"-{top}", f"+{top}") if low else ("0", top)
-        return [(left + " ", look.dim), *swatches, (" " + right, look.dim)]
+        return [(left + " ", theme.dim), *swatches, (" " + right, theme.dim)]
 
 
 def look_at(scene: Scene, view: str, states: Ints) -> Shown:

@@ -9,8 +9,8 @@ import msgspec
 import numpy as np
 
 from rlplay.core.arrays import Floats
+from rlplay.core.compiling import compilable
 from rlplay.core.errors import InputError, within
-from rlplay.core.kernel import kernel
 from rlplay.core.options import Values
 from rlplay.core.rng import Rng, stream
 from rlplay.core.step import Step
@@ -48,7 +48,7 @@ def _arm(name: str, given: object) -> Iterator[Row]:
         yield Row(0, name, 0, 1.0, mean, True, sd)
 
 
-@kernel
+@compilable
 def draw_means(rng: Rng, means: Floats) -> None:
     """All that differs from seed to seed, so thousands of testbeds can share one world."""
     for arm in range(len(means)):

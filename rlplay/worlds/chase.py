@@ -5,19 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
-from rlplay.core.arrays import Ints, constant
+from rlplay.core.arrays import Ints, read_only
 from rlplay.core.errors import InputError
+from rlplay.core.features import Features
 from rlplay.core.mdp import Mdp
 from rlplay.core.options import Option, Values
-from rlplay.core.senses import Senses
 from rlplay.core.step import Step
 from rlplay.core.world import ARROWS, MOVES, Blueprint, World
 from rlplay.worlds import chase_game
 from rlplay.worlds.cells import cell_name
 from rlplay.worlds.chase_features import FEATURES
-from rlplay.worlds.chase_game import Game, new_game
+from rlplay.worlds.chase_game import ChaseGame, new_game
 from rlplay.worlds.chase_maze import ChaseFile, Maze, read_maze
-from rlplay.worlds.chase_states import LENT, MOST_STATES, SEEN, SEEN_TWICE, TURNED_AWAY
+from rlplay.worlds.chase_states import MOST_STATES, SEEN, SEEN_TWICE, TEMPORARY, WITHOUT_ROOM
 
 GHOSTS = Option(
     "ghosts",
@@ -42,7 +42,7 @@ class Chase(World):
     winnable = True
 
     def __init__(self, shape: tuple[int, int], maze: Maze, hunt: float, tabular: bool) -> None:
-        self.shape, self.maze, self.lasting = shape, maze, tabular
+        self.shape, self.maze, self.has_stable_states = shape, maze, tabular
         self.game = new_game(maze, hunt, tabular)
 
     def opened(self, tabular: bool) -> "Chase":
@@ -56,12 +56,12 @@ class Chase(World):
         )
 
     @property
-    def dynamics(self) -> Game:
+    def dynamics(self) -> ChaseGame:
         return self.game
 
     @property
-    def choices(self) -> Ints:
-        return self.game.census.choices
+    def action_counts(self) -> Ints:
+        return self.game.state_index.action_counts
 
     @property
     def width(self) -> int:
@@ -69,28 +69,28 @@ class Chase(World):
 
     @property
     def states(self) -> Ints:  # type: ignore[override]
-        return np.arange(LENT, LENT + self.game.census.counts[SEEN])
+        return np.arange(TEMPORARY, TEMPORARY + self.game.state_index.counts[SEEN])
 
     @property
     def most_outcomes(self) -> int:
         return 2 * MOST_STATES
 
     @property
-    def census(self) -> dict[str, int]:
-        counts = self.game.census.counts.tolist()
+    def state_index(self) -> dict[str, int]:
+        counts = self.game.state_index.counts.tolist()
         return {
             "states": counts[SEEN],
             "seen_twice": counts[SEEN_TWICE],
             "most_states": MOST_STATES,
-            "steps_without_room": counts[TURNED_AWAY],
+            "steps_without_room": counts[WITHOUT_ROOM],
         }
 
     @cached_property
-    def senses(self) -> Senses:
+    def features(self) -> Features:
         value = self.game.features
-        index = constant(np.broadcast_to(np.arange(len(FEATURES)), value.shape).copy())
+        index = read_only(np.broadcast_to(np.arange(len(FEATURES)), value.shape).copy())
         usual = "+".join(feature.name for feature in FEATURES)
-        return Senses(
+        return Features(
             FEATURES, index, value, lambda: value.reshape(len(value), -1), usual, reward_size=100.0
         )
 
@@ -98,23 +98,23 @@ class Chase(World):
         return cell_name(*divmod(int(self.maze.cell[place]), self.shape[1]))
 
     def name(self, s: int) -> str:
-        cell = self._cell_name(self.game.census.places[s])
-        return cell if s < LENT else f"{cell}#{s - LENT + 1}"
+        cell = self._cell_name(self.game.state_index.places[s])
+        return cell if s < TEMPORARY else f"{cell}#{s - TEMPORARY + 1}"
 
     def find(self, name: str) -> int | None:
         number = name.partition("#")[2]
-        s = int(number) + LENT - 1 if number.isdecimal() else 0
-        return s if LENT <= s < len(self.choices) and self.name(s) == name else None
+        s = int(number) + TEMPORARY - 1 if number.isdecimal() else 0
+        return s if TEMPORARY <= s < len(self.action_counts) and self.name(s) == name else None
 
     def actions(self, s: int) -> Sequence[str]:
-        ways = self.maze.way[self.game.census.places[s], : self.choices[s]]
+        ways = self.maze.way[self.game.state_index.places[s], : self.action_counts[s]]
         return [MOVES[way] for way in ways.tolist()]
 
     def symbol(self, s: int, a: int) -> str:
-        return ARROWS[self.maze.way[self.game.census.places[s], a]]
+        return ARROWS[self.maze.way[self.game.state_index.places[s], a]]
 
     def narrate(self, step: Step) -> str:
-        there = self._cell_name(self.maze.to[self.game.census.places[step.s], step.a])
+        there = self._cell_name(self.maze.to[self.game.state_index.places[step.s], step.a])
         return ", ".join(
             [f"moved to {there}", *(text for bit, text in NEWS.items() if step.outcome & bit)]
         )

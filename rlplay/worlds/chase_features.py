@@ -1,8 +1,8 @@
 """Features of the chase. Each describes the cell that a move leads to."""
 
 from rlplay.core.arrays import Floats, Ints
-from rlplay.core.kernel import kernel
-from rlplay.core.senses import Feature
+from rlplay.core.compiling import compilable
+from rlplay.core.features import Feature
 from rlplay.worlds.chase_maze import DOT, Maze
 from rlplay.worlds.chase_states import PLACE, SCARED
 
@@ -17,8 +17,10 @@ FEATURES = (
 )
 
 
-@kernel
-def sense(maze: Maze, player: int, food: Ints, ghosts: Ints, out: Floats, s: int) -> None:
+@compilable
+def compute_features(
+    maze: Maze, player: int, food: Ints, ghosts: Ints, out: Floats, s: int
+) -> None:
     for a in range(maze.exits[player], 4):
         for k in range(out.shape[2]):
             out[s, a, k] = 0.0

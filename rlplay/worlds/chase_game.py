@@ -5,31 +5,38 @@ from typing import NamedTuple
 import numpy as np
 
 from rlplay.core.arrays import Floats, Ints
-from rlplay.core.kernel import kernel
+from rlplay.core.compiling import compilable
 from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Step
-from rlplay.worlds.chase_features import FEATURES, sense
+from rlplay.worlds.chase_features import FEATURES, compute_features
 from rlplay.worlds.chase_maze import CAPSULE, DOT, EMPTY, FAR, Maze
-from rlplay.worlds.chase_states import HEADING, PLACE, SCARED, SCARED_MOVES, Census, new_census
+from rlplay.worlds.chase_states import (
+    HEADING,
+    PLACE,
+    SCARED,
+    SCARED_MOVES,
+    StateIndex,
+    new_state_index,
+)
 
 MOVE, EAT_DOT, WIN, LOSE, EAT_GHOST = -1.0, 10.0, 500.0, -500.0, 200.0
 ATE_DOT, ATE_CAPSULE, ATE_GHOST, WON, CAUGHT = 1, 2, 4, 8, 16  # bits of `Step.outcome`
-PLAYER, DOTS_LEFT = range(2)  # places in `Game.now`
+PLAYER, DOTS_LEFT = range(2)  # places in `ChaseGame.now`
 
 
-@kernel
-class Game(NamedTuple):
+@compilable
+class ChaseGame(NamedTuple):
     maze: Maze
     hunt: float  # the chance that a ghost heads for the player, or flees if it is scared
     now: Ints
     food: Ints
     ghosts: Ints  # a row each
-    census: Census
+    state_index: StateIndex
     features: Floats  # [s, a, k]; empty if the learner keeps a table instead
 
     def start(self, rng: Rng) -> int:
         self.now[PLAYER], self.now[DOTS_LEFT] = self.maze.start, 0
-        self.census.refill()
+        self.state_index.refill()
         for place in range(len(self.food)):
             self.food[place] = self.maze.food[place]
             self.now[DOTS_LEFT] += self.food[place] == DOT
@@ -44,9 +51,9 @@ class Game(NamedTuple):
     def arrive(self) -> int:
         """Give the present state a number, and its features."""
         player = self.now[PLAYER]
-        s = self.census.number(player, self.maze.exits[player], self.ghosts)
+        s = self.state_index.number(player, self.maze.exits[player], self.ghosts)
         if len(self.features):
-            sense(self.maze, player, self.food, self.ghosts, self.features, s)
+            compute_features(self.maze, player, self.food, self.ghosts, self.features, s)
         return s
 
     def move_ghost(self, g: int, rng: Rng) -> None:
@@ -70,7 +77,7 @@ class Game(NamedTuple):
         r, news, food, ghosts = MOVE, 0, self.food[player], self.ghosts
         if food != EMPTY:
             self.food[player] = EMPTY
-            self.census.eat(player)
+            self.state_index.eat(player)
         if food == DOT:
             self.now[DOTS_LEFT] -= 1
             r, news = r + EAT_DOT, ATE_DOT
@@ -93,8 +100,10 @@ class Game(NamedTuple):
         return Step(s, a, r, self.arrive(), False, news)
 
 
-def new_game(maze: Maze, hunt: float, tabular: bool) -> Game:
-    census = new_census(maze, tabular)
-    features = np.zeros((0 if tabular else len(census.choices), 4, len(FEATURES)))
+def new_game(maze: Maze, hunt: float, tabular: bool) -> ChaseGame:
+    state_index = new_state_index(maze, tabular)
+    features = np.zeros((0 if tabular else len(state_index.action_counts), 4, len(FEATURES)))
     ghosts = np.zeros((len(maze.homes), 3), np.int64)
-    return Game(maze, hunt, np.zeros(2, np.int64), maze.food.copy(), ghosts, census, features)
+    return ChaseGame(
+        maze, hunt, np.zeros(2, np.int64), maze.food.copy(), ghosts, state_index, features
+    )

@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from rlplay.core.arrays import Ints, constant
+from rlplay.core.arrays import Ints, read_only
+from rlplay.core.compiling import FEW_LOOPS, compilable, quickest
 from rlplay.core.errors import InputError, quote
-from rlplay.core.kernel import FEW_LOOPS, kernel, quickest
 from rlplay.core.numbers import plural
 from rlplay.core.world import OFFSETS
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE, cell_name
@@ -45,7 +45,7 @@ class Maze(NamedTuple):
     mouth: Ints  # where that dead end opens
 
 
-@kernel
+@compilable
 def _measure(exits: Ints, to: Ints, distance: Shorts, nearest: Shorts) -> None:
     for source in range(len(exits)):
         distance[source, source], nearest[source, 0], found = 0, source, 1
@@ -168,7 +168,7 @@ def read_maze(file: ChaseFile) -> tuple[tuple[int, int], Maze, Reading]:
     )
     for part in maze:
         if isinstance(part, np.ndarray):
-            constant(part)
+            read_only(part)
     facts = (
         f"{plural(len(rows[0]), 'column')} and {plural(len(rows), 'row')}",
         f"start {cell_name(*spots[players[0]])}",

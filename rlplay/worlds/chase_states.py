@@ -4,20 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlplay.core.arrays import Ints, constant
-from rlplay.core.kernel import kernel
+from rlplay.core.arrays import Ints, read_only
+from rlplay.core.compiling import compilable
 from rlplay.worlds.chase_maze import Maze
 
 PLACE, HEADING, SCARED = range(3)  # columns for a ghost
 SCARED_MOVES = 40
 MOST_STATES = 100_000
 # Numbers that are lent in turn to states with no row of their own. At most four are in use at once.
-LENT = 4
-SEEN, SEEN_TWICE, TURNED_AWAY, EATEN, TURN = range(5)  # places in `Census.counts`
+TEMPORARY = 4
+SEEN, SEEN_TWICE, WITHOUT_ROOM, EATEN, TURN = range(5)  # places in `StateIndex.counts`
 
 
-@kernel
-class Census(NamedTuple):
+@compilable
+class StateIndex(NamedTuple):
     """A state is known by the XOR of a random code for each thing in it (Zobrist hashing)."""
 
     codes: Ints  # [what, where]
@@ -25,7 +25,7 @@ class Census(NamedTuple):
     keys: Ints  # this and the next three: one entry for each number
     again: Ints
     places: Ints  # of the player
-    choices: Ints
+    action_counts: Ints
     counts: Ints
 
     def refill(self) -> None:
@@ -48,26 +48,32 @@ class Census(NamedTuple):
             self.counts[SEEN_TWICE] += 1 - self.again[s]
             self.again[s] = 1
         elif self.counts[SEEN] < MOST_STATES:
-            self.slots[slot] = s = LENT + self.counts[SEEN]
+            self.slots[slot] = s = TEMPORARY + self.counts[SEEN]
             self.keys[s] = key
             self.counts[SEEN] += 1
         else:
-            self.counts[TURNED_AWAY] += 1
+            self.counts[WITHOUT_ROOM] += 1
         return s
 
     def number(self, player: int, exits: int, ghosts: Ints) -> int:
         s = self.look_up(player, ghosts) if len(self.slots) else 0
         if not s:
-            self.counts[TURN] = s = (self.counts[TURN] + 1) % LENT
-        self.places[s], self.choices[s] = player, exits
+            self.counts[TURN] = s = (self.counts[TURN] + 1) % TEMPORARY
+        self.places[s], self.action_counts[s] = player, exits
         return s
 
 
-def new_census(maze: Maze, tabular: bool) -> Census:
+def new_state_index(maze: Maze, tabular: bool) -> StateIndex:
     room = MOST_STATES if tabular else 0
     shape = 2 + 2 * len(maze.homes), max(len(maze.cell), 5 * (SCARED_MOVES + 1))
-    codes = constant(np.random.default_rng(0).integers(2**62, size=shape))
-    keys, again, places, choices = (np.zeros(LENT + room, np.int64) for _ in range(4))
-    return Census(
-        codes, np.zeros(2 * room, np.int64), keys, again, places, choices, np.zeros(5, np.int64)
+    codes = read_only(np.random.default_rng(0).integers(2**62, size=shape))
+    keys, again, places, action_counts = (np.zeros(TEMPORARY + room, np.int64) for _ in range(4))
+    return StateIndex(
+        codes,
+        np.zeros(2 * room, np.int64),
+        keys,
+        again,
+        places,
+        action_counts,
+        np.zeros(5, np.int64),
     )

@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.board import Board, Cell
 from rlplay.core.errors import InputError
+from rlplay.core.features import Features
 from rlplay.core.mdp import new_mdp
 from rlplay.core.numbers import percent
 from rlplay.core.options import Number, Option, Values
-from rlplay.core.senses import Senses
 from rlplay.core.step import Step
 from rlplay.core.world import ARROWS, MOVES, OFFSETS, Blueprint, World
 from rlplay.worlds.cells import COLUMN_NAMES, ROW_NAMES, read_cell_name
-from rlplay.worlds.grid_features import grid_senses
-from rlplay.worlds.grid_layout import Layout
+from rlplay.worlds.grid_features import grid_features
+from rlplay.worlds.grid_layout import GridLayout
 from rlplay.worlds.grid_walls import crosses_wall
 
 MOST_OUTCOMES = 20_000_000
@@ -66,7 +66,7 @@ class Moves(NamedTuple):
     falls: Bools
 
 
-def _aim(layout: Layout, here: Ints) -> tuple[Ints, Bools]:
+def _aim(layout: GridLayout, here: Ints) -> tuple[Ints, Bools]:
     """Where each move and the wind would take a column of cells, and if the edge cut it short."""
     height, width = layout.shape
     down, right = np.array(OFFSETS).T
@@ -76,7 +76,7 @@ def _aim(layout: Layout, here: Ints) -> tuple[Ints, Bools]:
     return row.clip(0, height - 1) * width + column.clip(0, width - 1), off_board
 
 
-def _moves(layout: Layout, options: Values) -> Moves:
+def _moves(layout: GridLayout, options: Values) -> Moves:
     here = np.arange(len(layout.kinds))[:, None]
     target, off_board = _aim(layout, here)
     on_wall = layout.walls[target] | crosses_wall(layout.shape, layout.walls_between, here, target)
@@ -113,7 +113,7 @@ def _slips(options: Values) -> dict[int, float]:
 
 
 def _outcomes(
-    layout: Layout, options: Values, is_state: Bools, is_exit: Bools
+    layout: GridLayout, options: Values, is_state: Bools, is_exit: Bools
 ) -> tuple[Moves, NDArray[np.int8], Floats, Ints]:
     """For each outcome: its move, the way it went and its chance. Then how many each action has."""
     moves, slips, starts = _moves(layout, options), _slips(options), len(layout.starts)
@@ -143,7 +143,7 @@ def _outcomes(
 class Grid(World):
     """A cell's number is its state. Walls and cliffs have no actions, and nothing leads there."""
 
-    def __init__(self, layout: Layout, options: Values) -> None:
+    def __init__(self, layout: GridLayout, options: Values) -> None:
         self.layout = layout
         self.shape = layout.shape
         self.slips = _slips(options)
@@ -187,8 +187,8 @@ class Grid(World):
         ).with_walls(layout.walls_between)
 
     @cached_property
-    def senses(self) -> Senses:
-        return grid_senses(self, self._board, self.layout.walls_between)
+    def features(self) -> Features:
+        return grid_features(self, self._board, self.layout.walls_between)
 
     def board(self, s: int) -> Board:
         return self._board
@@ -202,7 +202,7 @@ class Grid(World):
         return s if s is not None and self.is_state[s] else None
 
     def actions(self, s: int) -> Sequence[str]:
-        return _ACTIONS[self.mdp.choices.item(s)]
+        return _ACTIONS[self.mdp.action_counts.item(s)]
 
     def symbol(self, s: int, a: int) -> str:
         return "exit" if self.is_exit[s] else ARROWS[a]
@@ -249,7 +249,7 @@ class Grid(World):
 class GridBlueprint(Blueprint):
     options = OPTIONS
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: GridLayout) -> None:
         self.layout, self.title = layout, layout.title
 
     def build(self, options: Values, seed: int) -> Grid:

@@ -6,7 +6,7 @@ import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.board import Board, Cell, Walls
-from rlplay.core.senses import Column, Feature, Senses, fixed_senses
+from rlplay.core.features import Feature, FeatureColumn, Features, fixed_features
 from rlplay.core.world import ARROWS, OFFSETS, World
 from rlplay.worlds.cells import cell_name
 from rlplay.worlds.grid_walls import crosses_wall
@@ -41,7 +41,7 @@ def _aims(board: Board, walls: Walls) -> Ints:
     return np.where(blocked | (board.cells[here] == Cell.EXIT), here, aim)
 
 
-def _tiles(board: Board) -> Column:
+def _tiles(board: Board) -> FeatureColumn:
     """About four blocks along the longer side, each with a weight for every action."""
     height, width = board.shape
     rows, columns = np.divmod(np.arange(height * width), width)
@@ -58,24 +58,24 @@ def _tiles(board: Board) -> Column:
 
     about = f"A weight for each action in each block of {side}x{side} cells."
     feature = Feature("tiles", about, weights=len(symbols) * (int(tile.max()) + 1), label=label)
-    return Column(feature, pick=len(symbols) * tile[:, None] + action)
+    return FeatureColumn(feature, pick=len(symbols) * tile[:, None] + action)
 
 
-def grid_senses(world: World, board: Board, walls: Walls = frozenset()) -> Senses:
+def grid_features(world: World, board: Board, walls: Walls = frozenset()) -> Features:
     height, width = board.shape
     aim, (rows, columns) = _aims(board, walls), np.divmod(np.arange(height * width), width)
     prizes, exits = np.nan_to_num(board.prizes), board.cells == Cell.EXIT
     goals = exits & (prizes == np.max(prizes, where=exits, initial=-np.inf))
     hazards = (board.cells > Cell.WALL) & ~goals & (prizes <= 0)
     features = [
-        Column(BIAS),
-        Column(X, columns[aim] / max(1, width - 1)),
-        Column(Y, rows[aim] / max(1, height - 1)),
-        Column(GOAL, _steps_to(goals.reshape(board.shape))[aim] / (height + width)),
-        Column(HAZARD, _steps_to(hazards.reshape(board.shape))[aim] / (height + width)),
-        Column(PRIZE, prizes[aim] / (np.abs(prizes).max() or 1)),
+        FeatureColumn(BIAS),
+        FeatureColumn(X, columns[aim] / max(1, width - 1)),
+        FeatureColumn(Y, rows[aim] / max(1, height - 1)),
+        FeatureColumn(GOAL, _steps_to(goals.reshape(board.shape))[aim] / (height + width)),
+        FeatureColumn(HAZARD, _steps_to(hazards.reshape(board.shape))[aim] / (height + width)),
+        FeatureColumn(PRIZE, prizes[aim] / (np.abs(prizes).max() or 1)),
         _tiles(board),
         world.one_hot(),
     ]
     usual = "bias+coordinates+distances+prize"
-    return fixed_senses(features, aim.shape, [rows, columns], usual)
+    return fixed_features(features, aim.shape, [rows, columns], usual)

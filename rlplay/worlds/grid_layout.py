@@ -63,7 +63,7 @@ STANDARD_TILES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class GridLayout:
     """Arrays have one entry for each cell, in reading order."""
 
     title: str
@@ -270,14 +270,14 @@ class _Reader:
         return np.array(targets)[self.kinds]
 
 
-def read_layout(file: GridFile) -> Layout:
+def read_layout(file: GridFile) -> GridLayout:
     reader = _Reader(file)
     columns = reader.shape[1]
     wind = [0] * columns if file.wind is None else file.wind
     if len(wind) != columns:
         raise InputError(f"wind has {len(wind)} numbers. Give one for each of {columns} columns.")
     starts, walls = reader.starts(file.start), reader.walls_between(file.walls_between)
-    return Layout(
+    return GridLayout(
         reader.title,
         reader.shape,
         reader.letters,

@@ -2,7 +2,7 @@
 
 import re
 
-from rlplay.core.pasted import straight_quotes
+from rlplay.core.pasted_text import straight_quotes
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE, refuse_past, too_large
 
 _START = re.compile(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rlplay.core.board import Walls
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import DOUBTFUL_POINT, doubtful, plural, read_number
-from rlplay.core.pasted import tidy
+from rlplay.core.pasted_text import tidy
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE, refuse_past, too_large
 from rlplay.worlds.map_box import Box, read_box
 from rlplay.worlds.map_list import without_list

@@ -209,7 +209,7 @@ def _never_reached(table: Table) -> list[str]:
 
 
 def table_facts(table: Table) -> tuple[str, ...]:
-    starts, ends = table.mdp.starts, np.flatnonzero(table.choices == 0).tolist()
+    starts, ends = table.mdp.starts, np.flatnonzero(table.action_counts == 0).tolist()
     apart = _never_reached(table)
     return (
         plural(len(table.names), "state"),
@@ -236,7 +236,8 @@ def refuse_two_spellings(table: Table) -> None:
         if (first := seen.setdefault(" ".join(re.findall(r"\w+|\S", name)), name)) != name:
             raise refusal(first, name, "spaces")
     ends = {
-        bare(name): name for name in map(table.name, np.flatnonzero(table.choices == 0).tolist())
+        bare(name): name
+        for name in map(table.name, np.flatnonzero(table.action_counts == 0).tolist())
     }
     for name in _never_reached(table):
         if (end := ends.get(bare(name), name)) != name:

@@ -7,7 +7,7 @@ from typing import Any
 
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import DOUBTFUL_POINT, doubtful, read_cell
-from rlplay.core.pasted import tidy
+from rlplay.core.pasted_text import tidy
 from rlplay.worlds.map_margins import BLANK, MOST_CAPTION_LINES
 from rlplay.worlds.reading import Reading
 

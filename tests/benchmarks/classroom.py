@@ -122,9 +122,10 @@ def press_keys(viewers, others=(), gap=2.0):
 
 def megabytes(host):
     """Proportional set size, which counts a shared page once."""
-    nursery = children(host)
+    fork_server = children(host)
     texts = (
-        Path(f"/proc/{p}/smaps_rollup").read_text() for p in {host} | nursery | children(*nursery)
+        Path(f"/proc/{p}/smaps_rollup").read_text()
+        for p in {host} | fork_server | children(*fork_server)
     )
     return sum(int(re.search(r"Pss: +(\d+)", text)[1]) for text in texts) / 1024
 

@@ -48,7 +48,7 @@ def padded(mdp):
     """For a peer: each action's cumulative chances, rewards, ends and next states, by outcome."""
     slots = np.diff(mdp.first).max()
     outcome = np.minimum(mdp.first[:-1, None] + np.arange(slots), len(mdp.to) - 1)
-    outcome = outcome.reshape(len(mdp.choices), mdp.width, slots)
+    outcome = outcome.reshape(len(mdp.action_counts), mdp.width, slots)
     return mdp.prob[outcome].cumsum(axis=2), mdp.reward[outcome], mdp.done[outcome], mdp.to[outcome]
 
 

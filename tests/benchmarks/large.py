@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tests.benchmarks.timing import print_table, python, write_input
 
 # Runs a command with all its kernels compiled, however small the job.
-EAGER = "import rlplay.core.kernel as k, rlplay.cli as cli; k.PATIENCE_SECONDS = 0; cli.main()"
+EAGER = "import rlplay.core.compiling as k, rlplay.cli as cli; k.NUMBA_LOAD_SECONDS = 0; cli.main()"
 
 
 class Family(NamedTuple):

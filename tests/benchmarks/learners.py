@@ -4,7 +4,7 @@ import time
 
 import rlplay
 from rlplay.agents import LEARNERS
-from rlplay.core.kernel import compiled
+from rlplay.core.compiling import compiled
 from rlplay.core.step import NONE
 from rlplay.lab.loop import NO_LIMIT, run_steps
 from rlplay.planning.planners import PLANNERS
@@ -27,7 +27,7 @@ def per_second(advance):
 def steps_a_second(world, agent):
     run = rlplay.Run(world, agent, seed=0)
     if run.settings.learner.compiles:
-        compiled(run_steps, (run.rig, NO_LIMIT, NO_LIMIT, NONE))
+        compiled(run_steps, (run.run_state, NO_LIMIT, NO_LIMIT, NONE))
     run.goes_back = False  # as in `rlplay train`
     return per_second(run.advance)
 

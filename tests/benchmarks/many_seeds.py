@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 
 import rlplay
-from rlplay.experiments.crew import cores
+from rlplay.experiments.worker_pool import cores
 from tests.benchmarks.inputs import padded
 from tests.benchmarks.timing import best_seconds, print_table
 

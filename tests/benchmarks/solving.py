@@ -7,7 +7,7 @@ from quantecon.markov import DiscreteDP
 from scipy.sparse import csr_matrix
 
 import rlplay
-from rlplay.core import kernel
+from rlplay.core import compiling
 from tests.benchmarks import inputs
 from tests.benchmarks.timing import best_seconds, print_table
 from tests.helpers import level as read
@@ -20,7 +20,7 @@ PEERS = (("vi", 0), ("mpi", 20), ("mpi", 5))
 
 def quantecon_problem(level):
     """With no states for walls, and one more for the end of an episode if there is such a thing."""
-    model, states = level.model, np.flatnonzero(level.world.choices)
+    model, states = level.model, np.flatnonzero(level.world.action_counts)
     number = np.full(model.size + 1, len(states))
     number[states] = np.arange(len(states))
     pairs, rows = np.unique(model.pair, return_inverse=True)
@@ -43,14 +43,14 @@ def race(level, **options):
         for method, k in PEERS
     ]
     ours, *theirs = best_seconds(functools.partial(rlplay.solve, level), *jobs, rounds=1)
-    v = rlplay.solve(level).v[level.world.choices > 0]
+    v = rlplay.solve(level).v[level.world.action_counts > 0]
     exact = problem.solve("mpi", epsilon=1e-8, max_iter=10**5).v[: len(v)]
     assert np.abs(v - exact).max() < 1e-6
     return f"{ours:.3f}, {min(theirs) / ours:.2g}"
 
 
 def main():
-    kernel.PATIENCE_SECONDS = 0  # both sides are timed with their machine code loaded
+    compiling.NUMBA_LOAD_SECONDS = 0  # both sides are timed with their machine code loaded
     grids = {kind: read(inputs.grid(SIDE, kind)) for kind in inputs.MAPS}
     head = [words for gamma in GAMMAS for words in (f"γ {gamma}", "with a living cost")]
     settings = [{"gamma": gamma, "living_reward": r} for gamma in GAMMAS for r in (0, -0.04)]

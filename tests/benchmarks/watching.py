@@ -11,7 +11,7 @@ import numpy as np
 import rlplay
 from rlplay.core.rng import stream
 from rlplay.lab.catalogue import built_in_names
-from rlplay.worlds.carving import carve
+from rlplay.worlds.maze_generator import generate_maze
 from tests.benchmarks.timing import print_table
 from tests.terminal import RLPLAY, Terminal
 
@@ -27,7 +27,7 @@ def fresh_map(side, kind, share):
         rng = np.random.default_rng()
         walls = rng.random((side, side)) < share
         if kind == "maze":
-            walls = carve(side, side, stream(random.getrandbits(32), "maze"), share)
+            walls = generate_maze(side, side, stream(random.getrandbits(32), "maze"), share)
         cells = np.where(walls, "#", ".").astype(object)
         for y, x in rng.integers(side, size=(side // 10 * (kind != "maze"), 2)):
             cells[y, x] = "-1"

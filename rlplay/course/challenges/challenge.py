@@ -13,11 +13,11 @@ import numpy as np
 from rlplay.core.arrays import Floats
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_values, evenly
-from rlplay.course.challenges.ladder import LADDER, Rung
+from rlplay.course.challenges.built_in import CHALLENGES, ChallengeSpec
 from rlplay.lab.catalogue import load
-from rlplay.lab.ledger import AGE
 from rlplay.lab.level import Level
 from rlplay.lab.run import Run
+from rlplay.lab.run_stats import AGE
 from rlplay.planning.bellman import Bellman
 from rlplay.worlds.bandit import Bandit
 from rlplay.worlds.table import Ready
@@ -36,20 +36,20 @@ BANDIT_RIVALS = {"Greedy": "greedy", "ε-greedy": "q-learning:epsilon=0.1", "UCB
 UNTOLD = "Nothing is known of this world's rewards, or of where its actions lead. Find out."
 
 
-class Offer(NamedTuple):
+class ChallengeChoice(NamedTuple):
     """An entry of the ladder: a rung, or a level that the person named."""
 
-    source: Rung | Level
+    source: ChallengeSpec | Level
 
     @property
     def episodes(self) -> int:
-        if isinstance(self.source, Rung):
+        if isinstance(self.source, ChallengeSpec):
             return self.source.episodes
         world = self.source.world
         return min(50, max(15, 4 * world.width)) if isinstance(world, Bandit) else 6
 
     def level(self, seed: int) -> Level:
-        if isinstance(self.source, Rung):
+        if isinstance(self.source, ChallengeSpec):
             return self.source.level(seed)
         level = self.source.seeded(seed)
         if level.blueprint.generated:  # the learners must meet this very world
@@ -58,13 +58,15 @@ class Offer(NamedTuple):
         return level.with_options({"max_steps": steps})
 
 
-def find_offer(source: str) -> Offer:
+def find_challenge(source: str) -> ChallengeChoice:
     """A rung by name or number, or any level with a model."""
-    for number, rung in enumerate(LADDER, 1):
-        if source.lower().replace("_", "-") in (rung.name, str(number)):
-            return Offer(rung)
+    for number, spec in enumerate(CHALLENGES, 1):
+        if source.lower().replace("_", "-") in (spec.name, str(number)):
+            return ChallengeChoice(spec)
     if source.isdecimal() and not Path(source).exists():
-        raise InputError(f"There are challenges 1 to {len(LADDER)}. See: rlplay list challenges")
+        raise InputError(
+            f"There are challenges 1 to {len(CHALLENGES)}. See: rlplay list challenges"
+        )
     level = load(source)
     level.world.require_start()
     if not level.has_model or len(level.world.states) > MOST_STATES:
@@ -72,14 +74,14 @@ def find_offer(source: str) -> Offer:
             f"A challenge is walked by hand and judged against the optimum, so its world may have "
             f"up to {MOST_STATES:,} states. Choose a smaller one, or see: rlplay list challenges"
         )
-    return Offer(replace(level, name=Path(level.name).name))
+    return ChallengeChoice(replace(level, name=Path(level.name).name))
 
 
 class Challenge:
-    def __init__(self, offer: Offer, seed: int) -> None:
+    def __init__(self, offer: ChallengeChoice, seed: int) -> None:
         self.name, self.seed, self.episodes = offer.source.name, seed, offer.episodes
         self.level = offer.level(seed)
-        self.told = offer.source.about if isinstance(offer.source, Rung) else UNTOLD
+        self.told = offer.source.about if isinstance(offer.source, ChallengeSpec) else UNTOLD
         if self.level.cut_off:
             self.told = f"{self.level.cut_off} {self.told}"
         self.max_steps: int = self.level.options["max_steps"]
@@ -100,7 +102,7 @@ class Challenge:
         return {left: best_values(q)[:, None] - q for left, q in qs.items()}
 
     def steps_left(self, run: Run) -> int:
-        return self.max_steps - int(run.rig.ledger.clock[AGE])
+        return self.max_steps - int(run.run_state.stats.clock[AGE])
 
     @cached_property
     def optimum(self) -> float:

@@ -21,6 +21,7 @@ MOST_SEEDS_KEPT = 200
 
 
 class Best(Record):
+    file_prefix = "best"
     stars: Annotated[int, msgspec.Meta(ge=0, le=len(LEAST_SKILL))] = 0
     skill: Annotated[float, msgspec.Meta(le=1)] | None = None
     seeds: list[int] = []  # of the worlds that have been revealed
@@ -38,7 +39,7 @@ class Mistake(NamedTuple):
     steps_left: int | None  # given if it was the clock that made it so costly
 
 
-class Game(Run):
+class ChallengeRun(Run):
     """Its readouts are the player's own notes, until it is over; then they are the truth."""
 
     def __init__(self, challenge: Challenge) -> None:
@@ -46,7 +47,7 @@ class Game(Run):
         self.challenge = challenge
         self.moves: list[tuple[Step, int]] = []  # each with the steps that were left
         board = self.world.board(self.s)
-        self.fog = np.ones(len(board.cells if board else self.world.choices), bool)
+        self.fog = np.ones(len(board.cells if board else self.world.action_counts), bool)
         self.fog[self.world.cell(self.s)] = False
 
     @property
@@ -78,7 +79,7 @@ class Game(Run):
 
     def _step_rewards(self) -> Floats:
         """What an ordinary step from each state pays: one that neither ends nor falls."""
-        paid, mdp = np.full(len(self.world.choices), np.nan), self.world.mdp
+        paid, mdp = np.full(len(self.world.action_counts), np.nan), self.world.mdp
         if self.over:
             going = ~mdp.done
             np.fmax.at(paid, self.level.model.pair[going] // mdp.width, mdp.reward[going])
@@ -138,7 +139,7 @@ class Game(Run):
         return sorted(mistakes, key=lambda mistake: -mistake.cost)
 
 
-class Outcome(NamedTuple):
+class ChallengeResult(NamedTuple):
     total: float
     mistakes: list[Mistake]
     earned: float  # the optimum, less the cost of the mistakes
@@ -152,7 +153,7 @@ class Outcome(NamedTuple):
         return self.total - self.earned
 
 
-def judge(game: Game, progress: Progress) -> Outcome:
+def judge(game: ChallengeRun, progress: Progress) -> ChallengeResult:
     """Stars go by the choices made, not by luck. The personal best is updated."""
     challenge, mistakes = game.challenge, game.mistakes
     earned = challenge.optimum - sum(mistake.cost for mistake in mistakes)
@@ -165,4 +166,4 @@ def judge(game: Game, progress: Progress) -> Outcome:
         top = max((x for x in skills if x is not None), default=None)
         seeds = [*before.seeds, challenge.seed][-MOST_SEEDS_KEPT:]
         progress.keep(challenge.name, Best(max(stars, before.stars), top, seeds))
-    return Outcome(game.total, mistakes, earned, stars, skill, before, replay)
+    return ChallengeResult(game.total, mistakes, earned, stars, skill, before, replay)

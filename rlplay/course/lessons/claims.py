@@ -12,10 +12,10 @@ from simpleeval import DEFAULT_OPERATORS, SimpleEval
 
 from rlplay.core import progress
 from rlplay.core.errors import InputError, printable
-from rlplay.course.lessons.deeds import Subject
+from rlplay.course.lessons.actions import Subject
 from rlplay.course.lessons.facts import Facts, words
 from rlplay.course.lessons.lesson import CLAIM, Lesson, on_page
-from rlplay.course.lessons.walk import Walk
+from rlplay.course.lessons.player import LessonPlayer
 
 NUMBER = re.compile(r"(?<![\w.])-?\d(?:\d|,(?=\d{3}))*(?:\.(\d+))?(%?)")
 ARITHMETIC = re.compile(r"[-+·/().,\d ]+")
@@ -44,7 +44,7 @@ class OutOfTimeError(InputError):
     pass
 
 
-class Verdict(NamedTuple):
+class ClaimResult(NamedTuple):
     page: int  # counted from 1
     text: str
     problem: str  # empty if it holds
@@ -91,40 +91,43 @@ def _problem(text: str, claim: str, subject: Subject) -> str:
     return "" if abs(sum_ - found) <= 1e-9 else f"that makes {sum_:.6g}, but it is {found:.6g}"
 
 
-def _verdicts(walk: Walk, *texts: str) -> Iterator[Verdict]:
+def _verdicts(lesson_player: LessonPlayer, *texts: str) -> Iterator[ClaimResult]:
     for text, claim in CLAIM.findall(" ".join(" ".join(texts).split())):
         progress.report("Checking")
         try:
-            problem = _problem(text, claim, walk.subject)
+            problem = _problem(text, claim, lesson_player.subject)
         except OutOfTimeError:
             raise
         except Exception as error:  # whatever a mistyped claim may raise
             problem = f"cannot work out {claim}: {error}".removesuffix(".")
-        yield Verdict(walk.at + 1, printable(text), printable(problem))
+        yield ClaimResult(lesson_player.at + 1, printable(text), printable(problem))
 
 
-def _check_page(walk: Walk, at: int) -> Iterator[Verdict]:
+def _check_page(lesson_player: LessonPlayer, at: int) -> Iterator[ClaimResult]:
     """`say` is held to the run before the page's deeds, and the rest to it after."""
-    walk.turn_to(at)
-    page = walk.page
+    lesson_player.turn_to(at)
+    page = lesson_player.page
     texts_after = page.ask, *map(str, page.choices), page.then
-    for deeds, texts in ((walk.backlog, [page.say]), (walk.to_do, texts_after)):
-        while deeds:
+    for lesson_actions, texts in (
+        (lesson_player.backlog, [page.say]),
+        (lesson_player.to_do, texts_after),
+    ):
+        while lesson_actions:
             progress.report("Checking")
-            walk.advance(STEPS_AT_ONCE)
-        yield from _verdicts(walk, *texts)
+            lesson_player.advance(STEPS_AT_ONCE)
+        yield from _verdicts(lesson_player, *texts)
 
 
-def check(lesson: Lesson) -> list[Verdict]:
+def check(lesson: Lesson) -> list[ClaimResult]:
     deadline = time.process_time() + MOST_SECONDS
 
     def stop_if_late(doing: str, share: float | None) -> None:
         if time.process_time() > deadline:
             raise OutOfTimeError(f"Checking stopped after {MOST_SECONDS} s. Run fewer steps.")
 
-    walk, verdicts = Walk(lesson), list[Verdict]()
+    lesson_player, verdicts = LessonPlayer(lesson), list[ClaimResult]()
     with progress.watching(stop_if_late):
         for at in range(len(lesson.pages)):
             with on_page(at):
-                verdicts += _check_page(walk, at)
+                verdicts += _check_page(lesson_player, at)
     return verdicts

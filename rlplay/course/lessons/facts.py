@@ -6,14 +6,14 @@ import numpy as np
 
 from rlplay.core import progress
 from rlplay.core.errors import InputError, quote
-from rlplay.core.journal import last_updates
 from rlplay.core.mdp import outcomes
-from rlplay.course.lessons.deeds import Subject
+from rlplay.core.update_log import last_updates
+from rlplay.course.lessons.actions import Subject
 from rlplay.experiments.compare import run_comparison
 from rlplay.experiments.race import Race
 from rlplay.lab.fitting import MOST_WEIGHTS
-from rlplay.lab.ledger import WINS
 from rlplay.lab.route import likeliest_route
+from rlplay.lab.run_stats import WINS
 from rlplay.planning.optimum import evaluate
 
 MOST_GAMES, MOST_EPISODES = 10_000, 20_000_000
@@ -84,7 +84,7 @@ class Facts:
 
     def t(self, state: str, action: str, after: str) -> float:
         """T̂."""
-        seen = self._it.settings.learner.model(self._it.rig.agent, *self._pair(state, action))
+        seen = self._it.settings.learner.model(self._it.run_state.agent, *self._pair(state, action))
         return float(sum(x.prob for x in seen if x.s2 == self._s(after)))
 
     def w(self, feature: str) -> float:
@@ -107,7 +107,7 @@ class Facts:
         return float(returns[start : stop + 1].mean())
 
     def wins(self) -> int:
-        return int(self._it.rig.ledger.clock[WINS])
+        return int(self._it.run_state.stats.clock[WINS])
 
     def reward(self) -> float:
         """Of the last step."""
@@ -115,11 +115,11 @@ class Facts:
 
     def updates(self) -> int:
         """How many the last step made."""
-        return len(last_updates(self._it.rig.journal))
+        return len(last_updates(self._it.run_state.journal))
 
     def surprise(self) -> float:
         """The first number that the last step worked out: for linear Q-learning, δ."""
-        return float(last_updates(self._it.rig.journal)[0].new)
+        return float(last_updates(self._it.run_state.journal)[0].new)
 
     def win_rate(self, episodes: int) -> float:
         _refuse_above(MOST_GAMES, episodes, "episodes")

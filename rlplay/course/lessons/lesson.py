@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, cast
 import msgspec
 
 from rlplay.core.errors import InputError, printable, quote, unknown, within
-from rlplay.course.lessons.deeds import MOST_STEPS, Deed, Subject, read_deed
+from rlplay.course.lessons.actions import MOST_STEPS, LessonAction, Subject, read_action
 from rlplay.course.progress import Record
 from rlplay.experiments.race import Race
 from rlplay.lab.catalogue import built_in_names, load
@@ -56,12 +56,12 @@ class Page(msgspec.Struct):
         return bool(self.options) or (self.level, self.agent, self.seed) != (None, None, None)
 
     @property
-    def preparations(self) -> list[Deed]:
-        return list(map(read_deed, self.first))
+    def preparations(self) -> list[LessonAction]:
+        return list(map(read_action, self.first))
 
     @property
-    def deeds(self) -> list[Deed]:
-        return list(map(read_deed, self.do))
+    def lesson_actions(self) -> list[LessonAction]:
+        return list(map(read_action, self.do))
 
 
 class LessonFile(msgspec.Struct):
@@ -70,7 +70,8 @@ class LessonFile(msgspec.Struct):
     about: str = ""
 
 
-class Studied(Record):
+class LessonProgress(Record):
+    file_prefix = "studied"
     page: Annotated[int, msgspec.Meta(ge=0)] = 0  # where to go on from
     finished: bool = False
     predicted: dict[int, bool] = {}  # whether rightly, by page
@@ -118,7 +119,7 @@ class Lesson:
             return Race(level, agent, seed, **page.options)
         return start(level, agent, seed, page.options)
 
-    def glimpse(self) -> Session | None:
+    def first_session(self) -> Session | None:
         """Its first world, as it stands before anything has happened."""
         for at in (at for at, page in enumerate(self.pages) if page.level not in (None, FITTING)):
             subject = self.set_up(at)
@@ -149,8 +150,12 @@ def read_lesson(text: str, name: str) -> Lesson:
     for at, table in enumerate(file.page):
         with on_page(at):
             pages.append(page := _read_page(table))
-            deeds = page.preparations + page.deeds
-            length += sum(deed.amount for deed in deeds if deed.verb in ("steps", "episodes"))
+            lesson_actions = page.preparations + page.lesson_actions
+            length += sum(
+                lesson_action.amount
+                for lesson_action in lesson_actions
+                if lesson_action.verb in ("steps", "episodes")
+            )
             if length > MOST_STEPS:
                 raise InputError(f"A lesson may run {MOST_STEPS:,} steps and episodes in all.")
     if not pages or not pages[0].level:
@@ -184,7 +189,9 @@ def find_lesson(source: str) -> Lesson:
             with on_page(at):  # now, and not half-way through a class
                 subject = lesson.set_up(at)
                 runs = subject.runs if isinstance(subject, Race) else [subject]
-                states += sum(len(run.world.choices) for run in runs if not isinstance(run, Fit))
+                states += sum(
+                    len(run.world.action_counts) for run in runs if not isinstance(run, Fit)
+                )
                 if states > MOST_STATES:
                     raise InputError(f"A lesson's runs may have {MOST_STATES:,} states in all.")
     return lesson

@@ -28,7 +28,7 @@ def bellman(rng: Rng) -> Question | None:
     gamma = pick(rng, GAMMAS)
     plan = Plan(chain(rng, gamma), "value-iteration", 0)
     world, mdp, v = plan.world, plan.world.mdp, plan.last.v
-    acting = np.flatnonzero(mdp.choices)
+    acting = np.flatnonzero(mdp.action_counts)
     v[acting] = shuffled(rng, VALUES)[: len(acting)]
     before, s = deepcopy(plan), int(mdp.starts[0])
     plan.step()
@@ -85,10 +85,10 @@ def ucb(rng: Rng) -> Question | None:
     lines = "".join(f"{arm} = {mean}\n" for arm, mean in zip(arms, q, strict=True))
     level = read_level(f'kind = "bandit"\n[arms]\n{lines}', "quiz", "Quiz")
     before, run = _Undecided(level, "greedy", 0), Run(level, "ucb", 0, c=CONFIDENCES[c])
-    agents: list[Any] = [before.rig.agent, run.rig.agent]
+    agents: list[Any] = [before.run_state.agent, run.run_state.agent]
     for agent in agents:
         agent.table.q[0], agent.table.n[0] = q, n
-    t, chosen = sum(n), agent.act(0, 1, run.rig.agent_rng).a
+    t, chosen = sum(n), agent.act(0, 1, run.run_state.agent_rng).a
     bounds = [agent.strategy.score(agent.table, 0, a, t) for a in range(len(arms))]
     second, top = sorted(bounds)[-2:]
     greedy, rarest = int(np.argmax(q)), int(np.argmin(n))

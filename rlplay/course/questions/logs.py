@@ -4,10 +4,10 @@ from copy import deepcopy
 from statistics import fmean
 
 from rlplay.core.equation import Equation
-from rlplay.core.journal import last_updates
 from rlplay.core.numbers import short
 from rlplay.core.rng import Rng
 from rlplay.core.step import Step, Update
+from rlplay.core.update_log import last_updates
 from rlplay.core.world import World
 from rlplay.course.chance import pick
 from rlplay.course.questions.question import Figure, Question, row, written
@@ -37,7 +37,7 @@ def _episode(run: Run) -> tuple[list[Step], list[Update]]:
     while not (steps and steps[-1].done):
         run.step()
         steps.append(_last_step(run))
-    return steps, last_updates(run.rig.journal)
+    return steps, last_updates(run.run_state.journal)
 
 
 def _return(where: str, steps: list[Step], gamma: float, value: float) -> Equation:
@@ -113,7 +113,7 @@ def model(rng: Rng) -> Question | None:
     run.move(a)
     log.append(last := _last_step(run))
 
-    seen = run.settings.learner.model(run.rig.agent, s, a) or []
+    seen = run.settings.learner.model(run.run_state.agent, s, a) or []
     sighting = next(x for x in seen if x.s2 == last.s2)
     here = [t for t in log if t.s == s]
     tries = [t for t in here if t.a == a]

@@ -112,7 +112,7 @@ def mark(question: Question, answer: float) -> Verdict:
     return Verdict(False, f"Yours is close, but it must be right {PRECISION}." if close else "")
 
 
-class Sitting:
+class QuizSession:
     """One person's way through a quiz. Only an answer changes the score."""
 
     def __init__(self, seed: int | None = None, topics: Iterable[str] = ()) -> None:

@@ -9,11 +9,11 @@ import numpy as np
 from rlplay.agents.table import blend, nudged
 from rlplay.agents.tabular import pair_name
 from rlplay.core.equation import Equation
-from rlplay.core.journal import last_updates
 from rlplay.core.mdp import outcomes
 from rlplay.core.numbers import short
 from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Update
+from rlplay.core.update_log import last_updates
 from rlplay.core.world import ARROWS
 from rlplay.course.chance import pick, shuffled
 from rlplay.course.questions.question import Figure, Question, Rows, maximum, row, written
@@ -23,15 +23,15 @@ from rlplay.lab.run import Run
 ENDING = 0.4  # the chance that an agent beside the exit steps into it
 
 
-class _Trial:
+class _StepQuestion:
     """A learner with made-up estimates, about to move."""
 
     def __init__(self, rng: Rng, agent: str, **options: Any) -> None:
         self.rng = rng
         self.run = Run(room(rng), agent, 0, alpha=pick(rng, ALPHAS), **options)
-        self.agent: Any = self.run.rig.agent
+        self.agent: Any = self.run.run_state.agent
         self.world, self.s = self.run.world, self.run.s
-        self.floor = np.flatnonzero(self.world.choices).tolist()
+        self.floor = np.flatnonzero(self.world.action_counts).tolist()
 
     def fill_q(self, a: int) -> int:
         """Only where the move starts and lands, so that those two cells stand out. Returns s'."""
@@ -58,7 +58,7 @@ class _Trial:
 
     @property
     def update(self) -> Update:
-        return last_updates(self.run.rig.journal)[0]
+        return last_updates(self.run.run_state.journal)[0]
 
     def explain(self, update: Update) -> Equation:
         return self.run.settings.learner.explain(update, self.world)
@@ -152,7 +152,7 @@ def _looked_up(name: str, value: float) -> list[Equation]:
 
 
 def td(rng: Rng) -> Question | None:
-    trial = _Trial(rng, "td", policy="random")
+    trial = _StepQuestion(rng, "td", policy="random")
     values = shuffled(rng, VALUES)[: len(trial.floor)]
     trial.agent.v[trial.floor] = values
     trial.take(trial.choose())
@@ -163,7 +163,7 @@ def td(rng: Rng) -> Question | None:
 
 
 def q_learning(rng: Rng) -> Question | None:
-    trial = _Trial(rng, "q-learning")
+    trial = _StepQuestion(rng, "q-learning")
     trial.fill_q(a := trial.choose())
     trial.take(a)
     t = trial.t
@@ -177,7 +177,7 @@ def q_learning(rng: Rng) -> Question | None:
 
 def sarsa(rng: Rng) -> Question | None:
     """Never on a terminal step, where SARSA and Q-learning agree."""
-    trial = _Trial(rng, "sarsa")
+    trial = _StepQuestion(rng, "sarsa")
     trial.fill_q(a := trial.choose(may_end=False))
     trial.take(a)
     t = trial.t
@@ -194,7 +194,7 @@ def sarsa(rng: Rng) -> Question | None:
 
 def exploratory_q(rng: Rng) -> Question | None:
     k = pick(rng, (2, 4, 6, 10))
-    trial = _Trial(rng, "exploratory-q", k=k)
+    trial = _StepQuestion(rng, "exploratory-q", k=k)
     s2 = trial.fill_q(a := trial.choose(may_end=False))
     trial.agent.table.n[s2] = [pick(rng, (1, 2, 4, 5, 10)) for _ in ARROWS]
     trial.take(a)
@@ -220,16 +220,16 @@ def exploratory_q(rng: Rng) -> Question | None:
 
 
 def weights(rng: Rng) -> Question | None:
-    trial = _Trial(rng, "linear-q", features="bias+coordinates")
+    trial = _StepQuestion(rng, "linear-q", features="bias+coordinates")
     linear = trial.agent.linear
     # A feature can be a half, so even weights keep every Q whole.
     linear.w[linear.on] = w = shuffled(rng, (-6, -4, -2, 2, 4, 6))[: len(linear.on)]
     trial.take(trial.choose())
-    t, (surprise, *moved) = trial.t, last_updates(trial.run.rig.journal)
+    t, (surprise, *moved) = trial.t, last_updates(trial.run.run_state.journal)
     if abs(surprise.new) < 0.5 or len(moved) < 2:
         return None
     u, f = pick(rng, moved), linear.value[t.s, t.a, linear.on]
-    names = map(trial.world.senses.weight_name, linear.on)
+    names = map(trial.world.features.weight_name, linear.on)
     tables = [[["feature", *names], row("w", *w), row(pair_name("f", u, trial.world), *f)]]
     q = written(
         pair_name("Q", u, trial.world),

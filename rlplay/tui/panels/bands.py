@@ -10,8 +10,8 @@ from rlplay.core.arrays import Floats, Ints
 from rlplay.core.numbers import fit
 from rlplay.experiments.comparison import Band, heights
 from rlplay.tui.canvas import Canvas, Line, Span
-from rlplay.tui.look import Ink, Look
 from rlplay.tui.plot import Plot
+from rlplay.tui.theme import Ink, Theme
 
 LETTERS_ON_A_LINE = 3
 LEAST_WIDTH, LEAST_HEIGHT = 16, 3
@@ -27,15 +27,15 @@ def letter(place: int) -> str:
     return ascii_uppercase[place % len(ascii_uppercase)]
 
 
-def series_ink(look: Look, place: int) -> Ink:
-    inks = look.good, look.bad, Ink(look.goal), Ink(look.accent.fg), look.text
+def series_ink(theme: Theme, place: int) -> Ink:
+    inks = theme.good, theme.bad, Ink(theme.goal), Ink(theme.accent.fg), theme.text
     return inks[place % len(inks)]
 
 
-def _shading(look: Look, place: int) -> tuple[str, Ink]:
-    if look.flat:
-        return ":" if look.ascii else "░", series_ink(look, place)
-    ramps = look.positive, look.negative, look.count, look.bonus, (look.border.fg,)
+def _shading(theme: Theme, place: int) -> tuple[str, Ink]:
+    if theme.flat:
+        return ":" if theme.ascii else "░", series_ink(theme, place)
+    ramps = theme.positive, theme.negative, theme.count, theme.bonus, (theme.border.fg,)
     ramp = ramps[place % len(ramps)]
     return " ", Ink(bg=ramp[len(ramp) // 4])
 
@@ -59,16 +59,16 @@ def _across(x: Ints, y: Floats, last: int, columns: int) -> Floats:
 
 
 def _legend(canvas: Canvas, series: Sequence[Series], best: float | None) -> list[Line]:
-    look = canvas.look
+    theme = canvas.theme
     entries: list[Line] = [
         [
-            (letter(place), series_ink(look, place)._replace(bold=True)),
+            (letter(place), series_ink(theme, place)._replace(bold=True)),
             " " + canvas.shorten(one.label, canvas.width - 2),
         ]
         for place, one in enumerate(series)
     ]
     if best is not None:
-        entries.append([("╌ optimal average " + fit(best, 6), look.dim)])
+        entries.append([("╌ optimal average " + fit(best, 6), theme.dim)])
     lines: list[list[Span]] = []
     for entry in entries:
         if lines and canvas.measure([*lines[-1], "   ", *entry]) <= canvas.width:
@@ -79,7 +79,7 @@ def _legend(canvas: Canvas, series: Sequence[Series], best: float | None) -> lis
 
 
 def _paint_axis(strip: Canvas, unit: str, last: int) -> None:
-    dim, end = strip.look.dim, f"{last:,}"
+    dim, end = strip.theme.dim, f"{last:,}"
     strip.centre(0, strip.first_fit([[(unit, dim)]], strip.width - 2 * len(end) - 2))
     strip.write(0, 0, [("1", dim)])
     strip.right(0, strip.first_fit([[(end, dim)]], strip.width - 2))
@@ -94,20 +94,22 @@ def _paint_shading(plot: Plot, bands: dict[int, Band], last: int) -> None:
             _across(band.x, part, last, area.width) for part in (band.mean, band.low, band.high)
         )
         won = (low <= y) & (y <= high) & (abs(y - mean) < nearest)
-        nearest[won], shading = abs(y - mean)[won], _shading(area.look, place)
+        nearest[won], shading = abs(y - mean)[won], _shading(area.theme, place)
         for row, column in np.argwhere(won).tolist():
             area.write(column, row, [shading])
 
 
 def _paint_lines(plot: Plot, lines: dict[int, Floats]) -> None:
-    look = plot.area.look
+    theme = plot.area.theme
     for place, y in lines.items():
-        plot.trace(y, series_ink(look, place), letter(place).lower())
+        plot.trace(y, series_ink(theme, place), letter(place).lower())
     for turn, (place, y) in enumerate(lines.items()):  # staggered, in case the lines coincide
         drawn = np.flatnonzero(np.isfinite(y))
         shares = (np.arange(LETTERS_ON_A_LINE) + (turn + 1) / (len(lines) + 1)) / LETTERS_ON_A_LINE
         for column in drawn[(shares * len(drawn)).astype(int)].tolist():
-            plot.mark(column, y[column], letter(place), series_ink(look, place)._replace(bold=True))
+            plot.mark(
+                column, y[column], letter(place), series_ink(theme, place)._replace(bold=True)
+            )
 
 
 def paint_bands(
@@ -132,7 +134,7 @@ def paint_bands(
     plot.ticks()
     _paint_shading(plot, bands, last)
     if best is not None:
-        plot.level(best, canvas.look.dim)
+        plot.level(best, canvas.theme.dim)
     _paint_lines(plot, {place: _across(*xy, last, plot.columns) for place, xy in lines.items()})
 
     if canvas.height >= 6:

@@ -8,9 +8,9 @@ from rlplay.core.numbers import fit
 from rlplay.core.options import Rate
 from rlplay.lab.plan import Plan
 from rlplay.tui.canvas import Canvas, Line, Span
-from rlplay.tui.look import Look
 from rlplay.tui.pacer import Pacer
 from rlplay.tui.scene import Scene
+from rlplay.tui.theme import Theme
 
 ALWAYS_SHOWN = ("alpha", "explore", "lambda", "planning_steps", "samples", *STRATEGY_OF)
 OPTION_WORDS = {  # in full, and where room is short
@@ -52,18 +52,20 @@ def _who(scene: Scene) -> str:
 
 def paint_clock(bar: Canvas, counts: list[tuple[str, int]], running: bool) -> int:
     """At the right of the top line. Returns the room that is left."""
-    look, right = bar.look, list[Span]()
+    theme, right = bar.theme, list[Span]()
     for word, count in counts:
-        right += [(word + " ", look.dim), f"{count}  "]
+        right += [(word + " ", theme.dim), f"{count}  "]
     badge = (
-        (" RUNNING ", look.badge._replace(bg=look.good.fg)) if running else (" PAUSED ", look.badge)
+        (" RUNNING ", theme.badge._replace(bg=theme.good.fg))
+        if running
+        else (" PAUSED ", theme.badge)
     )
     bar.right(0, [*right, badge])
     return bar.width - bar.measure([*right, badge]) - 2
 
 
-def speed_words(look: Look, pacer: Pacer, unit: str) -> Line:
-    keys, number = ("+- ", look.accent), pacer.present_speed
+def speed_words(theme: Theme, pacer: Pacer, unit: str) -> Line:
+    keys, number = ("+- ", theme.accent), pacer.present_speed
     measured = fit(pacer.measured, 5, 0, sign=False)
     if pacer.is_auto and not pacer.running:
         return [keys, "auto speed"]
@@ -71,25 +73,25 @@ def speed_words(look: Look, pacer: Pacer, unit: str) -> Line:
         number = pacer.measured if number > 2 * pacer.measured > 1000 else min(number, 1e9)
         arrows = "▶" * min(MOST_ARROWS, 1 + int(math.log10(max(1, number)) / 1.3))
         count = fit(number, 4, 0, sign=False)
-        return [keys, (arrows, look.good), f" {count} {unit}{'s' * (count != '1')}/s"]
+        return [keys, (arrows, theme.good), f" {count} {unit}{'s' * (count != '1')}/s"]
     speed = f"{number:,g} {unit}{'' if number == 1 else 's'}/s"
     if pacer.unlimited:
         speed = f"max: {measured} {unit}s/s" if pacer.running and pacer.measured else "speed max"
-    return [("compiling… " if pacer.compiling else "", look.dim), keys, speed]
+    return [("compiling… " if pacer.compiling else "", theme.dim), keys, speed]
 
 
 def paint_status(bar: Canvas, scene: Scene, pacer: Pacer) -> bool:
     """Returns whether the seed found room."""
-    look, session, run = bar.look, scene.session, scene.run
+    theme, session, run = bar.theme, scene.session, scene.run
     counts = [("sweep", session.steps)]
     if run:
         counts = [] if scene.is_bandit else [("episode", run.episodes + 1)]
         counts.append(("step", run.steps))
     room = paint_clock(bar, counts, pacer.running)
     who = _who(scene)
-    brand, seed = ("rlplay  ", look.accent), _seed(scene)
+    brand, seed = ("rlplay  ", theme.accent), _seed(scene)
     named = f"{bar.shorten(session.level.title, max(12, room - len(who) - 3))} · {who}"
-    seeded: list[Span] = [named, (f" · {seed}" if seed else "", look.dim)]
+    seeded: list[Span] = [named, (f" · {seed}" if seed else "", theme.dim)]
     left = bar.first_fit([[brand, *seeded], seeded, [named], [bar.shorten(named, room)]], room)
     bar.write(0, 0, left)
     return seeded[-1] in left
@@ -109,15 +111,15 @@ def _settings(scene: Scene, bar: Canvas, brief: bool) -> Iterator[Line]:
         if isinstance(option, Rate) and isinstance(value, str):
             shown = "falls as 1/n" if value == "1/n" else "falling"  # o shows the formula
         label = OPTION_WORDS[name][brief] if name in OPTION_WORDS else option.label
-        yield [(label + " ", bar.look.dim), shown + "  "]
+        yield [(label + " ", bar.theme.dim), shown + "  "]
 
 
 def paint_options(bar: Canvas, scene: Scene, pacer: Pacer, with_seed: bool) -> None:
-    look = bar.look
-    speed = speed_words(look, pacer, "step" if scene.run else "sweep")
-    right: Line = [(f"{_seed(scene)}   " if with_seed else "", look.dim), *speed]
+    theme = bar.theme
+    speed = speed_words(theme, pacer, "step" if scene.run else "sweep")
+    right: Line = [(f"{_seed(scene)}   " if with_seed else "", theme.dim), *speed]
     bar.right(0, right)
-    x, room = bar.write(0, 0, [("o ", look.accent)]), bar.width - bar.measure(right)
+    x, room = bar.write(0, 0, [("o ", theme.accent)]), bar.width - bar.measure(right)
     brief = x + sum(map(bar.measure, _settings(scene, bar, brief=False))) > bar.width - SPEED_WIDTH
     for setting in _settings(scene, bar, brief):
         if x + bar.measure(setting) <= room:

@@ -33,21 +33,21 @@ def _outcome(scene: Scene, plan: Plan, s: int) -> list[str]:
 
 
 def paint_bellman(canvas: Canvas, scene: Scene, plan: Plan) -> None:
-    look, world, s, last = canvas.look, scene.world, scene.focus, plan.last
+    theme, world, s, last = canvas.theme, scene.world, scene.focus, plan.last
     if not plan.steps:
         head = title(canvas, plan.planner.title)
-        canvas.frame(head, [(plan.planner.rule, look.dim)]).inset(1).paragraph(
+        canvas.frame(head, [(plan.planner.rule, theme.dim)]).inset(1).paragraph(
             0, plan.planner.about
         )
         return
     head = title(canvas, f"Sweep {plan.steps}: {plan.planner.rule}", f"Sweep {plan.steps}")
     footer = canvas.first_fit(
-        ([(text, look.text)] for text in _outcome(scene, plan, s)), canvas.caption_width
+        ([(text, theme.text)] for text in _outcome(scene, plan, s)), canvas.caption_width
     )
     inner = canvas.frame(head, footer).inset(1)
     actions = counted_actions(last, s)
     if not actions:
-        inner.paragraph(0, [(f"{world.name(s)} is terminal, so its value stays 0.", look.dim)])
+        inner.paragraph(0, [(f"{world.name(s)} is terminal, so its value stays 0.", theme.dim)])
     if len(actions) > inner.height:
         actions = sorted(sorted(actions, key=lambda a: -last.q[s, a])[: inner.height])
     best = plan.greedy(np.array([s]))[0]
@@ -57,7 +57,7 @@ def paint_bellman(canvas: Canvas, scene: Scene, plan: Plan) -> None:
         lead = inner.pad(name, widest)
         if last.pi is not None and len(actions) > 1:
             lead += f" {percent(last.pi[s, a]):>3}"
-        ink = look.accent if best[a] else look.strong
+        ink = theme.accent if best[a] else theme.strong
         forms: list[Line] = [
             [(lead + "  ", ink), sums.working, " = ", (sums.result, ink)]
             for sums in action_sums(last, s, a, name)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from rlplay.core.errors import printable
 from rlplay.course.lessons.lesson import CLAIM
 from rlplay.tui.canvas import Canvas, Line, Span
-from rlplay.tui.look import Ink, Look
+from rlplay.tui.theme import Ink, Theme
 
 Row = list[tuple[str, Line]]  # its parts, each with its letter if it is a choice
 GAP = "    "
@@ -14,11 +14,11 @@ LONGEST_KNIT = 50
 KNOT = "\u00a0"
 
 
-def prose(text: str, look: Look, ink: Ink | None = None) -> list[Span]:
+def prose(text: str, theme: Theme, ink: Ink | None = None) -> list[Span]:
     """Claims show only their text. What stands between backticks is a key or a formula."""
     parts = " ".join(printable(CLAIM.sub(r"\1", text)).split()).split("`")
     return [
-        (_knit(part, formula=at % 2), look.good if at % 2 else ink or look.text)
+        (_knit(part, formula=at % 2), theme.good if at % 2 else ink or theme.text)
         for at, part in enumerate(parts)
     ]
 
@@ -42,8 +42,8 @@ def choice_rows(canvas: Canvas, choices: Mapping[str, str]) -> list[Row]:
     rows: list[Row] = []
     room = 0
     for letter, choice in choices.items():
-        label = (f" {letter} ", canvas.look.badge)
-        for line in wrap(canvas, [label, " ", *prose(choice, canvas.look)], indent=4):
+        label = (f" {letter} ", canvas.theme.badge)
+        for line in wrap(canvas, [label, " ", *prose(choice, canvas.theme)], indent=4):
             if canvas.measure(line) > room:
                 rows.append([])
                 room = canvas.width

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.look import Ink
+from rlplay.tui.theme import Ink
 
 
 class Column(NamedTuple):
@@ -31,7 +31,7 @@ def paint_columns(canvas: Canvas, columns: list[Column], inks: Sequence[Ink]) ->
     x = 0
     for column in columns:
         strip = canvas.part(x, 0, width(column), canvas.height)
-        cells = zip([column.head, *column.cells], [canvas.look.dim, *inks], strict=True)
+        cells = zip([column.head, *column.cells], [canvas.theme.dim, *inks], strict=True)
         for y, cell in enumerate(cells):
             strip.write(0, y, [cell]) if column.left else strip.right(y, [cell])
         x += strip.width + gap

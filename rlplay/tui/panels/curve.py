@@ -5,9 +5,9 @@ import numpy as np
 from rlplay.core.arrays import Floats
 from rlplay.core.numbers import fit, plural, short
 from rlplay.experiments.monitor import Monitor
-from rlplay.lab.ledger import LAST_LENGTH, LAST_RETURN
 from rlplay.lab.plan import SETTLED, Plan
 from rlplay.lab.run import Run
+from rlplay.lab.run_stats import LAST_LENGTH, LAST_RETURN
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.panels.greedy_curve import paint_greedy_curve
 from rlplay.tui.panels.titles import title
@@ -50,7 +50,7 @@ def paint_returns(
     canvas: Canvas, run: Run, best: float | None, unit: str, measure: str = "return"
 ) -> None:
     """The plot alone. Its line is a running mean, since single episodes are mostly luck."""
-    look, returns = canvas.look, run.curve.lengths if measure == "length" else run.curve.returns
+    theme, returns = canvas.theme, run.curve.lengths if measure == "length" else run.curve.returns
     mean, window = smoothed(returns)
     few = len(returns) <= 2 * canvas.width
     # A disastrous start would flatten all that follows.
@@ -59,10 +59,10 @@ def paint_returns(
     axis = canvas.height >= 6
     plot = Plot(canvas.part(0, 0, canvas.width, canvas.height - axis), heights.min(), heights.max())
     if best is not None:
-        plot.level(best, look.accent._replace(bold=False))
-    if few and window > 1 and look.depth != "none":
-        plot.dots(returns, look.dim)
-    plot.line(mean, look.good)
+        plot.level(best, theme.accent._replace(bold=False))
+    if few and window > 1 and theme.depth != "none":
+        plot.dots(returns, theme.dim)
+    plot.line(mean, theme.good)
     if axis:
         strip = canvas.part(canvas.width - plot.area.width, canvas.height - 1, canvas.width, 1)
         span = window * int(run.curve.episodes[0])
@@ -71,34 +71,34 @@ def paint_returns(
         strip.centre(
             0,
             strip.first_fit(
-                ([(form, look.dim)] for form in forms), strip.width - 2 * len(last) - 2
+                ([(form, theme.dim)] for form in forms), strip.width - 2 * len(last) - 2
             ),
         )
-        strip.write(0, 0, [("1", look.dim)])
-        strip.right(0, [(last, look.dim)])
+        strip.write(0, 0, [("1", theme.dim)])
+        strip.right(0, [(last, theme.dim)])
 
 
 def _frame(canvas: Canvas, scene: Scene, measure: str, footers: list[Line]) -> Canvas:
-    look = canvas.look
+    theme = canvas.theme
     rewards = scene.is_bandit and measure == "return"
     wordings = ("Reward per pull", "Reward") if rewards else TITLES[measure]
-    hint: Line = [] if scene.taught else [("  y", look.accent), (" next curve", look.dim)]
+    hint: Line = [] if scene.taught else [("  y", theme.accent), (" next curve", theme.dim)]
     heads: list[Line] = [[*title(canvas, words), *hint] for words in wordings]
     head = canvas.first_fit(heads, canvas.caption_width) or title(canvas, *wordings)
     return canvas.frame(head, canvas.first_fit(footers, canvas.caption_width)).inset(1)
 
 
 def _paint_episodes(canvas: Canvas, scene: Scene, run: Run, measure: str) -> None:
-    look, unit, ledger = canvas.look, "pull" if scene.is_bandit else "episode", run.rig.ledger
+    theme, unit, stats = canvas.theme, "pull" if scene.is_bandit else "episode", run.run_state.stats
     hidden = measure == "length" or (scene.is_bandit and not scene.revealed)
     best = None if hidden else scene.truth.best_return
-    number = fit(ledger.sums[LAST_RETURN], 6)
+    number = fit(stats.sums[LAST_RETURN], 6)
     if measure == "length":
-        number = f"{ledger.clock[LAST_LENGTH]:,}"
-    last: Line = [("last ", look.dim), (number + "  ", look.text)] if run.episodes else []
+        number = f"{stats.clock[LAST_LENGTH]:,}"
+    last: Line = [("last ", theme.dim), (number + "  ", theme.text)] if run.episodes else []
     footers: list[Line] = [last]
     if best is not None:
-        mark: Line = [("╌ ", look.accent), ("best average ", look.dim), fit(best, 6)]
+        mark: Line = [("╌ ", theme.accent), ("best average ", theme.dim), fit(best, 6)]
         footers = [[*last, *mark], mark]
     inner = _frame(canvas, scene, measure, footers)
     if run.episodes:
@@ -106,25 +106,25 @@ def _paint_episodes(canvas: Canvas, scene: Scene, run: Run, measure: str) -> Non
     else:
         what = "the sum of its rewards" if measure == "return" else "how many steps it took"
         words = f"Each {unit} adds a point here: {'what it paid' if scene.is_bandit else what}."
-        inner.paragraph((inner.height - 2) // 2, [(words, look.dim)])
+        inner.paragraph((inner.height - 2) // 2, [(words, theme.dim)])
 
 
 def _legend(
     canvas: Canvas, scene: Scene, measure: str, now: float, best: float | None
 ) -> list[Line]:
     """The entries for the line, the optimum and the dots."""
-    look = canvas.look
+    theme = canvas.theme
 
     def number(x: float) -> str:
         return fit(x, 6, 2 if abs(x) < 10 else 1 if abs(x) < 100 else 0, measure == "return")
 
     name = "its policy" if scene.fixed_policy else "without exploring"
     if measure == "error":
-        return [[("━ ", look.good), ("error now ", look.dim), short(round(now, 4), 2)]]
-    entries: list[Line] = [[("━ ", look.good), (f"{name} ", look.dim), number(now)]]
+        return [[("━ ", theme.good), ("error now ", theme.dim), short(round(now, 4), 2)]]
+    entries: list[Line] = [[("━ ", theme.good), (f"{name} ", theme.dim), number(now)]]
     if best is not None:
-        entries.append([("╌ ", look.accent), ("optimal average ", look.dim), number(best)])
-    return [*entries, [(f"· each {'pull' if scene.is_bandit else 'episode'}", look.dim)]]
+        entries.append([("╌ ", theme.accent), ("optimal average ", theme.dim), number(best)])
+    return [*entries, [(f"· each {'pull' if scene.is_bandit else 'episode'}", theme.dim)]]
 
 
 def _paint_greedy(canvas: Canvas, scene: Scene, run: Run, measure: str) -> None:
@@ -144,7 +144,7 @@ def _paint_greedy(canvas: Canvas, scene: Scene, run: Run, measure: str) -> None:
         paint_greedy_curve(inner, run, steps, line, measure, best)
     else:
         words = "The curve will show how this changes as it learns."
-        inner.paragraph((inner.height - 2) // 2, [(words, canvas.look.dim)])
+        inner.paragraph((inner.height - 2) // 2, [(words, canvas.theme.dim)])
 
 
 def _paint_learning(canvas: Canvas, scene: Scene, run: Run) -> None:
@@ -157,26 +157,26 @@ def _paint_learning(canvas: Canvas, scene: Scene, run: Run) -> None:
         _paint_greedy(canvas, scene, run, measure)
     elif measure == "error":
         words = scene.truth.problem or "Solving the true MDP…"
-        _frame(canvas, scene, measure, []).paragraph(0, [(words, canvas.look.dim)])
+        _frame(canvas, scene, measure, []).paragraph(0, [(words, canvas.theme.dim)])
     else:
         _paint_episodes(canvas, scene, run, measure)
 
 
 def _paint_settling(canvas: Canvas, plan: Plan) -> None:
-    look, changes = canvas.look, np.array(plan.changes)
+    theme, changes = canvas.theme, np.array(plan.changes)
     state = f"settled in {plural(plan.steps, 'sweep')}" if plan.settled else ""
     last = f"last {short(changes[-1])}" if plan.steps and not state else state
     head = title(canvas, "Largest change per sweep, log scale", "Largest change (log)")
-    inner = canvas.frame(head, [(last, look.text)] if last else ()).inset(1)
+    inner = canvas.frame(head, [(last, theme.text)] if last else ()).inset(1)
     if not plan.steps:
         inner.paragraph(
-            (inner.height - 2) // 2, [("Each sweep adds a point here: how far V moved.", look.dim)]
+            (inner.height - 2) // 2, [("Each sweep adds a point here: how far V moved.", theme.dim)]
         )
         return
     powers = np.log10(np.maximum(changes, SETTLED / 10))
     high = np.ceil(powers.max())
     low = min(np.floor(powers.min()), high - 1)
-    Plot.of_powers(inner, low, high).line(powers, look.good)
+    Plot.of_powers(inner, low, high).line(powers, theme.good)
 
 
 def paint_curve(canvas: Canvas, scene: Scene) -> None:

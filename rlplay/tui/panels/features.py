@@ -20,13 +20,13 @@ def _number(x: float, width: int) -> str:
 
 
 def paint_features(canvas: Canvas, scene: Scene, run: Run, linear: Linear) -> None:
-    look, world, s = canvas.look, run.world, scene.focus
+    theme, world, s = canvas.theme, run.world, scene.focus
     actions, reflex = range(len(world.actions(s))), "q" not in run.readouts
     w = "θ" if reflex else "w"
     head = title(
         canvas, f"Features at {world.name(s)}: {w}, and {w}·f", f"{w}·f at {world.name(s)}"
     )
-    inner = canvas.frame(head, [("f", look.accent), (" switches features", look.dim)]).inset(1)
+    inner = canvas.frame(head, [("f", theme.accent), (" switches features", theme.dim)]).inset(1)
     if not actions:
         inner.paragraph(0, "A terminal state: it has no actions, and is worth 0.")
         return
@@ -34,7 +34,7 @@ def paint_features(canvas: Canvas, scene: Scene, run: Run, linear: Linear) -> No
     width = 6 if inner.width > 44 else 5
     extra = ["sum" if reflex else "Q", *["next"] * (reflex or inner.height > len(linear.on) + 2)]
     shown = linear.on.tolist()[: max(0, inner.height - 1 - len(extra))]
-    features = [world.senses.features[k] for k in shown]
+    features = [world.features.features[k] for k in shown]
     weights = [
         _number(linear.w[linear.slot[s, 0, k]], width) if feature.weights == 1 else "many"
         for k, feature in zip(shown, features, strict=True)
@@ -51,6 +51,6 @@ def paint_features(canvas: Canvas, scene: Scene, run: Run, linear: Linear) -> No
         columns.append(
             Column(f"[{name}]" if best[a] and not best[: len(actions)].all() else name, cells)
         )
-    paint_columns(inner, columns, [*[look.text] * len(shown), *[look.accent] * len(extra)])
+    paint_columns(inner, columns, [*[theme.text] * len(shown), *[theme.accent] * len(extra)])
     for y, feature in enumerate(features, 1):
         inner.part(0, y, inner.width, 1).on_click(scene.clicker("features", feature.name))

@@ -20,7 +20,7 @@ def table_notes(run: Run) -> list[str]:
 
 
 def paint_table(canvas: Canvas, run: Run) -> None:
-    look, table = canvas.look, run.table
+    theme, table = canvas.theme, run.table
     assert table is not None
     states, twice, most = table["states"], table["seen_twice"], table["most_states"]
     gauges = (
@@ -33,24 +33,24 @@ def paint_table(canvas: Canvas, run: Run) -> None:
         if y < canvas.height - 1:
             filled = round(share * canvas.width)
             canvas.write(
-                0, y, [("█" * filled, look.good), ("─" * (canvas.width - filled), look.border)]
+                0, y, [("█" * filled, theme.good), ("─" * (canvas.width - filled), theme.border)]
             )
             y += 1
     memory = f"{table['bytes'] / 1e6:.1f} MB of at most {table['most_bytes'] / 1e6:.0f}. "
     moral = "What it learns in one state is of no use in any other."
     if states == most:
         moral = f"It is full: {table['steps_without_room']:,} steps have shared four spare rows."
-    canvas.paragraph(y, [memory, (moral, look.dim)])
+    canvas.paragraph(y, [memory, (moral, theme.dim)])
 
 
 def paint_loss(canvas: Canvas, run: Run) -> None:
-    losses = run.settings.learner.losses(run.rig.agent)
+    losses = run.settings.learner.losses(run.run_state.agent)
     assert losses is not None
     if not losses.any():
         canvas.paragraph(
-            0, [("The loss is 0 until a reward gives it something to miss.", canvas.look.dim)]
+            0, [("The loss is 0 until a reward gives it something to miss.", canvas.theme.dim)]
         )
         return
     powers = np.log10(np.maximum(losses, losses.max() * 1e-4))
     low, high = np.floor(powers.min()), np.floor(powers.max()) + 1
-    Plot.of_powers(canvas, low, high).line(powers, canvas.look.good)
+    Plot.of_powers(canvas, low, high).line(powers, canvas.theme.good)

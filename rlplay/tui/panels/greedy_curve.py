@@ -47,7 +47,7 @@ def _new_plot(canvas: Canvas, heights: Floats, best: float | None, is_cost: bool
 
 
 def _paint_axis(strip: Canvas, plot: Plot, run: Run) -> None:
-    dim, free = strip.look.dim, strip.write(0, 0, [("step", strip.look.dim)])
+    dim, free = strip.theme.dim, strip.write(0, 0, [("step", strip.theme.dim)])
     left, width = strip.width - plot.area.width - 1, plot.area.width
     ticks = 10 ** np.arange(1, len(str(run.steps)) + 1)
     for tick, x in zip(ticks.tolist(), _columns(ticks, run, width).tolist(), strict=True):
@@ -61,7 +61,7 @@ def paint_greedy_curve(
     canvas: Canvas, run: Run, steps: Ints, line: Floats, measure: str, best: float | None
 ) -> None:
     """`line` is the measure at each of `steps`, and `best` is the optimal policy's."""
-    look, curve, axis = canvas.look, run.curve, canvas.height >= 4
+    theme, curve, axis = canvas.theme, run.curve, canvas.height >= 4
     episodes = {"return": curve.returns, "length": curve.lengths}.get(measure, np.zeros(0))
     # A few episodes for each column: more would hide the line.
     rough = _columns(curve.steps[: len(episodes)], run, DOTS_PER_COLUMN * 2 * canvas.width)
@@ -70,14 +70,14 @@ def paint_greedy_curve(
     heights = np.concatenate([line, episodes[picked], [0.0] * (measure == "error")])
     area = canvas.part(0, 0, canvas.width, canvas.height - axis)
     plot = _new_plot(area, heights, best, is_cost=measure != "return")
-    if look.depth != "none":
+    if theme.depth != "none":
         x = _columns(curve.steps[picked], run, plot.columns)
-        plot.scatter(x, episodes[picked], look.behind)
+        plot.scatter(x, episodes[picked], theme.behind)
     if best is not None:
-        plot.level(best, look.accent._replace(bold=False))
+        plot.level(best, theme.accent._replace(bold=False))
     x = _columns(np.append(steps, run.steps), run, plot.columns)
     latest = np.searchsorted(x[:-1], np.arange(plot.columns), side="right") - 1
     y = np.where((latest >= 0) & (np.arange(plot.columns) <= x[-1]), line[latest], np.nan)
-    plot.trace(y, look.good)
+    plot.trace(y, theme.good)
     if axis:
         _paint_axis(canvas.part(0, canvas.height - 1, canvas.width, 1), plot, run)

@@ -96,21 +96,21 @@ def _columns(scene: Scene, s: int, actions: range, width: int) -> list[Column]:
 
 def _summary(scene: Scene, s: int, canvas: Canvas) -> Line:
     v = float(scene.session.readouts["values"].read(np.array([s]))[0])
-    line = [(f"V = {short(v)}", canvas.look.strong)]
+    line = [(f"V = {short(v)}", canvas.theme.strong)]
     if scene.true_v is not None:
         whose = "true V of π" if scene.fixed_policy else "true V*"
-        line.append((f"; {whose} = {short(scene.true_v[s])}", canvas.look.text))
+        line.append((f"; {whose} = {short(scene.true_v[s])}", canvas.theme.text))
     return line
 
 
 def paint_here(canvas: Canvas, scene: Scene) -> None:
-    look, world, run, s = canvas.look, scene.world, scene.run, scene.focus
+    theme, world, run, s = canvas.theme, scene.world, scene.run, scene.focus
     if run and scene.linear:
         paint_features(canvas, scene, run, scene.linear)
         return
     word = "Here" if run and scene.cursor is None else "Inspecting"
     note = world.describe(s) or ("N: times tried" if "visits" in scene.session.readouts else "")
-    described = canvas.first_fit([[(note, look.dim)]], canvas.caption_width) if note else ()
+    described = canvas.first_fit([[(note, theme.dim)]], canvas.caption_width) if note else ()
     inner = canvas.frame(title(canvas, f"{word}: {world.name(s)}"), described).inset(1)
     count = len(world.actions(s))
     if not count:
@@ -128,7 +128,7 @@ def paint_here(canvas: Canvas, scene: Scene) -> None:
     actions = window(count, inner.height - 1 - below, selected or 0)
     if len(actions) < count:
         canvas.caption(
-            canvas.height - 1, [(f"{len(actions)} of {count} actions · 2 zooms", look.dim)]
+            canvas.height - 1, [(f"{len(actions)} of {count} actions · 2 zooms", theme.dim)]
         )
 
     weights = scene.session.greedy(np.array([s]))[0, :count] * 1.0 if chances is None else chances
@@ -138,7 +138,7 @@ def paint_here(canvas: Canvas, scene: Scene) -> None:
         for a in actions
     ]
     columns = [Column("", names, left=True), *_columns(scene, s, actions, inner.width)]
-    paint_columns(inner, columns, [look.accent if leads[a] else look.text for a in actions])
+    paint_columns(inner, columns, [theme.accent if leads[a] else theme.text for a in actions])
     for y, a in enumerate(actions if s == scene.agent_at else (), 1):
         inner.part(0, y, inner.width, 1).on_click(scene.clicker("take", a))
     spare = inner.height - 1 - len(actions) - len(inner.wrap(words))

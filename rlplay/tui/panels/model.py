@@ -18,7 +18,9 @@ def _rows(run: Run, s: int) -> Iterator[list[str]]:
     """Each outcome, seen or not, of each action that has been tried."""
     world, mdp = run.world, run.world.mdp
     for a in range(len(world.actions(s))):
-        seen = {(x.s2, x.done): x for x in run.settings.learner.model(run.rig.agent, s, a) or ()}
+        seen = {
+            (x.s2, x.done): x for x in run.settings.learner.model(run.run_state.agent, s, a) or ()
+        }
         true: dict[tuple[int, bool], list[int]] = {key: [] for key in seen}
         for k in outcomes(mdp, s, a) if seen else ():
             true.setdefault((int(mdp.to[k]), bool(mdp.done[k])), []).append(k)
@@ -38,7 +40,7 @@ def _rows(run: Run, s: int) -> Iterator[list[str]]:
 
 def paint_model(canvas: Canvas, scene: Scene, only_focus: bool) -> None:
     """The state in focus comes first, and then as many of the others as fit."""
-    run, focus, look = scene.run, scene.focus, canvas.look
+    run, focus, theme = scene.run, scene.focus, canvas.theme
     assert run is not None
     others = [] if only_focus else scene.world.states[:MOST_SEARCHED].tolist()
     states = [focus, *(s for s in others if s != focus)]
@@ -59,5 +61,5 @@ def paint_model(canvas: Canvas, scene: Scene, only_focus: bool) -> None:
         for i, (head, rank) in enumerate(HEADS)
         if not (scene.asked and head in ("T", "R"))
     ]
-    inks = [look.text if row[0] == name else look.dim for row in rows]
+    inks = [theme.text if row[0] == name else theme.dim for row in rows]
     paint_columns(canvas.inset(1), columns[only_focus:], inks)

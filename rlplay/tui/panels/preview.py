@@ -8,14 +8,14 @@ from rlplay.tui.scene import Scene
 def paint_preview(
     page: Canvas, title: str, about: str, detail: str, scene: Scene | None, caption: str
 ) -> None:
-    look = page.look
-    words = [about], [(detail, look.dim)]
+    theme = page.theme
+    words = [about], [(detail, theme.dim)]
     tall = 2 + sum(len(page.inset(2).wrap(line)) for line in words)
     tall = min(tall, page.height - 10) if scene else page.height
-    head = [(page.shorten(title, page.caption_width), look.strong)]
+    head = [(page.shorten(title, page.caption_width), theme.strong)]
     text = page.part(0, 0, page.width, tall).frame(head).inset(1)
     text.paragraph(text.paragraph(0, words[0]), words[1])
     if scene:
         picture = page.part(0, tall, page.width, page.height - tall)
-        picture.frame([(page.shorten(caption, page.caption_width), look.dim)])
+        picture.frame([(page.shorten(caption, page.caption_width), theme.dim)])
         paint_view(picture, scene, "values", legend=False)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from rlplay.course.questions.question import Figure, Question, sides
-from rlplay.course.questions.quiz import Sitting, Verdict, answer_form, read_answer
+from rlplay.course.questions.quiz import QuizSession, Verdict, answer_form, read_answer
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.panels.columns import Column, paint_columns
 from rlplay.tui.panels.world import paint_view
@@ -28,14 +28,14 @@ class _Still(Scene):
 def paint_figure(
     canvas: Canvas, figure: Figure, arm: int | None, act: Callable[..., object]
 ) -> None:
-    look, scene = canvas.look, _Still(figure.session, cursor=figure.cursor, act=act)
+    theme, scene = canvas.theme, _Still(figure.session, cursor=figure.cursor, act=act)
     scene.arm = arm
-    canvas.frame([(figure.title, look.strong)], [(figure.legend, look.dim)])
+    canvas.frame([(figure.title, theme.strong)], [(figure.legend, theme.dim)])
     paint_view(canvas, scene, figure.view, legend=False)
 
 
 def paint_given(canvas: Canvas, question: Question) -> None:
-    inner = canvas.frame([("Given", canvas.look.strong)]).inset(1)
+    inner = canvas.frame([("Given", canvas.theme.strong)]).inset(1)
     spare = inner.height + 1 - sum(len(rows) + 1 for rows in question.given)
     y = spare // 2
     for rows in question.given:
@@ -43,21 +43,21 @@ def paint_given(canvas: Canvas, question: Question) -> None:
             Column(head, cells, left=any(c.isalpha() for c in "".join(cells)))
             for head, *cells in zip(*rows, strict=True)
         ]
-        inks = [canvas.look.text] * (len(rows) - 1)
+        inks = [canvas.theme.text] * (len(rows) - 1)
         paint_columns(inner.part(0, y, inner.width, len(rows)), columns, inks)
         y += len(rows) + 1
 
 
 def _working(canvas: Canvas, question: Question, room: int) -> list[Line]:
     """A long equation breaks after its rule. Short of room, only the last keeps its rule."""
-    look, lines = canvas.look, list[Line]()
+    theme, lines = canvas.theme, list[Line]()
     for at, (lead, equation) in enumerate(question.lines):
         *steps, result = sides(equation)
         decides = at == (question.answer if question.choices else len(question.working) - 1)
         spans: list[Span] = [
-            (f"{step} = ", look.dim if step == equation.rule else look.text) for step in steps
+            (f"{step} = ", theme.dim if step == equation.rule else theme.text) for step in steps
         ]
-        spans.append((result, look.accent if decides else look.strong))
+        spans.append((result, theme.accent if decides else theme.strong))
         if canvas.measure([lead, *spans]) <= canvas.width:
             lines.append([lead, *spans])
         elif at < len(question.working) - 1 and room < len(question.working) + 2:
@@ -65,33 +65,33 @@ def _working(canvas: Canvas, question: Question, room: int) -> list[Line]:
         else:
             room -= 1
             indent = " " * min(canvas.measure(lead) - 2, 10)
-            lines += [[lead, (equation.rule, look.dim)], [indent + "= ", *spans[1:]]]
+            lines += [[lead, (equation.rule, theme.dim)], [indent + "= ", *spans[1:]]]
     return lines
 
 
 def _verdict(canvas: Canvas, question: Question, verdict: Verdict, typed: str) -> Line:
-    look, solution = canvas.look, (question.solution, canvas.look.accent)
+    theme, solution = canvas.theme, (question.solution, canvas.theme.accent)
     if verdict.right is None:
         return ["The answer is ", solution, ". This one is not counted."]
-    ink = (look.good if verdict.right else look.bad)._replace(bold=True, reverse=True)
+    ink = (theme.good if verdict.right else theme.bad)._replace(bold=True, reverse=True)
     if verdict.right:
         return [(" Right ", ink), " It is ", solution, "."]
     yours = question.show(read_answer(question, typed)) if question.choices else typed.strip()
     return [(" Wrong ", ink), " It is ", solution, f", not {yours}. {verdict.remark}"]
 
 
-def paint_question(canvas: Canvas, sitting: Sitting, typed: str) -> None:
-    look, question, verdict = canvas.look, sitting.question, sitting.verdict
-    head = [(f"Question {sitting.number}: {sitting.topic.title}", look.strong)]
-    inner = canvas.frame(head, ink=None if verdict else look.accent).inset(1)
-    ask: Line = [(question.ask, look.strong)]
+def paint_question(canvas: Canvas, quiz_session: QuizSession, typed: str) -> None:
+    theme, question, verdict = canvas.theme, quiz_session.question, quiz_session.verdict
+    head = [(f"Question {quiz_session.number}: {quiz_session.topic.title}", theme.strong)]
+    inner = canvas.frame(head, ink=None if verdict else theme.accent).inset(1)
+    ask: Line = [(question.ask, theme.strong)]
     unbroken = re.sub(
         r" ([=+/]) ", "\u00a0\\1\u00a0", question.story
     )  # a formula keeps to one line
     story: list[Line] = [*inner.wrap(unbroken)]
     if verdict is None:
-        entry: Line = [("▶ ", look.accent), (typed, look.strong), ("_", look.accent)]
-        below: list[Line] = [entry, [(answer_form(question), look.dim)]]
+        entry: Line = [("▶ ", theme.accent), (typed, theme.strong), ("_", theme.accent)]
+        below: list[Line] = [entry, [(answer_form(question), theme.dim)]]
     else:
         below = [*inner.wrap(_verdict(inner, question, verdict, typed))]
         below += _working(inner, question, inner.height - len(below))

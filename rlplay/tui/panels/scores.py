@@ -1,12 +1,12 @@
 """A challenge's totals: the player's so far, the class's, and at the end the learners'."""
 
 from rlplay.core.numbers import fit, percent
-from rlplay.course.challenges.game import Game, Outcome
-from rlplay.course.challenges.league import League
-from rlplay.lab.ledger import RETURN
+from rlplay.course.challenges.game import ChallengeResult, ChallengeRun
+from rlplay.course.challenges.scoreboard import Scores
+from rlplay.lab.run_stats import RETURN
 from rlplay.tui.canvas import Canvas, Line, Span
-from rlplay.tui.look import Ink
 from rlplay.tui.pictures.geometry import window
+from rlplay.tui.theme import Ink
 
 STAR_RULES = ("beat a learner", "beat every learner", "get half-way from there to the optimum")
 
@@ -25,7 +25,7 @@ def share(skill: float) -> str:
 
 def _paint_bars(canvas: Canvas, rows: list[tuple[str, float, Ink]], from_zero: bool) -> None:
     """A name, a bar and a number on each row."""
-    look, numbers = canvas.look, [x for _, x, _ in rows]
+    theme, numbers = canvas.theme, [x for _, x, _ in rows]
     whole = all(x == round(x) for x in numbers)
     figures = [fit(x, 7, 0 if whole else 1) for x in numbers]
     left = max(canvas.measure(name) for name, _, _ in rows) + 1
@@ -39,66 +39,66 @@ def _paint_bars(canvas: Canvas, rows: list[tuple[str, float, Ink]], from_zero: b
     pitch = 2 if 2 * len(rows) <= canvas.height + 1 and not from_zero else 1
     for at, (name, x, ink) in enumerate(rows):
         first, last = sorted((column(0) if from_zero else 0, column(x)))
-        colour = (look.good if x >= 0 else look.bad) if from_zero else ink
+        colour = (theme.good if x >= 0 else theme.bad) if from_zero else ink
         canvas.write(0, at * pitch, [(name, ink)])
         canvas.write(left + first, at * pitch, [("━" * (last - first + 1), colour)])
         canvas.right(at * pitch, [(figures[at], ink)])
 
 
-def paint_tally(canvas: Canvas, game: Game, unit: str) -> None:
-    look, returns = canvas.look, game.curve.returns.tolist()
-    total: Line = [("total ", look.dim), (points(game.total), look.accent)]
-    inner = canvas.frame([(f"Your {unit}s", look.strong)], total).inset(1)
-    rows = [(str(number), x, look.text) for number, x in enumerate(returns, 1)]
+def paint_tally(canvas: Canvas, game: ChallengeRun, unit: str) -> None:
+    theme, returns = canvas.theme, game.curve.returns.tolist()
+    total: Line = [("total ", theme.dim), (points(game.total), theme.accent)]
+    inner = canvas.frame([(f"Your {unit}s", theme.strong)], total).inset(1)
+    rows = [(str(number), x, theme.text) for number, x in enumerate(returns, 1)]
     if unit == "pull":
         rows = [
-            (inner.shorten(game.world.symbol(0, t.a), 8), t.r, look.text) for t, _ in game.moves
+            (inner.shorten(game.world.symbol(0, t.a), 8), t.r, theme.text) for t, _ in game.moves
         ]
     if game.steps_left < game.challenge.max_steps:
-        rows.append(("now", float(game.rig.ledger.sums[RETURN]), look.accent))
+        rows.append(("now", float(game.run_state.stats.sums[RETURN]), theme.accent))
     if rows:
         _paint_bars(inner, rows[-inner.height :], from_zero=True)
     else:
         words = f"What each {unit} earns is listed here. They all count towards your total."
-        inner.paragraph(0, [(words, look.dim)])
+        inner.paragraph(0, [(words, theme.dim)])
 
 
-def paint_rivals(canvas: Canvas, game: Game, outcome: Outcome) -> None:
-    look, challenge = canvas.look, game.challenge
+def paint_rivals(canvas: Canvas, game: ChallengeRun, outcome: ChallengeResult) -> None:
+    theme, challenge = canvas.theme, game.challenge
     seeds = f"{challenge.rival_seeds} seeds"
     notes = (f"learners: the mean of {seeds}, less luck", f"learners: mean of {seeds}")
-    note = canvas.first_fit(([(text, look.dim)] for text in notes), canvas.caption_width)
-    inner = canvas.frame([("Total reward", look.strong)], note).inset(1)
-    rows = [("Optimum", challenge.optimum, look.good), ("You", outcome.total, look.accent)]
+    note = canvas.first_fit(([(text, theme.dim)] for text in notes), canvas.caption_width)
+    inner = canvas.frame([("Total reward", theme.strong)], note).inset(1)
+    rows = [("Optimum", challenge.optimum, theme.good), ("You", outcome.total, theme.accent)]
     if abs(outcome.luck) >= 0.05:
-        rows.append(("You, less luck", outcome.earned, look.accent))
-    rows += [(name, mean, look.text) for name, mean in challenge.learners.items()]
-    rows.append(("Random play", challenge.random, look.dim))
+        rows.append(("You, less luck", outcome.earned, theme.accent))
+    rows += [(name, mean, theme.text) for name, mean in challenge.learners.items()]
+    rows.append(("Random play", challenge.random, theme.dim))
     if challenge.floor > challenge.random and len(rows) < inner.height:
-        rows.append(("Standing still", challenge.floor, look.dim))
+        rows.append(("Standing still", challenge.floor, theme.dim))
     _paint_bars(inner, sorted(rows, key=lambda row: -round(row[1], 6)), from_zero=False)
 
 
-def paint_class(canvas: Canvas, league: League, challenge: str, episodes: int) -> None:
+def paint_class(canvas: Canvas, scores: Scores, challenge: str, episodes: int) -> None:
     """The leaders, and wherever the player is."""
-    look, standings = canvas.look, league.standings(challenge)
+    theme, standings = canvas.theme, scores.standings(challenge)
     done = sum(standing.score.stars is not None for standing in standings)
-    note = [(f"{done} of {len(standings)} finished", look.dim)] if standings else ()
-    inner = canvas.frame([("The class", look.strong)], note).inset(1)
+    note = [(f"{done} of {len(standings)} finished", theme.dim)] if standings else ()
+    inner = canvas.frame([("The class", theme.strong)], note).inset(1)
     if not standings:
-        inner.paragraph(0, [("Scores appear here as people play.", look.dim)])
+        inner.paragraph(0, [("Scores appear here as people play.", theme.dim)])
     places = list(window(len(standings), inner.height, 0)) if standings else []
     for place, standing in enumerate(standings):
-        if standing.player == league.player and place not in places:
+        if standing.player == scores.player and place not in places:
             places[-1] = place
     for y, place in enumerate(places):
         player, name, score = standings[place]
-        ink = look.accent if player == league.player else look.text
+        ink = theme.accent if player == scores.player else theme.text
         how_far = f"{score.episodes}/{episodes}" if score.stars is None else stars(score.stars)
         right: list[Span] = [
-            (how_far, look.dim if score.stars is None else ink),
+            (how_far, theme.dim if score.stars is None else ink),
             (f"{points(score.total):>7}", ink),
         ]
         name = inner.shorten(name, inner.width - inner.measure(right) - 4)
-        inner.write(0, y, [(f"{place + 1:>2} ", look.dim), (name, ink)])
+        inner.write(0, y, [(f"{place + 1:>2} ", theme.dim), (name, ink)])
         inner.right(y, right)

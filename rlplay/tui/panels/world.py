@@ -1,9 +1,9 @@
 """The world, in any of its views: large, with tabs, or as a small map."""
 
 from rlplay.core.numbers import fit, plural
-from rlplay.lab.ledger import RETURN, WINS
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
+from rlplay.lab.run_stats import RETURN, WINS
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.panels.gauges import paint_loss, paint_table, table_notes
 from rlplay.tui.panels.model import paint_model
@@ -56,13 +56,13 @@ def _notes(scene: Scene, shown: Shown, fits_q: bool) -> list[str]:
 
 
 def _score(run: Run) -> list[str]:
-    ledger = run.rig.ledger
-    score = [f"score {ledger.sums[RETURN]:.0f}", f"won {ledger.clock[WINS]:,} of {run.episodes:,}"]
+    stats = run.run_state.stats
+    score = [f"score {stats.sums[RETURN]:.0f}", f"won {stats.clock[WINS]:,} of {run.episodes:,}"]
     return [*table_notes(run), *score[: 1 + bool(run.episodes)]]
 
 
 def _legend(canvas: Canvas, key: Line, notes: list[str]) -> Line:
-    dim = canvas.look.dim
+    dim = canvas.theme.dim
     texts = [(" · ".join(notes[:count]), dim) for count in range(len(notes), 0, -1)]
     keyed: list[Line] = [[*key, "  ", text] for text in texts] if key else []
     return canvas.first_fit([*keyed, *([text] for text in texts), key], canvas.caption_width)
@@ -96,22 +96,22 @@ def paint_view(
             notes.append("Q, with its bonus on top")
         caption = _legend(canvas, [], notes)
     elif small:
-        caption = _legend(canvas, shown.key(canvas.look), _notes(scene, shown, fits_q=False))
+        caption = _legend(canvas, shown.key(canvas.theme), _notes(scene, shown, fits_q=False))
     else:
         fits_q = picture.detail(scene, inner.width, inner.height) >= Detail.WEDGES
-        caption = _legend(canvas, shown.key(canvas.look), _notes(scene, shown, fits_q))
+        caption = _legend(canvas, shown.key(canvas.theme), _notes(scene, shown, fits_q))
     canvas.caption(canvas.height - 1, caption)
 
 
 def paint_world(canvas: Canvas, scene: Scene) -> None:
-    look, names = canvas.look, view_names(scene)
+    theme, names = canvas.theme, view_names(scene)
     view = current_view(scene, canvas.width, canvas.height)
     head = title(canvas, "Arms" if scene.is_bandit else "World")
     canvas.frame(head)
 
     # As many tabs as fit, from the one that is open.
     def tabs(shown: list[str]) -> list[Span]:
-        return [(f" {label(name)} ", look.badge if name == view else look.dim) for name in shown]
+        return [(f" {label(name)} ", theme.badge if name == view else theme.dim) for name in shown]
 
     x, at = 4 + canvas.measure(head), names.index(view)
     fitting = (names, *((names[at:] + names)[:count] for count in range(len(names), 0, -1)))

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.pictures import arms, chain, grid, maze
+from rlplay.tui.pictures import arms, graph, grid, maze
 from rlplay.tui.scene import Scene
 from rlplay.tui.views import Shown
 
@@ -27,4 +27,4 @@ def picture_of(scene: Scene) -> Picture:
         return arms
     if scene.is_chase:
         return maze
-    return grid if scene.world.board(scene.focus) else chain
+    return grid if scene.world.board(scene.focus) else graph

@@ -8,9 +8,9 @@ from rlplay.core.agent import Scale
 from rlplay.core.arrays import Floats
 from rlplay.core.numbers import fit, percent
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.look import Colour, Ink
 from rlplay.tui.pictures.geometry import Detail, window
 from rlplay.tui.scene import Scene
+from rlplay.tui.theme import Colour, Ink
 from rlplay.tui.views import Shown, look_at, show
 
 MARGIN, NARROWEST, WIDEST = 6, 5, 20
@@ -47,26 +47,26 @@ def _estimates(scene: Scene, name: str) -> Floats | None:
 
 def _paint_bar(bar: Canvas, zero: float, q: float, top: float) -> None:
     """Heights are in half rows, from the bottom. The bonus is narrower, so it never hides Q."""
-    look, side = bar.look, (bar.width + 1) // 4
+    theme, side = bar.theme, (bar.width + 1) // 4
 
     def part(x: int, half: float) -> tuple[str, Colour] | None:
         if q <= half < top and side <= x < bar.width - side:
-            return ":", look.bonus[-1]
+            return ":", theme.bonus[-1]
         if min(zero, q) <= half < max(zero, q):
-            return "█", (look.positive if q > zero else look.negative)[-1]
+            return "█", (theme.positive if q > zero else theme.negative)[-1]
         return None
 
     for y, x in product(range(bar.height), range(bar.width)):
         upper, lower = (part(x, 2 * (bar.height - y) - half) for half in (0.5, 1.5))
-        if look.blocks and (upper or lower):
-            fg, bg = (found[1] if found else look.paper for found in (upper, lower))
+        if theme.blocks and (upper or lower):
+            fg, bg = (found[1] if found else theme.paper for found in (upper, lower))
             bar.put(x, y, [("▀", fg, bg, False, False)])
         elif lower:
             bar.write(x, y, [(lower[0], Ink(lower[1]))])
 
 
 def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
-    look, world = canvas.look, scene.world
+    theme, world = canvas.theme, scene.world
     means, names = true_means(scene), world.actions(0)
     q, bonus, pulls = (_estimates(scene, name) for name in ("q", "bonus", "visits"))
     q = _estimates(scene, "probabilities") if q is None else q
@@ -112,30 +112,30 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
         return plot.height - 1 - min(plot.height - 1, int(level(x)) // 2)
 
     for x in (high, low, 0.0):
-        plot.write(0, row_of(x), [(fit(x, MARGIN - 1).rjust(MARGIN - 1), look.dim)])
+        plot.write(0, row_of(x), [(fit(x, MARGIN - 1).rjust(MARGIN - 1), theme.dim)])
     if hidden := len(names) - len(arms):
-        notes = ([(note, look.accent)] for note in (f"{hidden} more", f"+{hidden}"))
+        notes = ([(note, theme.accent)] for note in (f"{hidden} more", f"+{hidden}"))
         canvas.write(0, plot.height, canvas.first_fit(notes, MARGIN))
     for y, label in enumerate(table, plot.height + 1):
-        canvas.write(0, y, [(label.rjust(MARGIN - 1), look.dim)])
+        canvas.write(0, y, [(label.rjust(MARGIN - 1), theme.dim)])
     for i, a in enumerate(arms):
         column = canvas.part(MARGIN + i * across, 0, across, canvas.height)
         side = 1 + across // 8
         bar = column.part(side, 0, across - 2 * side + (across < 8), plot.height)
         if scene.fog is not None and pulls is not None and not pulls[a]:
-            bar.fill(look.fog)
-            bar.centre(bar.height // 2, [("?", look.dim)])
+            bar.fill(theme.fog)
+            bar.centre(bar.height // 2, [("?", theme.dim)])
         else:
             _paint_bar(bar, level(0), level(q[a]), level(tops[a]))
         if scene.revealed:
-            column.write(1, row_of(means[a]), [("━" * (across - 1), look.strong)])
+            column.write(1, row_of(means[a]), [("━" * (across - 1), theme.strong)])
         name = column.shorten(names[a], across - 1)
         column.centre(
             plot.height,
             [
                 (
                     f" {name} " if column.measure(name) < across - 2 else name,
-                    look.badge if a == scene.selected else look.strong,
+                    theme.badge if a == scene.selected else theme.strong,
                 )
             ],
         )

@@ -8,14 +8,14 @@ import numpy as np
 from rlplay.core.agent import Scale
 from rlplay.core.arrays import Ints
 from rlplay.core.board import Board, Cell
-from rlplay.core.journal import last_updates
+from rlplay.core.update_log import last_updates
 from rlplay.core.world import OFFSETS
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.look import Colour, Look
 from rlplay.tui.pictures.cell import CellText, paint_background
 from rlplay.tui.pictures.geometry import Detail, Geometry, arrange
 from rlplay.tui.pictures.tiles import LOW_WALL, paint_pixels, paint_tiles
 from rlplay.tui.scene import Scene
+from rlplay.tui.theme import Colour, Theme
 from rlplay.tui.views import Shown, look_at
 from rlplay.worlds.cells import column_name
 
@@ -57,29 +57,29 @@ def neighbour(scene: Scene, s: int, direction: int) -> int:
     return s
 
 
-def _cell_colours(board: Board, cells: Ints, shown: Shown, look: Look) -> list[Colour]:
+def _cell_colours(board: Board, cells: Ints, shown: Shown, theme: Theme) -> list[Colour]:
     """Exits wear their prize, so that they can be seen before anything is learned."""
-    colours = shown.colours(shown.by_state, look)
+    colours = shown.colours(shown.by_state, theme)
     kinds, prizes = board.cells[cells], board.prizes[cells]
     best = np.max(prizes, where=kinds == Cell.EXIT, initial=-np.inf)
     all_seen = Cell.FOG not in kinds  # or the best exit so far may be a pit
-    for kind, colour in ((Cell.WALL, look.wall), (Cell.FOG, look.fog)):
+    for kind, colour in ((Cell.WALL, theme.wall), (Cell.FOG, theme.fog)):
         for i in np.flatnonzero(kinds == kind).tolist():
             colours[i] = colour
     for i in np.flatnonzero((kinds == Cell.CLIFF) | (kinds == Cell.EXIT)).tolist():
         if shown.scale is not Scale.SIGNED or shown.view in ("error", "change"):
-            colours[i] = colours[i] if kinds[i] == Cell.EXIT else look.hole
+            colours[i] = colours[i] if kinds[i] == Cell.EXIT else theme.hole
         elif prizes[i] > 0:
-            colours[i] = look.positive[-1]
+            colours[i] = theme.positive[-1]
         elif prizes[i] == best and kinds[i] == Cell.EXIT and all_seen:
-            colours[i] = look.goal
+            colours[i] = theme.goal
         else:
-            colours[i] = look.negative[-1] if prizes[i] else look.hole
+            colours[i] = theme.negative[-1] if prizes[i] else theme.hole
     return colours
 
 
 def _paint_margins(canvas: Canvas, g: Geometry, board: Board) -> None:
-    look = canvas.look
+    theme = canvas.theme
     bottom = g.top + (len(g.rows) - 1) * g.down + g.height
     for x, column in enumerate(g.columns):
         strip = canvas.part(g.left + x * g.across, 0, g.width, canvas.height)
@@ -88,21 +88,21 @@ def _paint_margins(canvas: Canvas, g: Geometry, board: Board) -> None:
             and board.labelled
             and (len(column_name(column)) < g.across or column % 2 == 0)
         ):
-            strip.centre(g.top - 1, [(column_name(column), look.dim)])
+            strip.centre(g.top - 1, [(column_name(column), theme.dim)])
         if board.wind.any() and (gust := int(board.wind[column])) and g.gaps:
             arrow = "↑" if gust > 0 else "↓"
             forms = [f"wind {arrow}{abs(gust)}", f"{arrow}{abs(gust)}", arrow]
-            strip.centre(bottom, strip.first_fit([(form, look.good)] for form in forms))
+            strip.centre(bottom, strip.first_fit([(form, theme.good)] for form in forms))
     for y, row in enumerate(g.rows if g.labelled and board.labelled else ()):
         label = str(row + 1)
         canvas.write(
-            g.left - 1 - len(label), g.top + y * g.down + (g.height - 1) // 2, [(label, look.dim)]
+            g.left - 1 - len(label), g.top + y * g.down + (g.height - 1) // 2, [(label, theme.dim)]
         )
 
 
 def _paint_rules(canvas: Canvas, g: Geometry) -> None:
     """Lines in the gaps, where colour cannot tell cells apart."""
-    ink, width = canvas.look.border, (len(g.columns) - 1) * g.across + g.width
+    ink, width = canvas.theme.border, (len(g.columns) - 1) * g.across + g.width
     for y in range((len(g.rows) - 1) * g.down + g.height):
         fill, joint = ("─", "┼") if y % g.down >= g.height else (" ", "│")
         pitch = fill * g.width + joint * (g.across - g.width)
@@ -118,29 +118,31 @@ def _paint_cells(
     colours: list[Colour],
     small: bool,
 ) -> None:
-    board, world, look, run = _board(scene), scene.world, canvas.look, scene.run
+    board, world, theme, run = _board(scene), scene.world, canvas.theme, scene.run
     wedges = shown.by_action is not None and g.detail >= Detail.WEDGES and g.gaps
     by_action = (
-        shown.colours(shown.by_action[:, board.compass], look)
+        shown.colours(shown.by_action[:, board.compass], theme)
         if wedges and shown.by_action is not None
         else []
     )
-    updates = last_updates(run.rig.journal)[:1] if run and shown.view in ("q", "values") else []
+    updates = (
+        last_updates(run.run_state.journal)[:1] if run and shown.view in ("q", "values") else []
+    )
     fresh = {update.s: update.a for update in updates}
     agent = scene.agent_at
-    if look.flat and g.gap:
+    if theme.flat and g.gap:
         _paint_rules(canvas, g)
     for i, (cell, s) in enumerate(zip(cells.tolist(), board.states[cells].tolist(), strict=True)):
         y, x = divmod(i, len(g.columns))
         left, top = g.left + x * g.across, g.top + y * g.down
         split = wedges and board.cells[cell] == Cell.FLOOR
-        whole = canvas.part(left, top, g.width, g.height if look.flat else g.down)
+        whole = canvas.part(left, top, g.width, g.height if theme.flat else g.down)
         paint_background(
             whole, g.height, by_action[4 * i : 4 * i + 4] if split else [colours[i]] * 4
         )
         if g.down == 1 and cell in board.south_fences:
-            whole.write(0, 0, [(LOW_WALL[look.ascii] * whole.width, look.strong)])
-        symbols = partial(world.symbol, s) if world.choices[s] else None
+            whole.write(0, 0, [(LOW_WALL[theme.ascii] * whole.width, theme.strong)])
+        symbols = partial(world.symbol, s) if world.action_counts[s] else None
         inner = canvas.part(left, top, g.width, g.height)
         CellText(inner, board, shown, i, cell, s == agent, fresh.get(s), symbols).paint(
             wedges, small
@@ -148,19 +150,19 @@ def _paint_cells(
 
 
 def _paint_fences(canvas: Canvas, g: Geometry, board: Board, cells: Ints) -> None:
-    look = canvas.look
+    theme = canvas.theme
     for i, cell in enumerate(cells.tolist()):
         y, x = divmod(i, len(g.columns))
         tall = g.height if y == len(g.rows) - 1 and cell not in board.south_fences else g.down
         box = canvas.part(g.left + x * g.across, g.top + y * g.down, g.across, tall)
         east, south = cell in board.fences, cell in board.south_fences
         if east:
-            box.part(g.width, 0, 1, tall).fill(look.paper, "┃", look.strong.fg)
+            box.part(g.width, 0, 1, tall).fill(theme.paper, "┃", theme.strong.fg)
         if south and g.down > 1:
-            box.part(0, g.height, g.across, 1).fill(look.paper, "━", look.strong.fg)
+            box.part(0, g.height, g.across, 1).fill(theme.paper, "━", theme.strong.fg)
         if south and (east or g.down == 1):
-            corner = "┛J"[look.ascii] if east else LOW_WALL[look.ascii]
-            box.part(g.width, g.down - 1, 1, 1).fill(look.paper, corner, look.strong.fg)
+            corner = "┛J"[theme.ascii] if east else LOW_WALL[theme.ascii]
+            box.part(g.width, g.down - 1, 1, 1).fill(theme.paper, corner, theme.strong.fg)
 
 
 def _paint_cursor(canvas: Canvas, g: Geometry, x: int, y: int) -> None:
@@ -172,22 +174,22 @@ def _paint_cursor(canvas: Canvas, g: Geometry, x: int, y: int) -> None:
     for row in range(top, top + g.height):
         for column, side in ((left - 1, "▐["), (left + g.width, "▌]")):
             if 0 <= column < canvas.width:
-                canvas.write(column, row, [(side[canvas.look.ascii], canvas.look.accent)])
+                canvas.write(column, row, [(side[canvas.theme.ascii], canvas.theme.accent)])
 
 
 def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
-    board, world, look = _board(scene), scene.world, canvas.look
+    board, world, theme = _board(scene), scene.world, canvas.theme
     columns = board.shape[1]
     at = divmod(world.cell(scene.focus), columns)
     room = canvas.height - (board.wind.any() and not small)
     g = arrange(
-        board.shape, canvas.width, int(room), at, small, look.blocks, look.flat, board.has_fences
+        board.shape, canvas.width, int(room), at, small, theme.blocks, theme.flat, board.has_fences
     )
     cells = (np.array(g.rows)[:, None] * columns + np.array(g.columns)).ravel()
     shown = look_at(scene, view, board.states[cells])
     if g.height < 3:  # no line for the truth, so the legend must not promise it
         shown = replace(shown, true=None)
-    colours = _cell_colours(board, cells, shown, look)
+    colours = _cell_colours(board, cells, shown, theme)
     y, x = at[0] - g.rows[0], at[1] - g.columns[0]
     if g.down:
         if g.detail > Detail.ARROW:
@@ -205,8 +207,8 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
             _paint_cursor(canvas, g, x, y)
     else:
         for i in np.flatnonzero(shown.wrong).tolist():
-            colours[i] = look.strong.fg
-        colours[y * len(g.columns) + x] = look.accent.fg
+            colours[i] = theme.strong.fg
+        colours[y * len(g.columns) + x] = theme.accent.fg
         paint_pixels(canvas, g, colours)
 
     def point(click_x: int, click_y: int) -> None:

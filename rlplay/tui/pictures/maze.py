@@ -4,9 +4,9 @@ import numpy as np
 
 from rlplay.core.world import ARROWS
 from rlplay.tui.canvas import Canvas, Span
-from rlplay.tui.look import Look
 from rlplay.tui.pictures.geometry import Detail, window
 from rlplay.tui.scene import Scene
+from rlplay.tui.theme import Theme
 from rlplay.tui.views import Shown, look_at
 from rlplay.worlds.chase import Chase
 from rlplay.worlds.chase_game import PLAYER
@@ -39,28 +39,28 @@ def neighbour(scene: Scene, s: int, direction: int) -> int:
     return s
 
 
-def _things(world: Chase, look: Look, across: int) -> dict[int, list[Span]]:
+def _things(world: Chase, theme: Theme, across: int) -> dict[int, list[Span]]:
     """What stands on each place. A ghost points the way that it is going."""
     game, things = world.game, dict[int, list[Span]]()
     for food, span in (
-        (DOT, ("." if look.ascii else "•", look.faint)),
-        (CAPSULE, ("O", look.accent)),
+        (DOT, ("." if theme.ascii else "•", theme.faint)),
+        (CAPSULE, ("O", theme.accent)),
     ):
         things |= {place: [span] for place in np.flatnonzero(game.food == food).tolist()}
     for place, heading, scared in game.ghosts.tolist():
-        ink = (look.good if scared > WEARING_OFF else look.strong) if scared else look.bad
+        ink = (theme.good if scared > WEARING_OFF else theme.strong) if scared else theme.bad
         body = ("w" if scared else "M") + (ARROWS[heading] if heading >= 0 else " ")
         things[place] = [
             (body[:across].center(min(across, 3)), ink._replace(bold=True, reverse=True))
         ]
     things[int(game.now[PLAYER])] = [
-        ("@@" if across == 2 else "@".center(min(across, 3)), look.badge)
+        ("@@" if across == 2 else "@".center(min(across, 3)), theme.badge)
     ]
     return things
 
 
 def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
-    look, world = canvas.look, _chase(scene)
+    theme, world = canvas.theme, _chase(scene)
     across, down = _cell_size(scene, canvas.width, canvas.height)
     cells, width = world.maze.cell.tolist(), world.shape[1]
     at = divmod(cells[world.game.now[PLAYER]], width)
@@ -69,15 +69,15 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     left, top = (canvas.width - len(columns) * across) // 2, (canvas.height - len(rows) * down) // 2
     board = canvas.part(left, top, len(columns) * across, len(rows) * down)
     board.fill(
-        look.positive[-1 if look.flat else len(look.positive) * 2 // 5],
-        "█" if look.depth == "none" else " ",
+        theme.positive[-1 if theme.flat else len(theme.positive) * 2 // 5],
+        "█" if theme.depth == "none" else " ",
     )
-    things = _things(world, look, across)
+    things = _things(world, theme, across)
     for place, cell in enumerate(cells):
         y, x = divmod(cell, width)
         if y in rows and x in columns:
             spot = board.part((x - columns[0]) * across, (y - rows[0]) * down, across, down)
-            spot.fill(look.paper)
+            spot.fill(theme.paper)
             if place in things:
                 spot.write(
                     (across - spot.measure(things[place])) // 2, (down - 1) // 2, things[place]

@@ -7,14 +7,14 @@ from typing import ClassVar
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import Key
 from rlplay.tui.pictures.geometry import window
-from rlplay.tui.screens.sheet import Result
-from rlplay.tui.screens.waiting import Workplace
+from rlplay.tui.screens.canvas_screen import Result
+from rlplay.tui.screens.waiting import WorkingScreen
 
 CHOOSE = Key("↑↓", "choose", "", {"up,k,left,h": "choose(-1)", "down,j,right,l,tab": "choose(1)"})
 UNSTORED = "Progress cannot be stored here."
 
 
-class Chooser(Workplace[Result]):
+class Chooser(WorkingScreen[Result]):
     HEADING: ClassVar[str] = ""
     LIST_WIDTH: ClassVar[int] = 23
     DEAD_KEY = "Use ↑ ↓ and enter; esc goes back."
@@ -38,22 +38,24 @@ class Chooser(Workplace[Result]):
         raise NotImplementedError
 
     def paint(self, canvas: Canvas) -> None:
-        look, height = canvas.look, canvas.height - 1
+        theme, height = canvas.theme, canvas.height - 1
         box = canvas.part(0, 0, self.LIST_WIDTH, height)
-        rows = box.frame([(self.HEADING, look.strong)], [(self.tally(), look.dim)])
+        rows = box.frame([(self.HEADING, theme.strong)], [(self.tally(), theme.dim)])
         for y, at in enumerate(window(len(self.names), rows.height, self.at)):
             row, chosen, mark = rows.part(0, y, rows.width, 1), at == self.at, self.mark(at) + " "
             name = row.shorten(self.names[at], row.width - 1 - row.measure(mark))
             if chosen:
-                row.write(0, 0, [(" " * row.width, look.badge._replace(reverse=False))])
-            row.write(0, 0, [(f" {name}", look.badge if chosen else look.text)])
+                row.write(0, 0, [(" " * row.width, theme.badge._replace(reverse=False))])
+            row.write(0, 0, [(f" {name}", theme.badge if chosen else theme.text)])
             if mark.strip():
-                row.right(0, [(mark, look.badge if chosen else look.accent)])
+                row.right(0, [(mark, theme.badge if chosen else theme.accent)])
             row.on_click(partial(self._clicked, at))
         page = canvas.part(self.LIST_WIDTH, 0, canvas.width, height)
         self.paint_page(page)
         if self.notice:
-            page.caption(height - 1, [(page.shorten(self.notice, page.caption_width), look.accent)])
+            page.caption(
+                height - 1, [(page.shorten(self.notice, page.caption_width), theme.accent)]
+            )
 
     def _clicked(self, at: int, x: int, y: int) -> None:
         if at == self.at:

@@ -12,19 +12,19 @@ from rlplay.core.world import Blueprint
 from rlplay.editor.draft import blank, draft_of
 from rlplay.editor.draft_file import level_text
 from rlplay.editor.editing import Editing, read_path
-from rlplay.editor.kept_drafts import Kept, all_kept, restore
-from rlplay.editor.transplant import transplanted, would_forget
+from rlplay.editor.kept_drafts import KeptDraft, all_kept, restore
+from rlplay.editor.move_run import moved_to, would_forget
 from rlplay.lab.recent import is_own
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session
 from rlplay.tui.canvas import Line
-from rlplay.tui.look import Look
 from rlplay.tui.screens.confirm import Confirm
 from rlplay.tui.screens.editor_dialogs import KeptChooser, Listing
-from rlplay.tui.screens.editor_painting import Painting
+from rlplay.tui.screens.editor_painting import PaintingScreen
 from rlplay.tui.screens.help import Help
-from rlplay.tui.screens.waiting import CANCELLED, Waiting
+from rlplay.tui.screens.waiting import CANCELLED, ProgressScreen
 from rlplay.tui.terminal import CanvasApp
+from rlplay.tui.theme import Theme
 from rlplay.worlds.grid import Grid
 
 KEEP_SECONDS = 2.0  # the most work that a power cut can take
@@ -42,7 +42,7 @@ def _restore(editing: Editing) -> str:
     return ""
 
 
-class Editor(Painting):
+class Editor(PaintingScreen):
     def __init__(self, host: CanvasApp, session: Session, editing: Editing | None = None) -> None:
         level, self.session = session.level, session
         draft = draft_of(level)
@@ -65,39 +65,39 @@ class Editor(Painting):
         self.set_interval(NEWS_SECONDS, self._show_progress)
 
     def _show_progress(self) -> None:
-        if self.easel.solving:
+        if self.preview.solving:
             self.app.redraw()
 
     def _keep_if_idle(self) -> None:
-        if not isinstance(self.app.screen, Waiting):  # that work may be a save
+        if not isinstance(self.app.screen, ProgressScreen):  # that work may be a save
             self._keep()
 
     def _open(self, editing: Editing) -> None:
         super()._open(editing)
-        if editing.farewell not in self._host.keepers:
-            self._host.keepers += [partial(_restore, editing), editing.farewell]
+        if editing.farewell not in self._host.exit_hooks:
+            self._host.exit_hooks += [partial(_restore, editing), editing.farewell]
         self._look_for_kept()
 
-    def _look_for_kept(self) -> dict[Path, Kept]:
+    def _look_for_kept(self) -> dict[Path, KeptDraft]:
         found = {path: kept for path, kept in all_kept().items() if path != self.editing.kept_at}
         self._kept = [Editing.taken_up(*entry).title for entry in found.items()]
         return found
 
-    def remarks(self, look: Look) -> list[Line]:
+    def remarks(self, theme: Theme) -> list[Line]:
         session, remarks = self.session, list[Line]()
         if self._kept:
             more = f" and {len(self._kept) - 1} more" if len(self._kept) > 1 else ""
             offer = f"Unsaved work on {self._kept[0][:24]}{more} was kept: r takes it up."
-            remarks.append([(offer, look.accent)])
+            remarks.append([(offer, theme.accent)])
         if not isinstance(session.world, Grid):
             words = f"Change this grid, and esc plays it in place of {session.level.title[:24]}."
-            remarks.append([(words, look.dim)])
+            remarks.append([(words, theme.dim)])
         elif would_forget(session, self.draft.shape):
-            remarks.append([("At this size, the learner will have to start again.", look.bad)])
+            remarks.append([("At this size, the learner will have to start again.", theme.bad)])
         elif isinstance(session, Run) and session.steps:
-            remarks.append([("Press esc, and the learner goes on with what it knows.", look.dim)])
+            remarks.append([("Press esc, and the learner goes on with what it knows.", theme.dim)])
         else:
-            remarks.append([("Press esc to play this grid, and E to come back.", look.dim)])
+            remarks.append([("Press esc to play this grid, and E to come back.", theme.dim)])
         return remarks
 
     def _confirm(self, question: str, then: Callable[[], None]) -> None:
@@ -132,7 +132,7 @@ class Editor(Painting):
     def _save(self, path: Path, agreed: bool = False) -> None:
         def failed(why: str) -> None:
             self._keep()
-            self.notice = f"Not saved. {why}" + ("" if self.easel.world.flaw else f" {COPY}")
+            self.notice = f"Not saved. {why}" + ("" if self.preview.world.flaw else f" {COPY}")
 
         try:
             harm = "" if agreed else self.editing.harm(path)
@@ -142,11 +142,11 @@ class Editor(Painting):
             return self._confirm(f"That file {harm}. Replace it?", partial(self._save, path, True))
         save = partial(self.editing.save, path, agreed)
         saved = f"Saved. To play it: rlplay play {printable(str(path))}"
-        return self.attend("Saving", save, lambda _: self.tell(saved), failed)
+        return self.run_with_progress("Saving", save, lambda _: self.tell(saved), failed)
 
     def action_text(self) -> None:
         write = partial(level_text, self.draft.narrow())
-        self.attend("Writing", write, lambda text: self.app.push_screen(Listing(text)))
+        self.run_with_progress("Writing", write, lambda text: self.app.push_screen(Listing(text)))
 
     def action_recover(self) -> None:
         if found := self._look_for_kept():
@@ -170,7 +170,7 @@ class Editor(Painting):
         elif self.scene.zoom:
             self.scene.zoom = None
         else:
-            self.attend("Comparing", self._is_as_played, self._go_back)
+            self.run_with_progress("Comparing", self._is_as_played, self._go_back)
 
     def _is_as_played(self) -> bool:
         return self.draft is self._played or level_text(self.draft) == level_text(self._played)
@@ -178,7 +178,7 @@ class Editor(Painting):
     def _go_back(self, unchanged: bool) -> None:
         if unchanged:
             self._leave(None)
-        elif would_forget(self.session, self.draft.shape) and not self.easel.world.flaw:
+        elif would_forget(self.session, self.draft.shape) and not self.preview.world.flaw:
             choice = "Lose it?" if is_own(self.session) else "Start a new run?"
             self._confirm(f"What was learned does not fit this grid. {choice}", self._play)
         else:
@@ -193,9 +193,9 @@ class Editor(Painting):
 
         def move_in() -> Session:
             self._host.recent.keep(self.session)  # first, since moving it changes it
-            return transplanted(self.session, self.editing.level())
+            return moved_to(self.session, self.editing.level())
 
-        self.attend("Building the world", move_in, self._leave, failed)
+        self.run_with_progress("Building the world", move_in, self._leave, failed)
 
     def _leave(self, session: Session | None) -> None:
         level = (session or self.session).level

@@ -9,44 +9,51 @@ from textual import events
 
 from rlplay.core.errors import InputError, printable
 from rlplay.editor import kept_drafts
-from rlplay.editor.easel import Easel
 from rlplay.editor.editing import Editing
-from rlplay.editor.kept_drafts import Kept
+from rlplay.editor.kept_drafts import KeptDraft
+from rlplay.editor.preview import DraftPreview
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import QUIT, Key, arrows
-from rlplay.tui.panels.easel import paint_grid
+from rlplay.tui.panels.editor import paint_grid
 from rlplay.tui.scene import Scene
+from rlplay.tui.screens.canvas_screen import CanvasScreen, Result, pop_up
 from rlplay.tui.screens.chooser import CHOOSE, Chooser
 from rlplay.tui.screens.confirm import Confirm
 from rlplay.tui.screens.options import Options
-from rlplay.tui.screens.sheet import Result, Sheet, pop_up
 
 PROMPT_WIDTH, LONGEST_LINE = 66, 200
 
 
-class Prompt(Sheet[Result | None]):
+class Prompt(CanvasScreen[Result | None]):
     """`read` makes sense of what was typed, or raises an InputError."""
 
     KEYS = (Key("enter", "accept", "", {}), Key("esc", "cancel", "", {}))
 
     def __init__(
-        self, behind: Sheet[Any], title: str, about: str, text: str, read: Callable[[str], Result]
+        self,
+        behind: CanvasScreen[Any],
+        title: str,
+        about: str,
+        text: str,
+        read: Callable[[str], Result],
     ) -> None:
         super().__init__()
         self.behind, self.heading, self.about, self.read = behind, title, about, read
         self.text, self.offered = text, text not in "+-"  # typing replaces an offer
 
     def paint(self, canvas: Canvas) -> None:
-        look = canvas.look
+        theme = canvas.theme
         self.behind.paint(canvas)
-        words = [(self.notice, look.bad) if self.notice else (self.about, look.dim)]
+        words = [(self.notice, theme.bad) if self.notice else (self.about, theme.dim)]
         tall = 4 + min(8, len(canvas.part(0, 0, PROMPT_WIDTH - 4, 1).wrap(words)))
         box = pop_up(canvas, PROMPT_WIDTH, tall)
-        inner = box.frame([(self.heading, look.strong)], ink=look.accent).inset(1)
+        inner = box.frame([(self.heading, theme.strong)], ink=theme.accent).inset(1)
         text = self.text
         while inner.measure(text) >= inner.width:
             text = text[1:]
-        inner.write(0, 0, [(text, look.badge if self.offered else look.strong), ("_", look.accent)])
+        inner.write(
+            0, 0, [(text, theme.badge if self.offered else theme.strong), ("_", theme.accent)]
+        )
         inner.paragraph(2, words)
 
     def _type(self, text: str) -> None:
@@ -81,7 +88,7 @@ class LevelOptions(Options):
         self.error = "Nothing runs in the editor. Change this option with ← →."
 
 
-class Listing(Sheet[None]):
+class Listing(CanvasScreen[None]):
     """It has no frame, so that what is selected with the mouse is just the text."""
 
     KEYS = (
@@ -100,15 +107,15 @@ class Listing(Sheet[None]):
         self.top = self.left = 0
 
     def paint(self, canvas: Canvas) -> None:
-        look, page = canvas.look, canvas.part(0, 0, canvas.width, canvas.height - 3)
+        theme, page = canvas.theme, canvas.part(0, 0, canvas.width, canvas.height - 3)
         self.top = max(0, min(self.top, len(self.lines) - page.height))
         self.left = max(0, min(self.left, max(map(len, self.lines)) - page.width // 2))
         for y, line in enumerate(self.lines[self.top : self.top + page.height]):
             seen = printable(line[self.left : self.left + page.width + 1])
             page.write(0, y, page.shorten(seen, page.width))
         if self.top + page.height < len(self.lines):
-            canvas.write(1, page.height, [("↓ more", look.dim)])
-        canvas.write(1, page.height + 1, [(self.notice or self.SELECT, look.accent)])
+            canvas.write(1, page.height, [("↓ more", theme.dim)])
+        canvas.write(1, page.height + 1, [(self.notice or self.SELECT, theme.accent)])
 
     def action_pan(self, direction: int) -> None:
         self.top += self.STRIDE * ((direction == 2) - (direction == 0))
@@ -119,7 +126,7 @@ class Listing(Sheet[None]):
         self.notice = "Sent to your clipboard. If your terminal ignores that, shift and select."
 
 
-def when(kept: Kept) -> str:
+def when(kept: KeptDraft) -> str:
     return time.strftime("%d %b %H:%M", time.localtime(kept.time)).lstrip("0")
 
 
@@ -134,21 +141,21 @@ class KeptChooser(Chooser[Editing | None]):
         QUIT,
     )
 
-    def __init__(self, found: dict[Path, Kept], on_solved: Callable[[], object]) -> None:
+    def __init__(self, found: dict[Path, KeptDraft], on_solved: Callable[[], object]) -> None:
         self.found = list(found.items())
-        self.easels = [Easel(Editing.taken_up(*entry), on_solved) for entry in self.found]
-        super().__init__([easel.editing.title for easel in self.easels], 0)
+        self.previews = [DraftPreview(Editing.taken_up(*entry), on_solved) for entry in self.found]
+        super().__init__([preview.editing.title for preview in self.previews], 0)
 
     def mark(self, at: int) -> str:
         return " " + when(self.found[at][1])
 
     def paint_page(self, canvas: Canvas) -> None:
-        easel = self.easels[self.at]
-        paint_grid(canvas, Scene(easel, cursor=0), easel)
+        preview = self.previews[self.at]
+        paint_grid(canvas, Scene(preview, cursor=0), preview)
 
     def action_start(self) -> None:
         kept_drafts.hold(*self.found[self.at])
-        self.dismiss(self.easels[self.at].editing)
+        self.dismiss(self.previews[self.at].editing)
 
     def action_discard(self) -> None:
         self.app.push_screen(Confirm(self, "Throw this work away for good?"), self._discard)
@@ -157,7 +164,7 @@ class KeptChooser(Chooser[Editing | None]):
         if not agreed:
             return
         kept_drafts.discard(self.found.pop(self.at)[0])
-        del self.easels[self.at]
-        self.names, self.at = [easel.editing.title for easel in self.easels], 0
+        del self.previews[self.at]
+        self.names, self.at = [preview.editing.title for preview in self.previews], 0
         if not self.found:
             self.dismiss(None)

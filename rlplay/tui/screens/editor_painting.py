@@ -12,27 +12,27 @@ from rlplay.core.options import describe
 from rlplay.core.world import OFFSETS
 from rlplay.editor.brushes import AMOUNTS, SIDES, Brush, brushes_for, line
 from rlplay.editor.draft import ANYWHERE, OPTIONS, Draft, read_size
-from rlplay.editor.easel import Easel
 from rlplay.editor.editing import Editing
+from rlplay.editor.preview import DraftPreview
 from rlplay.editor.toml_text import number_text
 from rlplay.lab.session import Session
 from rlplay.lab.settings import read_count
 from rlplay.tui import keys, layout
 from rlplay.tui.canvas import Canvas, Line
-from rlplay.tui.look import Look
-from rlplay.tui.panels import easel as panel
+from rlplay.tui.panels import editor as panel
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.editor_dialogs import LevelOptions, Prompt
 from rlplay.tui.screens.editor_keys import EDITOR
-from rlplay.tui.screens.waiting import Workplace
+from rlplay.tui.screens.waiting import WorkingScreen
 from rlplay.tui.terminal import CanvasApp
+from rlplay.tui.theme import Theme
 
 T = TypeVar("T")
 RIGHT_BUTTON = 3
 LEAST_FILE_HEIGHT = 7
 
 
-class Painting(Workplace[Session | None]):
+class PaintingScreen(WorkingScreen[Session | None]):
     KEYS = EDITOR
     DEAD_KEY = keys.SEE_HELP
 
@@ -42,8 +42,8 @@ class Painting(Workplace[Session | None]):
         self._open(editing)
 
     def _open(self, editing: Editing) -> None:
-        self.editing, self.easel = editing, Easel(editing, self._host.redraw_from_thread)
-        self.scene = Scene(self.easel, view="values", cursor=0, act=self._act)
+        self.editing, self.preview = editing, DraftPreview(editing, self._host.redraw_from_thread)
+        self.scene = Scene(self.preview, view="values", cursor=0, act=self._act)
         self.brushes, self.held = brushes_for(editing.draft), 1
         self.place = (0, 0)
         self.pen: object = None  # while it is down, this stands for the stroke
@@ -60,37 +60,37 @@ class Painting(Workplace[Session | None]):
         (row, column), (rows, columns) = self.place, self.draft.shape
         return min(row, rows - 1) * columns + min(column, columns - 1)
 
-    def remarks(self, look: Look) -> list[Line]:
+    def remarks(self, theme: Theme) -> list[Line]:
         return []
 
     def paint(self, canvas: Canvas) -> None:
-        look, scene, easel = canvas.look, self.scene, self.easel
+        theme, scene, preview = canvas.theme, self.scene, self.preview
         scene.cursor = self.cell
         panels, (palette, note), _ = layout.arrange(scene, canvas.width, canvas.height)
         world = panels["world"]
         if note.x >= world.width:  # nothing stands under it
             world = world._replace(height=note.y + note.height - world.y)
-        panel.paint_heading(canvas.part(1, 0, canvas.width - 2, 1), easel)
-        panel.paint_grid(canvas.part(*world), scene, easel)
+        panel.paint_heading(canvas.part(1, 0, canvas.width - 2, 1), preview)
+        panel.paint_grid(canvas.part(*world), scene, preview)
         if not scene.zoom:
             pen = self.pen is not None
             side, tall = canvas.part(*palette), len(self.brushes) + panel.PALETTE_EXTRA
             if side.height >= tall + LEAST_FILE_HEIGHT:
-                panel.paint_file(side.part(0, tall, side.width, side.height), scene, easel)
+                panel.paint_file(side.part(0, tall, side.width, side.height), scene, preview)
                 side = side.part(0, 0, side.width, tall)
-            panel.paint_palette(side, scene, easel, self.brushes, self.held, pen)
-            panel.paint_note(canvas.part(*note), easel, self.cell, self.remarks(look))
+            panel.paint_palette(side, scene, preview, self.brushes, self.held, pen)
+            panel.paint_note(canvas.part(*note), preview, self.cell, self.remarks(theme))
         bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
         if bar.measure(self.notice) > bar.width:
-            (box := canvas.part(*note)).fill(look.paper)
-            box.frame((), ink=look.accent).inset(1).paragraph(0, [(self.notice, look.accent)])
-        elif notice := self.notice or (easel.answer.problem if scene.zoom else ""):
-            bar.paragraph(0, [(notice, look.accent)])
+            (box := canvas.part(*note)).fill(theme.paper)
+            box.frame((), ink=theme.accent).inset(1).paragraph(0, [(self.notice, theme.accent)])
+        elif notice := self.notice or (preview.answer.problem if scene.zoom else ""):
+            bar.paragraph(0, [(notice, theme.accent)])
             return
         values = self.draft.options
         shown = [o for o in OPTIONS if o.name == "gamma" or values[o.name] != o.default]
         anywhere = ", start anywhere" if self.draft.starts_anywhere else ""
-        bar.paragraph(0, [("o ", look.accent), describe(shown, values), anywhere])
+        bar.paragraph(0, [("o ", theme.accent), describe(shown, values), anywhere])
         bar.on_click(scene.clicker("options"))
 
     def footer_keys(self) -> tuple[keys.Key, ...]:
@@ -157,7 +157,9 @@ class Painting(Workplace[Session | None]):
     def _stroke(self, brush: Brush, cells: list[int], stroke: object = None) -> None:
         start = self.draft.start
         if not self.editing.change(brush.stroke(self.draft, cells), stroke) and stroke is None:
-            self.notice = f"{self.easel.world.name(cells[0])} is like that already: {brush.words}."
+            self.notice = (
+                f"{self.preview.world.name(cells[0])} is like that already: {brush.words}."
+            )
             if brush.side and brush.amount and brush.eraser.stroke(self.draft, cells) is self.draft:
                 self.notice = "This side is the edge of the grid, which stops every move already."
         elif start != self.draft.start:
@@ -223,7 +225,7 @@ class Painting(Workplace[Session | None]):
             self.editing.redo()
 
     def _resized(self, rows: int, columns: int) -> Draft:
-        draft, most = self.draft.resized(rows, columns), self.app.desk.most_cells
+        draft, most = self.draft.resized(rows, columns), self.app.student.most_cells
         if rows * columns > most:
             raise InputError(f"In a class, a grid has up to {most:,} cells, as in 250x250.")
         return draft
@@ -246,7 +248,7 @@ class Painting(Workplace[Session | None]):
             self.notice = f"The maze of seed {self.seed}. m carves another, and u undoes it."
 
         self.seed = self.seed + 1 if seed is None else seed
-        self.attend("Carving", partial(self.draft.carved, self.seed), lay)
+        self.run_with_progress("Carving", partial(self.draft.carved, self.seed), lay)
 
     def action_seeded_maze(self) -> None:
         def read(text: str) -> int:

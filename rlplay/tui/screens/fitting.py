@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rlplay.core.numbers import fit, plural
-from rlplay.course.lessons.outlook import Outlook
+from rlplay.course.lessons.view_settings import ViewSettings
 from rlplay.lab.fitting import MOST_STEPS, MOST_WEIGHTS, POINTS, Fit, true_curve
 from rlplay.tui import keys
 from rlplay.tui.canvas import Canvas, Line
@@ -16,7 +16,7 @@ from rlplay.tui.panels.bars import paint_clock, speed_words
 from rlplay.tui.panels.columns import Column, paint_columns
 from rlplay.tui.pictures.geometry import window
 from rlplay.tui.plot import Plot
-from rlplay.tui.screens.live import Live
+from rlplay.tui.screens.live import PacedScreen
 from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.worker import Worker
 
@@ -31,7 +31,7 @@ def _error(x: float) -> str:
     return fit(x, 5, 3, sign=False)
 
 
-class Fitting(Live):
+class Fitting(PacedScreen):
     KEYS = (
         Key(".", "step", "", {"full_stop": "step(1)"}),
         Key(",", "back", "", {"comma": "step(-1)"}, 2),
@@ -51,7 +51,7 @@ class Fitting(Live):
         self.pacer = Pacer(self, host.redraw, 8)
         self.untried: set[int] | None = None  # in a lesson, capacities whose errors are a secret
 
-    def look_as(self, outlook: Outlook, panels: Sequence[str]) -> None:
+    def look_as(self, view_settings: ViewSettings, panels: Sequence[str]) -> None:
         self.untried = set(range(1, MOST_WEIGHTS + 1)) if self.untried is None else self.untried
 
     def warm_up(self) -> None:
@@ -62,34 +62,34 @@ class Fitting(Live):
         return self.fit.steps < MOST_STEPS
 
     def _paint_points(self, canvas: Canvas) -> None:
-        look, model, w = canvas.look, self.fit, self.fit.w
+        theme, model, w = canvas.theme, self.fit, self.fit.w
         key: Line = [
-            ("o", look.accent),
+            ("o", theme.accent),
             " data  ",
-            ("│", look.bad),
+            ("│", theme.bad),
             " residual  ",
-            ("──", look.good),
+            ("──", theme.good),
             " fit",
         ]
-        key = canvas.first_fit([[*key, ("  ·· truth", look.dim)], key], canvas.caption_width)
+        key = canvas.first_fit([[*key, ("  ·· truth", theme.dim)], key], canvas.caption_width)
         plot = Plot(
-            canvas.frame([("Noisy points, and the fit", look.strong)], key).inset(1), -REACH, REACH
+            canvas.frame([("Noisy points, and the fit", theme.strong)], key).inset(1), -REACH, REACH
         )
         x = np.linspace(-1, 1, plot.columns)
-        plot.dots(true_curve(np.linspace(-1, 1, plot.columns // 3)), look.dim)
+        plot.dots(true_curve(np.linspace(-1, 1, plot.columns // 3)), theme.dim)
         columns = np.rint((model.x + 1) / 2 * (plot.columns - 1)).astype(int).tolist()
         for column, y, guess in zip(columns, model.y, model.predict(model.x, w), strict=True):
             for height in plot.heights[
                 (plot.heights > min(y, guess)) & (plot.heights < max(y, guess))
             ]:
-                plot.mark(column, height, "│", look.bad)
-        plot.trace(model.predict(x, w), look.good)
+                plot.mark(column, height, "│", theme.bad)
+        plot.trace(model.predict(x, w), theme.good)
         for column, y in zip(columns, model.y, strict=True):
-            plot.mark(column, y, "o", look.accent)
+            plot.mark(column, y, "o", theme.accent)
 
     def _paint_capacities(self, canvas: Canvas) -> None:
-        look, model = canvas.look, self.fit
-        inner = canvas.frame([("Error once solved", look.strong)]).inset(1)
+        theme, model = canvas.theme, self.fit
+        inner = canvas.frame([("Error once solved", theme.strong)]).inset(1)
         errors = {k: model.errors(model.least_squares(k)) for k in range(1, MOST_WEIGHTS + 1)}
         capacities = [k + 1 for k in window(MOST_WEIGHTS, inner.height - 1, model.capacity - 1)]
         train, new = zip(*map(errors.__getitem__, capacities), strict=True)
@@ -112,22 +112,24 @@ class Fitting(Live):
                 for head, xs in (("training", train), ("new", new))
             ]
         paint_columns(
-            inner, columns, [look.accent if k == model.capacity else look.text for k in capacities]
+            inner,
+            columns,
+            [theme.accent if k == model.capacity else theme.text for k in capacities],
         )
         if not self.untried and inner.height > MOST_WEIGHTS + 1 + len(inner.wrap(MORAL)):
-            inner.paragraph(MOST_WEIGHTS + 2, [(MORAL, look.dim)])
+            inner.paragraph(MOST_WEIGHTS + 2, [(MORAL, theme.dim)])
 
     def _paint_story(self, canvas: Canvas) -> None:
-        look, model = canvas.look, self.fit
+        theme, model = canvas.theme, self.fit
         train, new = model.errors(model.w)
         errors: Line = [
-            ("error now: training ", look.dim),
+            ("error now: training ", theme.dim),
             _error(train),
-            (", new points ", look.dim),
+            (", new points ", theme.dim),
             _error(new),
         ]
         if model.solved or not model.steps:
-            inner = canvas.frame([("Least squares", look.strong)], errors).inset(1)
+            inner = canvas.frame([("Least squares", theme.strong)], errors).inset(1)
             words = (
                 f"The fit is Σ w·f(x), with {plural(model.capacity, 'weight')}: a polynomial "
                 f"of degree {model.capacity - 1}. The error is the mean of (y - fit)²/2 over the "
@@ -141,7 +143,7 @@ class Fitting(Live):
             inner.paragraph(0, words)
             return
         equations = model.last_step()
-        inner = canvas.frame([(f"w ← {equations[0].rule}", look.strong)], errors).inset(1)
+        inner = canvas.frame([(f"w ← {equations[0].rule}", theme.strong)], errors).inset(1)
         across = max(1, inner.width // 38)
         for k, equation in enumerate(equations[: across * inner.height]):
             cell = inner.part(
@@ -150,7 +152,7 @@ class Fitting(Live):
                 inner.width // across - 1,
                 1,
             )
-            lead, result = (equation.lead, look.dim), (equation.result, look.accent)
+            lead, result = (equation.lead, theme.dim), (equation.result, theme.accent)
             cell.write(
                 0, 0, cell.first_fit([[lead, f"{equation.working} = ", result], [lead, result]])
             )
@@ -159,16 +161,16 @@ class Fitting(Live):
         story = STORY
         if canvas.height < LEAST[1]:  # under a lesson, only a step's working is worth its room
             story = 4 if self.fit.steps and not self.fit.solved else 0
-        look, tall = canvas.look, canvas.height - 3 - story
+        theme, tall = canvas.theme, canvas.height - 3 - story
         bar = canvas.part(1, 0, canvas.width - 2, 1)
         paint_clock(bar, [("step", self.fit.steps)], self.pacer.running)
         bar.write(
             0,
             0,
             [
-                ("rlplay  ", look.accent),
+                ("rlplay  ", theme.accent),
                 "Curve fitting",
-                (bar.shorten(f" · seed {self.fit.seed}", 16), look.dim),
+                (bar.shorten(f" · seed {self.fit.seed}", 16), theme.dim),
             ],
         )
         side = max(SIDE + 2, canvas.width // 4)
@@ -180,11 +182,11 @@ class Fitting(Live):
         bar.write(
             0,
             0,
-            [(self.notice, look.accent)]
+            [(self.notice, theme.accent)]
             if self.notice
-            else [("α ", look.dim), str(self.fit.alpha)],
+            else [("α ", theme.dim), str(self.fit.alpha)],
         )
-        bar.right(0, speed_words(look, self.pacer, "step"))
+        bar.right(0, speed_words(theme, self.pacer, "step"))
 
     def action_step(self, steps: int) -> None:
         self.pacer.pause()

@@ -12,7 +12,7 @@ from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.pictures.geometry import window
 from rlplay.tui.scene import Scene
-from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.screens.canvas_screen import CanvasScreen
 
 MANUAL = (
     "playing",
@@ -39,45 +39,48 @@ _STYLES = {
 def _manual(canvas: Canvas, page: str) -> list[Line]:
     from rich.markdown import Markdown  # slow to import
 
-    look = canvas.look
+    theme = canvas.theme
     text = resources.files("rlplay.docs").joinpath(f"{page}.md").read_text("utf-8")
     console = Console(width=canvas.width, theme=Theme(_STYLES), legacy_windows=False)
-    markdown = Markdown(look.spell(text), code_theme="bw", hyperlinks=True)
+    markdown = Markdown(theme.spell(text), code_theme="bw", hyperlinks=True)
     lines: list[Line] = []
     for segments in console.render_lines(markdown, pad=False):
         line: list[Span] = []
         for words, style, _ in segments:
             code = style is not None and (style.color is not None or style.bgcolor is not None)
             line.append(
-                (words, look.good if code else look.accent if style and style.bold else look.text)
+                (
+                    words,
+                    theme.good if code else theme.accent if style and style.bold else theme.text,
+                )
             )
         lines.append(line)
     return lines
 
 
 def _keys(canvas: Canvas, keys: Sequence[Key]) -> list[Line]:
-    accent = canvas.look.accent
+    accent = canvas.theme.accent
     rows: list[Line] = [[(f"{key.shown:>6}  ", accent), key.help or key.word] for key in keys]
     return [line for row in rows for line in canvas.wrap(row, indent=8)]
 
 
 def _this_run(canvas: Canvas, scene: Scene) -> list[Line]:
-    look, session = canvas.look, scene.session
+    theme, session = canvas.theme, scene.session
     agent = session.planner if isinstance(session, Plan) else session.settings.learner
     lines: list[Line] = []
     for title, *paragraphs in (
         (session.level.title, session.level.about),
         (agent.title, agent.about, agent.rule),
     ):
-        lines += canvas.wrap([(title, look.accent)])
+        lines += canvas.wrap([(title, theme.accent)])
         lines += [line for text in paragraphs if text for line in canvas.wrap(text)] + [[]]
     for option in session.in_use:
         setting = f"{option.label} = {option.show(session.options[option.name])}  "
-        lines += canvas.wrap([(setting, look.good), option.about], indent=2)
+        lines += canvas.wrap([(setting, theme.good), option.about], indent=2)
     return lines
 
 
-class Help(Sheet[None]):
+class Help(CanvasScreen[None]):
     KEYS = (
         Key("←→", "page", "", {"left,h,shift+tab": "page(-1)", "right,l,tab": "page(1)"}),
         Key("↑↓", "scroll", "", {"up,k": "scroll(-1)", "down,j": "scroll(1)"}),
@@ -94,7 +97,7 @@ class Help(Sheet[None]):
         self._lines: dict[tuple[str, int], list[Line]] = {}
 
     def paint(self, canvas: Canvas) -> None:
-        look, page = canvas.look, self.pages[self.page]
+        theme, page = canvas.theme, self.pages[self.page]
         box = canvas.part(0, 0, canvas.width, canvas.height - 1)
         inner = box.frame(())
         inner = inner.inset(max(1, (inner.width - WIDEST) // 2))
@@ -102,7 +105,7 @@ class Help(Sheet[None]):
         for at in window(len(self.pages), (box.width - 4) // 11, self.page):
             name = self.pages[at]
             box.part(x, 0, len(name) + 2, 1).on_click(partial(self._clicked, at))
-            x = box.write(x, 0, [(f" {name} ", look.badge if name == page else look.dim)])
+            x = box.write(x, 0, [(f" {name} ", theme.badge if name == page else theme.dim)])
         if (key := (page, inner.width)) not in self._lines:
             self._lines[key] = (
                 _manual(inner, page)
@@ -116,7 +119,7 @@ class Help(Sheet[None]):
         for y, line in enumerate(lines[self.first : self.first + inner.height]):
             inner.write(0, y, line)
         if self.first + inner.height < len(lines):
-            box.caption(box.height - 1, [("↓ more", look.accent)])
+            box.caption(box.height - 1, [("↓ more", theme.accent)])
 
     def _clicked(self, page: int, x: int, y: int) -> None:
         self.action_page(page - self.page)

@@ -6,22 +6,22 @@ from functools import partial
 from textual import events
 
 from rlplay.core.errors import InputError
-from rlplay.course.lessons.lesson import Lesson, Studied
-from rlplay.course.lessons.walk import Walk
+from rlplay.course.lessons.lesson import Lesson, LessonProgress
+from rlplay.course.lessons.player import LessonPlayer
 from rlplay.experiments.race import Race
 from rlplay.lab.fitting import Fit
 from rlplay.tui import keys
 from rlplay.tui.canvas import Canvas, Line
-from rlplay.tui.cues import cue_for
 from rlplay.tui.keys import Key
 from rlplay.tui.layout import LARGE
+from rlplay.tui.lesson_keys import key_for
 from rlplay.tui.pacer import USUAL_SPEED
 from rlplay.tui.panels.card import GAP, Row, choice_rows, leaves, prose, wrap
-from rlplay.tui.screens.bench import Bench
+from rlplay.tui.screens.canvas_screen import CanvasScreen
 from rlplay.tui.screens.fitting import Fitting
 from rlplay.tui.screens.help import Help
 from rlplay.tui.screens.race import RaceScreen
-from rlplay.tui.screens.sheet import Sheet
+from rlplay.tui.screens.run import RunScreen
 from rlplay.tui.terminal import CanvasApp
 
 WIDEST = 124  # longer lines are hard to read
@@ -31,7 +31,7 @@ CATCH_UP_SECONDS = 0.05  # before it goes on in the background
 LOOKING = ("view", "inspect", "zoom", "speed(", "reveal", "escape", "measure", "about")
 
 
-class LessonScreen(Sheet[bool]):
+class LessonScreen(CanvasScreen[bool]):
     """It answers whether the lesson was finished."""
 
     KEYS = (
@@ -42,24 +42,26 @@ class LessonScreen(Sheet[bool]):
         keys.HELP,
         keys.QUIT,
     )
-    stage: Bench | RaceScreen | Fitting
+    stage: RunScreen | RaceScreen | Fitting
 
     def __init__(self, host: CanvasApp, lesson: Lesson) -> None:
         super().__init__()
         self._host, self.lesson = host, lesson
-        self.studied = host.desk.progress.recall(Studied, lesson.name)
-        self.walk = Walk(lesson, self.studied.page if self.studied.page < len(lesson.pages) else 0)
+        self.studied = host.student.progress.recall(LessonProgress, lesson.name)
+        self.lesson_player = LessonPlayer(
+            lesson, self.studied.page if self.studied.page < len(lesson.pages) else 0
+        )
         self._set_stage()
         self._begin_page()
 
     def _set_stage(self) -> None:
-        subject = self.walk.subject
+        subject = self.lesson_player.subject
         if isinstance(subject, Race):
             self.stage = RaceScreen(self._host, subject)
         elif isinstance(subject, Fit):
             self.stage = Fitting(self._host, subject)
         else:
-            self.stage = Bench(self._host, subject, USUAL_SPEED)
+            self.stage = RunScreen(self._host, subject, USUAL_SPEED)
         self.worker = self.stage.pacer.worker
 
     def _begin_page(self) -> None:
@@ -67,25 +69,25 @@ class LessonScreen(Sheet[bool]):
         self.stage.notice = ""
         self._hide_truth_if_asking()
         deadline = time.perf_counter() + CATCH_UP_SECONDS
-        while self.walk.backlog and time.perf_counter() < deadline and self.advance(100):
+        while self.lesson_player.backlog and time.perf_counter() < deadline and self.advance(100):
             pass
-        self.stage.look_as(self.walk.outlook, self.walk.page.panels)
-        if self.walk.backlog and not self.worker.fault:
+        self.stage.look_as(self.lesson_player.view_settings, self.lesson_player.page.panels)
+        if self.lesson_player.backlog and not self.worker.fault:
             self.call_later(self.stage.pacer.start, hurry=True, instead=self)
 
     def _hide_truth_if_asking(self) -> None:
-        if isinstance(self.stage, Bench):
+        if isinstance(self.stage, RunScreen):
             self.stage.scene.asked = self.asking
 
     def _turn_to(self, at: int) -> None:
         self.stage.pacer.pause()
-        before = self.walk.subject
+        before = self.lesson_player.subject
         try:
-            self.walk.turn_to(at)
+            self.lesson_player.turn_to(at)
         except InputError as error:
             self.stage.notice = f"Page {at + 1}: {error}"
             return
-        if self.walk.subject is not before:
+        if self.lesson_player.subject is not before:
             self.stage.on_unmount()
             self._set_stage()
         self._begin_page()
@@ -93,7 +95,7 @@ class LessonScreen(Sheet[bool]):
 
     def _remember(self, page: int) -> None:
         self.studied.page = page
-        self._host.desk.progress.keep(self.lesson.name, self.studied)
+        self._host.student.progress.keep(self.lesson.name, self.studied)
 
     def on_unmount(self) -> None:
         self.stage.on_unmount()
@@ -102,84 +104,84 @@ class LessonScreen(Sheet[bool]):
         """A lesson's runs are over before the compiler would be."""
 
     def advance(self, steps: int) -> bool:
-        more, outlook = False, self.walk.outlook
+        more, view_settings = False, self.lesson_player.view_settings
 
         def work() -> None:
             nonlocal more
-            more = self.walk.advance(steps)
+            more = self.lesson_player.advance(steps)
 
         self.worker.do(work)
         if self.worker.fault:  # a page that cannot be done must not hold up the rest
-            self.walk.abandon()
+            self.lesson_player.abandon()
             self.stage.notice = f"This page cannot be done. {self.worker.fault}"
         if not more:
-            self.stage.look_as(outlook, self.walk.page.panels)
-            self.leaf = self.leaf if self.walk.to_do else 0
+            self.stage.look_as(view_settings, self.lesson_player.page.panels)
+            self.leaf = self.leaf if self.lesson_player.to_do else 0
         return more
 
     @property
     def asking(self) -> bool:
-        return bool(self.walk.page.ask and not self.guess)
+        return bool(self.lesson_player.page.ask and not self.guess)
 
     @property
     def more_to_read(self) -> bool:
         return self.leaf + 1 < self._leaves
 
     def _blocks(self, card: Canvas) -> list[list[Row]]:
-        look, page = card.look, self.walk.page
+        theme, page = card.theme, self.lesson_player.page
 
         def block(words: Line) -> list[Row]:
             return [[("", line)] for line in wrap(card, words)]
 
-        say, ask = block(prose(page.say, look)), block(prose(page.ask, look, look.strong))
+        say, ask = block(prose(page.say, theme)), block(prose(page.ask, theme, theme.strong))
         if self.asking:
             return [say, ask + choice_rows(card, page.lettered)]
         guess, answer = (
-            prose(page.lettered.get(letter, ""), look, look.strong)
+            prose(page.lettered.get(letter, ""), theme, theme.strong)
             for letter in (self.guess, page.answer)
         )
-        if page.ask and self.walk.to_do:
+        if page.ask and self.lesson_player.to_do:
             return [ask + block(["You predict: ", *guess, ". Now see for yourself."])]
-        if self.walk.to_do or not (page.ask or page.do):
-            return [say, block(prose(page.then, look))] if page.then and not page.do else [say]
-        verdict: Line = [("✓ As you predicted: ", look.good._replace(bold=True)), *answer]
+        if self.lesson_player.to_do or not (page.ask or page.do):
+            return [say, block(prose(page.then, theme))] if page.then and not page.do else [say]
+        verdict: Line = [("✓ As you predicted: ", theme.good._replace(bold=True)), *answer]
         if self.guess != page.answer:
             verdict = [
-                ("✗ You said: ", look.bad._replace(bold=True)),
+                ("✗ You said: ", theme.bad._replace(bold=True)),
                 *guess,
                 ". The answer: ",
                 *answer,
             ]
-        explanation = block(prose(page.then or page.say, look))
+        explanation = block(prose(page.then or page.say, theme))
         return [block(verdict) + explanation if page.ask else explanation]
 
     def _prompt(self) -> tuple[str, str]:
         """The key to press now, and what for."""
-        walk = self.walk
+        lesson_player = self.lesson_player
         if self.more_to_read:
             return "enter", "to read on"
         if self.asking:
-            *others, final = walk.page.lettered
+            *others, final = lesson_player.page.lettered
             return " or ".join([", ".join(others), final]), "to predict"
-        if self.stage.pacer.running and (walk.backlog or walk.to_do):
+        if self.stage.pacer.running and (lesson_player.backlog or lesson_player.to_do):
             return "enter", "to hurry"
-        if walk.backlog or walk.to_do:
-            cue = cue_for((walk.backlog or walk.to_do)[0], walk.subject)
-            more = len(walk.to_do) - 1
+        if lesson_player.backlog or lesson_player.to_do:
+            cue = key_for((lesson_player.backlog or lesson_player.to_do)[0], lesson_player.subject)
+            more = len(lesson_player.to_do) - 1
             return cue.shown, f"{cue.purpose}, then {more} more" if more else cue.purpose
-        last = walk.at + 1 == len(self.lesson.pages)
+        last = lesson_player.at + 1 == len(self.lesson.pages)
         return "enter", f"{'to finish' if last else 'for the next page'}, or play on"
 
     def paint(self, canvas: Canvas) -> None:
-        look, tall = canvas.look, 7 + (canvas.height >= LARGE[1])
+        theme, tall = canvas.theme, 7 + (canvas.height >= LARGE[1])
         self.stage.paint(canvas.part(0, tall, canvas.width, canvas.height - tall))
-        if self.walk.to_do or self.asking:
+        if self.lesson_player.to_do or self.asking:
             canvas.forget_clicks()
         box = canvas.part(0, 0, canvas.width, tall)
-        place = f" · page {self.walk.at + 1} of {len(self.lesson.pages)}"
+        place = f" · page {self.lesson_player.at + 1} of {len(self.lesson.pages)}"
         title = box.shorten(self.lesson.title, box.caption_width - len(place))
         card = box.frame(
-            [(title, look.strong), (place, look.dim)], ink=look.accent._replace(bold=False)
+            [(title, theme.strong), (place, theme.dim)], ink=theme.accent._replace(bold=False)
         )
         card = card.inset(max(1, (card.width - WIDEST) // 2))
         blocks = self._blocks(card)
@@ -195,14 +197,16 @@ class LessonScreen(Sheet[bool]):
                 x = card.write(x, y, line) + len(GAP)
         key, purpose = self._prompt()
         purpose = box.shorten(purpose, box.caption_width - len(key) - 10)
-        box.caption(tall - 1, ["Press ", (f" {key} ", look.badge), f" {purpose}"])
+        box.caption(tall - 1, ["Press ", (f" {key} ", theme.badge), f" {purpose}"])
 
     def footer_keys(self) -> tuple[Key, ...]:
-        free = not (self.walk.to_do or self.asking)
+        free = not (self.lesson_player.to_do or self.asking)
         lent = (key for key in self.stage.footer_keys() if self._lends(key, free))
         first = self.KEYS[0]
         if self.asking and not self.more_to_read:
-            first = self.KEYS[1]._replace(shown=f"a-{max(self.walk.page.lettered)}", word="predict")
+            first = self.KEYS[1]._replace(
+                shown=f"a-{max(self.lesson_player.page.lettered)}", word="predict"
+            )
         return (first, *(key._replace(rank=key.rank + 2) for key in lent), *self.KEYS[1:])
 
     def _lends(self, key: Key, free: bool) -> bool:
@@ -215,48 +219,61 @@ class LessonScreen(Sheet[bool]):
     def _predict(self, letter: str) -> None:
         self.guess, self.leaf = letter, 0
         self._hide_truth_if_asking()
-        self.studied.predicted[self.walk.at] = letter == self.walk.page.answer
+        self.studied.predicted[self.lesson_player.at] = letter == self.lesson_player.page.answer
 
-    def _do_next_deed(self) -> None:
-        pacer, deed = self.stage.pacer, (self.walk.backlog or self.walk.to_do)[0]
-        if self.walk.backlog or pacer.running:
+    def _do_next_action(self) -> None:
+        pacer, lesson_action = (
+            self.stage.pacer,
+            (self.lesson_player.backlog or self.lesson_player.to_do)[0],
+        )
+        if self.lesson_player.backlog or pacer.running:
             pacer.start(hurry=True, instead=self)
-        elif deed.takes_time(self.walk.subject):
-            usual = max(USUAL_SPEED, deed.amount // RUN_SECONDS) if deed.verb == "steps" else 8
-            pacer.speed = self.walk.page.speed or usual
+        elif lesson_action.takes_time(self.lesson_player.subject):
+            usual = (
+                max(USUAL_SPEED, lesson_action.amount // RUN_SECONDS)
+                if lesson_action.verb == "steps"
+                else 8
+            )
+            pacer.speed = self.lesson_player.page.speed or usual
             pacer.start(instead=self)
         else:
             self.advance(1)
 
     async def press(self, event: events.Key) -> None:
-        stage, walk = self.stage, self.walk
+        stage, lesson_player = self.stage, self.lesson_player
         stage.pacer.give_way()
         stage.notice = ""
         action = keys.action_of(event.key, stage.KEYS) or ""
-        looking_closer = isinstance(stage, Bench) and stage.looking_closer(walk.outlook)
+        looking_closer = isinstance(stage, RunScreen) and stage.looking_closer(
+            lesson_player.view_settings
+        )
         own = keys.action_of(event.key, (*self.KEYS, *self.app.KEYS))
         if own and not (action == "escape" and looking_closer):
             await super().press(event)
             return
-        deeds = walk.backlog or walk.to_do
-        if self.asking and event.key in walk.page.lettered and not self.more_to_read:
+        lesson_actions = lesson_player.backlog or lesson_player.to_do
+        if self.asking and event.key in lesson_player.page.lettered and not self.more_to_read:
             self._predict(event.key)
-        elif deeds and stage.pacer.running and action == "toggle":
+        elif lesson_actions and stage.pacer.running and action == "toggle":
             stage.pacer.pause()
-        elif deeds and not self.asking and event.key in cue_for(deeds[0], walk.subject).names:
+        elif (
+            lesson_actions
+            and not self.asking
+            and event.key in key_for(lesson_actions[0], lesson_player.subject).names
+        ):
             self.action_next()
         elif action.startswith(LOOKING) or (action.startswith("arrow") and looking_closer):
             await self.app.run_action(action, stage)
-        elif deeds or self.asking:
+        elif lesson_actions or self.asking:
             stage.notice = "First press {} {}. Then you are free to play.".format(*self._prompt())
         elif action:
-            walk.strayed = True
+            lesson_player.was_changed = True
             await self.app.run_action(action, stage)
         else:
             stage.notice = keys.SEE_HELP
 
     def on_click(self, event: events.Click) -> None:
-        self.walk.strayed |= not (self.walk.to_do or self.asking)
+        self.lesson_player.was_changed |= not (self.lesson_player.to_do or self.asking)
 
     def action_next(self) -> None:
         if self.more_to_read:
@@ -265,10 +282,10 @@ class LessonScreen(Sheet[bool]):
             self.stage.notice = "First press {} {}. A wrong guess costs nothing.".format(
                 *self._prompt()
             )
-        elif self.walk.backlog or self.walk.to_do:
-            self._do_next_deed()
-        elif self.walk.at + 1 < len(self.lesson.pages):
-            self._turn_to(self.walk.at + 1)
+        elif self.lesson_player.backlog or self.lesson_player.to_do:
+            self._do_next_action()
+        elif self.lesson_player.at + 1 < len(self.lesson.pages):
+            self._turn_to(self.lesson_player.at + 1)
         else:
             self.studied.finished = True
             self._remember(0)
@@ -278,10 +295,10 @@ class LessonScreen(Sheet[bool]):
         if self.leaf:
             self.leaf -= 1
         else:
-            self._turn_to(max(0, self.walk.at - 1))
+            self._turn_to(max(0, self.lesson_player.at - 1))
 
     def action_help(self) -> None:
         self.stage.pacer.pause()
         lent = (key for key in self.stage.KEYS if self._lends(key, free=True))
-        scene = self.stage.scene if isinstance(self.stage, Bench) else None
+        scene = self.stage.scene if isinstance(self.stage, RunScreen) else None
         self.app.push_screen(Help((*self.KEYS[:-2], *lent, *self.KEYS[-2:]), scene))

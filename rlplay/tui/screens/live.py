@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 from textual import events
 
-from rlplay.course.lessons.outlook import Outlook
+from rlplay.course.lessons.view_settings import ViewSettings
 from rlplay.tui import keys
 from rlplay.tui.pacer import Pacer
-from rlplay.tui.screens.waiting import Workplace
+from rlplay.tui.screens.waiting import WorkingScreen
 
 
-class Live(Workplace[None]):
+class PacedScreen(WorkingScreen[None]):
     DEAD_KEY = keys.SEE_HELP
     pacer: Pacer
 
-    def look_as(self, outlook: Outlook, panels: Sequence[str]) -> None:
+    def look_as(self, view_settings: ViewSettings, panels: Sequence[str]) -> None:
         """Look as a lesson wants."""
 
     def on_unmount(self) -> None:

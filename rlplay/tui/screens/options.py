@@ -12,31 +12,31 @@ from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.pictures.geometry import window
 from rlplay.tui.scene import Scene
-from rlplay.tui.screens.sheet import Sheet
-from rlplay.tui.screens.waiting import Workplace
+from rlplay.tui.screens.canvas_screen import CanvasScreen
+from rlplay.tui.screens.waiting import WorkingScreen
 
 LONGEST_VALUE = 18
 
 
 def open_drawer(
-    canvas: Canvas, behind: Sheet[Any], scene: Scene, title: str, subject: str
+    canvas: Canvas, behind: CanvasScreen[Any], scene: Scene, title: str, subject: str
 ) -> tuple[Canvas, Canvas]:
     """Room for a list and for a note, with the live world still in sight."""
-    look = canvas.look
+    theme = canvas.theme
     behind.paint(canvas)
     canvas.forget_clicks()
     box, note = (
         canvas.part(*rect) for rect in layout.arrange(scene, canvas.width, canvas.height).spare
     )
     for part in (box, note):
-        part.fill(look.paper)
+        part.fill(theme.paper)
     kept = "what was learned is kept" if scene.run else "it solves again at once"
-    rows = box.frame([(title, look.strong)], [(kept, look.dim)], look.accent).inset(1)
-    head = [(note.shorten(subject, note.caption_width), look.strong)]
+    rows = box.frame([(title, theme.strong)], [(kept, theme.dim)], theme.accent).inset(1)
+    head = [(note.shorten(subject, note.caption_width), theme.strong)]
     return rows.part(0, 0, 44, rows.height), note.frame(head).inset(1)
 
 
-class Options(Sheet[None]):
+class Options(CanvasScreen[None]):
     KEYS = (
         Key("↑↓", "choose", "", {"up,k,shift+tab": "choose(-1)", "down,j,tab": "choose(1)"}),
         Key("←→", "change", "", {"left,h": "turn(-1)", "right,l": "turn(1)"}),
@@ -47,7 +47,7 @@ class Options(Sheet[None]):
     )
     TYPING = (Key("enter", "set", "", {}), Key("esc", "cancel", "", {}))
 
-    def __init__(self, behind: Workplace[Any], scene: Scene) -> None:
+    def __init__(self, behind: WorkingScreen[Any], scene: Scene) -> None:
         super().__init__()
         self.behind, self.scene = behind, scene
         self.option: Option = scene.session.in_use[0]
@@ -58,7 +58,7 @@ class Options(Sheet[None]):
         return self.KEYS if self.typed is None else self.TYPING
 
     def _paint_rows(self, canvas: Canvas) -> None:
-        look, session = canvas.look, self.scene.session
+        theme, session = canvas.theme, self.scene.session
         options = session.in_use
         for y, at in enumerate(window(len(options), canvas.height, options.index(self.option))):
             option, row = options[at], canvas.part(0, y, canvas.width, 1)
@@ -69,11 +69,11 @@ class Options(Sheet[None]):
             value = row.shorten(value if chosen else value + "  ", LONGEST_VALUE + 1)
             name = option.name.replace("_", " ")
             names = [
-                f"{option.symbol} {name}" if len(option.symbol) == 1 and not look.ascii else name,
+                f"{option.symbol} {name}" if len(option.symbol) == 1 and not theme.ascii else name,
                 name,
                 option.label[:8],
             ]
-            ink = look.accent if chosen else look.text
+            ink = theme.accent if chosen else theme.text
             row.write(
                 0,
                 0,
@@ -90,13 +90,13 @@ class Options(Sheet[None]):
         self.option, self.typed = option, None
 
     def paint(self, canvas: Canvas) -> None:
-        look, session = canvas.look, self.scene.session
+        theme, session = canvas.theme, self.scene.session
         rows, rest = open_drawer(canvas, self.behind, self.scene, "Options", self.option.name)
         self._paint_rows(rows)
         about = self.option.about
         if self.option == EXPLORE:
             about = STRATEGIES[session.options[EXPLORE.name]]
-        rest.paragraph(0, [(self.error, look.bad) if self.error else about])
+        rest.paragraph(0, [(self.error, theme.bad) if self.error else about])
 
     def _set(self, value: object) -> None:
         def done(error: str | None) -> None:
@@ -106,7 +106,7 @@ class Options(Sheet[None]):
             done("Your agent is still thinking. Pause it first.")
         else:
             change = partial(self.scene.session.change, **{self.option.name: value})
-            self.behind.attend(f"Changing {self.option.name}", change, done, done)
+            self.behind.run_with_progress(f"Changing {self.option.name}", change, done, done)
 
     async def press(self, event: events.Key) -> None:
         character = event.character if event.is_printable else None
@@ -129,7 +129,7 @@ class Options(Sheet[None]):
         self.option = options[(options.index(self.option) + step) % len(options)]
 
     def action_turn(self, step: int) -> None:
-        self._set(self.option.rung(self.scene.session.options[self.option.name], step))
+        self._set(self.option.next_preset(self.scene.session.options[self.option.name], step))
 
     def action_toggle(self) -> None:  # type: ignore[override]
         self.scene.act("toggle")

@@ -68,7 +68,9 @@ class Picker(Chooser[Session | None]):
         def refuse(why: str) -> None:
             self.error = why
 
-        self.attend("Starting", partial(self.begin, self.names[self.at]), self.dismiss, refuse)
+        self.run_with_progress(
+            "Starting", partial(self.begin, self.names[self.at]), self.dismiss, refuse
+        )
 
 
 def _tried(session: Session) -> tuple[Scene, str]:

@@ -9,18 +9,18 @@ from rlplay.lab import saved
 from rlplay.lab.files import unused_name
 from rlplay.lab.recent import OWN_AGENT
 from rlplay.lab.session import Session, recipe
-from rlplay.tui import guide, keys
+from rlplay.tui import hints, keys
 from rlplay.tui.auto_pace import Training
 from rlplay.tui.pacer import AUTO
-from rlplay.tui.screens.bench import Bench
 from rlplay.tui.screens.confirm import Confirm
 from rlplay.tui.screens.menu import Menu
 from rlplay.tui.screens.pickers import AgentPicker, WorldPicker
 from rlplay.tui.screens.recent import RecentChooser
+from rlplay.tui.screens.run import RunScreen
 from rlplay.tui.terminal import CanvasApp
 
 
-class Playground(Bench):
+class Playground(RunScreen):
     """Most screens are imported when they are first opened, so that this one comes up sooner."""
 
     KEYS = keys.PLAYGROUND
@@ -31,7 +31,7 @@ class Playground(Bench):
 
     def _open(self, session: Session, speed: float) -> None:
         super()._open(session, speed)
-        self.notice = guide.first_hint(self.scene)
+        self.notice = hints.first_hint(self.scene)
 
     def on_mount(self) -> None:
         if self._starts_running:
@@ -54,7 +54,9 @@ class Playground(Bench):
             self.notice = "The run that you left is kept. Press O to continue a recent run."
 
         self.pacer.pause()
-        return self.attend("Keeping this run", partial(self._host.recent.keep, old), kept)
+        return self.run_with_progress(
+            "Keeping this run", partial(self._host.recent.keep, old), kept
+        )
 
     def _ask_and_switch(self, session: Session | None) -> None:
         if session and self.scene.own and self.scene.session.steps:
@@ -81,14 +83,14 @@ class Playground(Bench):
         self._visit(AgentPicker(self.scene.session), self._ask_and_switch)
 
     def action_lessons(self) -> None:
-        from rlplay.tui.screens.syllabus import Syllabus
+        from rlplay.tui.screens.lesson_list import LessonList
 
-        self._visit(Syllabus(self._host))
+        self._visit(LessonList(self._host))
 
     def action_challenges(self) -> None:
-        from rlplay.tui.screens.ladder import Ladder
+        from rlplay.tui.screens.challenge_list import ChallengeList
 
-        self._visit(Ladder(self._host), self._ask_and_switch)
+        self._visit(ChallengeList(self._host), self._ask_and_switch)
 
     def action_quiz(self) -> None:
         from rlplay.tui.screens.quiz import Quiz
@@ -124,7 +126,7 @@ class Playground(Bench):
         stem = f"{Path(session.level.name).stem}-{Path(recipe(session).agent).stem}-{session.steps}"
         path = unused_name(stem, suffix)
         told = f"Saved. Later: rlplay {command} {path}"
-        self.attend("Saving", partial(writer, session, path), lambda _: self.tell(told))
+        self.run_with_progress("Saving", partial(writer, session, path), lambda _: self.tell(told))
 
     def action_save(self) -> None:
         self._write(saved.save, saved.SUFFIX, "open")

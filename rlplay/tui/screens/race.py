@@ -11,19 +11,19 @@ import numpy as np
 from rlplay.core.arrays import Floats, Ints
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import fit
-from rlplay.course.lessons.outlook import Outlook
+from rlplay.course.lessons.view_settings import ViewSettings
 from rlplay.experiments.compare import run_comparison
 from rlplay.experiments.comparison import Comparison
 from rlplay.experiments.milestones import usual_steps
 from rlplay.experiments.race import MOST_RACERS, Race
-from rlplay.lab.ledger import REWARDED
 from rlplay.lab.run import Run
+from rlplay.lab.run_stats import REWARDED
 from rlplay.lab.session import Session, recipe, spec
 from rlplay.tui import keys
 from rlplay.tui.auto_pace import rising_speed
 from rlplay.tui.canvas import Canvas, Line, Rect
 from rlplay.tui.keys import Key
-from rlplay.tui.pacer import RATION, Pacer
+from rlplay.tui.pacer import CPU_BUDGET, Pacer
 from rlplay.tui.panels.bands import Series, letter, paint_bands, series_ink
 from rlplay.tui.panels.bars import paint_clock, speed_words
 from rlplay.tui.panels.curve import TITLES, measure_of, measures, optimal_average, smoothed
@@ -31,9 +31,9 @@ from rlplay.tui.panels.world import paint_view
 from rlplay.tui.pictures import picture_of
 from rlplay.tui.pictures.geometry import Detail
 from rlplay.tui.scene import Scene
-from rlplay.tui.screens.bench import Bench
-from rlplay.tui.screens.live import Live
+from rlplay.tui.screens.live import PacedScreen
 from rlplay.tui.screens.pickers import RivalPicker
+from rlplay.tui.screens.run import RunScreen
 from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.views import label, view_names
 from rlplay.tui.worker import Worker
@@ -43,7 +43,7 @@ SEEDS, LEAST_EPISODES, MOST_EPISODES, RECENT = 100, 100, 10_000, 50
 LEAST_PLOT_HEIGHT = 8
 
 
-class Bands:
+class ManySeeds:
     """The same race over many seeds, run in the background."""
 
     def __init__(self, race: Race, measure: str, host: CanvasApp) -> None:
@@ -71,7 +71,7 @@ class Bands:
         host.redraw_from_thread()
 
 
-class RaceScreen(Live):
+class RaceScreen(PacedScreen):
     KEYS = (
         Key("space", "run", "", {"space": "toggle"}),
         Key(".", "step", "", {"full_stop": "step"}, 2),
@@ -91,7 +91,7 @@ class RaceScreen(Live):
         super().__init__()
         self._host = host
         self._chosen_view: str | None = None
-        self.bands: Bands | None = None
+        self.bands: ManySeeds | None = None
         self.pacer = Pacer(self, host.redraw, speed, auto=self)
         self._enter(race)
 
@@ -114,14 +114,16 @@ class RaceScreen(Live):
     def on_unmount(self) -> None:
         self._stop()
 
-    def look_as(self, outlook: Outlook, panels: Sequence[str]) -> None:
-        self._chosen_view = outlook.view or self._chosen_view
+    def look_as(self, view_settings: ViewSettings, panels: Sequence[str]) -> None:
+        self._chosen_view = view_settings.view or self._chosen_view
         self.scenes[0].taught = True
 
     @property
     def view(self) -> str:
         """Until all have met a reward, where they have been says more than their policies."""
-        rewarded = all(run.rig.ledger.clock[REWARDED] or not run.steps for run in self.race.runs)
+        rewarded = all(
+            run.run_state.stats.clock[REWARDED] or not run.steps for run in self.race.runs
+        )
         return self._chosen_view or ("policy" if rewarded else "visits")
 
     @property
@@ -180,9 +182,9 @@ class RaceScreen(Live):
         return max(lanes(count), lanes(2), key=detail)
 
     def _paint_lane(self, canvas: Canvas, place: int) -> None:
-        look, run, scene = canvas.look, self.race.runs[place], self.scenes[place]
-        name = canvas.shorten(self.race.entrants[place].label, canvas.caption_width - 2)
-        ink = series_ink(look, place)._replace(bold=True)
+        theme, run, scene = canvas.theme, self.race.runs[place], self.scenes[place]
+        name = canvas.shorten(self.race.configs[place].label, canvas.caption_width - 2)
+        ink = series_ink(theme, place)._replace(bold=True)
         what = "steps" if self.measure == "length" else "return"
         recent = (run.curve.lengths if what == "steps" else run.curve.returns)[-RECENT:]
         mean = fit(float(recent.mean()), 6, sign=what == "return") if len(recent) else "none yet"
@@ -192,7 +194,7 @@ class RaceScreen(Live):
             f"{what} ",
             "",
         )
-        footers: list[Line] = [[(text, look.dim), (mean, ink)] for text in words]
+        footers: list[Line] = [[(text, theme.dim), (mean, ink)] for text in words]
         canvas.frame(
             [(f"{letter(place)} {name}", ink)], canvas.first_fit(footers, canvas.caption_width)
         )
@@ -200,14 +202,14 @@ class RaceScreen(Live):
         paint_view(canvas, scene, self.view if self.view in names else names[0], legend=False)
 
     def paint(self, canvas: Canvas) -> None:
-        look, race, measure = canvas.look, self.race, self.measure
+        theme, race, measure = canvas.theme, self.race, self.measure
         bar = canvas.part(1, 0, canvas.width - 2, 1)
         room = paint_clock(bar, [("step", race.steps)], self.pacer.running)
         title = bar.shorten(race.level.title, room - 22)
         bar.write(
             0,
             0,
-            [("race  ", look.accent), title, (bar.shorten(f" · seed {race.seed}", 16), look.dim)],
+            [("race  ", theme.accent), title, (bar.shorten(f" · seed {race.seed}", 16), theme.dim)],
         )
 
         area = canvas.height - 3
@@ -218,27 +220,27 @@ class RaceScreen(Live):
         box = canvas.part(0, top, canvas.width, 1 + area - top)
         note = box.shorten(self.bands.note if self.bands else "", box.caption_width)
         inner = box.frame(
-            [(TITLES[measure][0] + ", as a running mean" * (measure != "error"), look.strong)],
-            [(note, look.dim)] if note else (),
+            [(TITLES[measure][0] + ", as a running mean" * (measure != "error"), theme.strong)],
+            [(note, theme.dim)] if note else (),
         ).inset(1)
         found = self.bands.found if self.bands else None
         series = [
             Series(
-                entrant.label,
+                config.label,
                 found.agents[i].band(measure) if found else None,
                 self._live_curve(self.scenes[i], run),
             )
-            for i, (entrant, run) in enumerate(zip(race.entrants, race.runs, strict=True))
+            for i, (config, run) in enumerate(zip(race.configs, race.runs, strict=True))
         ]
         if self.worker.fault:
-            inner.lines(0, self.worker.fault, look.bad)
+            inner.lines(0, self.worker.fault, theme.bad)
         elif found or any(run.episodes for run in race.runs):
             paint_bands(inner, series, "episode", optimal_average(self.scenes[0].monitor, measure))
         else:
-            inner.paragraph(0, [("Each finished episode adds a point here.", look.dim)])
+            inner.paragraph(0, [("Each finished episode adds a point here.", theme.dim)])
 
         bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
-        bar.right(0, speed := speed_words(look, self.pacer, "step"))
+        bar.right(0, speed := speed_words(theme, self.pacer, "step"))
         showing = (
             "Each learner's greedy route is lit."
             if self.view == "policy"
@@ -246,7 +248,7 @@ class RaceScreen(Live):
         )
         showing = showing if self.view in view_names(self.scenes[0]) else ""
         notice = self.notice or self.scenes[0].truth.problem.partition(":")[0]
-        words = (notice, look.accent) if notice else (showing, look.dim)
+        words = (notice, theme.accent) if notice else (showing, theme.dim)
         bar.part(0, 0, bar.width - bar.measure(speed) - 1, 1).paragraph(0, [words])
 
     def footer_keys(self) -> tuple[Key, ...]:
@@ -277,15 +279,15 @@ class RaceScreen(Live):
         self.scenes[0].measure = names[(names.index(self.measure) + 1) % len(names)]
         if self.bands and self.measure == "error":  # which only a run that asks for it measures
             self.bands.cancel.set()
-            self.bands = Bands(self.race, self.measure, self._host)
+            self.bands = ManySeeds(self.race, self.measure, self._host)
 
     def action_bands(self) -> None:
-        if RATION.limited:  # no ration could hold its thread
+        if CPU_BUDGET.limited:  # no ration could hold its thread
             self.notice = f"{SEEDS} seeds take more computing than a guest has."
             return
         had = self.bands
         self._stop()  # so that the live curves stay within the bands
-        self.bands = None if had else Bands(self.race, self.measure, self._host)
+        self.bands = None if had else ManySeeds(self.race, self.measure, self._host)
 
     def _start(self, agents: list[str], seed: int | None) -> None:
         def begin(race: Race) -> None:
@@ -297,7 +299,7 @@ class RaceScreen(Live):
 
         self._stop()
         line_up = partial(Race, self.race.level, agents, seed, **self.race.flags)
-        self.attend("Lining up", line_up, begin)
+        self.run_with_progress("Lining up", line_up, begin)
 
     def action_again(self) -> None:
         self._start(self.race.agents, None)
@@ -314,13 +316,15 @@ class RaceScreen(Live):
             self.app.push_screen(RivalPicker(self.race.runs[-1]), chosen)
 
 
-def offer_race(bench: Bench, run: Run) -> None:
+def offer_race(run_screen: RunScreen, run: Run) -> None:
     """Ask for a rival, and race both from the start, with the options that this run has now."""
-    app = bench.app
+    app = run_screen.app
 
     def chosen(rival: Session | None) -> None:
         if rival:
             line_up = partial(Race, run.level, [spec(run), recipe(rival).agent], run.seed)
-            bench.attend("Lining up", line_up, lambda race: app.push_screen(RaceScreen(app, race)))
+            run_screen.run_with_progress(
+                "Lining up", line_up, lambda race: app.push_screen(RaceScreen(app, race))
+            )
 
     app.push_screen(RivalPicker(run), chosen)

@@ -76,4 +76,4 @@ class RecentChooser(Chooser[Session | None]):
             self._previews[self.at] = Preview("This run cannot be opened", why, "")
 
         work = partial(self.recent.open, self.entries[self.at])
-        self.attend("Opening", work, self.dismiss, refuse)
+        self.run_with_progress("Opening", work, self.dismiss, refuse)

@@ -8,7 +8,7 @@ from rlplay.core.errors import InputError
 from rlplay.core.job import Job, StoppedError
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import QUIT, Key
-from rlplay.tui.screens.sheet import Result, Sheet, pop_up
+from rlplay.tui.screens.canvas_screen import CanvasScreen, Result, pop_up
 
 T = TypeVar("T")
 PATIENCE_SECONDS = TICK_SECONDS = 0.1
@@ -16,7 +16,7 @@ WIDTH, HEIGHT = 50, 5
 CANCELLED = "Cancelled."
 
 
-class Waiting(Sheet[None]):
+class ProgressScreen(CanvasScreen[None]):
     """It paints nothing from the run, which the work may be changing."""
 
     KEYS = (Key("esc", "cancel", "", {"escape": "cancel"}), QUIT)
@@ -27,7 +27,7 @@ class Waiting(Sheet[None]):
 
     def on_mount(self) -> None:
         self._ticker = self.set_interval(TICK_SECONDS, self._tick)
-        self.app.keepers.append(self._stop)
+        self.app.exit_hooks.append(self._stop)
 
     def _stop(self) -> str:
         """The app is ending, and must not keep a run that is half changed."""
@@ -38,26 +38,28 @@ class Waiting(Sheet[None]):
     def _tick(self) -> None:
         if self.job.over.is_set() and self.is_active:
             self._ticker.pause()
-            self.app.keepers.remove(self._stop)
+            self.app.exit_hooks.remove(self._stop)
             self.dismiss()
         self.app.redraw()
 
     def paint(self, canvas: Canvas) -> None:
-        look, (doing, share) = canvas.look, self.job.news
+        theme, (doing, share) = canvas.theme, self.job.news
         for y, row in enumerate(self._still.rows):
             canvas.put(0, y, row)
-        inner = pop_up(canvas, WIDTH, HEIGHT).frame((), ink=look.accent).inset(1)
+        inner = pop_up(canvas, WIDTH, HEIGHT).frame((), ink=theme.accent).inset(1)
         doing = "Stopping" if self.job.unwanted else inner.shorten(doing, inner.width - 10)
-        inner.centre(1, [(doing, look.strong), f", {time.monotonic() - self._began:.0f} s"])
+        inner.centre(1, [(doing, theme.strong), f", {time.monotonic() - self._began:.0f} s"])
         if share is not None:
             full = int(share * inner.width)
-            inner.write(0, 2, [("━" * full, look.good), ("─" * (inner.width - full), look.border)])
+            inner.write(
+                0, 2, [("━" * full, theme.good), ("─" * (inner.width - full), theme.border)]
+            )
 
     def action_cancel(self) -> None:
         self.job.unwanted = True
 
 
-class Workplace(Sheet[Result]):
+class WorkingScreen(CanvasScreen[Result]):
     """A screen whose work may be long."""
 
     @property
@@ -65,7 +67,7 @@ class Workplace(Sheet[Result]):
         """Whether its world is. If not, work is done on the spot."""
         return False
 
-    def attend(
+    def run_with_progress(
         self,
         doing: str,
         work: Callable[[], T],
@@ -89,4 +91,6 @@ class Workplace(Sheet[Result]):
         elif (job := Job(work, doing)).over.wait(PATIENCE_SECONDS):
             deliver(job.result)
         else:
-            self.app.push_screen(Waiting(job, self.app.canvas), lambda _: deliver(job.result))
+            self.app.push_screen(
+                ProgressScreen(job, self.app.canvas), lambda _: deliver(job.result)
+            )

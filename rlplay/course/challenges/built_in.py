@@ -1,0 +1,217 @@
+"""The ten challenges. Each draws its world from a seed, as the keys of a level file."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import rtoml
+from numpy.typing import NDArray
+
+from rlplay.core.rng import Rng, stream
+from rlplay.course.chance import between, pick, shuffled
+from rlplay.lab.level import Level
+from rlplay.lab.level_file import read_level
+from rlplay.worlds.maze_generator import generate_maze
+
+Keys = dict[str, Any]
+Cells = NDArray[np.str_]
+
+
+class ChallengeSpec(NamedTuple):
+    name: str
+    title: str
+    about: str  # all that the player is told
+    episodes: int
+    draw: Callable[[Rng], Keys]
+
+    def level(self, seed: int) -> Level:
+        """Worlds are drawn until one is worth playing: the best play must come out ahead."""
+        rng = stream(seed, self.name)
+        while True:
+            keys = {"title": self.title, "about": self.about, **self.draw(rng)}
+            level = read_level(rtoml.dumps(keys, pretty=True), self.name, self.title)
+            if (level.best_return or 0) > 0:
+                return level
+
+
+def _bandit(names: str, arms: Sequence[Keys], c: float, rng: Rng) -> Keys:
+    placed = dict(zip(names.split(), shuffled(rng, arms), strict=True))
+    return {"kind": "bandit", "arms": placed, "agent": {"name": "ucb", "c": c}}
+
+
+def _tea_stalls(rng: Rng) -> Keys:
+    poorer = between(rng, 3, 6)
+    arms = [{"mean": mean, "sd": 1.5} for mean in (poorer, poorer + 2)]
+    return _bandit("gate canteen", arms, 3, rng)
+
+
+def _food_court(rng: Rng) -> Keys:
+    best = between(rng, 6, 9)
+    arms = [{"mean": best - behind, "sd": 1.5} for behind in (0, 1.5, 2, 3, 4)]
+    return _bandit("dosa momos chaat thali rolls", arms, 2, rng)
+
+
+def _clinic(rng: Rng) -> Keys:
+    best = between(rng, 70, 85)
+    return _bandit(
+        "rest pills herbs", [{"bernoulli": (best - x) / 100} for x in (0, 30, 45)], 0.5, rng
+    )
+
+
+def _grid(cells: Cells, max_steps: int, **keys: Any) -> Keys:
+    rows = "".join(" ".join(f"{cell:>3}" for cell in row) + "\n" for row in cells)
+    rules = {"gamma": 1, "living_reward": -1, "exits": "entry", "max_steps": max_steps}
+    return {**rules, "map": rows, **keys}
+
+
+def _filled(height: int, width: int, cell: str = ".") -> Cells:
+    return np.full((height, width), cell, "U4")
+
+
+def _scatter(cells: Cells, things: Sequence[object], rng: Rng) -> None:
+    floor = shuffled(rng, np.argwhere(cells == ".").tolist())
+    for (y, x), thing in zip(floor, things, strict=False):
+        cells[y, x] = str(thing)
+
+
+def _three_doors(rng: Rng) -> Keys:
+    cells, (west, north, east) = _filled(4, 9, "#"), (between(rng, 2, most) for most in (4, 3, 4))
+    cells[3, 4 - west : 5 + east] = cells[3 - north :, 4] = "."
+    prizes = shuffled(rng, (between(rng, *span) for span in ((5, 8), (10, 14), (18, 26))))
+    cells[3, 4 - west], cells[3 - north, 4], cells[3, 4 + east] = map(str, prizes)
+    cells[3, 4] = "S"
+    return _grid(cells, 10)
+
+
+def _treasure_room(rng: Rng) -> Keys:
+    cells = _filled(4, 5)
+    cells[3, 0] = "S"
+    _scatter(cells[:2], [between(rng, 25, 40), -10], rng)
+    _scatter(cells[:, 1:], [between(rng, 6, 12), "#", "#"], rng)
+    return _grid(cells, 15)
+
+
+def _marsh(rng: Rng) -> Keys:
+    cells = _filled(5, 6)
+    cells[rng.below(5), 0], cells[2, 5] = "S", "40"
+    _scatter(cells[:, 1:5], "~" * 9, rng)
+    return _grid(cells, 25, tiles={"~": {"reward": -4}})
+
+
+def _thin_ice(rng: Rng) -> Keys:
+    cells = _filled(4, 5)
+    cells[0, 0], cells[3, 4] = "S", "50"
+    _scatter(cells[:, 1:4], [-10] * 3, rng)
+    return _grid(cells, 25, noise=0.2)
+
+
+def _cliff_path(rng: Rng) -> Keys:
+    cells = _filled(4, 6)
+    cells[3], cells[3, 0], cells[3, 5] = "C", "S", "50"
+    _scatter(cells[:2, 1:5], "C#", rng)
+    return _grid(cells, 30, noise=pick(rng, (0.05, 0.2, 0.35)), tiles={"C": {"cliff": -5}})
+
+
+def _maze(loops: float, rng: Rng) -> Cells:
+    cells: Cells = np.where(generate_maze(5, 9, rng, loops), "#", ".").astype("U4")
+    cells[2 * rng.below(3), 0] = "S"
+    return cells
+
+
+def _labyrinth(rng: Rng) -> Keys:
+    cells = _maze(0.3, rng)
+    _scatter(cells[:, 2:5], [between(rng, 12, 18)], rng)
+    _scatter(cells[:, 7:], [between(rng, 50, 70)], rng)
+    return _grid(cells, 30)
+
+
+def _windy_maze(rng: Rng) -> Keys:
+    cells, wind = _maze(0.7, rng), [0] * 9
+    for column in shuffled(rng, range(2, 7))[:3]:
+        wind[column] = 1
+    cells[2 * between(rng, 1, 2), 8] = "60"
+    _scatter(cells[:, 3:8], [-15], rng)
+    return _grid(cells, 35, noise=0.1, wind=wind)
+
+
+CHALLENGES = (
+    ChallengeSpec(
+        "two-stalls",
+        "Two tea stalls",
+        "One stall makes better tea than the other, but no two cups are alike. Find out which, "
+        "without wasting too many cups on finding out.",
+        15,
+        _tea_stalls,
+    ),
+    ChallengeSpec(
+        "food-court",
+        "The food court",
+        "Five stalls, and twenty lunches to buy. One bad lunch may be bad luck, or a bad cook.",
+        20,
+        _food_court,
+    ),
+    ChallengeSpec(
+        "clinic",
+        "The clinic",
+        "Three treatments, and thirty patients. Each is cured (1) or not (0), and every test of a "
+        "poor treatment is made on somebody.",
+        30,
+        _clinic,
+    ),
+    ChallengeSpec(
+        "three-doors",
+        "Three doors",
+        "Corridors lead west, north and east, each to a prize. Every step costs 1. Is the first "
+        "prize that you find good enough?",
+        8,
+        _three_doors,
+    ),
+    ChallengeSpec(
+        "treasure-room",
+        "The treasure room",
+        "A dark room hides a purse, a chest and a trapdoor, and any of them ends the episode. "
+        "Every step costs 1.",
+        8,
+        _treasure_room,
+    ),
+    ChallengeSpec(
+        "marsh",
+        "The marsh",
+        "Home is half-way up the east side. Firm ground costs 1 a step, and mud (~) much more. "
+        "The straight way may not be the cheap one.",
+        8,
+        _marsh,
+    ),
+    ChallengeSpec(
+        "thin-ice",
+        "Thin ice",
+        "The far corner pays well. But there are holes in the ice, and your feet do not always go "
+        "where you point them.",
+        8,
+        _thin_ice,
+    ),
+    ChallengeSpec(
+        "cliff-path",
+        "The cliff path",
+        "The inn lies due east, beyond a cliff. How close to the edge you dare go depends on how "
+        "often you slip, and nobody will tell you that.",
+        8,
+        _cliff_path,
+    ),
+    ChallengeSpec(
+        "labyrinth",
+        "The labyrinth",
+        "Two ways out, and the far one is rumoured to pay far better. Every step costs 1, and so "
+        "does every walk into a wall.",
+        6,
+        _labyrinth,
+    ),
+    ChallengeSpec(
+        "windy-maze",
+        "The windy maze",
+        "The way out is on the east side. Some columns blow you north, the floor is a little "
+        "slippery, and there is one pit. Good luck.",
+        6,
+        _windy_maze,
+    ),
+)

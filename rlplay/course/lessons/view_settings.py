@@ -1,0 +1,12 @@
+"""How a lesson wants its run to be looked at."""
+
+from dataclasses import dataclass
+
+OTHER_VIEWS = ("policy", "model", "alike", "loss", "error", "maze", "table")  # beside the readouts
+
+
+@dataclass
+class ViewSettings:
+    view: str | None = None
+    cursor: int | None = None  # the state under inspection
+    revealed: bool = False  # a bandit's true means

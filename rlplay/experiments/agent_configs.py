@@ -1,0 +1,128 @@
+"""Who takes part in a comparison: each agent, with the flags and swept values that it can use."""
+
+import pickle
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+from rlplay.core.errors import InputError, printable, quote
+from rlplay.core.options import Values, spelling
+from rlplay.lab.level import Level
+from rlplay.lab.run import Run
+from rlplay.lab.settings import resolve_settings
+
+MOST_AGENTS = 200
+Sweep = Mapping[str, Iterable[object]]
+Choices = Mapping[str, Sequence[object]]  # a flag has one value, and a swept option several
+
+
+@dataclass(frozen=True)
+class AgentConfig:
+    """What it takes to start one agent's runs, in this process or another."""
+
+    label: str
+    level: Level
+    agent: str
+    flags: Values
+    options: Values  # all that are in use, for the record
+    learner: str
+    compiles: bool
+
+    def start(self, seed: int) -> Run:
+        return Run.from_data(self.level, self.agent, seed, self.flags)
+
+    def __getstate__(self) -> bytes:
+        """Before protocol 5, a pickle forgets which arrays are constant."""
+        return pickle.dumps(vars(self), protocol=5)
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(pickle.loads(state))
+
+
+class UsableOptions(NamedTuple):
+    """The options that an agent takes, and why it leaves the others."""
+
+    agent: str
+    taken: Choices
+    objections: Mapping[str, InputError]
+
+
+def _config(level: Level, agent: str, flags: Values, swept: Container[str]) -> AgentConfig:
+    settings = resolve_settings(level, agent, flags)
+    added = ",".join(f"{name}={value}" for name, value in flags.items() if name in swept)
+    return AgentConfig(
+        label=printable(f"{agent}{',' if ':' in agent else ':'}{added}" if added else str(agent)),
+        level=settings.level,  # it has its own options already, so its world is built only once
+        agent=agent,
+        flags={k: v for k, v in flags.items() if k not in level.options},
+        options=settings.options,
+        learner=settings.learner.name,
+        compiles=settings.learner.compiles,
+    )
+
+
+def _objection(
+    level: Level, agent: str, beside: Values, name: str, values: Sequence[object]
+) -> InputError | None:
+    """Why the agent has no use for an option with these values, if it has none."""
+    try:
+        results = {resolve_settings(level, agent, {**beside, name: v}).values[name] for v in values}
+    except InputError as error:
+        return error
+    if len(values) > 1 and len(results) == 1:
+        return InputError(
+            f"Sweeping {name} changes nothing. Give different values, and leave it out of AGENT."
+        )
+    return None
+
+
+def _shares(level: Level, agent: str, choices: Choices) -> Iterator[UsableOptions]:
+    """One for each strategy given, since that decides whether ε, k and c have a use."""
+    resolve_settings(level, agent, {})  # a fault in the agent itself is no mere objection
+    besides: list[Values] = [{}]
+    if "explore" in choices and not _objection(level, agent, {}, "explore", choices["explore"]):
+        besides = [{"explore": strategy} for strategy in choices["explore"]]
+    for beside in besides:
+        offered = {**choices, **{name: [value] for name, value in beside.items()}}
+        objections = {
+            k: e for k, v in offered.items() if (e := _objection(level, agent, beside, k, v))
+        }
+        yield UsableOptions(
+            agent, {k: v for k, v in offered.items() if k not in objections}, objections
+        )
+
+
+def _read_sweep(sweep: Sweep, flags: Values) -> dict[str, list[object]]:
+    lists = {}
+    for key, given in sweep.items():
+        values = [] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+        if not 1 <= len(values) <= MOST_AGENTS:
+            raise InputError(f"To sweep {quote(key)}, give a list of 1 to {MOST_AGENTS} values.")
+        if spelling(key) in flags:
+            raise InputError(f"{quote(key)} is both set and swept. Keep one.")
+        lists[spelling(key)] = values
+    return lists
+
+
+def agent_configs(
+    level: Level, agents: Sequence[str], given: Values, sweep: Sweep
+) -> list[AgentConfig]:
+    """An option goes to every agent that has a use for it, and at least one must."""
+    if not agents:
+        raise InputError("Name at least one agent to compare, such as sarsa.")
+    flags = {spelling(name): value for name, value in given.items()}
+    lists = _read_sweep(sweep, flags)
+    choices = {name: [value] for name, value in flags.items()} | lists
+    shares = [share for agent in agents for share in _shares(level, agent, choices)]
+    for name in choices:
+        if all(name in share.objections for share in shares):
+            raise shares[0].objections[name]
+
+    configs: list[AgentConfig] = []
+    for agent, taken, _ in shares:
+        for values in product(*taken.values()):
+            if len(configs) == MOST_AGENTS:
+                raise InputError(f"That is over {MOST_AGENTS} curves. Sweep fewer values.")
+            configs.append(_config(level, agent, dict(zip(taken, values, strict=True)), lists))
+    return configs

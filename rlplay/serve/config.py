@@ -1,0 +1,93 @@
+"""Who a guest is, what the host offers, and the ways in which a visit ends."""
+
+from collections.abc import Callable, Mapping
+from enum import IntEnum
+from typing import NamedTuple
+
+from rlplay.core.errors import printable
+from rlplay.course.student import Student
+from rlplay.lab.session import Session
+
+LONGEST_NAME = 20
+MOST_STATES = 250 * 250  # every guest holds tables of this size
+LOCALE = ("LC_ALL", "LC_CTYPE", "LANG")
+HEEDED = ("COLORTERM", "NO_COLOR", *LOCALE)  # of the variables that a client may send
+# ssh does not pass COLORTERM on unless told to, so the terminal's name must do.
+TRUE_COLOUR = ("direct", "truecolor", "kitty", "ghostty", "alacritty", "wezterm", "foot")
+PLAIN = ("vt52", "vt100", "vt102", "vt220", "dumb")
+# Undoes all that the app switches on, for when it had no chance to.
+RESET = (
+    "\x1b[?2026l\x1b[0m\x1b[<u\x1b[?1049l\x1b[?25h\x1b[?7h"
+    "\x1b[?1000l\x1b[?1003l\x1b[?1004l\x1b[?1006l\x1b[?1015l\x1b[?1016l\x1b[?2004l\x1b[?2048l"
+)
+
+
+class ServerConfig(NamedTuple):
+    begin: Callable[[], Session]
+    speed: float
+    most_guests: int
+    idle_seconds: float
+    student: Callable[[], Student] = Student
+
+
+class Guest(NamedTuple):
+    name: str
+    depth: str
+    ascii: bool
+
+
+def recognise(user: str, term: str, env: Mapping[str, str]) -> Guest:
+    """All that is kept of what a client says about itself."""
+    if env.get("NO_COLOR") or term in PLAIN:
+        depth = "none"
+    elif env.get("COLORTERM") in ("truecolor", "24bit") or any(n in term for n in TRUE_COLOUR):
+        depth = "true"
+    else:
+        depth = "256" if "256" in term else "16"
+    locale = next((env[name] for name in LOCALE if env.get(name)), "utf-8")
+    name = printable(user).strip()[:LONGEST_NAME] or "guest"
+    return Guest(name, depth, term in PLAIN or "utf" not in locale.lower())
+
+
+class Ending(IntEnum):
+    """It is also the exit status, of the guest's process and of their ssh."""
+
+    QUIT = 0
+    FAULT = 1
+    NO_COMMANDS = 64
+    NO_TERMINAL = 65
+    FULL = 66
+    IDLE = 67
+    FLOOD = 68
+    COMPUTING = 69
+    MEMORY = 70
+    FORBIDDEN = 71
+    CLASS_OVER = 72
+
+    @classmethod
+    def of(cls, status: int) -> "Ending":
+        return cls(status) if status in tuple(cls) else cls.FAULT
+
+    @property
+    def is_orderly(self) -> bool:
+        """Whether a guest's app that ends so has put their terminal back itself."""
+        return self in (Ending.QUIT, Ending.IDLE)
+
+    @property
+    def farewell(self) -> str:
+        return f"rlplay: {_FAREWELLS[self]}\r\n"
+
+
+_FAREWELLS = {
+    Ending.QUIT: "Thanks for playing.",
+    Ending.FAULT: "Sorry, your playground stopped unexpectedly. Please join again.",
+    Ending.NO_COMMANDS: "This server offers only the playground. Join with no command.",
+    Ending.NO_TERMINAL: "The playground needs a terminal. Join with ssh -t.",
+    Ending.FULL: "Sorry, the class is full. Please try again in a little while.",
+    Ending.IDLE: "You were idle for a long time, so your seat was freed. Do join again.",
+    Ending.FLOOD: "Your terminal sent more than anyone could type. Please join again.",
+    Ending.COMPUTING: "You have used all the computing of one visit. Do join again.",
+    Ending.MEMORY: "That took more memory than a guest may have. Please join again.",
+    Ending.FORBIDDEN: "Sorry, a guest cannot do that on this server. Please join again.",
+    Ending.CLASS_OVER: "The class has ended. Thanks for playing.",
+}

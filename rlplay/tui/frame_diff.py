@@ -1,0 +1,71 @@
+"""Turns a canvas into the fewest bytes that bring the terminal up to date."""
+
+from functools import cache
+
+from rich.color import Color
+
+from rlplay.tui.canvas import Canvas, Glyph
+from rlplay.tui.theme import DEPTHS, Colour
+
+SHORT_GAP = 4  # unchanged cells that are cheaper to send again than to jump over
+
+
+@cache
+def _code(colour: Colour, foreground: bool, depth: str) -> str:
+    parsed = Color.default() if colour is None else Color.parse(colour).downgrade(DEPTHS[depth])
+    return ";".join(parsed.get_ansi_codes(foreground))
+
+
+class FrameDiff:
+    def __init__(self) -> None:
+        self._shown: list[list[Glyph]] = []
+
+    def forget(self) -> None:
+        """The terminal's contents are no longer known."""
+        self._shown = []
+
+    def update(self, canvas: Canvas) -> str:
+        shown, depth, out = self._shown, canvas.theme.depth, []
+        if not shown or (len(shown), len(shown[0])) != (canvas.height, canvas.width):
+            shown = [[] for _ in canvas.rows]
+        pen: list[object] = [None, None, False, False]
+        for y in _bars_first(canvas.height):
+            old, new = shown[y], canvas.rows[y]
+            for first, stop in _changes(old, new):
+                out.append(f"\x1b[{y + 1};{first + 1}H")
+                for character, fg, bg, bold, reverse in new[first:stop]:
+                    codes = []
+                    if character != " " or reverse:  # a space shows neither colour nor weight
+                        if fg != pen[0]:
+                            codes.append(_code(fg, True, depth))
+                        if bold != pen[2]:
+                            codes.append("1" if bold else "22")
+                        pen[0], pen[2] = fg, bold
+                    if bg != pen[1]:
+                        codes.append(_code(bg, False, depth))
+                    if reverse != pen[3]:
+                        codes.append("7" if reverse else "27")
+                    pen[1], pen[3] = bg, reverse
+                    out.append(f"\x1b[{';'.join(codes)}m{character}" if codes else character)
+        self._shown = canvas.rows
+        return f"\x1b[0m{''.join(out)}\x1b[0m" if out else ""
+
+
+def _bars_first(height: int) -> list[int]:
+    """The top row and the bottom two answer a key, so on a slow link they should not wait."""
+    return sorted(range(height), key=lambda y: 0 < y < height - 2)
+
+
+def _changes(old: list[Glyph], new: list[Glyph]) -> list[list[int]]:
+    if old == new:
+        return []
+    if not old or any(not glyph[0] for glyph in old + new):  # never split a wide character
+        return [[0, len(new)]]
+    spans: list[list[int]] = []
+    for x, (before, after) in enumerate(zip(old, new, strict=True)):
+        if before != after:
+            if spans and x - spans[-1][1] <= SHORT_GAP:
+                spans[-1][1] = x + 1
+            else:
+                spans.append([x, x + 1])
+    return spans

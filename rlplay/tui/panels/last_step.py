@@ -1,0 +1,201 @@
+"""The last step in words and numbers; or, for an inspected state, the updates that made it."""
+
+from itertools import takewhile
+
+from rlplay.agents.linear import WEIGHT
+from rlplay.core.equation import Equation
+from rlplay.core.numbers import fit, percent, plural, short
+from rlplay.core.step import NONE, Update, Why
+from rlplay.core.update_log import last_updates, update_count, updates_of
+from rlplay.lab.history import LastStep
+from rlplay.lab.plan import Plan
+from rlplay.lab.run import Run
+from rlplay.lab.run_stats import LAST_LENGTH, LAST_RETURN, REWARDED
+from rlplay.tui.canvas import Canvas, Line, Span
+from rlplay.tui.panels.bellman import paint_bellman
+from rlplay.tui.panels.titles import about_hint, title
+from rlplay.tui.scene import Scene
+from rlplay.tui.views import signed
+
+
+def _why(run: Run, moment: LastStep) -> tuple[str, str]:
+    """A word for the reason, and the reason."""
+    choice, t = moment.choice, moment.step
+    name, q, number = run.world.symbol(t.s, t.a), short(choice.q), short(choice.number)
+    if choice.why is not Why.YOU and len(run.world.actions(t.s)) == 1:
+        return "best", f"{name} is the only action."
+    score = "Q + bonus" if "bonus" in run.readouts else "Q"
+    return {
+        Why.YOU: ("you", f"chose {name}."),
+        Why.BEST: (
+            "best",
+            f"{name} had the highest {score}, {q}{f' + {number}' if choice.number else ''}.",
+        ),
+        Why.TIE: ("tie", f"{number} actions shared the highest {score}; {name} was drawn."),
+        Why.RANDOM: (
+            "random",
+            f"it explored, as it does with chance ε = {number}, and drew {name}.",
+        ),
+        Why.BONUS: ("bonus", f"it chose {name} to explore: Q {q} + bonus {number}."),
+        Why.UNTRIED: ("bonus", f"{name} had never been tried here, so its bonus was {number}."),
+        Why.SOFTMAX: ("softmax", f"{name} was drawn, with chance {percent(choice.number)}."),
+        Why.OWN: ("agent", f"your act returned {name}."),
+        Why.POLICY: ("policy", f"it takes {name} here with chance {percent(choice.number)}."),
+    }[choice.why]
+
+
+def _happened(canvas: Canvas, scene: Scene, run: Run, moment: LastStep) -> Line:
+    theme, world, t = canvas.theme, run.world, moment.step
+    where = "" if scene.is_bandit else world.name(t.s) + " "
+    reward = signed(t.r), theme.good if t.r > 0 else theme.bad if t.r else theme.text
+    told: Span = "was taken under other options"
+    if t.outcome != NONE:
+        told = world.narrate(t), theme.accent if world.slipped(t) else theme.text
+    return [(f"{where}{world.symbol(t.s, t.a)} ", theme.strong), told, ", reward ", reward]
+
+
+def _solved(canvas: Canvas, equation: Equation, lead: list[Span]) -> Line:
+    """The working, if it fits, and the result."""
+    theme = canvas.theme
+    result: list[Span] = [(equation.result, theme.accent)]
+    if equation.working == equation.result:
+        return [*lead, *result]
+    tight = equation.working.replace(" ", "")
+    forms: list[Line] = [[*lead, working, " = ", *result] for working in (equation.working, tight)]
+    bare: Line = [str(lead[-1]).lstrip(), tight, "=", *result]
+    return canvas.first_fit([*forms, bare, [*lead, *result]])
+
+
+def _update_lines(canvas: Canvas, run: Run, updates: list[Update], room: int) -> list[Line]:
+    """Each in full if there is room, and otherwise on one line."""
+    theme, lines = canvas.theme, list[Line]()
+    for update in updates:
+        equation = run.settings.learner.explain(update, run.world)
+        name = equation.lead
+        if room < 2 * len(updates):
+            lines.append(_solved(canvas, equation, [name]))
+            continue
+        lines.append([(canvas.shorten(name + equation.rule, canvas.width), theme.dim)])
+        solved = _solved(canvas, equation, [" " * min(canvas.measure(name) - 2, 10) + "= "])
+        change = f"   ({signed(update.new - update.old)})", theme.dim
+        lines.append(
+            canvas.first_fit([[*solved, change], solved])
+            if equation.assigns and update.new != update.old
+            else solved
+        )
+    return lines[:room]
+
+
+def _remark(scene: Scene, run: Run) -> list[str]:
+    """What else is worth knowing now, from long to short."""
+    stats, learner, last = run.run_state.stats, run.settings.learner, run.last
+    if scene.truth.problem:
+        return [scene.truth.problem, scene.truth.problem.partition(":")[0] + "."]
+    remarks = []
+    if last and last.ended and not scene.is_bandit:
+        how = "ended" if last.step.done else "was cut short (not a terminal state)"
+        total, length = fit(stats.sums[LAST_RETURN], 7), stats.clock[LAST_LENGTH]
+        remarks.append(f"The episode {how} after {plural(length, 'step')}, with return {total}")
+    if learner.more and (more := update_count(run.run_state.journal) - 1) > 0:
+        remarks.append(learner.more.format(f"{more:,}"))
+    if run.steps and not stats.clock[REWARDED]:
+        remarks.append("No reward has been seen yet")
+    return [" · ".join(remarks[:count]) for count in range(len(remarks), 0, -1)] + remarks[-1:]
+
+
+def _paint_weights(canvas: Canvas, run: Run, updates: list[Update]) -> None:
+    """The surprise, and then each weight that it moved."""
+    theme, moved = canvas.theme, list(takewhile(lambda u: u.rule == WEIGHT, updates[1:]))
+    lines = _update_lines(canvas, run, updates[:1], canvas.height - 1)
+    if canvas.height >= len(lines) + len(moved):
+        lines += _update_lines(canvas, run, moved, len(moved))
+        moved = []
+    for y, line in enumerate(lines):
+        canvas.write(0, y, line)
+    if moved:
+        words: list[Span] = [
+            (run.settings.learner.explain(moved[0], run.world).rule + ":", theme.dim)
+        ]
+        for u in sorted(moved, key=lambda u: -abs(u.new - u.old)):
+            words += [
+                f" {run.world.features.weight_name(u.a2)} {short(u.old)}→",
+                (short(u.new), theme.accent),
+            ]
+        canvas.paragraph(len(lines), words)
+
+
+def _paint_about(canvas: Canvas, scene: Scene, footer: Line) -> None:
+    session = scene.session
+    agent = session.planner if isinstance(session, Plan) else session.settings.learner
+    inner = canvas.frame(title(canvas, "About this world"), footer).inset(1)
+    plain = "This level has no description. Each step is explained here, with its update."
+    below = inner.paragraph(0, session.level.about or plain)
+    words = f"{agent.title}: {agent.about}"
+    if inner.height - below > len(inner.wrap(words)) and not scene.taught:
+        inner.paragraph(below + 1, [(words, canvas.theme.dim)])
+
+
+def _paint_last_step(canvas: Canvas, scene: Scene, run: Run) -> None:
+    theme, learner, moment = canvas.theme, run.settings.learner, run.last
+    ink = theme.bad if scene.truth.problem else theme.dim
+    remark = canvas.first_fit(([(text, ink)] for text in _remark(scene, run)), canvas.caption_width)
+    if moment is None:
+        _paint_about(canvas, scene, remark)
+        return
+    inner = canvas.frame(title(canvas, "Last step"), remark or about_hint(theme)).inset(1)
+    word, reason = _why(run, moment)
+    y = inner.part(0, 0, inner.width, max(1, inner.height - 3)).paragraph(
+        0, _happened(inner, scene, run, moment)
+    )
+    y = inner.part(0, 0, inner.width, max(y + 1, inner.height - 2)).paragraph(
+        y, [(f" {word} ", theme.badge), " " + reason]
+    )
+    updates = last_updates(run.run_state.journal)
+    y += inner.height - y > 2 + (len(updates) > 1)
+    if scene.linear and updates:
+        _paint_weights(inner.part(0, y, inner.width, inner.height), run, updates)
+        return
+    if learner.more:
+        updates = updates[: max(1, (inner.height - y) // 2)]
+    lines = _update_lines(inner, run, updates, inner.height - y)
+    for at, line in enumerate(lines, y):
+        inner.write(0, at, line)
+    waiting = not moment.ended and all(
+        u.s != moment.step.s or u.a != moment.step.a for u in updates
+    )
+    if learner.idle and (waiting or not updates):
+        inner.paragraph(y + len(lines), [(learner.idle, theme.dim)])
+
+
+def _paint_updates(canvas: Canvas, run: Run, s: int) -> None:
+    theme, name = canvas.theme, run.world.name(s)
+    head = title(canvas, f"The latest update to each number of {name}", f"Updates to {name}")
+    inner = canvas.frame(head, [("arrows look around · esc goes back", theme.dim)]).inset(1)
+    latest = updates_of(run.run_state.journal, s)[: inner.height]
+    if not latest:
+        inner.paragraph(0, [(f"No update to {name} is on record.", theme.dim)])
+    digits = max((len(str(step)) for step, _ in latest), default=0)
+    for y, (step, update) in enumerate(latest):
+        equation = run.settings.learner.explain(update, run.world)
+        inner.write(
+            0,
+            y,
+            _solved(inner, equation, [(f"#{step:<{digits}} ", theme.dim), equation.lead]),
+        )
+
+
+def paint_last_step_panel(canvas: Canvas, scene: Scene) -> None:
+    session = scene.session
+    if scene.worker.fault:
+        mend = "u loads your file again" if scene.own else "o changes options · R starts again"
+        head = title(canvas, "The run has stopped")
+        inner = canvas.frame(head, [(mend, canvas.theme.accent)], canvas.theme.bad).inset(1)
+        inner.lines(0, scene.worker.fault, canvas.theme.text)
+    elif scene.describing:
+        _paint_about(canvas, scene, [("b", canvas.theme.accent), (" goes back", canvas.theme.dim)])
+    elif isinstance(session, Plan):
+        paint_bellman(canvas, scene, session)
+    elif scene.cursor is not None:
+        _paint_updates(canvas, session, scene.cursor)
+    else:
+        _paint_last_step(canvas, scene, session)

@@ -1,0 +1,129 @@
+"""The ladder of challenges, with stars and personal bests; and in a class, everyone's scores."""
+
+from rlplay.core.numbers import plural
+from rlplay.course.challenges.built_in import CHALLENGES
+from rlplay.course.challenges.challenge import Challenge, ChallengeChoice
+from rlplay.course.challenges.game import Best, ChallengeRun
+from rlplay.lab.session import Session, start
+from rlplay.lab.settings import read_seed
+from rlplay.tui.canvas import Canvas
+from rlplay.tui.keys import QUIT, Key
+from rlplay.tui.panels.scores import STAR_RULES, paint_class, share, stars
+from rlplay.tui.panels.world import paint_view
+from rlplay.tui.scene import Scene
+from rlplay.tui.screens.challenge import ChallengeScreen
+from rlplay.tui.screens.chooser import CHOOSE, UNSTORED, Chooser
+from rlplay.tui.terminal import CanvasApp
+
+NEWS_SECONDS = 0.5
+RULES = (
+    "Can you beat the learners? You know what they know: nothing but what you try. Make your "
+    "total reward as high as you can."
+)
+
+
+class ChallengeList(Chooser[Session | None]):
+    """It answers with a run for the playground, if the player wants to watch one."""
+
+    HEADING = "Challenges"
+    LIST_WIDTH = 29
+    KEYS = (
+        CHOOSE,
+        Key("enter", "play", "", {"enter,space": "start"}),
+        Key("esc", "playground", "", {"escape,C": "dismiss"}),
+        QUIT,
+    )
+
+    def __init__(self, host: CanvasApp, begin: bool = False) -> None:
+        """With `begin`, the challenge that was named opens at once."""
+        self._host, self.student, chosen = host, host.student, host.student.offer
+        self._begins, self.offers = begin and chosen, list(map(ChallengeChoice, CHALLENGES))
+        self.offers += [chosen] if chosen and chosen not in self.offers else []
+        self._recall()
+        unbeaten = (at for at, best in enumerate(self.bests) if not best.stars)
+        names = [f"{number:>2} {x.source.title}" for number, x in enumerate(self.offers, 1)]
+        super().__init__(names, self.offers.index(chosen) if chosen else next(unbeaten, 0))
+
+    def _recall(self) -> None:
+        self.bests = [self.student.progress.recall(Best, x.source.name) for x in self.offers]
+
+    def on_mount(self) -> None:
+        if self.student.scores:  # it goes on under a game, which shows the same scores
+            self._hear_news()
+            self.set_interval(NEWS_SECONDS, self._hear_news)
+        if self._begins:
+            self.action_start()
+
+    def _hear_news(self) -> None:
+        if self.student.scores and self.student.scores.refresh():
+            self.app.redraw()
+
+    def mark(self, at: int) -> str:
+        return stars(self.bests[at].stars)
+
+    def tally(self) -> str:
+        most = len(STAR_RULES) * len(self.offers)
+        return f"{sum(best.stars for best in self.bests)} of {most} stars"
+
+    def _game(self, seed: int | None) -> ChallengeRun:
+        """The one that was left unfinished, so that leaving is no way to a second first go."""
+        offer, games = self.offers[self.at], self.student.games
+        if offer not in games or games[offer].over:
+            games[offer] = ChallengeRun(Challenge(offer, read_seed(seed)))
+        return games[offer]
+
+    def paint_page(self, canvas: Canvas) -> None:
+        theme, offer, best = canvas.theme, self.offers[self.at], self.bests[self.at]
+        game = self._game(self.student.seed)
+        scene, challenge = Scene(game, fog=game.fog), game.challenge
+        length = f"{plural(offer.episodes, 'episode')} of up to {challenge.max_steps} steps"
+        if scene.is_bandit:
+            length = plural(offer.episodes, "pull")
+        record = (
+            ""
+            if best.skill is None
+            else f" Your best: {share(best.skill)} of the way to the optimum."
+        )
+        words = [challenge.told], [(f"{length}.", theme.dim), (record, theme.accent)]
+        tall = 2 + sum(len(canvas.inset(2).wrap(line)) for line in words)
+        title = canvas.shorten(offer.source.title, canvas.caption_width)
+        text = canvas.part(0, 0, canvas.width, tall).frame([(title, theme.strong)]).inset(1)
+        text.paragraph(text.paragraph(0, words[0]), words[1])
+        rest = canvas.part(0, tall, canvas.width, canvas.height - tall)
+        if scores := self.student.scores:
+            paint_class(rest, scores, challenge.name, offer.episodes)
+        else:
+            rest.frame([("Your game so far" if game.steps else "All that you can see", theme.dim)])
+            paint_view(rest, scene, "paid", legend=False)
+
+    def paint(self, canvas: Canvas) -> None:
+        super().paint(canvas)
+        theme, top = canvas.theme, len(self.offers) + 2
+        rules = canvas.part(2, top, self.LIST_WIDTH - 4, canvas.height - 2 - top)
+        y = rules.paragraph(0, [(RULES, theme.dim)]) + (rules.height > 10)
+        for count, rule in enumerate(STAR_RULES, 1):
+            y = rules.paragraph(
+                y, [("★" * count + " " * (4 - count), theme.accent), rule], indent=4
+            )
+
+    def action_start(self) -> None:
+        self._play(self._game(self.student.seed))
+
+    def _play(self, game: ChallengeRun) -> None:
+        contest = ChallengeScreen(self._host, game)
+        self._host.push_screen(contest, lambda _: self._returned(contest))
+
+    def _returned(self, contest: ChallengeScreen) -> None:
+        self._recall()
+        self.notice = "" if self.student.progress.is_stored else UNSTORED
+        game = contest.game
+        if contest.wish == "watch":
+            self.dismiss(start(game.level, None, game.seed))
+        elif contest.wish in ("new", "replay"):
+            self.student.games.pop(self.offers[self.at])
+            self._play(self._game(game.seed if contest.wish == "replay" else None))
+        elif contest.wish == "next" and self.at + 1 < len(self.offers):
+            self.at += 1
+            self.action_start()
+        elif contest.wish == "next":
+            self.notice = "That was the top of the ladder."

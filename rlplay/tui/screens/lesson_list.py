@@ -1,0 +1,83 @@
+"""The list of lessons, and how far the student has come."""
+
+from rlplay.core.errors import InputError
+from rlplay.core.numbers import plural
+from rlplay.course.lessons.lesson import LessonProgress, built_in_lessons
+from rlplay.tui.canvas import Canvas
+from rlplay.tui.keys import QUIT, Key
+from rlplay.tui.panels.preview import paint_preview
+from rlplay.tui.scene import Scene
+from rlplay.tui.screens.chooser import CHOOSE, UNSTORED, Chooser
+from rlplay.tui.screens.lesson import LessonScreen
+from rlplay.tui.terminal import CanvasApp
+
+
+class LessonList(Chooser[None]):
+    HEADING = "Lessons"
+    LIST_WIDTH = 36
+    KEYS = (
+        CHOOSE,
+        Key("enter", "begin", "", {"enter,space": "start"}),
+        Key("esc", "playground", "", {"escape,L": "dismiss"}),
+        QUIT,
+    )
+
+    def __init__(self, host: CanvasApp, begin: bool = False) -> None:
+        """With `begin`, the lesson that was named opens at once."""
+        chosen = host.student.lesson
+        self._host, self._begins, self.lessons = host, begin and chosen, built_in_lessons()
+        self.lessons += [chosen] if chosen and chosen not in self.lessons else []
+        self._recall()
+        unfinished = (at for at, studied in enumerate(self.studied) if not studied.finished)
+        names = [f"{number:>2} {lesson.title}" for number, lesson in enumerate(self.lessons, 1)]
+        super().__init__(names, self.lessons.index(chosen) if chosen else next(unfinished, 0))
+        self._scenes: dict[int, Scene | None] = {}
+
+    def _recall(self) -> None:
+        self.studied = [
+            self._host.student.progress.recall(LessonProgress, x.name) for x in self.lessons
+        ]
+
+    def on_mount(self) -> None:
+        if self._begins:
+            self.action_start()
+
+    def mark(self, at: int) -> str:
+        return "✓" if self.studied[at].finished else "•" if self.studied[at].page else ""
+
+    def tally(self) -> str:
+        return f"{sum(studied.finished for studied in self.studied)} of {len(self.lessons)} done"
+
+    def _standing(self) -> str:
+        studied, pages = self.studied[self.at], len(self.lessons[self.at].pages)
+        right = (
+            f"{sum(studied.predicted.values())} of {plural(len(studied.predicted), 'prediction')}"
+        )
+        if studied.page:
+            return f"You are on page {studied.page + 1} of {pages}. Enter goes on from there."
+        if studied.finished:
+            return f"Done, with {right} right." if studied.predicted else "Done."
+        return f"{plural(pages, 'page')}. Press enter to begin."
+
+    def paint_page(self, canvas: Canvas) -> None:
+        lesson = self.lessons[self.at]
+        if self.at not in self._scenes:
+            first_session = lesson.first_session()
+            self._scenes[self.at] = Scene(first_session) if first_session else None
+        scene = self._scenes[self.at]
+        caption = scene.session.level.title if scene else ""
+        paint_preview(canvas, lesson.title, lesson.about, self._standing(), scene, caption)
+
+    def action_start(self) -> None:
+        try:
+            self._host.push_screen(LessonScreen(self._host, self.lessons[self.at]), self._returned)
+        except InputError as error:
+            self.notice = str(error)
+
+    def _returned(self, finished: bool | None) -> None:
+        self._recall()
+        if finished:
+            self.notice = self._standing()
+            self.at = min(self.at + 1, len(self.lessons) - 1)
+        if not self._host.student.progress.is_stored:
+            self.notice = UNSTORED

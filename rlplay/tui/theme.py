@@ -1,0 +1,161 @@
+"""Colours and characters, for each kind of terminal. Colour only repeats what is also written."""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from rich.color import ColorSystem
+from rich.style import Style
+
+Colour = str | None  # as Rich names it; None is the terminal's own
+Ramp = tuple[Colour, ...]
+DEPTHS = {"true": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT, "16": ColorSystem.STANDARD}
+
+_ASCII = str.maketrans(
+    {
+        **dict(zip("↑→↓←·─│╭╮╰╯┼┬█▀╌✗✓◀▶┃━−₁₂•★☆", "^>v<*-|++++++##-x+<>|=-12**.", strict=True)),
+        **dict.fromkeys("↖↗↘↙↔↕", "*"),
+        "α": "alpha",
+        "γ": "gamma",
+        "ε": "eps",
+        "λ": "lambda",
+        "τ": "tau",
+        "δ": "delta",
+        "π": "pi",
+        "θ": "theta",
+        "∇": "grad ",
+        "∝": "~",
+        "²": "^2",
+        "⁻": "'",
+        "Σ": "sum",
+        "√": "sqrt",
+        "∞": "inf",
+        "…": "...",
+        "\u0302": "^",
+        "±": "+-",
+    }
+)
+
+
+class Ink(NamedTuple):
+    fg: Colour = None
+    bg: Colour = None  # None keeps what is underneath
+    bold: bool = False
+    reverse: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Theme:
+    depth: str  # a key of DEPTHS, or "none"
+    ascii: bool
+    paper: Colour
+    text: Ink
+    dim: Ink
+    faint: Ink  # on a coloured cell
+    behind: Ink  # what must not draw the eye
+    strong: Ink
+    accent: Ink
+    badge: Ink
+    border: Ink
+    good: Ink
+    bad: Ink
+    wall: Colour
+    fog: Colour
+    goal: Colour
+    hole: Colour
+    positive: Ramp
+    negative: Ramp
+    count: Ramp
+    bonus: Ramp
+
+    @property
+    def flat(self) -> bool:
+        """Too few colours to tell cells apart, so lines must."""
+        return self.depth in ("16", "none")
+
+    @property
+    def blocks(self) -> bool:
+        """Whether half a character can have a colour of its own."""
+        return not self.ascii and self.depth != "none"
+
+    def spell(self, text: str) -> str:
+        return _plain(text) if self.ascii and not text.isascii() else text
+
+
+@lru_cache(4096)
+def _plain(text: str) -> str:
+    text = text.replace(") ← ", ") <- ").replace(" · ", " | ").translate(_ASCII)
+    letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return "".join(letters).encode("ascii", "replace").decode()
+
+
+@cache
+def style(fg: Colour, bg: Colour, bold: bool, reverse: bool) -> Style:
+    return Style(color=fg, bgcolor=bg, bold=bold or None, reverse=reverse or None)
+
+
+def _fade(end: str, start: str = "242831", steps: int = 20) -> Ramp:
+    pairs = list(zip(bytes.fromhex(start), bytes.fromhex(end), strict=True))
+    return tuple(
+        "#" + bytes(round(a + (b - a) * i / steps) for a, b in pairs).hex()
+        for i in range(steps + 1)
+    )
+
+
+def _numbered(*codes: int) -> Ramp:
+    return tuple(f"color({code})" for code in codes)
+
+
+# Each role in true colour, in 256 colours and in 16. Rounding the first gives mud.
+_COLOURS = {
+    "paper": ("#13151a", "color(233)", "black"),
+    "text": ("#d9dde5", "color(253)", "white"),
+    "dim": ("#8690a2", "color(245)", "white"),
+    "faint": ("#c9d1dc", "color(252)", "white"),
+    "behind": ("#5d6677", "color(242)", "bright_black"),
+    "white": ("#ffffff", "color(231)", "bright_white"),
+    "accent": ("#ffd75f", "color(221)", "bright_yellow"),
+    "border": ("#414857", "color(239)", "bright_black"),
+    "good": ("#5cc2f2", "color(81)", "bright_cyan"),
+    "bad": ("#ff9a57", "color(215)", "bright_red"),
+    "wall": ("#545a68", "color(240)", "bright_black"),
+    "fog": ("#181b21", "color(234)", "black"),
+    "goal": ("#7c86b8", "color(103)", "magenta"),
+    "hole": ("#07080b", "color(16)", "black"),
+}
+_RAMPS = {
+    "positive": (_fade("1683b5"), _numbered(235, 17, 24, 25, 31), ("black", "blue")),
+    "negative": (_fade("cf5a17"), _numbered(235, 94, 130, 166), ("black", "red")),
+    "count": (_fade("8250c8"), _numbered(235, 53, 54, 55, 92, 98), ("black", "magenta")),
+    "bonus": (_fade("a07c10"), _numbered(235, 237, 58, 100, 136), ("black", "magenta")),
+}
+
+
+@cache
+def make_theme(depth: str = "true", ascii: bool = False) -> Theme:
+    at = list(DEPTHS).index(depth) if depth in DEPTHS else None
+    c = {role: None if at is None else forms[at] for role, forms in _COLOURS.items()}
+    ramps: dict[str, Ramp] = {
+        k: (None,) if at is None else forms[at] for k, forms in _RAMPS.items()
+    }
+    return Theme(
+        depth=depth,
+        ascii=ascii,
+        paper=c["paper"],
+        text=Ink(c["text"]),
+        dim=Ink(c["dim"]),
+        faint=Ink(c["faint"]),
+        behind=Ink(c["behind"]),
+        strong=Ink(c["white"], bold=True),
+        accent=Ink(c["accent"], bold=True),
+        badge=Ink(c["paper"], c["accent"], bold=depth != "16", reverse=at is None),
+        border=Ink(c["border"]),
+        good=Ink(c["good"]),
+        bad=Ink(c["bad"]),
+        wall=c["wall"],
+        fog=c["fog"],
+        goal=c["goal"],
+        hole=c["hole"],
+        **ramps,
+    )

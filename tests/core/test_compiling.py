@@ -1,0 +1,120 @@
+"""When the compiler is called for, and what a faulty cache costs: nothing but time."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+import rlplay
+from rlplay.core import code_cache, compiling
+from rlplay.core.rng import stream
+from rlplay.lab import engine
+from rlplay.worlds.bandit import draw_means
+from tests.helpers import plain
+
+SCRIPT = """
+import numpy as np
+from rlplay.core import compiling, progress, rng
+from rlplay.worlds.bandit import draw_means
+
+args = rng.stream(1, "test"), np.zeros(3)
+with progress.watching(lambda doing, share: print(doing)):
+    compiling.compiled(draw_means, args)(*args)
+print(args[1].tolist())
+"""
+FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
+
+
+def start(cache, first=""):
+    env = os.environ | {"XDG_CACHE_HOME": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.Popen([sys.executable, "-c", first + SCRIPT], env=env, text=True, **pipes)
+
+
+def had_to_compile(process):
+    """It must get the right answer either way."""
+    means = [0.0] * 3
+    draw_means(stream(1, "test"), means)
+    *said, answer = process.communicate()[0].splitlines()
+    assert (process.returncode, answer) == (0, str(means))
+    assert said in ([], ["Compiling"])
+    return bool(said)
+
+
+def test_copies_may_compile_at_once_and_damaged_code_is_replaced(tmp_path):
+    first, second = start(tmp_path), start(tmp_path)
+    assert had_to_compile(first) | had_to_compile(second)
+    (file,) = tmp_path.glob("*/*/*")
+    code = bytearray(file.read_bytes())
+    code[code.index(b"\x7fELF") + 100] ^= 1
+    file.write_bytes(code)
+    assert had_to_compile(start(tmp_path))
+    assert not had_to_compile(start(tmp_path))
+
+
+def test_a_cache_that_is_full_or_cannot_be_made_is_done_without(tmp_path):
+    (tmp_path / "file").touch()
+    full, unmade = start(tmp_path, FULL_DISK), start(tmp_path / "file")
+    assert had_to_compile(full) and had_to_compile(unmade)
+    assert [file.stat().st_size for file in tmp_path.glob("*/*/*")] == [1000]
+    assert had_to_compile(start(tmp_path))
+
+
+def test_only_what_was_written_is_read(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    code_cache.write("key", "this processor", b"code")
+    assert code_cache.read("key", "another processor") is None
+    with mock.patch.object(Path, "write_bytes", side_effect=PermissionError):
+        code_cache.write("key", "this processor", b"other code")
+    assert code_cache.read("key", "this processor") == b"code"
+    (file,) = tmp_path.glob("*/*/*")
+    for size in (35, 0):
+        os.truncate(file, size)
+        assert code_cache.read("key", "this processor") is None
+
+
+@pytest.mark.parametrize(
+    ("seconds", "cached", "worth_it"),
+    [(0.1, True, False), (1, True, True), (1, False, False), (60, False, True)],
+)
+def test_a_job_waits_only_if_that_is_quicker(seconds, cached, worth_it, monkeypatch):
+    monkeypatch.setattr(code_cache, "holds", lambda key: cached)
+    monkeypatch.setattr(compiling, "_compiled", {})
+    assert compiling.worth_compiling(draw_means, (), seconds) == worth_it
+
+
+@pytest.mark.parametrize("length", ["steps", "episodes"])
+def test_a_long_run_soon_calls_for_the_compiler(length, monkeypatch):
+    def call_if_long(function, args, plain_seconds):
+        if plain_seconds > 1e6:
+            raise StopIteration
+        return compiling.quickest(function, args, plain_seconds)
+
+    monkeypatch.setattr(engine, "quickest", call_if_long)
+    with plain(), pytest.raises(StopIteration):
+        rlplay.Run("book", seed=0).advance(**{length: 10**15})
+
+
+def test_no_small_job_loads_the_compiler(write):
+    log = write("A, east, B, -1\nB, exit, x, 10")
+    script = f"""
+import sys, rlplay
+from rlplay.agents import LEARNERS
+from rlplay.lab import engine
+from rlplay.lab.catalogue import built_in_names
+
+# The machine may be busy, so count only the time that this thread gets.
+engine.time = type("Clock", (), dict(perf_counter=engine.time.thread_time))
+for name in [*built_in_names(), "gym:Taxi-v4", "gym:FrozenLake8x8-v1"]:
+    run = rlplay.Run(name, seed=0)
+    run.advance(steps=200)
+    run.report()
+for agent in LEARNERS:
+    rlplay.Run("book", agent, seed=0).advance(episodes=20)
+rlplay.learn({log!r}, "model-based")
+print("numba" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"

@@ -1,0 +1,230 @@
+"""A monkey on every screen. For a longer run, set RLPLAY_MONKEY_SEEDS=1-50."""
+
+import math
+import os
+import pickle
+import random
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from rlplay.agents import LEARNERS
+from rlplay.core.errors import InputError
+from rlplay.course.challenges.built_in import CHALLENGES
+from rlplay.course.challenges.challenge import find_challenge
+from rlplay.course.lessons.lesson import LessonProgress, built_in_lessons
+from rlplay.course.student import Student
+from rlplay.editor.draft import draft_of
+from rlplay.lab.catalogue import built_in_names, load
+from rlplay.lab.session import start
+from rlplay.lab.user_argument import from_user
+from rlplay.planning.planners import PLANNERS
+from rlplay.serve.follower import FollowerScreen
+from rlplay.serve.shared_file import Reader, SharedFile
+from rlplay.serve.snapshot import SnapshotTaker
+from rlplay.tui.app import RlplayApp
+from rlplay.tui.scene import Scene
+from rlplay.tui.theme import make_theme
+from tests.monkey import key, let_loose
+from tests.odd_levels import ODD_LEVELS, OWN_AGENT
+
+FIRST, _, LAST = os.environ.get("RLPLAY_MONKEY_SEEDS", "0").partition("-")
+SEEDS = range(int(FIRST), int(LAST or FIRST) + 1)
+LOOKS = [("true", False), ("16", False), ("none", False), ("256", True), ("none", True)]
+LEVELS = [*built_in_names(), "gym:Taxi-v4", *(f"{name}.toml" for name in ODD_LEVELS)]
+AGENTS = [*LEARNERS, *PLANNERS, "mine.py"]
+# The keys that lead from the playground to each screen.
+ROUTES = {
+    "Playground": "",
+    "Menu": "m",
+    "Options": "o",
+    "Features": "f",
+    "WorldPicker": "w",
+    "AgentPicker": "a",
+    "Help": "question_mark",
+    "Confirm": "R",
+    "RivalPicker": "c",
+    "RaceScreen": "c enter",
+    "Fitting": "d",
+    "Syllabus": "L",
+    "LessonScreen": "L enter",
+    "Ladder": "C",
+    "Contest": "C enter",
+    "Quiz": "P",
+    "Editor": "E",
+    "Prompt": "E t",
+    "LevelOptions": "E o",
+    "Listing": "E c",
+    "KeptChooser": "E m escape E r",
+}
+pytestmark = [
+    pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning"),
+    pytest.mark.parametrize("seed", SEEDS),
+]
+
+
+@pytest.fixture(autouse=True)
+def playpen(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr("rlplay.core.compiling.NUMBA_LOAD_SECONDS", math.inf)  # compile nothing
+    monkeypatch.setattr("rlplay.lab.engine.compile_in_background", lambda *job: None)
+    Path("mine.py").write_text(OWN_AGENT)
+    for name, text in ODD_LEVELS.items():
+        Path(f"{name}.toml").write_text(text, "utf-8")
+
+
+def loose_on(session, name, seed, **student):
+    theme = make_theme(*random.Random(f"{name} {seed}").choice(LOOKS))
+    return let_loose(
+        RlplayApp(session, theme, student=Student(seed=seed, **student)), f"{name} {seed}"
+    )
+
+
+def frames(seed, few):
+    """Seed 0 is the one that always runs."""
+    return few * 4 if seed else few
+
+
+def first_that_starts(pairs, seed):
+    """Not every agent can take on every world."""
+    for level, agent in pairs:
+        try:
+            return start(level, from_user(agent), seed)
+        except InputError:
+            continue
+    raise AssertionError("none starts")
+
+
+def shuffled(names, seed):
+    return random.Random(seed).sample(names, len(names))
+
+
+@pytest.mark.parametrize("screen", ROUTES)
+async def test_every_screen(screen, seed):
+    async with loose_on(start("book", "linear-q", seed), screen, seed) as monkey:
+        if screen == "KeptChooser":  # it needs work from an earlier sitting
+            await monkey.press("E space")
+            monkey.app.keep_work()
+        for _ in range(frames(seed, 2)):
+            await monkey.home()
+            monkey.app.playground.switch_to(start("book", "linear-q", seed))
+            await monkey.press(ROUTES[screen])
+            assert monkey.where == screen
+            await monkey.romp(8)
+
+
+async def work_out(session, name, seed):
+    async with loose_on(session, name, seed) as monkey:
+        with suppress(InputError):  # it may diverge
+            session.advance(monkey.rng.choice([0, 2, 30, 300]))
+        for screen in ["Playground", *monkey.rng.sample(list(ROUTES), 4 * bool(seed))]:
+            await monkey.press(ROUTES[screen])
+            await monkey.romp(frames(seed, 3))
+            await monkey.home()
+            monkey.app.playground.switch_to(session)
+        for _ in range(frames(seed, 3)):  # the doors would soon lead it away
+            await monkey.romp(1)
+            if monkey.where not in ("Playground", "Options", "Features"):
+                await monkey.home()
+
+
+@pytest.mark.parametrize("level", LEVELS)
+async def test_every_world(level, seed):
+    agents = shuffled(AGENTS, f"{level} {seed}")
+    await work_out(first_that_starts(((level, agent) for agent in agents), seed), level, seed)
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+async def test_every_agent(agent, seed):
+    levels = shuffled(LEVELS, f"{agent} {seed}")
+    await work_out(first_that_starts(((level, agent) for level in levels), seed), agent, seed)
+
+
+async def test_lessons_to_their_end(seed):
+    for lesson in shuffled(built_in_lessons(), seed)[: 6 if seed else 2]:
+        async with loose_on(start("book", None, seed), lesson.name, seed, lesson=lesson) as monkey:
+            while not monkey.app.student.progress.recall(LessonProgress, lesson.name).finished:
+                if monkey.where != "LessonScreen":
+                    await monkey.home()
+                    await monkey.press("L enter")
+                screen = monkey.app.screen
+                await monkey.press("a" if screen.asking and not screen.more_to_read else "enter")
+                if screen.stage.pacer.running:
+                    await monkey.press("enter")
+                    await monkey.until(
+                        lambda pacer=screen.stage.pacer, walk=screen.walk: (
+                            not (pacer.running and (walk.backlog or walk.to_do))
+                        )
+                    )
+                if monkey.rng.random() < 0.2:
+                    await monkey.romp(1)
+
+
+async def test_games_to_their_verdict(seed):
+    odd = [f"{name}.toml" for name in ODD_LEVELS if name != "sixty-by-forty"]
+    names = [*shuffled([rung.name for rung in CHALLENGES], seed)[:1], *shuffled(odd, seed)[:2]]
+    for name in names:
+        async with loose_on(
+            start("book", None, seed), name, seed, offer=find_challenge(name)
+        ) as monkey:
+            await monkey.press("C enter")
+            game = monkey.app.screen.game
+            while not getattr(monkey.app.screen, "outcome", None):
+                if getattr(monkey.app.screen, "game", None) is not game:
+                    await monkey.home()
+                    await monkey.press("C enter")
+                    game = monkey.app.screen.game
+                moves = monkey.rng.choices(["up", "right", "down", "left", "enter"], k=40)
+                await monkey.send([key(name) for name in moves])
+                if game.over:
+                    await monkey.until(lambda: monkey.app.screen.outcome)
+                else:
+                    await monkey.romp(1)
+            await monkey.press("down v v")
+            await monkey.romp(frames(seed, 6))
+
+
+async def test_editing_in_the_middle_of_a_run(seed):
+    grids = [name for name in LEVELS if draft_of(load(name))]
+    for level in shuffled(grids, seed)[: frames(seed, 2)]:
+        agents = shuffled(AGENTS, f"{level} {seed}")
+        session = first_that_starts(((level, agent) for agent in agents), seed)
+        async with loose_on(session, level, seed) as monkey:
+            await monkey.press("full_stop full_stop E 4 equals_sign 7 enter space escape")
+            assert monkey.app.playground.scene.session is not session or monkey.where == "Confirm"
+            for _ in range(3):
+                await monkey.home()
+                await monkey.press("full_stop full_stop E")
+                await monkey.romp(frames(seed, 3))
+                await monkey.press("escape escape escape y full_stop comma")
+
+
+class Following(RlplayApp):
+    def __init__(self, reader, *args):
+        self.reader = reader
+        super().__init__(*args)
+
+    def make_playground(self, session, running, speed):
+        return FollowerScreen(self, session, self.reader)
+
+
+async def test_a_guest_who_follows_a_lecture(seed):
+    board, camera, visited = SharedFile(), SnapshotTaker(), set()
+    app = Following(Reader(board.read_only), start("book", None, seed), make_theme("256"))
+    async with let_loose(app, seed) as monkey:
+        for level in shuffled(built_in_names(), seed)[: frames(seed, 3)]:
+            agents = shuffled([*LEARNERS, *PLANNERS], f"{level} {seed}")
+            lecture = first_that_starts(((level, agent) for agent in agents), seed)
+            lecture.step()
+            board.write(pickle.dumps(camera.take(Scene(lecture), True, 4)))
+            for keys in ("", "c"):
+                await monkey.home()
+                await monkey.until(
+                    lambda name=level: app.playground.scene.session.level.name == name
+                )
+                await monkey.press(keys)
+                visited.add(monkey.where)
+                await monkey.romp(4)
+    assert visited == {"Follower", "Copy"}
