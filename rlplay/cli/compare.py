@@ -1,7 +1,6 @@
 """rlplay compare."""
 
 import sys
-import threading
 from collections.abc import Iterable
 from contextlib import redirect_stdout
 from functools import partial
@@ -165,13 +164,11 @@ def compare_command(
     has a use for it. Ctrl-C keeps what has finished.
     """
     _check_outputs(csv, plot, (level, *agents), overwrite)
-    cancel = threading.Event()
-    options |= {"sweep": _read_sweeps(sweep), "progress": _report, "cancel": cancel}
+    options |= {"sweep": _read_sweeps(sweep), "progress": _report}
     with redirect_stdout(sys.stderr):  # an agent may print
         loaded = run_with_progress(partial(load, level, options["seed"]), theme.ascii)
-        found = run_with_progress(
-            partial(compare, loaded, agents, **flags.given(options)), theme.ascii, cancel
-        )
+        work = partial(compare, loaded, agents, **flags.given(options))
+        found = run_with_progress(work, theme.ascii, returns_if_cancelled=True)
     finished = sum(result.seeds for result in found.agents)
     try:
         if csv and finished:

@@ -1,14 +1,14 @@
-"""Attends to a long job: a line of progress on a terminal, and Ctrl-C at any moment."""
+"""Runs a command's long work as a job, with a line of progress. Ctrl-C works at any moment."""
 
 import os
 import shutil
 import signal
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, nullcontext, suppress
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import click
 
@@ -21,8 +21,9 @@ BAR_WIDTH = 24
 QUIET_SECONDS, FRAME_SECONDS, GRACE_SECONDS = 0.3, 0.1, 1.0
 
 
-def _line(doing: str, share: float | None, seconds: float, ascii: bool) -> str:
-    words = f"{doing}, {seconds:.0f} s"
+def _progress_line(job: Job[Any], ascii: bool) -> str:
+    activity, share = job.progress
+    words = f"{activity}, {job.seconds:.0f} s"
     if share is None:
         return words
     full, empty = "#-" if ascii else "█░"
@@ -34,15 +35,13 @@ def _rewrite_line(line: str) -> None:
         click.echo(f"\r{line}\x1b[K", err=True, nl=False)
 
 
-def _show_until_over(job: Job[T], ascii: bool) -> None:
-    started = time.monotonic()
-    if job.over.wait(QUIET_SECONDS):
+def _show_until_done(job: Job[Any], ascii: bool) -> None:
+    if job.wait(QUIET_SECONDS):
         return
     try:
-        while not job.over.wait(FRAME_SECONDS):
-            line = _line(*job.news, time.monotonic() - started, ascii)
+        while not job.wait(FRAME_SECONDS):
             width = shutil.get_terminal_size().columns - 1  # a line that wraps cannot be redrawn
-            _rewrite_line(line[:width])
+            _rewrite_line(_progress_line(job, ascii)[:width])
     finally:
         _rewrite_line("")
 
@@ -53,7 +52,7 @@ def tell(message: str) -> None:
 
 
 def leave(message: str) -> NoReturn:
-    """After Ctrl-C. An orderly exit would wait for threads that are still at work."""
+    """After Ctrl-C. A normal exit would wait for threads that are still at work."""
     tell(message)
     os._exit(INTERRUPTED)
 
@@ -84,29 +83,31 @@ def _signals_as_ctrl_c() -> Iterator[None]:
 def run_with_progress(
     work: Callable[[], T],
     ascii: bool,
-    cancel: threading.Event | None = None,
+    returns_if_cancelled: bool = False,
     keep: Callable[[], str] | None = None,
 ) -> T:
-    """Ctrl-C ends the program, unless there is a `cancel` to set and the work soon heeds it.
+    """Ctrl-C cancels the work and ends the program.
 
-    With `keep`, it always ends: `keep` first stores what it can, and returns words about that.
-    The work is in a thread, because the main one hears no signal while it is in C code.
+    With `returns_if_cancelled`, the program goes on if the work soon returns what it has.
+    With `keep`, it first stores what it can. `keep` returns a sentence about that.
+    Python handles no signal during a call to C, so the main thread only waits.
     """
     job = Job(work, "Loading")
     try:
-        with _signals_as_ctrl_c() if cancel or keep else nullcontext():
+        with _signals_as_ctrl_c() if returns_if_cancelled or keep else nullcontext():
             if sys.stderr.isatty():
-                _show_until_over(job, ascii)
-            while not job.over.wait(FRAME_SECONDS):  # on Windows, an endless wait misses Ctrl-C
+                _show_until_done(job, ascii)
+            while not job.wait(FRAME_SECONDS):  # on Windows, an endless wait misses Ctrl-C
                 pass
     except KeyboardInterrupt:
-        if cancel:
-            cancel.set()
+        job.cancel()
         if keep:
             try:
                 leave(f"Stopped. {keep()}".strip())
             except KeyboardInterrupt:
                 leave("Stopped again, before the work was kept.")
-        if not (cancel and job.over.wait(GRACE_SECONDS)):
-            leave("Stopped.")
+        if returns_if_cancelled and job.wait(GRACE_SECONDS):
+            with suppress(CancelledError):
+                return job.result()
+        leave("Stopped.")
     return job.result()

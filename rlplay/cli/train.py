@@ -12,7 +12,6 @@ from rlplay.cli.long_jobs import FRAME_SECONDS, GRACE_SECONDS, run_with_progress
 from rlplay.cli.output import Printer, note_if_cut_off, plot_width, print_json
 from rlplay.core import progress
 from rlplay.core.errors import HaltError, InputError, printable
-from rlplay.core.job import StoppedError
 from rlplay.core.numbers import fixed, percent, plural
 from rlplay.core.options import describe
 from rlplay.lab.files import check_writable, may_replace
@@ -48,16 +47,16 @@ class Trainer:
 
     def __init__(self, run: Run, path: str | None, overwrite: bool, ascii: bool) -> None:
         self.run, self.path, self.overwrite, self.ascii = run, path, overwrite, ascii
-        self._stop, self._trained = threading.Event(), threading.Event()
+        self._trained = threading.Event()
         self._saved = False
 
     def run_with_progress(self, work: Callable[[], T]) -> T:
-        return run_with_progress(work, self.ascii, self._stop, self._keep)
+        return run_with_progress(work, self.ascii, keep=self._keep)
 
     def train(self, steps: int | None, episodes: int | None) -> str:
         def work() -> str:
             try:
-                diverged = _train(self.run, steps, episodes, self._stop)
+                diverged = _train(self.run, steps, episodes)
                 if problem := self._save():
                     raise InputError(f"{problem} {RecentRuns().keep_at_exit(self.run)}")
                 return diverged
@@ -88,12 +87,10 @@ class Trainer:
         return f"{problem} {RecentRuns().keep_at_exit(self.run)}".strip()
 
 
-def _train(run: Run, steps: int | None, episodes: int | None, stop: threading.Event) -> str:
+def _train(run: Run, steps: int | None, episodes: int | None) -> str:
     """Returns why learning diverged, if it did."""
 
     def report() -> None:
-        if stop.is_set():
-            raise StoppedError
         share = run.steps / steps if steps else run.episodes / (episodes or 1)
         progress.report(f"step {run.steps:,}, episode {run.episodes:,}", share)
 

@@ -12,12 +12,13 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from rlplay.core import code_cache
+from rlplay.core.job import Job
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 KERNELS: list[Any] = []
 _compiled: dict[str, Callable[..., Any]] = {}
-_compiling: dict[str, threading.Thread] = {}
+_compiling: dict[str, Job[Any]] = {}
 _forbidden = threading.Event()
 
 # Roughly how long it takes to load Numba. The other waits are multiples of that: to read machine
@@ -98,9 +99,8 @@ def quickest(
 def compile_in_background(function: Callable[..., Any], args: Sequence[object]) -> None:
     key = _key(function, args)
     if not (key in _compiled or key in _compiling or _forbidden.is_set()):
-        _compiling[key] = threading.Thread(target=compiled, args=(function, args), daemon=True)
-        _compiling[key].start()
+        _compiling[key] = Job(partial(compiled, function, args))
 
 
 def is_compiling() -> bool:
-    return any(thread.is_alive() for thread in _compiling.values())
+    return any(not job.is_done for job in _compiling.values())

@@ -1,18 +1,24 @@
-"""Long work says how far it has got, to whoever is watching in that thread."""
+"""Long work reports its progress here. The watcher of its thread, if any, gets each report."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import NamedTuple
+
+
+class Progress(NamedTuple):
+    activity: str  # such as "Solving"
+    share: float | None = None  # how much is done, from 0 to 1, if that is known
+
 
 Watcher = Callable[[str, float | None], object]  # it may raise, to stop the work
 
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
-def report(doing: str, share: float | None = None) -> None:
-    """`share` is how much is done, from 0 to 1, if that is known."""
+def report(activity: str, share: float | None = None) -> None:
     if watcher := _watcher.get():
-        watcher(doing, share)
+        watcher(activity, share)
 
 
 @contextmanager

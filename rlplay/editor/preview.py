@@ -1,4 +1,4 @@
-"""A draft and its optimum, in the shape of a session, so that the playground's panels show it."""
+"""A draft and its optimum, made to look like a session so that the same panels can show it."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlplay.core import progress
 from rlplay.core.agent import Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.board import Cell
@@ -21,7 +20,7 @@ from rlplay.editor.draft_world import DraftWorld
 from rlplay.editor.editing import Editing
 from rlplay.lab.plan import Plan
 
-PATIENCE_SECONDS = 0.04  # a small grid is solved by then, so nothing flickers
+WAIT_SECONDS = 0.04  # a small grid is solved by then, so nothing flickers
 _one_at_a_time = threading.Lock()
 
 
@@ -50,33 +49,31 @@ def solve(draft_world: DraftWorld) -> Answer:
 
 
 class DraftPreview(Plan):
-    """A plan that makes no sweeps: it is solved in a thread whenever the draft has changed."""
+    """A plan that makes no sweeps: a job solves it whenever the draft has changed."""
 
     def __init__(self, editing: Editing, on_solved: Callable[[], object]) -> None:
         self.editing, self._on_solved = editing, on_solved
-        self._sketch: DraftWorld | None = None
+        self._world: DraftWorld | None = None
         self.job: Job[None] | None = None
         self.answer = Answer(editing.draft)
 
     @property
     def world(self) -> DraftWorld:
-        """Asking for it starts the solver, so a burst of strokes is solved once for each frame."""
+        """Asking for it starts the solver, so many quick edits are solved once for each frame."""
         draft = self.editing.draft
-        if self._sketch is None or self._sketch.draft is not draft:
-            self._sketch, behind = DraftWorld(draft), _one_at_a_time.locked()
+        if self._world is None or self._world.draft is not draft:
+            self._world, must_queue = DraftWorld(draft), _one_at_a_time.locked()
             if self.job:
-                self.job.unwanted = True
-            self.job = Job(partial(self._solve, self._sketch), "Solving")
-            self.job.over.wait(0 if behind else PATIENCE_SECONDS)
-        elif self.job and self.job.over.is_set():
-            self.job.result()  # a fault there must not pass unseen
-        return self._sketch
+                self.job.cancel()
+            solve_it = partial(self._solve, self._world)
+            self.job = Job(solve_it, "Solving", self._on_solved, _one_at_a_time)
+            self.job.wait(0 if must_queue else WAIT_SECONDS)
+        elif self.job:
+            self.job.raise_if_failed()
+        return self._world
 
     def _solve(self, draft_world: DraftWorld) -> None:
-        with _one_at_a_time:
-            progress.report("Solving")  # where it stops, if the draft has changed again
-            self.answer = solve(draft_world)
-            self._on_solved()
+        self.answer = solve(draft_world)
 
     @property
     def solving(self) -> bool:

@@ -139,12 +139,13 @@ class Monitor:
             self._keep(self._prepare()(), run.level)
         elif now or time.monotonic() > self._free_at:
             self._job_level, self._job_step = run.level, run.steps
-            on_over = partial(self._rest, time.monotonic())
-            self._job = Job(self._prepare(), on_over=on_over)
+            on_done = partial(self._rest, time.monotonic())
+            self._job = Job(self._prepare(), on_done=on_done)
 
     def stop(self) -> None:
         if self._job:
-            self._job.unwanted, self._job = True, None
+            self._job.cancel()
+            self._job = None
 
     def _prepare(self) -> Callable[[], Measurement]:
         run, states = self.run, np.arange(len(self.run.world.action_counts))
@@ -163,7 +164,7 @@ class Monitor:
     def _collect(self) -> None:
         if self._job_step > self.run.steps or self._job_level is not self.run.level:
             self.stop()
-        if self._job and self._job.over.is_set():
+        if self._job and self._job.is_done:
             job, self._job = self._job, None
             self._keep(job.result(), self._job_level)
 

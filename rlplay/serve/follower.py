@@ -36,7 +36,7 @@ class _PresentersPacer(Pacer):
 
 class FollowerScreen(Playground):
     KEYS = FOLLOWING
-    DEAD_KEY = "The lecturer is driving. Press c for a copy that you can drive yourself."
+    UNKNOWN_KEY_NOTICE = "The lecturer is driving. Press c for a copy that you can drive yourself."
     pacer: _PresentersPacer
 
     def __init__(self, host: CanvasApp, session: Session, reader: Reader) -> None:

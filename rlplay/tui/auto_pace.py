@@ -72,14 +72,14 @@ class AutoPace:
         return min(speed, FASTEST_IF_HOPELESS) if self.scene.truth.problem else speed
 
     @property
-    def is_past_reading(self) -> bool:
+    def is_too_fast_to_read(self) -> bool:
         run = self.scene.run
         if not run:
             return False
         return rising_speed(run.steps, self.milestones(run).usual_steps) > READABLE_SPEED
 
     @property
-    def news(self) -> str:
+    def milestone_text(self) -> str:
         """The sentence of a milestone that has just been met."""
         found = self._milestones.found if self._milestones else []
         return found[-1].text if found and time.monotonic() < self._told_until else ""

@@ -108,12 +108,12 @@ class Pacer:
     def compiling(self) -> bool:
         return self.running and is_compiling()
 
-    def start(self, hurry: bool = False, instead: Paced | None = None) -> None:
+    def start(self, at_top_speed: bool = False, instead: Paced | None = None) -> None:
         """`instead` is run in place of what it usually runs, until the next start."""
         self.pause()
         self._instead = instead
-        auto = self._auto if self.is_auto and not hurry else None
-        self._task = asyncio.create_task(self._go(instead or auto or self._paced, hurry))
+        auto = self._auto if self.is_auto and not at_top_speed else None
+        self._task = asyncio.create_task(self._go(instead or auto or self._paced, at_top_speed))
         self._task.add_done_callback(_raise_any_fault)
 
     def pause(self) -> None:
@@ -128,9 +128,9 @@ class Pacer:
         """A key has come. It passes through several queues, and none should wait for a slice."""
         self._resting_until = time.perf_counter() + 0.01
 
-    def shift(self, gears: int) -> None:
+    def shift(self, change: int) -> None:
         now = self.present_speed
-        self.set_speed(next((x for x in SPEEDS[::gears] if (x - now) * gears > 0), now))
+        self.set_speed(next((x for x in SPEEDS[::change] if (x - now) * change > 0), now))
 
     def set_speed(self, speed: float) -> None:
         self.speed = speed
@@ -139,14 +139,14 @@ class Pacer:
 
     async def _until_idle(self, worker: Worker) -> None:
         while worker.busy:
-            await asyncio.sleep(FRAME_SECONDS if worker.stalled else SLICE_SECONDS)
-            if worker.stalled:
+            await asyncio.sleep(FRAME_SECONDS if worker.is_slow else SLICE_SECONDS)
+            if worker.is_slow:
                 self._redraw()
 
-    async def _go(self, going: Paced, hurry: bool) -> None:
+    async def _go(self, going: Paced, at_top_speed: bool) -> None:
         clock, worker = time.perf_counter, going.worker
         compile_from = COMPILE_FROM_IF_RISING if self.is_auto else COMPILE_FROM
-        speed = math.inf if hurry else self.present_speed
+        speed = math.inf if at_top_speed else self.present_speed
         owed, slice_steps, slices, more = 1.0, 1, 0, True
         counted_from, counted = clock(), 0
         drawn_at = last = -math.inf
@@ -173,7 +173,7 @@ class Pacer:
                 more = more and not worker.fault
                 owed, counted, took = owed - steps, counted + steps, clock() - now
                 slice_steps = max(1, int(min(4 * slice_steps, steps * SLICE_SECONDS / took)))
-            before, speed = speed, math.inf if hurry else self.present_speed
+            before, speed = speed, math.inf if at_top_speed else self.present_speed
             if speed < before:  # something worth seeing has happened
                 owed, drawn_at = 0.0, -math.inf
             if now - counted_from > 0.5:

@@ -173,10 +173,9 @@ class Scene:
         level, policy, truth = self.session.level, self.fixed_policy, self._truth
         if truth is None or (truth.level, truth.policy) != (level, policy):
             if truth:
-                truth.job.unwanted = True
+                truth.job.cancel()
             self._truth = truth = BackgroundSolver(level, policy, self.on_news)
-        if truth.job.over.is_set():
-            truth.job.result()  # a fault there must not pass unseen
+        truth.job.raise_if_failed()
         return truth
 
     @property
@@ -185,7 +184,8 @@ class Scene:
 
     def stop_solving(self) -> None:
         if self._truth:
-            self._truth.job.unwanted, self._truth = True, None
+            self._truth.job.cancel()
+            self._truth = None
         if self._monitor:
             self._monitor.stop()
 

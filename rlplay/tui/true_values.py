@@ -1,4 +1,4 @@
-"""The true answers that the screen sets beside a learner's, worked out off the main thread."""
+"""The true values, which the screen shows beside a learner's. A job finds them."""
 
 import threading
 from collections.abc import Callable
@@ -12,12 +12,12 @@ from rlplay.core.mdp import best_actions
 from rlplay.lab.level import Level
 from rlplay.planning.optimum import evaluate
 
-PATIENCE_SECONDS = 0.04  # a small world is solved by then, so nothing flickers
+WAIT_SECONDS = 0.04  # a small world is solved by then, so nothing flickers
 _one_at_a_time = threading.Lock()
 
 
 class BackgroundSolver:
-    """Its fields fill in as they are found. Given a fixed `policy`, it values that."""
+    """Each field is None until it is found. With a fixed `policy`, it evaluates that policy."""
 
     def __init__(self, level: Level, policy: str | None, on_progress: Callable[[], object]) -> None:
         self.level, self.policy = level, policy
@@ -26,15 +26,14 @@ class BackgroundSolver:
         self.best: Bools | None = None
         self.best_return: float | None = None
         self.problem = ""
-        self.job = Job(partial(self._work, on_progress))
-        self.job.over.wait(PATIENCE_SECONDS)
+        self.job = Job(partial(self._solve, on_progress), on_done=on_progress, lock=_one_at_a_time)
+        self.job.wait(WAIT_SECONDS)
 
-    def _work(self, on_progress: Callable[[], object]) -> None:
-        with _one_at_a_time:
-            for stage in (self._find_values, self._find_best_return):
-                progress.report("Solving")  # where it stops, if it is no longer wanted
-                stage()
-                on_progress()
+    def _solve(self, on_values: Callable[[], object]) -> None:
+        self._find_values()
+        on_values()
+        progress.report("Solving")  # it stops here if it was cancelled
+        self.best_return = self.level.best_return
 
     def _find_values(self) -> None:
         level = self.level
@@ -50,6 +49,3 @@ class BackgroundSolver:
                 self.q, self.v = level.optimal_q, level.optimum.v
         except InputError as error:
             self.problem = self.problem or str(error)
-
-    def _find_best_return(self) -> None:
-        self.best_return = self.level.best_return

@@ -1,55 +1,54 @@
-"""Does what a key asks of a run. Steps that may be slow go to a thread."""
+"""Does the steps of a run, one request at a time. Steps that may be slow are run as a job."""
 
-import threading
 import time
 from collections.abc import Callable
+from functools import partial
 
 from rlplay.core.errors import InputError
+from rlplay.core.job import Job
 
-PATIENCE_SECONDS = 0.02
+WAIT_FOR_PREVIOUS_SECONDS, WAIT_FOR_RESULT_SECONDS, SLOW_SECONDS = 0.02, 0.005, 0.3
 
 
 class Worker:
     def __init__(self, threaded: bool) -> None:
         self.threaded = threaded
-        self.fault = ""  # why the last job failed
+        self.fault = ""  # why the last request failed
         self.on_done: Callable[[], object] = lambda: None
-        self._began = 0.0
-        self._idle = threading.Event()
-        self._idle.set()
+        self._job: Job[None] | None = None
 
     @property
     def busy(self) -> bool:
-        return not self._idle.is_set()
+        return not self.wait(0)
 
     @property
-    def stalled(self) -> bool:
-        return self.busy and time.monotonic() > self._began + 0.3
+    def is_slow(self) -> bool:
+        return self._job is not None and self.busy and self._job.seconds > SLOW_SECONDS
 
-    def wait(self) -> None:
-        self._idle.wait()
+    def wait(self, seconds: float | None = None) -> bool:
+        return self._job is None or self._job.wait(seconds)
 
-    def do(self, job: Callable[[], object]) -> None:
-        """A job that comes while another is still at work is dropped."""
-        if not self._idle.wait(PATIENCE_SECONDS):
+    def do(self, work: Callable[[], object]) -> None:
+        """A request is dropped if the previous one is still running."""
+        if not self.wait(WAIT_FOR_PREVIOUS_SECONDS):
             return
+        if self._job:
+            self._job.raise_if_failed()
         self.fault = ""
-        self._began = time.monotonic()
-        self._idle.clear()
         if self.threaded:
-            threading.Thread(target=self._work, args=(job,), daemon=True).start()
-            self._idle.wait(PATIENCE_SECONDS / 4)
+            on_done = partial(self._tell_if_late, time.monotonic())
+            self._job = Job(partial(self._try, work), on_done=on_done)
+            self._job.wait(WAIT_FOR_RESULT_SECONDS)
         else:
-            self._work(job)
+            self._try(work)
 
-    def _work(self, job: Callable[[], object]) -> None:
+    def _try(self, work: Callable[[], object]) -> None:
         try:
-            job()
+            work()
         except InputError as error:
             self.fault = str(error)
-        finally:
-            self._idle.set()
-            if self.threaded and (
-                self.fault or time.monotonic() > self._began + PATIENCE_SECONDS / 5
-            ):
-                self.on_done()
+
+    def _tell_if_late(self, started_at: float) -> None:
+        """After quick work the caller draws the result itself."""
+        if self.fault or time.monotonic() - started_at > 0.8 * WAIT_FOR_RESULT_SECONDS:
+            self.on_done()

@@ -16,9 +16,9 @@ from tests.terminal import RLPLAY, Terminal
 
 DEAF = """
 import hashlib
-from rlplay.cli.long_jobs import attend
+from rlplay.cli.long_jobs import run_with_progress
 
-attend(lambda: hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1, 2**20), ascii=True)
+run_with_progress(lambda: hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1, 2**20), ascii=True)
 """
 
 
@@ -42,9 +42,9 @@ def test_a_long_job_shows_progress_and_stops_on_ctrl_c(command, shown):
 
 
 def test_a_watcher_hears_from_a_solver_and_can_stop_it():
-    def stop(doing, share):
-        if "sweep" in doing:
-            raise TimeoutError(doing)
+    def stop(activity, share):
+        if "sweep" in activity:
+            raise TimeoutError(activity)
 
     with progress.watching(stop), pytest.raises(TimeoutError, match="Solving: sweep 2"):
         rlplay.solve(level(inputs.grid(52)))

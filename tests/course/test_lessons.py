@@ -72,7 +72,7 @@ def test_the_lectures_worked_numbers_are_in_the_course():
 async def settle(player):
     screen = player.app.screen
     while isinstance(screen, LessonScreen) and screen.stage.pacer.running:
-        screen.stage.pacer.start(hurry=True, instead=screen)  # enter might come just too late
+        screen.stage.pacer.start(at_top_speed=True, instead=screen)  # enter may come too late
         await player.until(lambda: not screen.stage.pacer.running)
     return await player.press("")
 

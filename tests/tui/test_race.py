@@ -40,7 +40,7 @@ async def test_from_the_playground_the_cliff_shows_two_routes_and_bands():
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)])
 @pytest.mark.parametrize("name", ["book", "windy", "testbed", "river-swim", "chase", "gym:Taxi-v4"])
-async def test_four_lanes_fit_every_kind_of_world(name, size):
+async def test_four_learners_fit_every_kind_of_world(name, size):
     async with playing(name, size=size) as player:
         race = Race(name, ["q-learning", "dyna-q", "linear-q", "dqn"], seed=0)
         await player.app.push_screen(RaceScreen(player.app, race, speed=1))

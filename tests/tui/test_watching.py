@@ -107,7 +107,7 @@ def test_ten_steps_in_two_seconds_and_learned_in_thirty(name, monkeypatch):
 
 def test_the_milestones_of_a_maze_are_told_and_slow_it_down(monkeypatch):
     watcher = Watcher(monkeypatch, "maze", None, 1)
-    watcher.watch(30, until=lambda: watcher.pace.news)
+    watcher.watch(30, until=lambda: watcher.pace.milestone_text)
     assert (watcher.run.last.step.r, watcher.run.episodes, watcher.pace.speed) == (1, 1, 2)
     assert "first positive reward, +1" in watcher.screen()
     watcher.watch(60, until=lambda: watcher.scene.trial)
@@ -117,8 +117,10 @@ def test_the_milestones_of_a_maze_are_told_and_slow_it_down(monkeypatch):
 
 def test_a_better_route_is_told(monkeypatch):
     watcher = Watcher(monkeypatch, "maze", "q-learning:epsilon=0.3", 1)
-    watcher.watch(60, until=lambda: "better" in watcher.pace.news)
-    assert re.match(r"A better route: 18 steps on average, down from \d{3}", watcher.pace.news)
+    watcher.watch(60, until=lambda: "better" in watcher.pace.milestone_text)
+    assert re.match(
+        r"A better route: 18 steps on average, down from \d{3}", watcher.pace.milestone_text
+    )
 
 
 def test_the_first_reward_is_found_at_its_very_step():

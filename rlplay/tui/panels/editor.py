@@ -169,7 +169,9 @@ def _worth(preview: DraftPreview, s: int, theme: Theme) -> Line:
     draft_world, states = preview.world, np.array([s])
     if preview.solving:
         stale = "" if preview.answer.v is None else " The numbers are from before this change."
-        return [(f"{preview.job.news[0] if preview.job else 'Solving'}…{stale}", theme.dim)]
+        return [
+            (f"{preview.job.progress.activity if preview.job else 'Solving'}…{stale}", theme.dim)
+        ]
     if not draft_world.action_counts[s]:
         return [NO_ACTIONS[Cell(draft_world.kinds[s])]]
     if preview.answer.v is None:

@@ -37,7 +37,10 @@ def paint_learning(canvas: Canvas, scene: Scene, run: Run, pace: AutoPace) -> No
     else:
         inner = canvas.frame(title(canvas, "Learning"), about_hint(theme)).inset(1)
     lines: list[Line] = [
-        [(f"Step {step:,}. ", theme.dim), (text, theme.accent if text == pace.news else theme.text)]
+        [
+            (f"Step {step:,}. ", theme.dim),
+            (text, theme.accent if text == pace.milestone_text else theme.text),
+        ]
         for step, text in reversed(milestones.found)
     ]
     if not lines and not scene.trial:

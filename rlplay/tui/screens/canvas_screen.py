@@ -39,7 +39,7 @@ class _Stage(Widget):
 
 class CanvasScreen(Screen[Result], inherit_bindings=False):
     KEYS: ClassVar[tuple[Key, ...]] = ()
-    DEAD_KEY: ClassVar[str] = THESE_KEYS  # a screen with a line for notices has more to say
+    UNKNOWN_KEY_NOTICE: ClassVar[str] = THESE_KEYS  # for a screen with no line for notices
     notice = ""  # a line for the person, until their next key
 
     if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class CanvasScreen(Screen[Result], inherit_bindings=False):
     async def press(self, event: events.Key) -> None:
         """Every key comes here. A screen that takes typing, or lends its keys, extends this."""
         action = action_of(event.key, (*self.KEYS, *self.app.KEYS))
-        self.notice = "" if action else self.DEAD_KEY
+        self.notice = "" if action else self.UNKNOWN_KEY_NOTICE
         if action:
             await self.app.run_action(action, self)
 

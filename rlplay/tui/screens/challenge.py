@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from rlplay.core.job import Job
 from rlplay.course.challenges.game import Best, ChallengeResult, ChallengeRun, judge
 from rlplay.course.challenges.scoreboard import Score
 from rlplay.tui import hints, keys
@@ -15,7 +16,6 @@ from rlplay.tui.panels.world import paint_view
 from rlplay.tui.screens.help import Help
 from rlplay.tui.screens.run import RunScreen
 from rlplay.tui.terminal import CanvasApp
-from rlplay.tui.worker import Worker
 
 Wish = Literal["next", "new", "replay", "watch"]
 VIEWS = ("paid", "values", "visits")
@@ -57,9 +57,8 @@ class ChallengeScreen(RunScreen):
         seen = host.student.progress.recall(Best, game.challenge.name).seeds
         self.scores = host.student.scores if game.seed == host.student.seed else None
         self._counts = game.seed not in seen  # the scoreboard takes only a first go
-        self._rivals = Worker(threaded=True)  # they play while the person does
-        self._rivals.on_done = host.redraw_from_thread
-        self._rivals.do(lambda: game.challenge.learners)
+        # The rivals play while the person does.
+        self._rivals = Job(lambda: game.challenge.learners, on_done=host.redraw_from_thread)
         self.notice = hints.how_to_move(self.scene) + "."
 
     def _post(self) -> None:
@@ -68,7 +67,7 @@ class ChallengeScreen(RunScreen):
             self.scores.post(Score(game.challenge.name, game.episodes, game.total, stars))
 
     def _judge_if_ready(self) -> None:
-        if self.game.over and not self.outcome and not self._rivals.busy:
+        if self.game.over and not self.outcome and self._rivals.is_done:
             self.outcome = judge(self.game, self._host.student.progress)
             self.scene.fog, self.scene.revealed, self.scene.present = None, True, False
             self.action_arrow(0)
@@ -169,4 +168,4 @@ class ChallengeScreen(RunScreen):
             self.dismiss()
 
     def action_help(self) -> None:
-        self._visit(Help(JUDGED if self.outcome else PLAYING, None))
+        self._pause_and_push(Help(JUDGED if self.outcome else PLAYING, None))

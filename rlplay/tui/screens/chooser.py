@@ -17,7 +17,7 @@ UNSTORED = "Progress cannot be stored here."
 class Chooser(WorkingScreen[Result]):
     HEADING: ClassVar[str] = ""
     LIST_WIDTH: ClassVar[int] = 23
-    DEAD_KEY = "Use ↑ ↓ and enter; esc goes back."
+    UNKNOWN_KEY_NOTICE = "Use ↑ ↓ and enter; esc goes back."
 
     def __init__(self, names: Sequence[str], at: int) -> None:
         super().__init__()

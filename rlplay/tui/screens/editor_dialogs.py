@@ -98,7 +98,7 @@ class Listing(CanvasScreen[None]):
         QUIT,
     )
     SELECT = "Copy this into a .toml file: press c, or hold shift and select it."
-    DEAD_KEY = "That key does nothing here."
+    UNKNOWN_KEY_NOTICE = "That key does nothing here."
     STRIDE = 10
 
     def __init__(self, text: str) -> None:

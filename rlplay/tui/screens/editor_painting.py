@@ -34,7 +34,7 @@ LEAST_FILE_HEIGHT = 7
 
 class PaintingScreen(WorkingScreen[Session | None]):
     KEYS = EDITOR
-    DEAD_KEY = keys.SEE_HELP
+    UNKNOWN_KEY_NOTICE = keys.SEE_HELP
 
     def __init__(self, host: CanvasApp, editing: Editing, seed: int) -> None:
         super().__init__()

@@ -43,7 +43,7 @@ class Fitting(PacedScreen):
         Key("esc", "back", "", {"escape": "dismiss"}),
         keys.QUIT,
     )
-    DEAD_KEY = "That key does nothing here."
+    UNKNOWN_KEY_NOTICE = "That key does nothing here."
 
     def __init__(self, host: CanvasApp, fit: Fit) -> None:
         super().__init__()
@@ -51,7 +51,7 @@ class Fitting(PacedScreen):
         self.pacer = Pacer(self, host.redraw, 8)
         self.untried: set[int] | None = None  # in a lesson, capacities whose errors are a secret
 
-    def look_as(self, view_settings: ViewSettings, panels: Sequence[str]) -> None:
+    def apply_view_settings(self, view_settings: ViewSettings, panels: Sequence[str]) -> None:
         self.untried = set(range(1, MOST_WEIGHTS + 1)) if self.untried is None else self.untried
 
     def warm_up(self) -> None:

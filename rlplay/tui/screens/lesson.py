@@ -71,9 +71,11 @@ class LessonScreen(CanvasScreen[bool]):
         deadline = time.perf_counter() + CATCH_UP_SECONDS
         while self.lesson_player.backlog and time.perf_counter() < deadline and self.advance(100):
             pass
-        self.stage.look_as(self.lesson_player.view_settings, self.lesson_player.page.panels)
+        self.stage.apply_view_settings(
+            self.lesson_player.view_settings, self.lesson_player.page.panels
+        )
         if self.lesson_player.backlog and not self.worker.fault:
-            self.call_later(self.stage.pacer.start, hurry=True, instead=self)
+            self.call_later(self.stage.pacer.start, at_top_speed=True, instead=self)
 
     def _hide_truth_if_asking(self) -> None:
         if isinstance(self.stage, RunScreen):
@@ -115,7 +117,7 @@ class LessonScreen(CanvasScreen[bool]):
             self.lesson_player.abandon()
             self.stage.notice = f"This page cannot be done. {self.worker.fault}"
         if not more:
-            self.stage.look_as(view_settings, self.lesson_player.page.panels)
+            self.stage.apply_view_settings(view_settings, self.lesson_player.page.panels)
             self.leaf = self.leaf if self.lesson_player.to_do else 0
         return more
 
@@ -227,7 +229,7 @@ class LessonScreen(CanvasScreen[bool]):
             (self.lesson_player.backlog or self.lesson_player.to_do)[0],
         )
         if self.lesson_player.backlog or pacer.running:
-            pacer.start(hurry=True, instead=self)
+            pacer.start(at_top_speed=True, instead=self)
         elif lesson_action.takes_time(self.lesson_player.subject):
             usual = (
                 max(USUAL_SPEED, lesson_action.amount // RUN_SECONDS)
@@ -244,11 +246,11 @@ class LessonScreen(CanvasScreen[bool]):
         stage.pacer.give_way()
         stage.notice = ""
         action = keys.action_of(event.key, stage.KEYS) or ""
-        looking_closer = isinstance(stage, RunScreen) and stage.looking_closer(
+        is_inspecting = isinstance(stage, RunScreen) and stage.is_inspecting(
             lesson_player.view_settings
         )
         own = keys.action_of(event.key, (*self.KEYS, *self.app.KEYS))
-        if own and not (action == "escape" and looking_closer):
+        if own and not (action == "escape" and is_inspecting):
             await super().press(event)
             return
         lesson_actions = lesson_player.backlog or lesson_player.to_do
@@ -262,7 +264,7 @@ class LessonScreen(CanvasScreen[bool]):
             and event.key in key_for(lesson_actions[0], lesson_player.subject).names
         ):
             self.action_next()
-        elif action.startswith(LOOKING) or (action.startswith("arrow") and looking_closer):
+        elif action.startswith(LOOKING) or (action.startswith("arrow") and is_inspecting):
             await self.app.run_action(action, stage)
         elif lesson_actions or self.asking:
             stage.notice = "First press {} {}. Then you are free to play.".format(*self._prompt())

@@ -11,10 +11,10 @@ from rlplay.tui.screens.waiting import WorkingScreen
 
 
 class PacedScreen(WorkingScreen[None]):
-    DEAD_KEY = keys.SEE_HELP
+    UNKNOWN_KEY_NOTICE = keys.SEE_HELP
     pacer: Pacer
 
-    def look_as(self, view_settings: ViewSettings, panels: Sequence[str]) -> None:
+    def apply_view_settings(self, view_settings: ViewSettings, panels: Sequence[str]) -> None:
         """Look as a lesson wants."""
 
     def on_unmount(self) -> None:
@@ -27,10 +27,10 @@ class PacedScreen(WorkingScreen[None]):
     def action_toggle(self) -> None:  # type: ignore[override]
         self.pacer.toggle()
 
-    def action_speed(self, gears: int) -> None:
+    def action_speed(self, change: int) -> None:
         speed = self.pacer.present_speed
-        self.pacer.shift(gears)
+        self.pacer.shift(change)
         if self.pacer.speed == speed:
             self.notice = (
-                "This is max, the top speed." if gears > 0 else "This is the lowest speed."
+                "This is max, the top speed." if change > 0 else "This is the lowest speed."
             )

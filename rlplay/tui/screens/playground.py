@@ -68,7 +68,7 @@ class Playground(RunScreen):
     def action_recent(self) -> None:
         recent = self._host.recent
         if entries := recent.entries(without=self.scene.session):
-            self._visit(RecentChooser(recent, entries), self._ask_and_switch)
+            self._pause_and_push(RecentChooser(recent, entries), self._ask_and_switch)
         else:
             self.notice = "There is no other recent run yet. A run is kept when you leave it."
 
@@ -77,35 +77,35 @@ class Playground(RunScreen):
         self.app.push_screen(Menu(self), lambda door: self._act(door) if door else None)
 
     def action_pick_world(self) -> None:
-        self._visit(WorldPicker(self.scene.session), self._ask_and_switch)
+        self._pause_and_push(WorldPicker(self.scene.session), self._ask_and_switch)
 
     def action_pick_agent(self) -> None:
-        self._visit(AgentPicker(self.scene.session), self._ask_and_switch)
+        self._pause_and_push(AgentPicker(self.scene.session), self._ask_and_switch)
 
     def action_lessons(self) -> None:
         from rlplay.tui.screens.lesson_list import LessonList
 
-        self._visit(LessonList(self._host))
+        self._pause_and_push(LessonList(self._host))
 
     def action_challenges(self) -> None:
         from rlplay.tui.screens.challenge_list import ChallengeList
 
-        self._visit(ChallengeList(self._host), self._ask_and_switch)
+        self._pause_and_push(ChallengeList(self._host), self._ask_and_switch)
 
     def action_quiz(self) -> None:
         from rlplay.tui.screens.quiz import Quiz
 
-        self._visit(Quiz(self._host))
+        self._pause_and_push(Quiz(self._host))
 
     def action_edit(self) -> None:
         from rlplay.tui.screens.editor import Editor
 
-        self._visit(Editor(self._host, self.scene.session), self.switch_to)
+        self._pause_and_push(Editor(self._host, self.scene.session), self.switch_to)
 
     def action_race(self) -> None:
         from rlplay.tui.screens.race import offer_race
 
-        if run := self._learner_only("Planners do not race. Press a, and choose a learner."):
+        if run := self._require_learner("Planners do not race. Press a, and choose a learner."):
             self.pacer.pause()
             offer_race(self, run)
 
@@ -113,7 +113,7 @@ class Playground(RunScreen):
         from rlplay.lab.fitting import Fit
         from rlplay.tui.screens.fitting import Fitting
 
-        self._visit(Fitting(self._host, Fit(self.scene.session.seed)))
+        self._pause_and_push(Fitting(self._host, Fit(self.scene.session.seed)))
 
     def action_reload(self) -> None:
         if self.scene.own:
@@ -132,5 +132,5 @@ class Playground(RunScreen):
         self._write(saved.save, saved.SUFFIX, "open")
 
     def action_export(self) -> None:
-        if self._learner_only("A planner has no moves to export."):
+        if self._require_learner("A planner has no moves to export."):
             self._write(saved.export_played, ".csv", "learn")

@@ -1,15 +1,17 @@
 """Two to four learners side by side, over one plot."""
 
-import threading
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from rlplay.core import progress
 from rlplay.core.arrays import Floats, Ints
 from rlplay.core.errors import InputError
+from rlplay.core.job import Job
 from rlplay.core.numbers import fit
 from rlplay.course.lessons.view_settings import ViewSettings
 from rlplay.experiments.compare import run_comparison
@@ -39,36 +41,38 @@ from rlplay.tui.views import label, view_names
 from rlplay.tui.worker import Worker
 
 RACE_SPEED = 1000.0
-SEEDS, LEAST_EPISODES, MOST_EPISODES, RECENT = 100, 100, 10_000, 50
+SEEDS, LEAST_EPISODES, MOST_EPISODES = 100, 100, 10_000  # for the bands
+RECENT_EPISODES = 50
 LEAST_PLOT_HEIGHT = 8
 
 
 class ManySeeds:
-    """The same race over many seeds, run in the background."""
+    """The same race over many seeds, run as a job. Its results are drawn as bands."""
 
     def __init__(self, race: Race, measure: str, host: CanvasApp) -> None:
-        self.measure = measure
-        self.found: Comparison | None = None
+        self.comparison: Comparison | None = None
         self.note = f"running {SEEDS} seeds…"
-        self.cancel = threading.Event()
         episodes = min(MOST_EPISODES, max(LEAST_EPISODES, *(run.episodes for run in race.runs)))
-        threading.Thread(target=self._work, args=(race, episodes, host), daemon=True).start()
+        redraw = host.redraw_from_thread
+        self.job = Job(partial(self._compare, race, measure, episodes, redraw), on_done=redraw)
 
-    def _work(self, race: Race, episodes: int, host: CanvasApp) -> None:
-        def progress(done: int, total: int) -> None:
+    def _compare(
+        self, race: Race, measure: str, episodes: int, redraw: Callable[[], object]
+    ) -> None:
+        def report(done: int, total: int) -> None:
+            progress.report("Comparing", done / total)
             self.note = f"running {SEEDS} seeds: {done / total:.0%} (slow the first time)"
-            host.redraw_from_thread()
+            redraw()
 
         flags: dict[str, Any] = race.flags
         try:
-            self.found = run_comparison(
+            self.comparison = run_comparison(
                 race.level, race.agents, seeds=SEEDS, episodes=episodes, seed=race.seed, workers=1,
-                measure=self.measure, progress=progress, cancel=self.cancel, **flags,
+                measure=measure, progress=report, **flags,
             )  # fmt: skip
             self.note = f"bands: the mean of {SEEDS} seeds, with its 95% interval"
         except (InputError, OSError) as error:
             self.note = f"no bands: {error}".splitlines()[0]
-        host.redraw_from_thread()
 
 
 class RaceScreen(PacedScreen):
@@ -81,11 +85,11 @@ class RaceScreen(PacedScreen):
         Key("v", "view", "", {"v": "view(1)", "V": "view(-1)"}, 1),
         keys.NEXT_MEASURE._replace(rank=1),
         Key("a", "add", "", {"a": "add"}, 1),
-        Key("R", "again", "", {"R": "again"}, 2),
+        Key("R", "again", "", {"R": "new_seed"}, 2),
         Key("esc", "playground", "", {"escape": "dismiss"}),
         keys.QUIT,
     )
-    DEAD_KEY = "That key does nothing in a race."
+    UNKNOWN_KEY_NOTICE = "That key does nothing in a race."
 
     def __init__(self, host: CanvasApp, race: Race, speed: float = RACE_SPEED) -> None:
         super().__init__()
@@ -93,34 +97,34 @@ class RaceScreen(PacedScreen):
         self._chosen_view: str | None = None
         self.bands: ManySeeds | None = None
         self.pacer = Pacer(self, host.redraw, speed, auto=self)
-        self._enter(race)
+        self._show_race(race)
 
-    def _enter(self, race: Race) -> None:
-        self._stop()
+    def _show_race(self, race: Race) -> None:
+        self._pause_and_drop_bands()
         self.race = race
         self.scenes = [Scene(run, on_news=self._host.redraw_from_thread) for run in race.runs]
         self.worker = Worker(threaded=any(scene.worker.threaded for scene in self.scenes))
         self.worker.on_done = self._host.redraw_from_thread
 
-    def _stop(self) -> None:
+    def _pause_and_drop_bands(self) -> None:
         self.pacer.pause()
         if self.bands:
-            self.bands.cancel.set()
+            self.bands.job.cancel()
         self.bands = None
 
     def on_mount(self) -> None:
         self.pacer.start()
 
     def on_unmount(self) -> None:
-        self._stop()
+        self._pause_and_drop_bands()
 
-    def look_as(self, view_settings: ViewSettings, panels: Sequence[str]) -> None:
+    def apply_view_settings(self, view_settings: ViewSettings, panels: Sequence[str]) -> None:
         self._chosen_view = view_settings.view or self._chosen_view
         self.scenes[0].taught = True
 
     @property
     def view(self) -> str:
-        """Until all have met a reward, where they have been says more than their policies."""
+        """Policies mean little until every learner has had a reward, so visits are shown first."""
         rewarded = all(
             run.run_state.stats.clock[REWARDED] or not run.steps for run in self.race.runs
         )
@@ -144,9 +148,9 @@ class RaceScreen(PacedScreen):
 
     def _advance(self, steps: int) -> None:
         while steps:
-            stride = min(scene.monitor.steps_to_next(steps) for scene in self.scenes)
-            self.race.advance(stride)
-            steps -= stride
+            chunk = min(scene.monitor.steps_to_next(steps) for scene in self.scenes)
+            self.race.advance(chunk)
+            steps -= chunk
             for scene in self.scenes:
                 scene.monitor.update()
 
@@ -159,34 +163,36 @@ class RaceScreen(PacedScreen):
             episodes, errors = scene.monitor.series("error", x="episode")
             return np.maximum(episodes, 1), errors
         curve = run.curve
-        return curve.episodes, smoothed(
-            curve.lengths if self.measure == "length" else curve.returns
-        )[0]
+        values = curve.lengths if self.measure == "length" else curve.returns
+        return curve.episodes, smoothed(values)[0]
 
-    def _lanes(self, width: int, height: int) -> list[Rect]:
+    def _learner_boxes(self, width: int, height: int) -> list[Rect]:
         """In one row or two, whichever shows more of the world."""
         count, scene = len(self.scenes), self.scenes[0]
         picture = picture_of(scene)
 
-        def lanes(columns: int) -> list[Rect]:
-            rows, wide = -(-count // columns), width // columns
-            tall = 2 + picture.height(scene, wide - 2, height // rows - 2)
+        def arrange(columns: int) -> list[Rect]:
+            rows, box_width = math.ceil(count / columns), width // columns
+            box_height = 2 + picture.height(scene, box_width - 2, height // rows - 2)
+            places = (divmod(i, columns) for i in range(count))
             return [
-                Rect(i % columns * wide, 1 + i // columns * tall, wide, tall) for i in range(count)
+                Rect(column * box_width, 1 + row * box_height, box_width, box_height)
+                for row, column in places
             ]
 
-        def detail(lanes: list[Rect]) -> int:
-            shown = picture.detail(scene, lanes[0].width - 2, lanes[0].height - 2)
-            return min(shown, Detail.ARROW) if count % 2 else shown  # three would leave a hole
+        def detail(boxes: list[Rect]) -> int:
+            shown = picture.detail(scene, boxes[0].width - 2, boxes[0].height - 2)
+            # Three boxes in two rows leave a gap. Only arrows are worth that.
+            return min(shown, Detail.ARROW) if count % 2 else shown
 
-        return max(lanes(count), lanes(2), key=detail)
+        return max(arrange(count), arrange(2), key=detail)
 
-    def _paint_lane(self, canvas: Canvas, place: int) -> None:
-        theme, run, scene = canvas.theme, self.race.runs[place], self.scenes[place]
-        name = canvas.shorten(self.race.configs[place].label, canvas.caption_width - 2)
-        ink = series_ink(theme, place)._replace(bold=True)
+    def _paint_learner(self, canvas: Canvas, index: int) -> None:
+        theme, run, scene = canvas.theme, self.race.runs[index], self.scenes[index]
+        name = canvas.shorten(self.race.configs[index].label, canvas.caption_width - 2)
+        ink = series_ink(theme, index)._replace(bold=True)
         what = "steps" if self.measure == "length" else "return"
-        recent = (run.curve.lengths if what == "steps" else run.curve.returns)[-RECENT:]
+        recent = (run.curve.lengths if what == "steps" else run.curve.returns)[-RECENT_EPISODES:]
         mean = fit(float(recent.mean()), 6, sign=what == "return") if len(recent) else "none yet"
         words = (
             f"episode {run.episodes + 1:,} · recent {what} ",
@@ -196,7 +202,7 @@ class RaceScreen(PacedScreen):
         )
         footers: list[Line] = [[(text, theme.dim), (mean, ink)] for text in words]
         canvas.frame(
-            [(f"{letter(place)} {name}", ink)], canvas.first_fit(footers, canvas.caption_width)
+            [(f"{letter(index)} {name}", ink)], canvas.first_fit(footers, canvas.caption_width)
         )
         names = view_names(scene)
         paint_view(canvas, scene, self.view if self.view in names else names[0], legend=False)
@@ -213,28 +219,29 @@ class RaceScreen(PacedScreen):
         )
 
         area = canvas.height - 3
-        lanes = self._lanes(canvas.width, min(area - LEAST_PLOT_HEIGHT, area * 3 // 5))
-        for place, lane in enumerate(lanes):
-            self._paint_lane(canvas.part(*lane), place)
-        top = lanes[-1].y + lanes[-1].height
+        boxes = self._learner_boxes(canvas.width, min(area - LEAST_PLOT_HEIGHT, area * 3 // 5))
+        for index, rect in enumerate(boxes):
+            self._paint_learner(canvas.part(*rect), index)
+        top = boxes[-1].y + boxes[-1].height
         box = canvas.part(0, top, canvas.width, 1 + area - top)
         note = box.shorten(self.bands.note if self.bands else "", box.caption_width)
-        inner = box.frame(
-            [(TITLES[measure][0] + ", as a running mean" * (measure != "error"), theme.strong)],
-            [(note, theme.dim)] if note else (),
-        ).inset(1)
-        found = self.bands.found if self.bands else None
+        title = TITLES[measure][0] + ("" if measure == "error" else ", as a running mean")
+        inner = box.frame([(title, theme.strong)], [(note, theme.dim)] if note else ()).inset(1)
+        comparison = None
+        if self.bands:
+            self.bands.job.raise_if_failed()
+            comparison = self.bands.comparison
         series = [
             Series(
                 config.label,
-                found.agents[i].band(measure) if found else None,
+                comparison.agents[i].band(measure) if comparison else None,
                 self._live_curve(self.scenes[i], run),
             )
             for i, (config, run) in enumerate(zip(race.configs, race.runs, strict=True))
         ]
         if self.worker.fault:
             inner.lines(0, self.worker.fault, theme.bad)
-        elif found or any(run.episodes for run in race.runs):
+        elif comparison or any(run.episodes for run in race.runs):
             paint_bands(inner, series, "episode", optimal_average(self.scenes[0].monitor, measure))
         else:
             inner.paragraph(0, [("Each finished episode adds a point here.", theme.dim)])
@@ -277,37 +284,37 @@ class RaceScreen(PacedScreen):
     def action_measure(self) -> None:
         names = measures(self.scenes[0])
         self.scenes[0].measure = names[(names.index(self.measure) + 1) % len(names)]
-        if self.bands and self.measure == "error":  # which only a run that asks for it measures
-            self.bands.cancel.set()
+        if self.bands and self.measure == "error":  # the first job did not measure it
+            self.bands.job.cancel()
             self.bands = ManySeeds(self.race, self.measure, self._host)
 
     def action_bands(self) -> None:
-        if CPU_BUDGET.limited:  # no ration could hold its thread
+        if CPU_BUDGET.limited:  # the budget cannot limit a job's thread
             self.notice = f"{SEEDS} seeds take more computing than a guest has."
             return
-        had = self.bands
-        self._stop()  # so that the live curves stay within the bands
-        self.bands = None if had else ManySeeds(self.race, self.measure, self._host)
+        had_bands = self.bands is not None
+        self._pause_and_drop_bands()  # so that the live curves stay within the bands
+        self.bands = None if had_bands else ManySeeds(self.race, self.measure, self._host)
 
-    def _start(self, agents: list[str], seed: int | None) -> None:
+    def _start_race(self, agents: list[str], seed: int | None) -> None:
         def begin(race: Race) -> None:
             with suppress(InputError):
                 for run in self.race.runs:
                     self._host.recent.keep(run)
-            self._enter(race)
+            self._show_race(race)
             self.pacer.start()
 
-        self._stop()
-        line_up = partial(Race, self.race.level, agents, seed, **self.race.flags)
-        self.run_with_progress("Lining up", line_up, begin)
+        self._pause_and_drop_bands()
+        new_race = partial(Race, self.race.level, agents, seed, **self.race.flags)
+        self.run_with_progress("Lining up", new_race, begin)
 
-    def action_again(self) -> None:
-        self._start(self.race.agents, None)
+    def action_new_seed(self) -> None:
+        self._start_race(self.race.agents, None)
 
     def action_add(self) -> None:
         def chosen(rival: Session | None) -> None:
             if rival:
-                self._start([*self.race.agents, recipe(rival).agent], self.race.seed)
+                self._start_race([*self.race.agents, recipe(rival).agent], self.race.seed)
 
         if len(self.scenes) == MOST_RACERS:
             self.notice = f"A race has room for {MOST_RACERS}."
@@ -322,9 +329,9 @@ def offer_race(run_screen: RunScreen, run: Run) -> None:
 
     def chosen(rival: Session | None) -> None:
         if rival:
-            line_up = partial(Race, run.level, [spec(run), recipe(rival).agent], run.seed)
+            new_race = partial(Race, run.level, [spec(run), recipe(rival).agent], run.seed)
             run_screen.run_with_progress(
-                "Lining up", line_up, lambda race: app.push_screen(RaceScreen(app, race))
+                "Lining up", new_race, lambda race: app.push_screen(RaceScreen(app, race))
             )
 
     app.push_screen(RivalPicker(run), chosen)

@@ -1,4 +1,4 @@
-"""One run or plan on its panels, and what each key does to it."""
+"""The screen that shows one run or plan in panels, and what each key does there."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -47,7 +47,7 @@ class RunScreen(PacedScreen):
 
     def __init__(self, host: CanvasApp, session: Session, speed: float) -> None:
         super().__init__()
-        self._host, self._room = host, layout.LEAST
+        self._host, self._canvas_size = host, layout.LEAST
         self._open(session, speed)
 
     def _open(self, session: Session, speed: float) -> None:
@@ -65,7 +65,9 @@ class RunScreen(PacedScreen):
             self._open(session, self.pacer.speed)
         self.app.redraw()
 
-    def _visit(self, screen: Screen[Any], then: Callable[[Any], None] | None = None) -> None:
+    def _pause_and_push(
+        self, screen: Screen[Any], then: Callable[[Any], None] | None = None
+    ) -> None:
         self.pacer.pause()
         self.app.push_screen(screen, then)
 
@@ -75,67 +77,70 @@ class RunScreen(PacedScreen):
 
     def run_with_progress(
         self,
-        doing: str,
+        activity: str,
         work: Callable[[], T],
         then: Callable[[T], object],
         otherwise: Callable[[str], object] | None = None,
     ) -> None:
-        """If the work may take a while, the run stands still for it."""
+        """If the work may take a while, the run is paused until it is done."""
         scene, pacer = self.scene, self.pacer
-        held = scene.large and pacer.running
+        must_pause = scene.large and pacer.running
 
-        def alone() -> T:
+        def after_current_step() -> T:
             scene.worker.wait()
             return work()
 
-        def go_on(result: T) -> None:
-            if held:
+        def resume(result: T) -> None:
+            if must_pause:
                 pacer.start()
             then(result)
 
-        if held:
+        if must_pause:
             pacer.pause()
-        job = alone if scene.large and not scene.own else work
-        super().run_with_progress(doing, job, go_on, otherwise)
-
-    def look_as(self, view_settings: ViewSettings, panels: Sequence[str]) -> None:
-        scene = self.scene
-        scene.view, scene.cursor, scene.revealed = (
-            view_settings.view,
-            view_settings.cursor,
-            view_settings.revealed,
+        must_wait = scene.large and not scene.own
+        super().run_with_progress(
+            activity, after_current_step if must_wait else work, resume, otherwise
         )
+
+    def apply_view_settings(self, view_settings: ViewSettings, panels: Sequence[str]) -> None:
+        scene = self.scene
+        scene.view, scene.cursor = view_settings.view, view_settings.cursor
+        scene.revealed = view_settings.revealed
         scene.wanted, scene.zoom, scene.taught = panels, None, True
 
-    def looking_closer(self, than: ViewSettings) -> bool:
-        return bool(self.scene.zoom) or self.scene.cursor not in (than.cursor, None)
+    def is_inspecting(self, lesson_view: ViewSettings) -> bool:
+        """Whether the person has zoomed, or moved the cursor from where the lesson put it."""
+        return bool(self.scene.zoom) or self.scene.cursor not in (lesson_view.cursor, None)
 
     def paint(self, canvas: Canvas) -> None:
-        self._room = canvas.width, canvas.height
+        self._canvas_size = canvas.width, canvas.height
         scene, pace = self.scene, self.auto_pace
         automatic = self.pacer.is_auto and self.pacer.running
-        scene.summarising = bool(scene.trial) or (automatic and pace.is_past_reading)
-        scene.summarising &= not scene.describing
-        panels, _, numbered = layout.arrange(scene, *self._room)
+        too_fast = bool(scene.trial) or (automatic and pace.is_too_fast_to_read)
+        scene.summarising = too_fast and not scene.describing
+        panels, _, numbered = layout.arrange(scene, *self._canvas_size)
         seed_shown = paint_status(canvas.part(1, 0, canvas.width - 2, 1), scene, self.pacer)
         for name, rect in panels.items():
             self._paint_panel(canvas.part(*rect), name)
             if name in numbered:
                 paint_number(canvas.part(*rect), numbered.index(name) + 1)
         bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
-        working = "Your agent is thinking…" if scene.own else "Sweeping…"
-        news = pace.news if automatic and not (scene.summarising and "story" in panels) else ""
-        if notice := self.notice or working * scene.worker.stalled or news:
+        notice = self.notice
+        if not notice and scene.worker.is_slow:
+            notice = "Your agent is thinking…" if scene.own else "Sweeping…"
+        if not notice and automatic and not (scene.summarising and "story" in panels):
+            notice = pace.milestone_text
+        if notice:
             bar.paragraph(0, [(notice, canvas.theme.accent)])
         else:
             paint_options(bar, scene, self.pacer, with_seed=not seed_shown)
 
     def _paint_panel(self, canvas: Canvas, name: str) -> None:
         scene = self.scene
-        asked_for = scene.worker.fault or scene.cursor is not None
+        needs_details = scene.worker.fault or scene.cursor is not None
         if name == "curve":
             paint_curve(canvas, scene)
-        elif name == "story" and scene.run and scene.summarising and not asked_for:
+        elif name == "story" and scene.run and scene.summarising and not needs_details:
             paint_learning(canvas, scene, scene.run, self.auto_pace)
         elif name == "story":
             paint_last_step_panel(canvas, scene)
@@ -145,9 +150,9 @@ class RunScreen(PacedScreen):
     def footer_keys(self) -> tuple[Key, ...]:
         return hints.footer(self.KEYS, self.scene, self.pacer.running, not self.pacer.is_auto)
 
-    def _learner_only(self, otherwise: str) -> Run | None:
+    def _require_learner(self, notice_for_planner: str) -> Run | None:
         if not self.scene.run:
-            self.notice = otherwise
+            self.notice = notice_for_planner
         return self.scene.run
 
     def action_arrow(self, direction: int) -> None:
@@ -157,7 +162,9 @@ class RunScreen(PacedScreen):
             return
         actions = range(len(world.actions(run.s)))
         pointed = [a for a in actions if world.direction(run.s, a) == direction]
-        along_the_list = direction % 2 == scene.is_bandit
+        # A bandit's actions are listed from left to right, and others from top to bottom.
+        is_horizontal = direction % 2 == 1
+        along_the_list = is_horizontal == scene.is_bandit
         if pointed or (len(actions) == 1 and scene.offered):
             self.action_take(pointed[0] if pointed else 0)
         elif not scene.offered:
@@ -168,7 +175,7 @@ class RunScreen(PacedScreen):
             self.action_take()
 
     def action_take(self, a: int | None = None) -> None:
-        if run := self._learner_only("A planner does not act. Press . for a sweep."):
+        if run := self._require_learner("A planner does not act. Press . for a sweep."):
             a = self.scene.selected if a is None else a
             self.scene.cursor = None
             if a is None:
@@ -182,24 +189,24 @@ class RunScreen(PacedScreen):
         if len(self.scene.offered) < 2:
             self.notice = "There is no other action to mark here."
 
-    def _plan_is_over(self) -> bool:
+    def _tell_if_plan_finished(self) -> bool:
         session = self.scene.session
-        if over := isinstance(session, Plan) and session.finished:
+        if finished := isinstance(session, Plan) and session.finished:
             self.notice = (
                 "There is nothing left to sweep. Change an option with o, or go back with ,"
             )
-        return over
+        return finished
 
     def action_toggle(self) -> None:  # type: ignore[override]
         if self.pacer.running:
             self.pacer.pause()
-        elif not self._plan_is_over():
+        elif not self._tell_if_plan_finished():
             self.scene.until_episode = None
             self.pacer.start()
 
-    def action_speed(self, gears: int) -> None:
+    def action_speed(self, change: int) -> None:
         was_auto = self.pacer.is_auto
-        super().action_speed(gears)
+        super().action_speed(change)
         self.scene.end_trial()
         if was_auto:
             speed = "max" if self.pacer.unlimited else f"{self.pacer.speed:,g} a second"
@@ -213,18 +220,18 @@ class RunScreen(PacedScreen):
 
     def action_measure(self) -> None:
         scene = self.scene
-        if self._learner_only("A planner has only the one curve."):
+        if self._require_learner("A planner has only the one curve."):
             names = measures(scene)
             scene.measure = names[(names.index(measure_of(scene)) + 1) % len(names)]
 
     def action_about(self) -> None:
         self.scene.describing = not self.scene.describing
-        if "story" not in layout.arrange(self.scene, *self._room).panels:
+        if "story" not in layout.arrange(self.scene, *self._canvas_size).panels:
             self.scene.describing, self.scene.zoom = True, "story"
 
     def action_step(self) -> None:
         self.pacer.pause()
-        if not self._plan_is_over():
+        if not self._tell_if_plan_finished():
             self.scene.worker.do(self.scene.session.step)
 
     def action_back(self) -> None:
@@ -239,21 +246,21 @@ class RunScreen(PacedScreen):
             )
             return
 
-        def told(_: None) -> None:
+        def tell_if_options_changed(_: None) -> None:
             if session.options != options:
                 self.notice = "That also undid your change of options."
 
         if self.scene.own:
             self.scene.worker.do(session.back)
-            told(None)
+            tell_if_options_changed(None)
         else:
             self.scene.worker.fault = ""
-            self.run_with_progress("Going back", session.back, told)
+            self.run_with_progress("Going back", session.back, tell_if_options_changed)
 
     def action_finish(self) -> None:
-        if not self._plan_is_over():
+        if not self._tell_if_plan_finished():
             self.scene.until_episode = self.scene.run.episodes + 1 if self.scene.run else None
-            self.pacer.start(hurry=True)
+            self.pacer.start(at_top_speed=True)
 
     def action_show(self, view: str) -> None:
         self.scene.view = view
@@ -263,7 +270,7 @@ class RunScreen(PacedScreen):
         if len(names) == 1:
             self.notice = "This world has only the one view."
         scene.zoom = scene.zoom if scene.zoom == "world" else None
-        world = layout.arrange(scene, *self._room).panels["world"]
+        world = layout.arrange(scene, *self._canvas_size).panels["world"]
         scene.view = names[(names.index(current_view(scene, *world[2:])) + step) % len(names)]
 
     def action_look(self, s: int) -> None:
@@ -278,23 +285,21 @@ class RunScreen(PacedScreen):
     def action_inspect(self) -> None:
         if self.scene.is_chase:
             self.notice = "A state of the chase is the whole maze, so only this one can be shown."
-        elif self._learner_only("The arrows already inspect: a planner has no agent to move."):
+        elif self._require_learner("The arrows already inspect: a planner has no agent to move."):
             self.action_look(self.scene.focus)
 
     def action_zoom_panel(self, number: int) -> None:
         """A number beyond those on the screen means what it does on a large screen."""
-        numbered = layout.arrange(self.scene, *self._room).numbered
+        numbered = layout.arrange(self.scene, *self._canvas_size).numbered
         self.action_zoom((numbered if number <= len(numbered) else layout.PANEL_ORDER)[number - 1])
 
     def action_zoom(self, panel: str) -> None:
         if panel in layout.MAPS[len(map_views(self.scene)) :]:
             self.notice = "This world has no such panel."
+        elif self.scene.zoom == panel or (self.scene.zoom and panel == "world"):
+            self.scene.zoom = None
         else:
-            self.scene.zoom = (
-                None
-                if self.scene.zoom == panel or (self.scene.zoom and panel == "world")
-                else panel
-            )
+            self.scene.zoom = panel
 
     def action_reveal(self) -> None:
         self.scene.revealed = not self.scene.revealed
@@ -314,18 +319,18 @@ class RunScreen(PacedScreen):
             self.notice = "There is nothing to close. Press q to quit."
 
     def action_restart(self) -> None:
-        if run := self._learner_only("A planner has no episodes. Press R to start from zero."):
+        if run := self._require_learner("A planner has no episodes. Press R to start from zero."):
             self.scene.end_trial()
             self.scene.worker.do(run.restart_episode)
             self.notice = "Back at the start. What was learned is kept."
 
-    def _start_again(self, agreed: bool | None = True) -> None:
-        def stop(why: str) -> None:
-            self.scene.worker.fault = why
+    def _start_again(self, confirmed: bool | None = True) -> None:
+        def show_fault(reason: str) -> None:
+            self.scene.worker.fault = reason
 
-        if agreed:
+        if confirmed:
             self.run_with_progress(
-                "Starting", partial(restarted, self.scene.session), self.switch_to, stop
+                "Starting", partial(restarted, self.scene.session), self.switch_to, show_fault
             )
 
     def action_forget(self) -> None:
@@ -343,4 +348,4 @@ class RunScreen(PacedScreen):
         self.app.push_screen(Options(self, self.scene))
 
     def action_help(self) -> None:
-        self._visit(Help(self.KEYS, self.scene))
+        self._pause_and_push(Help(self.KEYS, self.scene))
