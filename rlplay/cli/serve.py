@@ -28,7 +28,7 @@ from rlplay.tui.theme import Theme
 NOT_UNDER_SSHD = ("host", "port", "passcode", "open", "present", "ascii", "color")
 
 
-def _check(typed: set[str], passcode: str | None) -> None:
+def _check_flags(typed: set[str], passcode: str | None) -> None:
     if sys.platform == "win32":
         raise InputError(
             "serve needs Linux or macOS. On Windows, run it inside WSL. "
@@ -61,7 +61,7 @@ def _read_idle(text: str) -> float:
 
 
 def _shared_level(source: str, agent: str | None, seed: int | None, flags: dict[str, Any]) -> Level:
-    """Read here, once: guests can open no file, and are not told where this one lies."""
+    """Read here, once: guests can open no file, and are not told where this one is."""
     if split_agent(agent or "")[0].lower().endswith(".py"):
         raise InputError("Guests cannot run a Python agent. Choose from: rlplay list agents")
     level = load(source, seed)
@@ -75,7 +75,7 @@ def _shared_level(source: str, agent: str | None, seed: int | None, flags: dict[
     return level
 
 
-def _shared_desk(
+def _student_factory(
     lesson: str | None, challenge: str | None, seed: int | None
 ) -> Callable[[], Student]:
     """The whole class plays its challenges on one seed."""
@@ -136,10 +136,10 @@ def serve_command(
 
     LEVEL is where they begin: a built-in name, a file, or gym:ID. Default: book.
     """
-    _check(typed_flags(), passcode)
+    _check_flags(typed_flags(), passcode)
     options = given(flags)
     begin = partial(start, _shared_level(level, agent, seed, options), agent, seed, options)
-    student = _shared_desk(lesson, challenge, seed)
+    student = _student_factory(lesson, challenge, seed)
     config = ServerConfig(begin, read_speed(speed), max_guests, _read_idle(idle), student)
     if sshd:
         from rlplay.serve.sshd import receive

@@ -1,4 +1,4 @@
-"""What a stroke puts on the cells that it crosses."""
+"""The editor's brushes: what each one puts on the cells that it paints."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,36 +13,26 @@ from rlplay.editor.toml_text import signed
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE
 from rlplay.worlds.grid_layout import FLOOR, Tile
 
-SIDE = MOST_CELLS_A_SIDE
 SIDES = {"east wall": EAST, "south wall": SOUTH}  # walls between cells
-AMOUNTS = {
-    amount.name: amount
-    for amount in (
-        Number("exit", "What an exit pays, such as 10, -1 or 1/2.", 1.0, ()),
-        Number("cliff", "What a fall pays. The agent then returns to a start.", -100.0, ()),
-        Number(
-            "wind",
-            "Cells that a column blows north; below 0, south.",
-            1,
-            (),
-            "",
-            -SIDE,
-            SIDE,
-            whole=True,
-        ),
-    )
-}
+_EXIT = Number("exit", "What an exit pays, such as 10, -1 or 1/2.", 1.0, ())
+_CLIFF = Number("cliff", "What a fall pays. The agent then returns to a start.", -100.0, ())
+_ABOUT_WIND = "Cells that a column blows north; below 0, south."
+_WIND = Number(
+    "wind", _ABOUT_WIND, 1, (), low=-MOST_CELLS_A_SIDE, high=MOST_CELLS_A_SIDE, whole=True
+)
+AMOUNTS = {amount.name: amount for amount in (_EXIT, _CLIFF, _WIND)}
 
 
-def gust_words(gust: float) -> str:
-    return f"wind {'↑' if gust > 0 else '↓'}{abs(gust)}" if gust else "no wind"
+def gust_words(strength: float) -> str:
+    return f"wind {'↑' if strength > 0 else '↓'}{abs(strength)}" if strength else "no wind"
 
 
 def tile_words(tile: Tile) -> str:
-    words = ["wall"] * tile.wall + ["start"] * tile.start
-    for word, amount in (("exit", tile.exit), ("cliff", tile.cliff), ("pays", tile.reward)):
-        words += [] if amount is None else [f"{word} {signed(amount)}"]
-    words += [] if tile.jump is None else [f"jump to {tile.jump}"]
+    words = [word for word, is_so in (("wall", tile.wall), ("start", tile.start)) if is_so]
+    amounts = {"exit": tile.exit, "cliff": tile.cliff, "pays": tile.reward}
+    words += [f"{word} {signed(x)}" for word, x in amounts.items() if x is not None]
+    if tile.jump is not None:
+        words.append(f"jump to {tile.jump}")
     return printable(", ".join(words or ["floor"]))
 
 
@@ -84,9 +74,9 @@ class Brush(NamedTuple):
 
     def stroke(self, draft: Draft, cells: Sequence[int]) -> Draft:
         if self.side:
-            return draft.walled(cells, self.side, bool(self.amount))
+            return draft.with_wall(cells, self.side, bool(self.amount))
         if self.tile is None:
-            return draft.blown(cells, int(self.amount))
+            return draft.with_wind(cells, int(self.amount))
         return draft.painted(cells, self.tile, self.name if self.own else "")
 
 

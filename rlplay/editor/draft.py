@@ -1,4 +1,4 @@
-"""A grid level on its way to being finished. Every change gives a new draft, so undo is a list."""
+"""A grid level that is being edited. Every change gives a new draft, so undo is a list."""
 
 import re
 import textwrap
@@ -33,7 +33,7 @@ BLANK_SHAPE, MAZE_SHAPE = (4, 6), (7, 11)
 Shape = tuple[int, int]
 
 
-def _within(walls: Walls, shape: Shape) -> Walls:
+def _walls_inside(walls: Walls, shape: Shape) -> Walls:
     ends = {EAST: (shape[0], shape[1] - 1), SOUTH: (shape[0] - 1, shape[1])}
     return frozenset(
         (y, x, side)
@@ -45,7 +45,7 @@ def _within(walls: Walls, shape: Shape) -> Walls:
 class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
     """Unlike a level, it may have no start, or a jump to nowhere."""
 
-    cells: NDArray[np.int32]  # [row, column]: a place in `legend`
+    cells: NDArray[np.int32]  # [row, column]: an index into `legend`
     legend: dict[str, Tile]  # by the letter or number that stands in the map
     wind: tuple[int, ...]
     options: dict[str, int | Value]
@@ -53,7 +53,7 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
     about: str = ""
     start: str | None = None
     own: dict[str, Tile] = {}  # the level's [tiles]
-    coined: frozenset[str] = frozenset()  # letters that join those for as long as they are in use
+    coined: frozenset[str] = frozenset()  # letters that the editor made up for new tiles
     agent: dict[str, Any] = {}
     measure: str = "return"
     episodes: int = USUAL_EPISODES
@@ -77,17 +77,17 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def inner_walls(self) -> Walls:
         """Those of `walls_between` that have a cell on each side."""
-        return _within(self.walls_between, self.shape)
+        return _walls_inside(self.walls_between, self.shape)
 
     def at(self, cell: int) -> tuple[str, Tile]:
         return list(self.legend.items())[self.cells.item(cell)]
 
-    def each(self, per_tile: Sequence[object]) -> NDArray[Any]:
-        """Spread something about each entry of the legend over the cells, in reading order."""
+    def per_cell(self, per_tile: Sequence[object]) -> NDArray[Any]:
+        """Turns one value for each entry of the legend into one for each cell, row by row."""
         return np.asarray(np.array(per_tile)[self.cells.ravel()])
 
-    def _knowing(self, tile: Tile, letter: str = "") -> tuple["Draft", int]:
-        """With the tile in its legend, under the plainest letter that means it, and its place."""
+    def _with_tile(self, tile: Tile, letter: str = "") -> tuple["Draft", int]:
+        """The draft with this tile in its legend, under its usual letter, and the tile's index."""
         known = STANDARD_TILES | self.legend | self.own
         usual = {FLOOR: ".", WALL: "#", START: "S"}.get(tile, "C" if tile.cliff is not None else "")
         if tile.exit is not None:
@@ -106,27 +106,27 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
 
     def painted(self, cells: Sequence[int], tile: Tile, letter: str = "") -> "Draft":
         """`letter` picks one of the level's own tiles. One that has a name is moved, not copied."""
-        draft, place = self._knowing(tile, letter)
+        draft, place = self._with_tile(tile, letter)
         painted, start = self.cells.copy(), None if tile.start else self.start
         if tile.name is not None:
-            draft, floor = draft._knowing(FLOOR)
-            namesakes = self.each([other.name == tile.name for other in self.legend.values()])
-            painted.flat[np.flatnonzero(namesakes)], cells = floor, cells[-1:]
+            draft, floor = draft._with_tile(FLOOR)
+            same_name = self.per_cell([other.name == tile.name for other in self.legend.values()])
+            painted.flat[np.flatnonzero(same_name)], cells = floor, cells[-1:]
         painted.put(cells, place)
         if start == self.start and np.array_equal(painted, self.cells):
             return self
         return replace(draft, cells=painted, start=start)
 
-    def blown(self, cells: Sequence[int], gust: int) -> "Draft":
+    def with_wind(self, cells: Sequence[int], strength: int) -> "Draft":
         """With this wind in the columns of these cells."""
         columns = {cell % self.shape[1] for cell in cells}
-        wind = tuple(gust if x in columns else old for x, old in enumerate(self.wind))
+        wind = tuple(strength if x in columns else old for x, old in enumerate(self.wind))
         return self if wind == self.wind else replace(self, wind=wind)
 
-    def walled(self, cells: Sequence[int], side: int, present: bool) -> "Draft":
+    def with_wall(self, cells: Sequence[int], side: int, present: bool) -> "Draft":
         """With or without a wall on that side of these cells."""
         old = self.inner_walls
-        new = _within(frozenset((*divmod(s, self.shape[1]), side) for s in cells), self.shape)
+        new = _walls_inside(frozenset((*divmod(s, self.shape[1]), side) for s in cells), self.shape)
         walls = old | new if present else old - new
         return self if walls == old else replace(self, walls_between=walls)
 
@@ -142,13 +142,13 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
             grown[: len(array), : array.shape[1]] = array[:rows, :columns]
             return grown
 
-        draft, floor = self._knowing(FLOOR)
+        draft, floor = self._with_tile(FLOOR)
         return replace(
             draft,
             cells=fitted(self.cells, floor),
             wind=(self.wind + (0,) * columns)[:columns],
             arrows=None if self.arrows is None else fitted(self.arrows, False),
-            walls_between=_within(self.inner_walls, (rows, columns)),
+            walls_between=_walls_inside(self.inner_walls, (rows, columns)),
         )
 
     def with_options(self, changes: Values) -> "Draft":
@@ -159,7 +159,7 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
         return self if title == self.title else replace(self, title=title)
 
     def narrow(self) -> "Draft":
-        """With its `about` in lines that fit the least terminal. They read as one, anyway."""
+        """With its `about` in lines that fit the smallest terminal. Reading joins them again."""
         lines = textwrap.wrap(self.about, 76, break_long_words=False, break_on_hyphens=False)
         return replace(self, about="".join(line + "\n" for line in lines))
 
@@ -171,13 +171,13 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
         draft = self if min(self.shape) >= LEAST_MAZE_SIDE else self.resized(*MAZE_SHAPE)
         rows, columns = draft.shape
         walls = generate_maze(rows, columns, stream(seed, "maze"), MAZE_LOOPS)
-        far = (rows - 1) // 2 * 2 * columns + (columns - 1) // 2 * 2
-        draft = draft.blown(range(columns), 0)
+        goal = (rows - 1) // 2 * 2 * columns + (columns - 1) // 2 * 2
+        draft = draft.with_wind(range(columns), 0)
         for cells, tile in (
             (range(walls.size), FLOOR),
             (np.flatnonzero(walls).tolist(), WALL),
             ([0], START),
-            ([far], GOAL),
+            ([goal], GOAL),
         ):
             draft = draft.painted(cells, tile)
         arrows = None if draft.arrows is None else np.zeros_like(draft.arrows)
@@ -195,8 +195,10 @@ def read_size(text: str) -> Shape:
 def blank(shape: Shape = BLANK_SHAPE) -> Draft:
     """Open floor, with a start and an exit in opposite corners."""
     rows, columns = shape
-    dot = Draft(np.zeros((1, 1), np.int32), {".": FLOOR}, (0,), defaults(OPTIONS))
-    return dot.resized(*shape).painted([columns - 1], GOAL).painted([(rows - 1) * columns], START)
+    one_cell = Draft(np.zeros((1, 1), np.int32), {".": FLOOR}, (0,), defaults(OPTIONS))
+    return (
+        one_cell.resized(*shape).painted([columns - 1], GOAL).painted([(rows - 1) * columns], START)
+    )
 
 
 def _respelled(table: dict[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from rlplay.worlds.cells import cell_name, read_cell_name
 from rlplay.worlds.grid_layout import Tile
 
 
-def _kind(tile: Tile) -> Cell:
+def _cell_kind(tile: Tile) -> Cell:
     if tile.wall or tile.cliff is not None:
         return Cell.WALL if tile.wall else Cell.CLIFF
     return Cell.FLOOR if tile.exit is None else Cell.EXIT
@@ -26,13 +26,13 @@ class DraftWorld(World):
 
     def __init__(self, draft: Draft) -> None:
         self.draft, self.tiles = draft, list(draft.legend.values())
-        self.kinds = draft.each([np.int8(_kind(tile)) for tile in self.tiles])
+        self.kinds = draft.per_cell([np.int8(_cell_kind(tile)) for tile in self.tiles])
         self.is_floor, self.is_wall = self.kinds == Cell.FLOOR, self.kinds == Cell.WALL
 
     @cached_property
     def _board(self) -> Board:
         draft = self.draft
-        prizes = draft.each([tile.exit or tile.cliff or 0.0 for tile in self.tiles])
+        prizes = draft.per_cell([tile.exit or tile.cliff or 0.0 for tile in self.tiles])
         states, wind = np.arange(len(prizes)), np.array(draft.wind)
         board = Board(draft.shape, self.kinds, prizes, states, labelled=True, wind=wind)
         return board.with_walls(draft.inner_walls)
@@ -46,7 +46,7 @@ class DraftWorld(World):
     def starts(self) -> Ints:
         draft = self.draft
         if draft.start is None:
-            return np.flatnonzero(draft.each([tile.start for tile in self.tiles]))
+            return np.flatnonzero(draft.per_cell([tile.start for tile in self.tiles]))
         if draft.starts_anywhere:
             return np.flatnonzero(self.is_floor)
         s = self.find(draft.start)
@@ -54,7 +54,7 @@ class DraftWorld(World):
 
     @property
     def flaw(self) -> str:
-        """What keeps it from being a level, if anything does."""
+        """Why it is not yet a valid level, or nothing if it is one."""
         if not len(self.starts):
             return "There is no start. Paint one with the start brush."
         for letter, tile in self.draft.used.items():
@@ -81,7 +81,7 @@ class DraftWorld(World):
         return cell_name(*divmod(s, self.draft.shape[1]))
 
     def find(self, name: str) -> int | None:
-        named = self.draft.each([printable(t.name or "").strip() == name for t in self.tiles])
+        named = self.draft.per_cell([printable(t.name or "").strip() == name for t in self.tiles])
         s = int(named.argmax()) if named.any() else read_cell_name(name, self.draft.shape)
         return s if s is not None and self.kinds[s] in (Cell.FLOOR, Cell.EXIT) else None
 

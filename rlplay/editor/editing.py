@@ -1,4 +1,4 @@
-"""One piece of work in the editor: its draft, its undo, and the file that it belongs to."""
+"""One level in the editor: its draft, its undo history, and the file that it belongs to."""
 
 import os
 from collections import deque
@@ -10,7 +10,7 @@ from rlplay.editor import kept_drafts
 from rlplay.editor.draft import Draft
 from rlplay.editor.draft_file import level_of, level_text
 from rlplay.editor.kept_drafts import KeptDraft
-from rlplay.editor.toml_text import has_comments, is_toml
+from rlplay.editor.toml_text import has_comments, is_valid_toml
 from rlplay.lab.catalogue import MOST_MEGABYTES, built_in_names
 from rlplay.lab.files import check_writable, read_text, unused_name, write_whole, writing
 from rlplay.lab.level import Level
@@ -36,8 +36,8 @@ class Editing:
         self.kept_at: Path | None = None
         self._saved: Draft | None = draft
         self._kept: Draft | None = None
-        self._undone: list[Draft] = []
-        self._done: deque[Draft] = deque(maxlen=MOST_UNDOS)
+        self._redo_stack: list[Draft] = []
+        self._undo_stack: deque[Draft] = deque(maxlen=MOST_UNDOS)
         self._stroke: object = None
 
     @classmethod
@@ -66,27 +66,27 @@ class Editing:
         if draft is self.draft:
             return False
         if stroke is None or stroke is not self._stroke:
-            self._done.append(self.draft)
-            while sum(done.cells.nbytes for done in self._done) > MOST_UNDO_BYTES:
-                self._done.popleft()
+            self._undo_stack.append(self.draft)
+            while sum(earlier.cells.nbytes for earlier in self._undo_stack) > MOST_UNDO_BYTES:
+                self._undo_stack.popleft()
         self.draft, self._stroke = draft, stroke
-        self._undone.clear()
+        self._redo_stack.clear()
         return True
 
     def undo(self) -> None:
-        if not self._done:
+        if not self._undo_stack:
             raise InputError("There is nothing to undo.")
-        self._undone.append(self.draft)
-        self.draft, self._stroke = self._done.pop(), None
+        self._redo_stack.append(self.draft)
+        self.draft, self._stroke = self._undo_stack.pop(), None
 
     def redo(self) -> None:
-        if not self._undone:
+        if not self._redo_stack:
             raise InputError("There is nothing to redo.")
-        self._done.append(self.draft)
-        self.draft, self._stroke = self._undone.pop(), None
+        self._undo_stack.append(self.draft)
+        self.draft, self._stroke = self._redo_stack.pop(), None
 
     def harm(self, path: Path) -> str:
-        """What saving there would destroy, if anything. It reads on from the file's name."""
+        """What saving there would destroy, if anything. The words follow the file's name."""
         check_writable(path)  # first, so that a guest learns nothing of the host's files
         if not path.exists():
             return ""
@@ -98,7 +98,7 @@ class Editing:
             text = None
         if text != self.original:
             return "has changed on disk"
-        if not is_toml(text):
+        if not is_valid_toml(text):
             return "is not TOML"
         return "has comments that would be lost" if has_comments(text) else ""
 
@@ -108,24 +108,22 @@ class Editing:
         return unused_name(stem if any(map(str.isalnum, stem)) else NEW, SUFFIX)
 
     def save(self, path: Path, agreed: bool = False) -> None:
-        """`agreed` says that the person has heard of the harm, and accepts it."""
-        refuse_likely_mistakes(level := level_of(self.draft))  # or the file would not open
-        text = level.text
-        if len(data := text.encode()) > MOST_MEGABYTES * 2**20:
+        """`agreed` says that the person has been told what will be lost, and accepts it."""
+        level = level_of(self.draft)
+        refuse_likely_mistakes(level)  # or the file would not open
+        data = level.text.encode()
+        if len(data) > MOST_MEGABYTES * 2**20:
             raise InputError(f"The file would be larger than the limit of {MOST_MEGABYTES} MB.")
         if (harm := self.harm(path)) and not agreed:
             raise InputError(f"{printable(str(path))} {harm}.")
         with writing(path):
-            mode = path.stat().st_mode if path.exists() else None
-            write_whole(path.resolve() if path.is_symlink() else path, data, mode is not None)
-            if mode is not None:
-                path.chmod(mode)
-        self.name, self.original, self.has_file = str(path), text, True
+            write_whole(path.resolve() if path.is_symlink() else path, data, path.exists())
+        self.name, self.original, self.has_file = str(path), level.text, True
         self._saved, self._stroke = self.draft, None
         self.keep()
 
     def keep(self) -> None:
-        """Set any unsaved work aside, and only then let go of its earlier copy."""
+        """Store any unsaved work, and only then delete its earlier copy."""
         draft, earlier = self.draft if self.unsaved else None, self.kept_at
         if draft is self._kept:
             return

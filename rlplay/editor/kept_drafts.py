@@ -23,10 +23,10 @@ class KeptDraft(msgspec.Struct):
 
 
 # This app's drafts. Another copy of the app lists their files too, and may delete them.
-_held: dict[Path, KeptDraft] = {}
+_own_drafts: dict[Path, KeptDraft] = {}
 
 
-def _hangs_together(draft: Draft) -> bool:
+def _is_consistent(draft: Draft) -> bool:
     """A damaged file may still be good JSON."""
     cells, arrows = draft.cells, draft.arrows
     return bool(
@@ -49,23 +49,25 @@ def _write(path: Path, kept: KeptDraft) -> None:
 
 
 def keep(kept: KeptDraft) -> Path:
-    _write(path := folder() / f"{uuid.uuid4().hex}.json", kept)
+    path = folder() / f"{uuid.uuid4().hex}.json"
+    _write(path, kept)
     hold(path, kept)
     return path
 
 
 def hold(path: Path, kept: KeptDraft) -> None:
-    _held[path] = kept
+    """Remember it, so that `restore` can write it again."""
+    _own_drafts[path] = kept
 
 
 def restore(path: Path | None) -> None:
     """Write a draft of this app again, if another copy of the app has deleted it."""
-    if path and path in _held and not path.exists():
-        _write(path, _held[path])
+    if path and path in _own_drafts and not path.exists():
+        _write(path, _own_drafts[path])
 
 
 def discard(path: Path) -> None:
-    _held.pop(path, None)
+    _own_drafts.pop(path, None)
     with suppress(OSError):  # at worst it is offered again
         path.unlink()
 
@@ -77,6 +79,7 @@ def all_kept() -> dict[Path, KeptDraft]:
     with suppress(OSError, InputError):
         for path in folder().glob("*.json"):
             with suppress(OSError, ValueError):
-                if _hangs_together((kept := decoder.decode(path.read_bytes())).draft):
+                kept = decoder.decode(path.read_bytes())
+                if _is_consistent(kept.draft):
                     found[path] = kept
     return dict(sorted(found.items(), key=lambda item: -item[1].time))

@@ -17,7 +17,7 @@ def number_text(x: float) -> str:
 
 
 def signed(x: float) -> str:
-    return "+" * (x > 0) + number_text(x)
+    return ("+" if x > 0 else "") + number_text(x)
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
@@ -47,7 +47,7 @@ def pairs(table: Mapping[str, object]) -> list[str]:
     return [f"{key} = {_value(value)}" for key, value in zip(keys, table.values(), strict=True)]
 
 
-def is_toml(text: str) -> bool:
+def is_valid_toml(text: str) -> bool:
     try:
         return bool(rtoml.loads(text))
     except rtoml.TomlParsingError:

@@ -13,9 +13,8 @@ from rlplay.core.errors import InputError, printable
 from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Step
 from rlplay.core.update_log import UpdateLog
-from rlplay.logs.log_actions import EXIT
 from rlplay.logs.log_file import Log
-from rlplay.logs.log_names import name_key
+from rlplay.logs.log_names import EXIT, name_key
 from rlplay.worlds.table import refuse_too_many_pairs
 
 

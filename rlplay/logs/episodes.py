@@ -27,9 +27,8 @@ from rlplay.lab.loop import AGENT_STREAM
 from rlplay.lab.settings import OPTIONS, find_learner, read_seed, select_strategy, split_agent
 from rlplay.logs.episode_log import EpisodeLog, replay, replay_sarsa
 from rlplay.logs.learned import Learned, WorkedStep
-from rlplay.logs.log_actions import EXIT, SEEN, shared_actions
 from rlplay.logs.log_file import Log, open_log
-from rlplay.logs.log_names import name_key
+from rlplay.logs.log_names import EXIT, SEEN, name_key, shared_actions
 from rlplay.planning.bellman import Bellman
 from rlplay.planning.optimum import optimum
 from rlplay.planning.planners import Sweep

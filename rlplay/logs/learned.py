@@ -1,4 +1,4 @@
-"""One learner's answer to a log."""
+"""What one learner has learned from a log."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from rlplay.core.arrays import Floats
 from rlplay.core.equation import Equation
 from rlplay.core.options import Values
 from rlplay.logs.episode_log import EpisodeLog
-from rlplay.logs.log_actions import SEEN
+from rlplay.logs.log_names import SEEN
 
 
 class WorkedStep(NamedTuple):
@@ -69,10 +69,10 @@ class Learned:
     def outcomes(self, most: int | None = None) -> Iterator[Outcome]:
         names = self.log.names
         columns = (part[:most].tolist() for part in self.log.counts)
-        here, actions = -1, []
+        previous, actions = -1, []
         for s, a, s2, _, times, prob, reward in zip(*columns, strict=True):
-            if s != here:
-                here, actions = s, self.log.actions(s)
+            if s != previous:
+                previous, actions = s, self.log.actions(s)
             yield Outcome(names[s], actions[a], names[s2], times, prob, reward)
 
     @cached_property

@@ -14,11 +14,11 @@ from rlplay.core.errors import InputError, printable, quote, within
 from rlplay.core.pasted_text import tidy
 from rlplay.core.step import NONE
 from rlplay.lab.files import File, read_text
-from rlplay.logs.log_columns import Layout, at_line, find_layout
-from rlplay.logs.log_lines import FORM
+from rlplay.logs.log_columns import LogLayout, at_line, find_layout
+from rlplay.logs.log_lines import HOW_TO_WRITE
 from rlplay.logs.log_names import merge_spellings, name_key
-from rlplay.logs.log_rows import Rows
-from rlplay.logs.log_text import AS_REMARK, may_hold_data
+from rlplay.logs.log_rows import RowReader
+from rlplay.logs.log_text import HOW_TO_COMMENT, may_hold_data
 
 MOST_MEGABYTES = 200
 BLOCK = 2**15  # characters that are read at a time
@@ -29,12 +29,12 @@ _NOTE_OF_SEVERAL_LINES = re.compile(r'(?<=[,;\t])"[^"\n]*+(?:\n[^"\n,;\t]*+)++".
 
 
 class Log(NamedTuple):
-    layout: Layout
+    layout: LogLayout
     skipped: dict[int, str]  # by line number
     states: list[str]
     actions: list[str]
     s: Ints  # this and the rest: one entry for each transition
-    a: Ints  # a place in `actions`
+    a: Ints  # an index into `actions`
     s2: Ints
     a2: Ints  # the next action, or NONE
     r: Floats
@@ -54,25 +54,25 @@ def _blocks(text: str) -> Iterator[tuple[str, int]]:
         end = text.find("\n", start + BLOCK) + 1 or len(text)
         block = text[start:end].removesuffix("\n")
         if len(block) > LONGEST_LINE:
-            raise at_line(number + block.count("\n"), f"it is too long. {FORM}")
+            raise at_line(number + block.count("\n"), f"it is too long. {HOW_TO_WRITE}")
         progress.report("Reading", start / len(text))
         yield block, number
         start, number = end, number + block.count("\n") + 1
 
 
-def _following(numbers: list[int], lines: Ints) -> Bools:
+def _rows_after(numbers: list[int], lines: Ints) -> Bools:
     """The rows that are the first on or after one of these lines."""
     return np.bincount(np.searchsorted(lines, numbers), minlength=len(lines) + 1)[:-1] > 0
 
 
-def _marked_starts(rows: Rows, lines: Ints) -> Bools:
+def _marked_starts(rows: RowReader, lines: Ints) -> Bools:
     """Where the file says that an episode starts."""
-    starts = _following(rows.breaks, lines)
+    starts = _rows_after(rows.breaks, lines)
     starts[1:] |= rows.take("truncated")[:-1]
     if "episode" in rows.layout.columns:
         order: dict[str, int] = {"": 0}  # a row with no label is of the episode above it
-        places = [order.setdefault(name_key(x.strip()), len(order)) for x in rows.episodes]
-        given = np.array(places)[rows.take("episode")]
+        indexes = [order.setdefault(name_key(x.strip()), len(order)) for x in rows.episodes]
+        given = np.array(indexes)[rows.take("episode")]
         latest = np.maximum.accumulate(given)
         for at in np.flatnonzero((given > 0) & (given < latest)):
             problem = f"episode {quote(list(order)[given[at]])} comes back after another."
@@ -87,11 +87,11 @@ def _marked_starts(rows: Rows, lines: Ints) -> Bools:
     return starts
 
 
-def _episode_ends(rows: Rows, log: Log) -> Bools:
+def _episode_ends(rows: RowReader, log: Log) -> Bools:
     starts, lines = _marked_starts(rows, log.line), log.line
     ends = starts[1:] | log.done[:-1]
     follows = (log.s[1:] == log.s2[:-1]) & ((log.a2[:-1] == NONE) | (log.a2[:-1] == log.a[1:]))
-    gaps = _following(rows.gaps, lines)[1:]
+    gaps = _rows_after(rows.gaps, lines)[1:]
     is_double_spaced = len(gaps) > 1 and gaps.all()
     if not starts[1:].any() and not is_double_spaced:
         for at in np.flatnonzero(gaps & follows & ~ends):
@@ -114,7 +114,7 @@ def _episode_ends(rows: Rows, log: Log) -> Bools:
     return np.append(ends | ~follows, True)
 
 
-def _gather(rows: Rows) -> Log:
+def _build_log(rows: RowReader) -> Log:
     size, columns = rows.size, rows.layout.columns
     if "state" in columns:
         ends = rows.take("ends").reshape(-1, 2)
@@ -137,7 +137,7 @@ def _gather(rows: Rows) -> Log:
     return Log(rows.layout, skipped, states, actions, *moves, done, done, rows.take("line"))
 
 
-def _refuse_doubtful_text(rows: Rows, log: Log) -> None:
+def _refuse_doubtful_text(rows: RowReader, log: Log) -> None:
     names = {*log.states, *log.actions} if rows.texts else set()
     for number, line in rows.texts.items():
         is_above, is_headed = number < log.line[0], number < log.layout.first
@@ -149,24 +149,28 @@ def _refuse_doubtful_text(rows: Rows, log: Log) -> None:
             states = np.isin(np.append(log.s, log.s2), (log.s[at], log.s2[at]))
             if states.sum() == 2 and (log.a == log.a[at]).sum() == 1:
                 problem = "no other row has its states or its action. If it is a row, add a header."
-                raise at_line(log.line[at], f"{problem} {AS_REMARK}")
+                raise at_line(log.line[at], f"{problem} {HOW_TO_COMMENT}")
 
 
 def read_log(text: str) -> Log:
     text = tidy(text)
-    if '"' in text:  # the lines that are joined become remarks, to keep the count
+    if '"' in text:  # the lines that are joined become comments, to keep the count
         text = _NOTE_OF_SEVERAL_LINES.sub(
             lambda x: x[0].replace("\n", " ") + "\n# (a note goes on)" * x[0].count("\n"), text
         )
     lines = (line for block, _ in _blocks(text) for line in block.split("\n"))
-    rows = Rows(find_layout(list(islice(lines, SAMPLE))))
+    rows = RowReader(find_layout(list(islice(lines, SAMPLE))))
     for block, number in _blocks(text):
         rows.add(block, number)
     if not rows.size:
         below = [number for number in rows.texts if number >= rows.layout.first]
-        raise rows.refusal(below[0]) if below else InputError(f"No transitions were found. {FORM}")
+        raise (
+            rows.refusal(below[0])
+            if below
+            else InputError(f"No transitions were found. {HOW_TO_WRITE}")
+        )
     rows.refuse_doubtful_rewards()
-    log = _gather(rows)
+    log = _build_log(rows)
     _refuse_doubtful_text(rows, log)
     return log._replace(last=_episode_ends(rows, log))
 

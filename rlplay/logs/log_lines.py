@@ -5,20 +5,18 @@ from functools import lru_cache
 
 from rlplay.core.numbers import read_cell
 
-FORM = "Write each line as state, action, next, reward; or name the columns in a header."
+HOW_TO_WRITE = "Write each line as state, action, next, reward; or name the columns in a header."
 ARROW = r"(?<=[^\s,;|-]) *+(?:-*->|=>|→|⟶) *+(?=[^\s,;|])"  # alone in a field, it is an action
 SEPARATORS = {"\t": "\t", ";": ";", "|": r"\|", ",": ",", "mixed": rf"{ARROW}|[,;|\t]", " ": r"\s+"}
 _EPISODE = r"(?:episode|trial|trajectory|ep)"
-HEADING = re.compile(
-    rf"(?i)\W*+{_EPISODE}[^\w(]*+(\d*+)(?: of \d+)?[^\w(]*+(?:\([^(),]*\))?\W*+",
-)
+HEADING = re.compile(rf"(?i)\W*+{_EPISODE}[^\w(]*+(\d*+)(?: of \d+)?[^\w(]*+(?:\([^(),]*\))?\W*+")
 # What may stand before a row: a heading, or the mark of a list.
 PREFIX = (
     rf"(?i: *+(?:({_EPISODE} *\d+ *[:=] *)|(?:(?:step )?(\d{{1,9}})[.):]|[-*•]) +)(?=[^\s,;|]))"
 )
-_WHOLE = r'"(?:[^"]|"")*+"|\([^()]*+\)|\[[^\[\]]*+\]'  # no separator counts inside these
+_ENCLOSED = r'"(?:[^"]|"")*+"|\([^()]*+\)|\[[^\[\]]*+\]'  # no separator counts inside these
 _TUPLES = (r"[(<⟨]((?:[^()<>⟨⟩]|->|\([^()]*+\))*+)[)>⟩]", r"\[([^\[\]]*+)\]")
-_REMARK = re.compile(rf"({_WHOLE})|(?: # |(?<=[\d;)\]]) +#).*")
+_COMMENT = re.compile(rf"({_ENCLOSED})|(?: # |(?<=[\d;)\]]) +#).*")
 
 
 def read_reward(text: str) -> float | None:
@@ -32,7 +30,7 @@ def _unquoted(field: str) -> str:
 
 def _fields(text: str, separator: str) -> list[str]:
     text = text.strip() if separator == " " else text
-    cuts = [x.span() for x in re.finditer(f"{_WHOLE}|({SEPARATORS[separator]})", text) if x[1]]
+    cuts = [x.span() for x in re.finditer(f"{_ENCLOSED}|({SEPARATORS[separator]})", text) if x[1]]
     starts, ends = [0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(text)]
     fields = [_unquoted(text[i:j].strip()) for i, j in zip(starts, ends, strict=True)]
     if separator == " " and len(fields) > 4:
@@ -44,7 +42,7 @@ def _fields(text: str, separator: str) -> list[str]:
 def split(line: str, separator: str) -> list[list[str]]:
     """The rows on a line: one, or one for each tuple, as in `(A, go, B, 1), (B, go, C, 2)`."""
     line = re.sub("[“”]", '"', re.sub(f"^{PREFIX}", "", line))
-    line = _REMARK.sub(r"\1", line) if "#" in line else line
+    line = _COMMENT.sub(r"\1", line) if "#" in line else line
     for pattern in _TUPLES:
         parts = re.split(pattern, line)
         if len(parts) > 1 and re.fullmatch(r"(?:\w+ *=)?[\s,;.\[\]]*", "".join(parts[::2])):

@@ -1,4 +1,4 @@
-"""Sorts every line of a log: a row, the end of an episode, a gap, or text to be judged later."""
+"""Classifies every line of a log: a row, the end of an episode, a gap, or text to check later."""
 
 import csv
 import math
@@ -14,15 +14,22 @@ from numpy.typing import NDArray
 
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import DECIMAL_COMMA, DOUBTFUL_COMMA, DOUBTFUL_POINT, doubtful, read_cell
-from rlplay.logs.log_columns import TOP, USUAL, Layout, as_header, at_line, column_of
+from rlplay.logs.log_columns import (
+    MOST_LINES_ABOVE,
+    USUAL_ORDER,
+    LogLayout,
+    as_header,
+    at_line,
+    column_of,
+)
 from rlplay.logs.log_lines import HEADING, PREFIX, closes_a_list, read_reward, split, trimmed
-from rlplay.logs.log_text import AS_REMARK, refuse_settings, why_not_a_row
+from rlplay.logs.log_text import HOW_TO_COMMENT, refuse_settings, why_not_a_row
 
 # With the words that spreadsheets save in other languages.
 YES = "true yes y t x wahr vrai verdadero verdadeiro vero waar"
 NO = "false no n f - nan falsch faux falso onwaar"
 FLAGS = dict.fromkeys(YES.split(), True) | dict.fromkeys(["", *NO.split()], False)
-_RULE = re.compile(r"\W*?(?<![+|])(?:[-=*_~–—] ?){2,}[\s,;]*|\s*\],?\s*")
+_HORIZONTAL_LINE = re.compile(r"\W*?(?<![+|])(?:[-=*_~–—] ?){2,}[\s,;]*|\s*\],?\s*")
 _TOTAL = re.compile(r"(?i)\W*(?:total|sum|return)\W+[-+\d.,; ]+\W*")
 _TUPLE = re.compile(r"(?m)^\(((?:[^()\n]++|\([^()\n]*+\))*+)\),?$")
 _NAME_IN_BRACKETS = re.compile(r"(?<![^\s,;|])\([^()\n]*+\)(?=[\s,;|])")
@@ -40,10 +47,10 @@ def _numbers(texts: list[str]) -> NDArray[Any]:
     return _look_up(read.__getitem__, texts, np.float64)
 
 
-class Rows:
+class RowReader:
     """Names become numbers at once, because a long log's text would not fit in memory."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: LogLayout) -> None:
         self.layout, self.size = layout, 0
         self.states, self.actions, self.episodes = (
             defaultdict[str, int](count().__next__) for _ in range(3)
@@ -55,7 +62,7 @@ class Rows:
         self.texts: dict[int, str] = {}  # skipped only if they are plainly titles or notes
         self._styles: dict[re.Pattern[str], tuple[int, str]] = {}  # the first reward of each
         self._parts = defaultdict[str, list[NDArray[Any]]](list)
-        self._needed = [at for at, column in enumerate(layout.columns) if column in USUAL]
+        self._needed = [at for at, column in enumerate(layout.columns) if column in USUAL_ORDER]
         self._item = 0  # in a numbered list, which starts again with each episode
         self._reward = layout.columns.index("reward")
 
@@ -103,8 +110,10 @@ class Rows:
         self._parts["line"].append(numbers)
         self._add_columns(rows, numbers)
         self.size += len(rows)
-        if len(self.texts) > 2 * TOP:
-            raise self.refusal(next(n for n in self.texts if n >= min(self.layout.first, TOP)))
+        if len(self.texts) > 2 * MOST_LINES_ABOVE:
+            raise self.refusal(
+                next(n for n in self.texts if n >= min(self.layout.first, MOST_LINES_ABOVE))
+            )
 
     def _as_row(self, fields: list[str]) -> list[str] | None:
         width = len(self.layout.columns)
@@ -116,7 +125,7 @@ class Rows:
 
     def _read_line(self, line: str, number: int) -> list[list[str]]:
         layout, text = self.layout, line.strip().lstrip('"')
-        if HEADING.fullmatch(line) or _RULE.fullmatch(line):
+        if HEADING.fullmatch(line) or _HORIZONTAL_LINE.fullmatch(line):
             refuse_settings(line)
             self.breaks.append(number)
             return []
@@ -131,9 +140,9 @@ class Rows:
                 if line.startswith("#") or re.search(r"\)\W*\]\W*\[", line):
                     raise InputError(
                         f"cannot read {quote(line)}. Write one episode a line, and put a name "
-                        f"that starts with # in quotation marks. {AS_REMARK}"
+                        f"that starts with # in quotation marks. {HOW_TO_COMMENT}"
                     )
-                self._note_marks(line, number, len(rows))
+                self._record_episode_marks(line, number, len(rows))
                 return rows
         fields = split(line, layout.separator)[0]
         if titles := as_header(line, layout.separator):
@@ -150,7 +159,7 @@ class Rows:
             self.texts[number] = line
         return []
 
-    def _note_marks(self, line: str, number: int, rows: int) -> None:
+    def _record_episode_marks(self, line: str, number: int, rows: int) -> None:
         """What a line of rows says about episodes, besides its fields."""
         prefix = re.match(PREFIX, line)
         item = int(prefix[2]) if prefix and prefix[2] else self._item
@@ -170,7 +179,7 @@ class Rows:
     def refusal(self, number: int) -> InputError:
         line, layout = self.texts[number], self.layout
         problem = why_not_a_row(line, split(line, layout.separator)[0], layout.columns)
-        return at_line(number, f"{problem} {AS_REMARK}")
+        return at_line(number, f"{problem} {HOW_TO_COMMENT}")
 
     def _add_columns(self, rows: list[list[str]], lines: NDArray[Any]) -> None:
         columns, parts = self.layout.columns, self._parts
@@ -188,7 +197,7 @@ class Rows:
             elif column == "step":
                 parts[column].append(_numbers(cells))
             elif column == "reward":
-                self._note_styles(cells, lines)
+                self._record_number_styles(cells, lines)
             elif column:
                 parts[column].append(_flags(cells, lines))
             elif any(map(str.strip, cells)) and (at or len(set(cells)) < len(cells)):
@@ -196,7 +205,7 @@ class Rows:
                 problem = f"column {at + 1} has no name. Name it, or call it # to skip it."
                 raise at_line(self.layout.first - 1, problem)
 
-    def _note_styles(self, texts: list[str], lines: NDArray[Any]) -> None:
+    def _record_number_styles(self, texts: list[str], lines: NDArray[Any]) -> None:
         joined = "\n".join(set(texts))
         for style in {DECIMAL_COMMA, DOUBTFUL_COMMA, DOUBTFUL_POINT} - self._styles.keys():
             if ("." if style is DOUBTFUL_POINT else ",") in joined and style.search(joined):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 
 from rlplay.core.errors import InputError, quote
-from rlplay.logs.log_lines import FORM, read_reward, split, trimmed
+from rlplay.logs.log_lines import HOW_TO_WRITE, read_reward, split, trimmed
 
-AS_REMARK = "If it is a title or a note, start it with # and a space."
+HOW_TO_COMMENT = "If it is a title or a note, start it with # and a space."
 _SETTINGS = {
     "gamma": "gamma|γ|discount(?: factor| rate)?",
     "alpha": "alpha|α|learning.rate|step.size|lr",
@@ -47,9 +47,11 @@ def why_not_a_row(line: str, fields: list[str], columns: tuple[str, ...]) -> str
     if line.count('"') % 2:
         return "a quotation mark is not closed. Close it, or delete it."
     if len(fields) > len(columns):
-        return f"cannot read {shown}: it has too many fields. Write a decimal as 0.5. {FORM}"
+        return (
+            f"cannot read {shown}: it has too many fields. Write a decimal as 0.5. {HOW_TO_WRITE}"
+        )
     if cells.get("reward") and read_reward(cells["reward"]) is None:
-        return f"the reward {quote(cells['reward'])} is not a number. {FORM}"
+        return f"the reward {quote(cells['reward'])} is not a number. {HOW_TO_WRITE}"
     if cells.get("reward") and cells.get("next") == "":
         return f"{shown} has no next state. Where an episode ends, write end."
-    return f"cannot read {shown}. {FORM}"
+    return f"cannot read {shown}. {HOW_TO_WRITE}"

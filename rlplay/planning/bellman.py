@@ -27,10 +27,10 @@ class Bellman:
     @cached_property
     def pair(self) -> Ints:
         """The pair that each outcome belongs to."""
-        return self.spread(np.arange(self.size * self.mdp.width).reshape(self.size, -1))
+        return self.per_outcome(np.arange(self.size * self.mdp.width).reshape(self.size, -1))
 
     @cached_property
-    def ahead(self) -> Ints:
+    def next_state(self) -> Ints:
         """Where each outcome leads. The end of an episode is one past the last state."""
         return np.where(self.mdp.done, self.size, self.mdp.to)
 
@@ -39,29 +39,29 @@ class Bellman:
         """The expected reward of each action, and NaN for actions that a state lacks."""
         return np.where(self.legal, self.total(self.mdp.prob * self.mdp.reward), np.nan)
 
-    def spread(self, numbers: NDArray[Any]) -> NDArray[Any]:
-        """From [state] or [state, action], to each of its outcomes."""
+    def per_outcome(self, numbers: NDArray[Any]) -> NDArray[Any]:
+        """Repeats the number of each state, or of each pair, for each of its outcomes."""
         first = self.mdp.first[:: self.mdp.width] if numbers.ndim == 1 else self.mdp.first
         return np.repeat(numbers, np.diff(first))
 
-    def _weigh(self, weights: Floats | Bools, v: Floats) -> Floats:
-        """Σ weight·v[ahead], over the outcomes of each action."""
+    def _weighted_sum(self, weights: Floats | Bools, v: Floats) -> Floats:
+        """Σ weight·v[next_state], over the outcomes of each action."""
         pairs = self.size * self.mdp.width
         if len(weights) <= MOST_SMALL_OUTCOMES:
-            sums: Any = np.bincount(self.pair, weights * v[self.ahead], pairs)
+            sums: Any = np.bincount(self.pair, weights * v[self.next_state], pairs)
         else:
             from scipy.sparse import csr_array
 
-            sums = csr_array((weights, self.ahead, self.mdp.first), (pairs, len(v))) @ v
+            sums = csr_array((weights, self.next_state, self.mdp.first), (pairs, len(v))) @ v
         return np.asarray(sums, np.float64).reshape(self.size, -1)
 
     def total(self, by_outcome: Floats | Bools) -> Floats:
         """Sum over the outcomes of each action."""
-        return self._weigh(by_outcome, np.ones(self.size + 1))
+        return self._weighted_sum(by_outcome, np.ones(self.size + 1))
 
     def q(self, v: Floats) -> Floats:
         """Q(s,a) = Σ T(s,a,s')·[R + γ·V(s')]"""
-        return self.reward + self.gamma * self._weigh(self.mdp.prob, np.append(v, 0.0))
+        return self.reward + self.gamma * self._weighted_sum(self.mdp.prob, np.append(v, 0.0))
 
     def sweep(self, v: Floats) -> Floats:
         """One synchronous sweep of value iteration."""
@@ -70,9 +70,9 @@ class Bellman:
     def under(self, pi: Floats) -> "Bellman":
         """The chain that a policy makes: each state's one action is "follow π"."""
         mdp = self.mdp
-        used = self.spread(pi > 0)
+        used = self.per_outcome(pi > 0)
         counts = (np.diff(mdp.first).reshape(pi.shape) * (pi > 0)).sum(axis=1, keepdims=True)
-        prob = (self.spread(pi) * mdp.prob)[used]
+        prob = (self.per_outcome(pi) * mdp.prob)[used]
         chain = new_mdp(counts, prob, mdp.to[used], mdp.reward[used], mdp.done[used], mdp.starts)
         return Bellman(chain._replace(start_upto=mdp.start_upto), self.gamma)
 

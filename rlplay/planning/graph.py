@@ -13,14 +13,14 @@ from rlplay.core.mdp import Mdp
 from rlplay.planning.bellman import Bellman
 
 MOST_SMALL_STATES = 2500  # these are solved exactly before the compiler could load
-MOST_FOLLOWED = 16  # outcomes of a state, so that one hub does not make a grid look tangled
+MOST_FOLLOWED = 16  # outcomes of a state, so that one state with many does not decide the answer
 SECONDS_PER_OUTCOME = 1e-6  # uncompiled
 
-Places = NDArray[np.int32]  # half the memory of Ints
+Ints32 = NDArray[np.int32]  # half the memory of Ints
 
 
 @compilable
-def _reverse(mdp: Mdp, first: Ints, pairs: Places) -> None:
+def _list_incoming(mdp: Mdp, first: Ints, pairs: Ints32) -> None:
     """List the pairs that lead into each state, and into the end, by a counting sort."""
     end = len(mdp.action_counts)
     for k in range(len(mdp.to)):
@@ -37,14 +37,15 @@ def _reverse(mdp: Mdp, first: Ints, pairs: Places) -> None:
 @compilable
 def _search_back(
     first: Ints,
-    pairs: Places,
+    pairs: Ints32,
     width: int,
     usable: Bools,
-    need: Ints,
+    needed: Ints,
     via: Ints,
     queue: Ints,
     n: int,
 ) -> int:
+    """Breadth first from the n states in `queue`. A state joins when `needed` actions lead in."""
     head = 0
     while head < n:
         for i in range(first[queue[head]], first[queue[head] + 1]):
@@ -52,19 +53,19 @@ def _search_back(
             if usable[pair]:
                 usable[pair] = False
                 s = pair // width
-                need[s] -= 1
-                if need[s] == 0:
+                needed[s] -= 1
+                if needed[s] == 0:
                     via[s], queue[n] = pair - s * width, s
                     n += 1
         head += 1
     return n
 
 
-class Found(NamedTuple):
+class SearchResult(NamedTuple):
     states: Bools
     order: Ints  # nearest first
     via: Ints  # the action by which each was found
-    untouched: Bools  # the usable actions that cannot lead to what was found
+    unused: Bools  # the usable actions that cannot lead to what was found
 
 
 class Graph:
@@ -78,27 +79,37 @@ class Graph:
         return quickest(function, args, self._seconds, FEW_LOOPS)(*args)
 
     @cached_property
-    def _incoming(self) -> tuple[Ints, Places]:
+    def _incoming(self) -> tuple[Ints, Ints32]:
         mdp = self.model.mdp
         args = mdp, np.zeros(self.model.size + 3, np.int64), np.empty(len(mdp.to), np.int32)
-        self._run(_reverse, *args)
+        self._run(_list_incoming, *args)
         return args[1:]
 
-    def search(self, goals: Bools, usable: Bools, end: bool = True, every: bool = False) -> Found:
+    def search(
+        self, goals: Bools, usable: Bools, end: bool = True, every: bool = False
+    ) -> SearchResult:
         """The states that may reach `goals` or the end, by some usable action or `every` one."""
         size = self.model.size
-        need = np.maximum(usable.sum(axis=1), 1) if every else np.ones(size, np.int64)
-        need[goals] = 0
-        seeds = np.flatnonzero(np.append(goals, end))
+        needed = np.maximum(usable.sum(axis=1), 1) if every else np.ones(size, np.int64)
+        needed[goals] = 0
+        sources = np.flatnonzero(np.append(goals, end))
         queue = np.empty(size + 1, np.int64)
-        queue[: len(seeds)] = seeds
+        queue[: len(sources)] = sources
         usable, via = usable.copy(), np.zeros(size, np.int64)
-        args = *self._incoming, self.model.mdp.width, usable.ravel(), need, via, queue, len(seeds)
+        args = (
+            *self._incoming,
+            self.model.mdp.width,
+            usable.ravel(),
+            needed,
+            via,
+            queue,
+            len(sources),
+        )
         order = queue[: self._run(_search_back, *args)]
-        return Found(need <= 0, order[order < size], via, usable)
+        return SearchResult(needed <= 0, order[order < size], via, usable)
 
     @cached_property
-    def can_end(self) -> Found:
+    def can_end(self) -> SearchResult:
         return self.search(self.terminal, self.model.legal)
 
     @cached_property
@@ -120,13 +131,13 @@ class Graph:
 
     def endless(self, usable: Bools) -> Bools:
         """The usable actions with which one can go on for ever, using no others."""
-        return self.search(usable.sum(axis=1) == 0, usable, every=True).untouched
+        return self.search(usable.sum(axis=1) == 0, usable, every=True).unused
 
-    def can_surely_end(self, goals: Bools) -> tuple[Found, Bools]:
+    def can_surely_end(self, goals: Bools) -> tuple[SearchResult, Bools]:
         """The states that can be certain to reach the end or `goals`, and the actions for it."""
         safe = self.model.legal
         while not (found := self.search(goals | self.terminal, safe)).states.all():
-            safer = self.search(~found.states, safe, end=False, every=True).untouched
+            safer = self.search(~found.states, safe, end=False, every=True).unused
             if np.array_equal(safer, safe):
                 break
             safe = safer

@@ -16,20 +16,20 @@ FEWEST_ITERATIONS, MOST_ITERATIONS = 50, 6400  # between checks on the error
 ROUNDING = 1e-14
 
 
-def _iterate(matrix: "csc_array", reward: Floats, patient: bool) -> Floats | None:
+def _iterate(matrix: "csc_array", reward: Floats, keep_trying: bool) -> Floats | None:
     """By BiCGSTAB, until each equation holds to within rounding. None if that is too slow."""
     from scipy.sparse.linalg import bicgstab
 
     v, sizes, error, iterations = np.zeros(len(reward)), abs(matrix), np.inf, FEWEST_ITERATIONS
     while not error <= ROUNDING:
-        left = reward - matrix @ v
-        scale = np.abs(left).max() or 1.0  # its test for a breakdown takes no account of size
+        residual = reward - matrix @ v
+        scale = np.abs(residual).max() or 1.0  # its test for a breakdown takes no account of size
         with np.errstate(all="ignore"):
-            v += scale * bicgstab(matrix, left / scale, rtol=ROUNDING, maxiter=iterations)[0]
-            config = sizes @ np.abs(v) + np.abs(reward)
-            old, error = error, np.max(np.abs(reward - matrix @ v) / np.maximum(config, 1e-300))
+            v += scale * bicgstab(matrix, residual / scale, rtol=ROUNDING, maxiter=iterations)[0]
+            magnitude = sizes @ np.abs(v) + np.abs(reward)
+            old, error = error, np.max(np.abs(reward - matrix @ v) / np.maximum(magnitude, 1e-300))
         if not error <= max(old / 4, ROUNDING):
-            if not patient or iterations == MOST_ITERATIONS:
+            if not keep_trying or iterations == MOST_ITERATIONS:
                 return None
             iterations *= 2
     return v
@@ -38,12 +38,12 @@ def _iterate(matrix: "csc_array", reward: Floats, patient: bool) -> Floats | Non
 class LinearSolver:
     """For the policies of one MDP.
 
-    On a tangled MDP, elimination takes cubic time but iteration is quick. On a grid it is the
-    other way round. So on any large one it iterates, until that has once failed.
+    With long-range moves, elimination takes cubic time but iteration is quick. On a grid it is
+    the opposite. So on any large MDP it iterates, until that has failed once.
     """
 
     def __init__(self, graph: Graph) -> None:
-        self._size, self._patient = graph.model.size, graph.has_long_range_moves
+        self._size, self._keep_trying = graph.model.size, graph.has_long_range_moves
         self._iterating = self._size > MOST_SMALL_STATES
 
     def solve(self, s: Ints, s2: Ints, weight: Floats, reward: Floats) -> Floats:
@@ -53,7 +53,10 @@ class LinearSolver:
         entries = np.append(-weight, np.ones(n))
         try:
             return np.asarray(self._solve(rows, columns, entries, reward), np.float64)
-        except (np.linalg.LinAlgError, RuntimeError):  # singular: an end is too rare to register
+        except (
+            np.linalg.LinAlgError,
+            RuntimeError,
+        ):  # singular: an end is less likely than the rounding error
             return np.full(n, np.nan)
 
     def _solve(self, rows: Ints, columns: Ints, entries: Floats, reward: Floats) -> ArrayLike:
@@ -65,7 +68,7 @@ class LinearSolver:
         from scipy.sparse.linalg import splu
 
         matrix = csc_array((entries, (rows, columns)), (n, n))
-        if self._iterating and (v := _iterate(matrix, reward, self._patient)) is not None:
+        if self._iterating and (v := _iterate(matrix, reward, self._keep_trying)) is not None:
             return v
         self._iterating = False
         # The diagonal dominates, so no rows need swapping. Allowing for it can take far longer.

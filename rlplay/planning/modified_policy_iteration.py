@@ -1,7 +1,7 @@
 """Modified policy iteration, for a large MDP in which any state soon leads to most others.
 
-Such an MDP has no outwards to sweep in. But a few sweeps of a policy leave every value short by
-about the same amount, and that can be solved for.
+No order of its states makes in-place sweeps quick. But a few sweeps of a policy leave every value
+wrong by about the same amount, and that amount can be computed.
 """
 
 from typing import TYPE_CHECKING

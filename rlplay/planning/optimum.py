@@ -11,7 +11,7 @@ from rlplay.planning.bellman import Bellman
 from rlplay.planning.graph import MOST_SMALL_STATES, Graph
 from rlplay.planning.in_place import sweep_in_place
 from rlplay.planning.modified_policy_iteration import sweep_by_policy
-from rlplay.planning.policy_iteration import Problem, policy_iteration
+from rlplay.planning.policy_iteration import FiniteProblem, policy_iteration
 from rlplay.planning.undiscounted import NoOptimumError, finite_part, refuse_reward_loops
 
 MOST_STATES_FROM_SCRATCH = 10_000  # for policy iteration, whose rounds grow with a grid's side
@@ -33,20 +33,21 @@ def _sweep_until_settled(model: Bellman) -> tuple[Floats, int]:
     return v, count
 
 
-def _problem(graph: Graph) -> Problem:
+def _problem(graph: Graph) -> FiniteProblem:
     model = graph.model
     if model.gamma == 1:
         return finite_part(graph)
-    return Problem(graph, model.legal, np.zeros(model.size, bool), graph.can_end.via)
+    return FiniteProblem(graph, model.legal, np.zeros(model.size, bool), graph.can_end.via)
 
 
-def _solve_finite_part(problem: Problem, by_policy_iteration: bool) -> Solved:
+def _solve_finite_part(problem: FiniteProblem, by_policy_iteration: bool) -> Solved:
     model = problem.graph.model
     from_scratch = by_policy_iteration and model.size <= MOST_STATES_FROM_SCRATCH
     if from_scratch or not problem.allowed.any():
         return Solved(*policy_iteration(problem))
     if model.size <= MOST_SMALL_STATES:
-        (v, sweeps), settled = _sweep_until_settled(model), False
+        v, sweeps = _sweep_until_settled(model)
+        settled = False  # these sweeps give only a first guess for policy iteration
     else:
         v, sweeps, settled = sweep_in_place(problem)
     if by_policy_iteration:
@@ -98,7 +99,8 @@ def best_return(mdp: Mdp, max_steps: int) -> float | None:
     if affordable < min(max_steps, 300):
         return None
     v = np.zeros(model.size)
-    for k in range(most := min(max_steps, affordable)):
+    most = min(max_steps, affordable)
+    for k in range(most):
         progress.report("Finding the best possible return", k / most)
         old, v = v, model.sweep(v)
         if np.abs(v - old).max() <= 1e-12 * np.abs(v).max():

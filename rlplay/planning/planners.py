@@ -34,7 +34,7 @@ class Sweep(NamedTuple):
     before: Floats  # V after sweep k - 1
     model: Bellman
     pi: Floats | None  # None where the sweep took the max
-    improved_at: int = 0  # the last sweep that chose the policy afresh
+    improved_at: int = 0  # the last sweep that improved the policy
     switched: int = 0  # in how many states it changed then
 
     @property
@@ -60,41 +60,40 @@ def _sweep(last: Sweep, model: Bellman, pi: Floats | None) -> Sweep:
     return last._replace(k=last.k + 1, v=v, q=q, before=last.v, model=model, pi=pi)
 
 
-def by_bellman(task: Task, last: Sweep) -> Sweep:
+def expected_sweep(task: Task, last: Sweep) -> Sweep:
     return _sweep(last, task.model, task.pi)
 
 
-def by_sampling(task: Task, last: Sweep) -> Sweep:
+def sampled_sweep(task: Task, last: Sweep) -> Sweep:
     """The same sum, with each chance replaced by its share of n draws."""
     assert task.pi is not None
     model, mdp, rng = task.model, task.model.mdp, np.random.default_rng([task.seed, last.k])
-    chances = mdp.prob * model.spread(task.pi)
+    chances = mdp.prob * model.per_outcome(task.pi)
     first, times = mdp.first[:: mdp.width], np.zeros(len(chances))
     sizes = np.diff(first)
     for size in np.unique(sizes[sizes > 0]):
-        own = first[:-1][sizes == size, None] + np.arange(size)
-        times[own] = rng.multinomial(
-            task.samples, chances[own] / chances[own].sum(1, keepdims=True)
-        )
+        outcomes = first[:-1][sizes == size, None] + np.arange(size)
+        shares = chances[outcomes] / chances[outcomes].sum(1, keepdims=True)
+        times[outcomes] = rng.multinomial(task.samples, shares)
     tries, reward = model.total(times), mdp.reward
     if len(mdp.sd):
         reward = reward + mdp.sd * rng.standard_normal(len(times)) / np.sqrt(np.maximum(times, 1))
-    prob = np.where(times > 0, times / np.maximum(model.spread(tries), 1), 0.0)
+    prob = np.where(times > 0, times / np.maximum(model.per_outcome(tries), 1), 0.0)
     drawn = Bellman(mdp._replace(prob=prob, reward=reward), model.gamma)
     return _sweep(last, drawn, tries / task.samples)
 
 
-def evaluated(last: Sweep) -> bool:
-    """Whether policy iteration has done with this policy."""
+def is_evaluation_done(last: Sweep) -> bool:
+    """Whether policy iteration has finished evaluating this policy."""
     long_enough = last.k - last.improved_at >= LONGEST_EVALUATION
     return last.k > 0 and (long_enough or last.change <= ROUGHLY_SETTLED * np.abs(last.v).max())
 
 
-def by_policy_iteration(task: Task, last: Sweep) -> Sweep:
+def policy_iteration_sweep(task: Task, last: Sweep) -> Sweep:
     assert last.pi is not None
-    if evaluated(last):
+    if is_evaluation_done(last):
         best, old = best_actions(task.model.q(last.v)), last.pi > 0
-        switch = best.any(axis=1) & ~(best & old).any(axis=1)  # an equal action does not oust it
+        switch = best.any(axis=1) & ~(best & old).any(axis=1)  # a tie keeps the old action
         new = np.arange(best.shape[1]) == best.argmax(axis=1)[:, None]
         pi = np.where(np.expand_dims(switch, 1), new, old).astype(float)
         last = last._replace(pi=pi, improved_at=last.k + 1, switched=int(switch.sum()))
@@ -106,7 +105,7 @@ class Planner(NamedTuple):
     title: str
     about: str
     rule: str
-    sweep: Callable[[Task, Sweep], Sweep] = by_bellman
+    sweep: Callable[[Task, Sweep], Sweep] = expected_sweep
     options: tuple[Option, ...] = ()
     keeps_q: bool = False
 
@@ -133,7 +132,7 @@ POLICY_ITERATION = Planner(
     "Starts from the first action everywhere. It evaluates the policy until the values settle, "
     "switches each state to its best action, and repeats until none switches.",
     f"V(s) ← {_SUM}, for a = π(s)",
-    by_policy_iteration,
+    policy_iteration_sweep,
 )
 POLICY_EVALUATION = Planner(
     "policy-evaluation",
@@ -149,16 +148,8 @@ SAMPLE_EVALUATION = Planner(
     "Policy evaluation without T: it averages n draws from each state. That needs a simulator that "
     "can be put back in any state, which the real world is not.",
     "V(s) ← the mean of R + γ·V(s') over n draws",
-    by_sampling,
+    sampled_sweep,
     (POLICY, SAMPLES),
 )
-PLANNERS = {
-    planner.name: planner
-    for planner in (
-        VALUE_ITERATION,
-        Q_ITERATION,
-        POLICY_ITERATION,
-        POLICY_EVALUATION,
-        SAMPLE_EVALUATION,
-    )
-}
+_ALL = VALUE_ITERATION, Q_ITERATION, POLICY_ITERATION, POLICY_EVALUATION, SAMPLE_EVALUATION
+PLANNERS = {planner.name: planner for planner in _ALL}

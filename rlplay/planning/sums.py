@@ -11,9 +11,10 @@ from rlplay.core.mdp import outcomes
 from rlplay.planning.planners import Sweep
 
 
-def _config(sweep: Sweep, s: int, a: int) -> list[tuple[float, float, float]]:
-    """T, R and V(s') of each outcome. Slips that end alike are one outcome."""
-    mdp, chances = sweep.model.mdp, dict[tuple[int, float], float]()
+def _terms(sweep: Sweep, s: int, a: int) -> list[tuple[float, float, float]]:
+    """T, R and V(s') of each outcome. Outcomes with the same s' and R are merged."""
+    mdp = sweep.model.mdp
+    chances: dict[tuple[int, float], float] = {}
     for k in outcomes(mdp, s, a):
         key = -1 if mdp.done[k] else int(mdp.to[k]), float(mdp.reward[k])
         chances[key] = chances.get(key, 0.0) + float(mdp.prob[k])
@@ -24,7 +25,7 @@ def _config(sweep: Sweep, s: int, a: int) -> list[tuple[float, float, float]]:
 
 def action_sums(sweep: Sweep, s: int, a: int, name: str) -> Iterator[Equation]:
     """Q(s,a) in this sweep, from the lecture's full form down to the shortest."""
-    config, gamma, value = _config(sweep, s, a), sweep.model.gamma, float(sweep.q[s, a])
+    terms, gamma, value = _terms(sweep, s, a), sweep.model.gamma, float(sweep.q[s, a])
 
     def full(*x: float) -> float:
         return math.fsum(x[i] * (x[i + 1] + x[i + 2] * x[i + 3]) for i in range(0, len(x), 4))
@@ -32,15 +33,15 @@ def action_sums(sweep: Sweep, s: int, a: int, name: str) -> Iterator[Equation]:
     def factored(r: float, g: float, *x: float) -> float:
         return r + g * math.fsum(x[i] * x[i + 1] for i in range(0, len(x), 2))
 
-    reward = math.fsum(p * r for p, r, _ in config)
-    if len(config) <= 20:
-        numbers = list(chain.from_iterable((p, r, gamma, v) for p, r, v in config))
-        template = " + ".join(["{}·({} + {}·{})"] * len(config))
+    reward = math.fsum(p * r for p, r, _ in terms)
+    if len(terms) <= 20:
+        numbers = list(chain.from_iterable((p, r, gamma, v) for p, r, v in terms))
+        template = " + ".join(["{}·({} + {}·{})"] * len(terms))
         yield worked(name, "Σ T·(R + γ·V)", template, full, numbers, value)
-        numbers = [reward, gamma, *chain.from_iterable((p, v) for p, _, v in config)]
-        template = "{} + {}·(" + " + ".join(["{}·{}"] * len(config)) + ")"
+        numbers = [reward, gamma, *chain.from_iterable((p, v) for p, _, v in terms)]
+        template = "{} + {}·(" + " + ".join(["{}·{}"] * len(terms)) + ")"
         yield worked(name, "Σ T·R + γ·Σ T·V", template, factored, numbers, value)
-    numbers = [reward, gamma, math.fsum(p * v for p, _, v in config)]
+    numbers = [reward, gamma, math.fsum(p * v for p, _, v in terms)]
     yield worked(name, "Σ T·R + γ·Σ T·V", "{} + {}·{}", lambda r, g, v: r + g * v, numbers, value)
 
 

@@ -5,7 +5,13 @@ import numpy as np
 from rlplay.core.errors import InputError
 from rlplay.planning.graph import Graph
 from rlplay.planning.linear_system import LinearSolver
-from rlplay.planning.policy_iteration import REST, Problem, evaluate_exactly, improve, never_ends
+from rlplay.planning.policy_iteration import (
+    STAY,
+    FiniteProblem,
+    evaluate_exactly,
+    improve,
+    never_ends,
+)
 
 
 class NoOptimumError(InputError):
@@ -13,13 +19,13 @@ class NoOptimumError(InputError):
 
 
 def refuse_reward_loops(graph: Graph) -> None:
-    """With leave to stop anywhere, a policy that never ends wins only if its loop gains."""
+    """If a policy may stop anywhere, never ending is better only on a loop that gains reward."""
     model = graph.model
     if not (model.mdp.reward[~model.mdp.done] > 0).any():
         return
     everywhere = np.ones(model.size, bool)
-    policy = np.full(model.size, REST)
-    problem = Problem(graph, graph.endless(model.legal), everywhere, policy)
+    policy = np.full(model.size, STAY)
+    problem = FiniteProblem(graph, graph.endless(model.legal), everywhere, policy)
     v, solver = np.zeros(model.size), LinearSolver(graph)
     noise = 1e-9 * np.abs(model.mdp.reward).max()
     while not np.array_equal(better := improve(problem, v, policy, margin=1e-9), policy):
@@ -33,14 +39,15 @@ def refuse_reward_loops(graph: Graph) -> None:
             return
 
 
-def finite_part(graph: Graph) -> Problem:
+def finite_part(graph: Graph) -> FiniteProblem:
     """Allow only actions that are sure to lead to an end, or to a loop that pays nothing."""
     free = graph.model.reward == 0
-    may_rest = np.asarray((graph.endless(free) if free.any() else free).any(axis=1))
-    found, safe = graph.can_surely_end(may_rest)
-    # Start from the likeliest progress: a policy that only just ends takes too long to evaluate.
+    may_stay = np.asarray((graph.endless(free) if free.any() else free).any(axis=1))
+    found, safe = graph.can_surely_end(may_stay)
+    # Start with the actions most likely to get nearer an end: a policy that rarely ends is slow
+    # to evaluate.
     model, rank = graph.model, np.full(len(free) + 1, -1, np.int32)
     rank[found.order] = np.arange(len(found.order))
-    nearer = rank[model.ahead] < model.spread(rank[:-1])
+    nearer = rank[model.next_state] < model.per_outcome(rank[:-1])
     policy = np.where(safe, model.total(model.mdp.prob * nearer), 0).argmax(axis=1)
-    return Problem(graph, safe, may_rest, np.where(found.states & ~may_rest, policy, REST))
+    return FiniteProblem(graph, safe, may_stay, np.where(found.states & ~may_stay, policy, STAY))

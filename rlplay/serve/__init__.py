@@ -1,7 +1,7 @@
-"""A class over SSH. Each guest is a confined process on a terminal of its own.
+"""A class over SSH. Each guest is a sandboxed process on a terminal of its own.
 
-    ssh ── door ── seat ── pty ── guest ◀── blackboard ◀── presenter
-                     └── nursery ──┘ (forks it)
+    ssh ── SshServer ── SshSession ── pty ── GuestApp ◀── SharedFile ◀── PresenterApp
+                            └── ForkServer ──┘ (forks it)
 
 A guest's process sends the host only text: its screen, which is passed on, and its log.
 """

@@ -1,4 +1,4 @@
-"""The host's side of a class: who is in it, from opening the door to the last goodbye."""
+"""The host's side of a class: it starts the server, lists the guests, and ends their sessions."""
 
 import asyncio
 import resource
@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from rlplay.core.numbers import plural
 from rlplay.serve.config import Ending, ServerConfig
 from rlplay.serve.fork_server import ForkServer
-from rlplay.serve.guest import Links
+from rlplay.serve.guest import SharedDescriptors
 from rlplay.serve.host_key import host_key
 from rlplay.serve.invitation import Invitation
 from rlplay.serve.presenter import PresenterApp
@@ -23,7 +23,7 @@ from rlplay.tui.theme import Theme
 MOST_FAULTS_KEPT = 10
 ENDING_SECONDS = 5  # for the guests' apps to end by themselves
 MOST_FILES = 4096  # a guest takes three, and macOS allows 256 unless asked
-REASONS = {
+LOG_MESSAGES = {
     None: "was disconnected",
     Ending.QUIT: "left",
     Ending.IDLE: "was idle for too long",
@@ -35,7 +35,7 @@ REASONS = {
 
 
 def _print(text: str) -> None:
-    with suppress(OSError):  # the class goes on, though nobody reads its log
+    with suppress(OSError):  # the class continues even if its log is closed
         print(text, flush=True)
 
 
@@ -48,27 +48,27 @@ class Classroom:
 
     def admit(self, session: SshSession, terminal: int, log: int) -> bool:
         if len(self._sessions) >= self._most_guests:
-            self._tell_count(f"{session.guest.name} found the class full")
+            self._show_with_count(f"{session.guest.name} found the class full")
             return False
-        with suppress(OSError):  # the seat then finds the log closed, and apologises
+        with suppress(OSError):  # the session then finds the log closed, and reports a fault
             self._fork_server.start(session.guest, terminal, log)
         self._sessions.append(session)
-        self._tell_count(f"{session.guest.name} joined")
+        self._show_with_count(f"{session.guest.name} joined")
         return True
 
     def release(self, session: SshSession, ending: Ending | None) -> None:
         self._sessions.remove(session)
-        self._tell_count(f"{session.guest.name} {REASONS.get(ending, 'met a fault')}")
-        if ending not in REASONS and session.log:
+        self._show_with_count(f"{session.guest.name} {LOG_MESSAGES.get(ending, 'met a fault')}")
+        if ending not in LOG_MESSAGES and session.log:
             self.report(session.log)
 
-    def tell(self, news: str) -> None:
+    def show_news(self, news: str) -> None:
         self.announce(news, [session.guest.name for session in self._sessions])
 
-    def _tell_count(self, news: str) -> None:
-        self.tell(f"{news}. {plural(len(self._sessions), 'guest')} here.")
+    def _show_with_count(self, news: str) -> None:
+        self.show_news(f"{news}. {plural(len(self._sessions), 'guest')} here.")
 
-    async def dismiss(self) -> None:
+    async def end(self) -> None:
         self._most_guests, self.announce = 0, lambda news, names: None
         if not self._sessions:
             return
@@ -78,37 +78,25 @@ class Classroom:
         while self._sessions and time.monotonic() < deadline:
             await asyncio.sleep(0.05)
         for session in list(self._sessions):
-            session.dismiss(Ending.CLASS_OVER)
+            session.end(Ending.CLASS_OVER)
         await asyncio.sleep(2 * LINGER_SECONDS)
 
 
 def _on_ending_signals(end: Callable[[], object]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # heed nohup
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # for nohup
             asyncio.get_running_loop().add_signal_handler(number, end)
 
 
-def _invite(invitation: Invitation) -> None:
-    _print(f"rlplay is serving. Ctrl-C ends the class.\n\n{invitation}\n")
-
-
-async def _wait(invitation: Invitation) -> None:
-    over = asyncio.Event()
-    _on_ending_signals(over.set)
-    _invite(invitation)
-    await over.wait()
-
-
-async def _present(room: Classroom, app: PresenterApp) -> None:
-    faults: list[str] = []
+async def _present(classroom: Classroom, app: PresenterApp) -> None:
+    faults: list[str] = []  # they are printed when the screen has closed
 
     def keep_for_later(log: str) -> None:
         if len(faults) < MOST_FAULTS_KEPT:
             faults.append(log)
 
-    room.announce, room.report = app.announce, keep_for_later
+    classroom.announce, classroom.report = app.announce, keep_for_later
     _on_ending_signals(app.exit)
-    _invite(app.invitation)
     await app.run_async()
     for log in (*faults, *app.keep_work().splitlines()):
         _print(log)
@@ -119,31 +107,34 @@ def hold_class(
 ) -> int:
     """Returns the exit status. With a `presenter_theme`, the host presents."""
     listener = bind(host, port)
-    board = SharedFile() if presenter_theme else None
+    lecture_file = SharedFile() if presenter_theme else None
     scores = Scoreboard()
 
-    async def hold(room: Classroom) -> int:
+    async def serve(classroom: Classroom) -> int:
         key = host_key()
-        door = await start_ssh_server(listener, key, room, passcode)
-        scores.listen(room.tell)
+        ssh_server = await start_ssh_server(listener, key, classroom, passcode)
+        scores.listen(classroom.show_news)
         address, actual_port, *_ = listener.getsockname()
         invitation = Invitation(address, actual_port, passcode, key.get_fingerprint())
+        ended = asyncio.Event()
+        _on_ending_signals(ended.set)  # before the invitation, after which Ctrl-C may come
+        _print(f"rlplay is serving. Ctrl-C ends the class.\n\n{invitation}\n")
         try:
-            if not (presenter_theme and board):
-                await _wait(invitation)
+            if not (presenter_theme and lecture_file):
+                await ended.wait()
                 return 0
-            app = PresenterApp(config, presenter_theme, invitation, board)
-            app.student.scores = ScoreClient(scores.hatch, "the lecturer")
-            await _present(room, app)
+            app = PresenterApp(config, presenter_theme, invitation, lecture_file)
+            app.student.scores = ScoreClient(scores.descriptors, "the lecturer")
+            await _present(classroom, app)
             return app.return_code or 0
         finally:
-            door.close()
-            await room.dismiss()
+            ssh_server.close()
+            await classroom.end()
             _print("The class has ended.")
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, MOST_FILES), hard))
-    links = Links(board.read_only if board else None, scores.hatch)
-    with closing(ForkServer(config, links)) as fork_server:
-        return asyncio.run(hold(Classroom(fork_server, config.most_guests)))
+    shared = SharedDescriptors(lecture_file.read_only if lecture_file else None, scores.descriptors)
+    with closing(ForkServer(config, shared)) as fork_server:
+        return asyncio.run(serve(Classroom(fork_server, config.most_guests)))

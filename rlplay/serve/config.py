@@ -1,4 +1,4 @@
-"""Who a guest is, what the host offers, and the ways in which a visit ends."""
+"""Who a guest is, how the host has set up the class, and the ways in which a session ends."""
 
 from collections.abc import Callable, Mapping
 from enum import IntEnum
@@ -11,11 +11,11 @@ from rlplay.lab.session import Session
 LONGEST_NAME = 20
 MOST_STATES = 250 * 250  # every guest holds tables of this size
 LOCALE = ("LC_ALL", "LC_CTYPE", "LANG")
-HEEDED = ("COLORTERM", "NO_COLOR", *LOCALE)  # of the variables that a client may send
-# ssh does not pass COLORTERM on unless told to, so the terminal's name must do.
+ACCEPTED_VARIABLES = ("COLORTERM", "NO_COLOR", *LOCALE)  # of a client's environment
+# ssh does not pass COLORTERM on unless told to, so the terminal's name is used instead.
 TRUE_COLOUR = ("direct", "truecolor", "kitty", "ghostty", "alacritty", "wezterm", "foot")
 PLAIN = ("vt52", "vt100", "vt102", "vt220", "dumb")
-# Undoes all that the app switches on, for when it had no chance to.
+# Undoes all that the app switches on, in case it could not do that itself.
 RESET = (
     "\x1b[?2026l\x1b[0m\x1b[<u\x1b[?1049l\x1b[?25h\x1b[?7h"
     "\x1b[?1000l\x1b[?1003l\x1b[?1004l\x1b[?1006l\x1b[?1015l\x1b[?1016l\x1b[?2004l\x1b[?2048l"
@@ -36,7 +36,7 @@ class Guest(NamedTuple):
     ascii: bool
 
 
-def recognise(user: str, term: str, env: Mapping[str, str]) -> Guest:
+def describe_guest(user: str, term: str, env: Mapping[str, str]) -> Guest:
     """All that is kept of what a client says about itself."""
     if env.get("NO_COLOR") or term in PLAIN:
         depth = "none"
@@ -50,7 +50,7 @@ def recognise(user: str, term: str, env: Mapping[str, str]) -> Guest:
 
 
 class Ending(IntEnum):
-    """It is also the exit status, of the guest's process and of their ssh."""
+    """Why a session ended. It is also the exit status of the guest's process and of their ssh."""
 
     QUIT = 0
     FAULT = 1
@@ -69,16 +69,16 @@ class Ending(IntEnum):
         return cls(status) if status in tuple(cls) else cls.FAULT
 
     @property
-    def is_orderly(self) -> bool:
-        """Whether a guest's app that ends so has put their terminal back itself."""
+    def has_reset_terminal(self) -> bool:
+        """Whether the guest's app has reset the terminal itself."""
         return self in (Ending.QUIT, Ending.IDLE)
 
     @property
-    def farewell(self) -> str:
-        return f"rlplay: {_FAREWELLS[self]}\r\n"
+    def last_message(self) -> str:
+        return f"rlplay: {_LAST_MESSAGES[self]}\r\n"
 
 
-_FAREWELLS = {
+_LAST_MESSAGES = {
     Ending.QUIT: "Thanks for playing.",
     Ending.FAULT: "Sorry, your playground stopped unexpectedly. Please join again.",
     Ending.NO_COMMANDS: "This server offers only the playground. Join with no command.",

@@ -9,7 +9,7 @@ from textual import events
 from rlplay.core.errors import InputError
 from rlplay.core.options import describe
 from rlplay.lab.session import Session
-from rlplay.serve.shared_file import Reader
+from rlplay.serve.shared_file import SharedFileReader
 from rlplay.serve.snapshot import LectureSnapshot
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import MENU_KEYS, QUIT, Key
@@ -21,15 +21,15 @@ from rlplay.tui.terminal import CanvasApp
 FOLLOW = Key("g", "follow", "Follow the lecturer again.", {"g": "dismiss"})
 FOLLOWING = (
     Key("c", "take a copy", "Take a copy of this run, and try things yourself.", {"c": "copy"}),
-    *(door for door in MENU_KEYS if door.shown in "LCP"),
+    *(key for key in MENU_KEYS if key.shown in "LCP"),
     Key("?", "about", "", {"question_mark,f1": "help"}),
     QUIT,
 )
 NOTICE_SECONDS = 4
 
 
-class _PresentersPacer(Pacer):
-    """It takes no steps. It only tells the status line what the lecturer's does."""
+class _StatusOnlyPacer(Pacer):
+    """It takes no steps. It only holds the lecturer's speed for the status line."""
 
     running = False
 
@@ -37,9 +37,9 @@ class _PresentersPacer(Pacer):
 class FollowerScreen(Playground):
     KEYS = FOLLOWING
     UNKNOWN_KEY_NOTICE = "The lecturer is driving. Press c for a copy that you can drive yourself."
-    pacer: _PresentersPacer
+    pacer: _StatusOnlyPacer
 
-    def __init__(self, host: CanvasApp, session: Session, reader: Reader) -> None:
+    def __init__(self, host: CanvasApp, session: Session, reader: SharedFileReader) -> None:
         self._reader = reader
         self._snapshot: LectureSnapshot | None = None
         self._notice_until = time.monotonic() + NOTICE_SECONDS
@@ -48,12 +48,12 @@ class FollowerScreen(Playground):
 
     def _open(self, session: Session, speed: float) -> None:
         super()._open(session, speed)
-        self.pacer, self.notice = _PresentersPacer(self.scene, self._host.redraw, speed), ""
+        self.pacer, self.notice = _StatusOnlyPacer(self.scene, self._host.redraw, speed), ""
 
     def on_mount(self) -> None:
-        self.set_interval(FRAME_SECONDS, self._glance)
+        self.set_interval(FRAME_SECONDS, self._poll_lecture)
 
-    def _glance(self) -> None:
+    def _poll_lecture(self) -> None:
         if self.notice and time.monotonic() > self._notice_until:
             self.notice = ""
             self.app.redraw()
@@ -64,8 +64,8 @@ class FollowerScreen(Playground):
 
     def _catch_up(self) -> bool:
         """Returns whether anything changed."""
-        old, news = self._snapshot, self._reader.news()
-        new: LectureSnapshot | str | None = pickle.loads(news) if news else old
+        old, message = self._snapshot, self._reader.read_new()
+        new: LectureSnapshot | str | None = pickle.loads(message) if message else old
         if isinstance(new, str):  # why there is no snapshot
             return self._stop_following(new)
         if new is None or (new is old and self.scene.session.steps == new.steps):
@@ -98,9 +98,9 @@ class FollowerScreen(Playground):
         bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
         bar.fill(theme.paper)
         head = ("Following the lecturer  ", theme.accent)
-        some = (session.in_use[:count] for count in range(len(session.in_use), -1, -1))
-        lines = ([head, (describe(options, session.options), theme.dim)] for options in some)
-        bar.write(0, 0, bar.first_fit(lines))
+        counts = range(len(session.in_use), -1, -1)  # as many options as fit
+        texts = (describe(session.in_use[:count], session.options) for count in counts)
+        bar.write(0, 0, bar.first_fit([head, (text, theme.dim)] for text in texts))
 
     def footer_keys(self) -> tuple[Key, ...]:
         return FOLLOWING
@@ -120,7 +120,8 @@ class FollowerScreen(Playground):
             return
         if scene.run:
             scene.run.begin_history()
-        self.app.push_screen(copy := CopyScreen(self.app, scene.session, self.pacer.speed))
+        copy = CopyScreen(self.app, scene.session, self.pacer.speed)
+        self.app.push_screen(copy)
         copy.scene.view, copy.scene.zoom = scene.view, scene.zoom
         self._snapshot = None  # the copy has this session now, so following needs a fresh one
         self._reader.forget()

@@ -19,7 +19,7 @@ from typing import NoReturn
 import msgspec
 
 from rlplay.serve.config import Guest, ServerConfig
-from rlplay.serve.guest import GuestApp, Links, visit
+from rlplay.serve.guest import GuestApp, SharedDescriptors, run_guest
 
 REQUEST_BYTES = 256
 # What the app imports only when it needs it.
@@ -40,7 +40,9 @@ def _load_everything(config: ServerConfig) -> None:
         importlib.import_module(module)
 
     async def open_and_close() -> None:
-        async with GuestApp(Guest("", "256", False), config, Links()).run_test() as pilot:
+        async with GuestApp(
+            Guest("", "256", False), config, SharedDescriptors()
+        ).run_test() as pilot:
             await pilot.pause()
             for thread in set(threading.enumerate()) - {threading.current_thread()}:
                 thread.join()  # a lock that it held would stay locked in every fork
@@ -52,71 +54,76 @@ def _load_everything(config: ServerConfig) -> None:
 class ForkServer:
     """The server's end. When it closes, however that happens, the forking process ends."""
 
-    def __init__(self, config: ServerConfig, links: Links) -> None:
+    def __init__(self, config: ServerConfig, shared: SharedDescriptors) -> None:
         _load_everything(config)
-        self._line, far_end = socket.socketpair()
+        self._socket, other_end = socket.socketpair()
         self._pid = os.fork()
         if not self._pid:
-            self._line.close()
-            _Forker(far_end, config, links).serve()
-        far_end.close()
+            self._socket.close()
+            _Forker(other_end, config, shared).serve()
+        other_end.close()
 
     def start(self, guest: Guest, terminal: int, log: int) -> None:
         """`log` gets what the process prints, then a last line with its exit status."""
         request = msgspec.json.encode(guest).ljust(REQUEST_BYTES)
-        socket.send_fds(self._line, [request], [terminal, log])
+        socket.send_fds(self._socket, [request], [terminal, log])
 
     def close(self) -> None:
-        self._line.close()
+        self._socket.close()
         os.waitpid(self._pid, 0)
 
 
 class _Forker:
-    def __init__(self, line: socket.socket, config: ServerConfig, links: Links) -> None:
-        self._line, self._config, self._links = line, config, links
+    def __init__(
+        self, requests: socket.socket, config: ServerConfig, shared: SharedDescriptors
+    ) -> None:
+        self._socket, self._config, self._shared = requests, config, shared
         self._logs: dict[int, int] = {}  # by process
 
     def serve(self) -> NoReturn:
         try:
-            os.setsid()  # Ctrl-C is for the server, which says goodbye to guests first
-            signal.signal(signal.SIGCHLD, lambda *_: self._reap())
+            os.setsid()  # Ctrl-C is for the server, which first ends the guests' sessions
+            signal.signal(signal.SIGCHLD, lambda *_: self._report_exits())
             while self._take_request():
                 pass
         finally:
             os._exit(0)
 
     def _take_request(self) -> bool:
-        request, fds, _, _ = socket.recv_fds(self._line, REQUEST_BYTES, 2)
+        request, fds, _, _ = socket.recv_fds(self._socket, REQUEST_BYTES, 2)
         if not request:
             return False
         terminal, log = fds
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD})  # until its log is noted
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD})  # until its log is in `_logs`
         try:
             pid = os.fork()
         except OSError:  # the machine has no room for another
             os.close(log)
         else:
             if not pid:
-                self._become(msgspec.json.decode(request, type=Guest), terminal, log)
+                self._run_guest_process(msgspec.json.decode(request, type=Guest), terminal, log)
             self._logs[pid] = log
         os.close(terminal)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGCHLD})
         return True
 
-    def _become(self, guest: Guest, terminal: int, log: int) -> NoReturn:
-        """With the terminal as its own, the kernel tells it of resizes, and ends it on hang-up."""
+    def _run_guest_process(self, guest: Guest, terminal: int, log: int) -> NoReturn:
+        """It controls the terminal, so the kernel tells it when that is resized or closed."""
         try:
             signal.signal(signal.SIGHUP, signal.SIG_DFL)  # even under nohup
             os.setsid()
             fcntl.ioctl(terminal, termios.TIOCSCTTY, 0)
-            visit(guest, self._config, terminal, log, self._links)
+            run_guest(guest, self._config, terminal, log, self._shared)
         finally:
             os._exit(1)
 
-    def _reap(self) -> None:
+    def _report_exits(self) -> None:
         with suppress(ChildProcessError):  # none is left
-            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-                log = self._logs.pop(ended[0])
+            while True:
+                pid, status = os.waitpid(-1, os.WNOHANG)
+                if not pid:
+                    return
+                log = self._logs.pop(pid)
                 with suppress(OSError):
-                    os.write(log, b"\n%d" % os.waitstatus_to_exitcode(ended[1]))
+                    os.write(log, b"\n%d" % os.waitstatus_to_exitcode(status))
                 os.close(log)

@@ -18,9 +18,9 @@ from rlplay.lab.session import Session
 from rlplay.serve.config import MOST_STATES, Ending, Guest, ServerConfig
 from rlplay.serve.follower import FollowerScreen
 from rlplay.serve.sandbox import REFUSAL, confine
-from rlplay.serve.scoreboard import ScoreClient, ScorePipes
-from rlplay.serve.shared_file import Reader
-from rlplay.tui.app import RlplayApp
+from rlplay.serve.scoreboard import ScoreClient, ScoreDescriptors
+from rlplay.serve.shared_file import SharedFileReader
+from rlplay.tui.app import Opening, RlplayApp
 from rlplay.tui.pacer import COMPILE_FROM, CPU_BUDGET
 from rlplay.tui.screens.challenge_list import ChallengeList
 from rlplay.tui.screens.lesson_list import LessonList
@@ -31,24 +31,25 @@ WATCHING_SHARE, PAINTING_SHARE = 1 / 4, 1 / 2  # of one core, at most
 MOST_FDS = 1 << 16
 
 
-class Links(NamedTuple):
+class SharedDescriptors(NamedTuple):
     """The file descriptors that join a guest to the class."""
 
     lecture: int | None = None
-    scores: ScorePipes | None = None
+    scores: ScoreDescriptors | None = None
 
 
 class GuestApp(RlplayApp):
     LARGEST = (240, 72)
 
-    def __init__(self, guest: Guest, config: ServerConfig, links: Links) -> None:
-        self._lecture = None if links.lecture is None else Reader(links.lecture)
+    def __init__(self, guest: Guest, config: ServerConfig, shared: SharedDescriptors) -> None:
+        self._lecture = None if shared.lecture is None else SharedFileReader(shared.lecture)
         self._idle_seconds, self._active_at = config.idle_seconds, time.monotonic()
         theme, student = make_theme(guest.depth, guest.ascii), config.student()
-        student.scores = ScoreClient(links.scores, guest.name) if links.scores else None
+        student.scores = ScoreClient(shared.scores, guest.name) if shared.scores else None
         student.most_cells = MOST_STATES
-        opening = ChallengeList if student.offer else LessonList if student.lesson else None
-        over = partial(opening, begin=True) if opening else None
+        over: Opening | None = None
+        if student.offer or student.lesson:
+            over = partial(ChallengeList if student.offer else LessonList, begin=True)
         super().__init__(config.begin(), theme, speed=config.speed, over=over, student=student)
         if not self._lecture:
             self.playground.notice = f"Welcome, {guest.name}. This playground is all yours."
@@ -59,12 +60,12 @@ class GuestApp(RlplayApp):
         return super().make_playground(session, running, speed)
 
     @property
-    def _nearest(self) -> Playground:
+    def _top_playground(self) -> Playground:
         playgrounds = (s for s in reversed(self.screen_stack) if isinstance(s, Playground))
         return next(playgrounds, self.playground)
 
     def _tell(self, notice: str) -> None:
-        self._nearest.notice = notice
+        self._top_playground.notice = notice
         self.redraw()
 
     def on_mount(self) -> None:
@@ -77,7 +78,7 @@ class GuestApp(RlplayApp):
         await super().on_event(event)
 
     def _leave_if_idle(self) -> None:
-        if isinstance(self.screen, FollowerScreen):  # to listen is not to be idle
+        if isinstance(self.screen, FollowerScreen):  # a guest who follows the lecture is not idle
             self._active_at = time.monotonic()
         elif time.monotonic() - self._active_at > self._idle_seconds:
             self._end(Ending.IDLE)
@@ -91,13 +92,13 @@ class GuestApp(RlplayApp):
             self._tell(f"Guests share this server, so each is drawn at most {width}x{height}.")
 
     async def run_action(self, *args: Any, **kwargs: Any) -> bool:
-        speed = self._nearest.pacer.speed
+        speed = self._top_playground.pacer.speed
         try:
             handled = await super().run_action(*args, **kwargs)
         except PermissionError:
             self._tell(f"{REFUSAL}.")
             return True
-        if speed < COMPILE_FROM <= self._nearest.pacer.speed:
+        if speed < COMPILE_FROM <= self._top_playground.pacer.speed:
             self._tell("Guests share this server, so from here on your run may not keep up.")
         return handled
 
@@ -112,12 +113,12 @@ def _ending_for(fault: BaseException) -> Ending:
     return Ending.MEMORY if isinstance(fault, MemoryError) else Ending.FAULT
 
 
-def _keep_only(terminal: int, log: int, links: Links) -> TextIO:
-    """Close all else. Returns the terminal, which no traceback can reach."""
+def _close_other_descriptors(terminal: int, log: int, shared: SharedDescriptors) -> TextIO:
+    """Returns the terminal. Tracebacks go to the log, and never to the guest."""
     os.dup2(terminal, 0)
     os.dup2(log, 1)
     os.dup2(log, 2)
-    kept = sorted(fd for fd in (2, links.lecture, *(links.scores or ()), MOST_FDS) if fd)
+    kept = sorted(fd for fd in (2, shared.lecture, *(shared.scores or ()), MOST_FDS) if fd)
     for low, high in pairwise(kept):
         os.closerange(low + 1, high)
     screen = open(0, "w", encoding="utf-8", closefd=False)  # noqa: SIM115
@@ -126,16 +127,20 @@ def _keep_only(terminal: int, log: int, links: Links) -> TextIO:
     return screen
 
 
-def visit(guest: Guest, config: ServerConfig, terminal: int, log: int, links: Links) -> NoReturn:
+def run_guest(
+    guest: Guest, config: ServerConfig, terminal: int, log: int, shared: SharedDescriptors
+) -> NoReturn:
     """Turn this freshly forked process into the guest's playground."""
     ending = Ending.FAULT
     try:
-        screen = _keep_only(terminal, log, links)
-        loop = asyncio.new_event_loop()  # it needs a pair of sockets, while those can be had
+        screen = _close_other_descriptors(terminal, log, shared)
+        loop = (
+            asyncio.new_event_loop()
+        )  # it needs a pair of sockets, which the sandbox would refuse
         asyncio.set_event_loop(loop)
         forbid_compiling()  # the compiler needs files, and more than a guest's share of a core
         confine()
-        app = GuestApp(guest, config, links)
+        app = GuestApp(guest, config, shared)
         CPU_BUDGET.share, app.painting.share = WATCHING_SHARE, PAINTING_SHARE
         app.run(loop=loop)
         ending = app.ending

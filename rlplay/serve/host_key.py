@@ -1,7 +1,4 @@
-"""The server's identity. It persists, so that guests' ssh does not warn them next week."""
-
-import os
-from pathlib import Path
+"""The server's identity. It is stored, so that guests' ssh does not warn them next week."""
 
 import asyncssh
 import platformdirs
@@ -11,18 +8,14 @@ from rlplay.core.errors import InputError
 PRIVATE = 0o600
 
 
-def _create(path: Path) -> None:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    key = asyncssh.generate_private_key("ssh-ed25519")
-    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, PRIVATE), "wb") as file:
-        file.write(key.export_private_key())
-
-
 def host_key() -> asyncssh.SSHKey:
     path = platformdirs.user_data_path("rlplay") / "ssh_host_ed25519_key"
     try:
         if not path.exists():
-            _create(path)
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            key = asyncssh.generate_private_key("ssh-ed25519")
+            path.touch(PRIVATE, exist_ok=False)  # so that others can never read the key
+            key.write_private_key(path)
         if path.stat().st_mode & 0o077:
             path.chmod(PRIVATE)
         return asyncssh.read_private_key(path)

@@ -1,4 +1,4 @@
-"""What the lecturer puts on the projector."""
+"""The instructions for joining, which the lecturer shows on the projector."""
 
 import fcntl
 import ipaddress
@@ -13,7 +13,7 @@ GET_ADDRESS = 0x8915 if sys.platform == "linux" else 0xC0206921  # SIOCGIFADDR; 
 
 
 def own_addresses() -> list[str]:
-    """Those of this machine's interfaces, but for loopback. Nothing is sent or looked up."""
+    """The addresses of this machine's interfaces, except loopback. Nothing is sent or looked up."""
     found = []
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as any_socket:
         for _, name in socket.if_nameindex():
@@ -50,7 +50,7 @@ class Invitation(NamedTuple):
         return rows
 
     @property
-    def brief(self) -> list[tuple[str, str]]:
+    def short_rows(self) -> list[tuple[str, str]]:
         return [row for row in self.rows if row[0] not in ("  or", "Host key")]
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""Landlock: how a process on Linux 5.13 or later gives up rights, for good and without root."""
+"""Landlock: how a process on Linux 5.13 or later gives up rights, permanently and without root."""
 
 import ctypes
 import os
@@ -33,11 +33,11 @@ def version() -> int:
 
 
 def allow_only_reading(paths: Iterable[Path]) -> None:
-    """Binds this thread, and those that it starts later."""
-    known = version()
-    files = (1 << FILE_RIGHTS.get(known, 16)) - 1
-    network = BIND_AND_CONNECT if known >= TCP_FROM else 0
-    scopes = SOCKETS_AND_SIGNALS if known >= SCOPES_FROM else 0
+    """Restricts this thread, and those that it starts later."""
+    abi = version()
+    files = (1 << FILE_RIGHTS.get(abi, 16)) - 1
+    network = BIND_AND_CONNECT if abi >= TCP_FROM else 0
+    scopes = SOCKETS_AND_SIGNALS if abi >= SCOPES_FROM else 0
     refused = struct.pack("=3Q", files, network, scopes)
     ruleset = _call(CREATE_RULESET, refused, len(refused), 0)
     for path in filter(Path.exists, paths):

@@ -17,23 +17,23 @@ def new_passcode() -> str:
     return "-".join("".join(syllables[at : at + 2]) for at in (0, 2, 4))
 
 
-class Lock:
-    """A whole class may share one address, so an address is slowed and never shut out."""
+class PasscodeChecker:
+    """A whole class may share one address, so an address is slowed but never blocked."""
 
     def __init__(self, passcode: str) -> None:
         self._passcode = passcode.encode()
         self._wrong: deque[tuple[float, str]] = deque(maxlen=10_000)  # when, and from where
 
-    def wait_for(self, address: str) -> float:
+    def delay_for(self, address: str) -> float:
         since = time.monotonic() - RECENT_SECONDS
         recent = sum(when > since and where == address for when, where in self._wrong)
         return SECONDS_EACH * min(recent, MOST_COUNTED)
 
-    async def opens(self, guess: str, address: str) -> bool:
-        wait = self.wait_for(address)
+    async def accepts(self, guess: str, address: str) -> bool:
+        wait = self.delay_for(address)
         right = hmac.compare_digest(guess.encode(), self._passcode)
         if not right:
             self._wrong.append((time.monotonic(), address))
-        # A right guess waits too, or a guesser would hang up on any answer that was not instant.
+        # A right guess waits too, or a guesser would disconnect as soon as an answer was slow.
         await asyncio.sleep(wait + (0 if right else WRONG_SECONDS))
         return right

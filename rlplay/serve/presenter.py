@@ -1,4 +1,4 @@
-"""The lecturer's app: a playground that is copied to the blackboard, and a list of who is here."""
+"""The lecturer's app: a playground that guests follow, and a list of the guests."""
 
 import asyncio
 import pickle
@@ -29,12 +29,12 @@ TOO_LARGE = f"Guests cannot follow this world: a class's limit is {MOST_STATES:,
 GUESTS = Key("g", "guests", "How to join, and who is here.", {"g": "app.guests"})
 
 
-def _spell_out(rows: Iterable[tuple[str, str]], canvas: Canvas) -> list[Line]:
+def _invitation_lines(rows: Iterable[tuple[str, str]], canvas: Canvas) -> list[Line]:
     theme = canvas.theme
-    inks = {"Join": theme.accent, "Passcode": theme.accent}
+    colours = {"Join": theme.accent, "Passcode": theme.accent}
     lines: list[Line] = []
     for label, text in rows:
-        line = [(label.ljust(LABEL_WIDTH), theme.dim), (text, inks.get(label, theme.text))]
+        line = [(label.ljust(LABEL_WIDTH), theme.dim), (text, colours.get(label, theme.text))]
         lines += canvas.wrap(line, indent=LABEL_WIDTH)
     return lines
 
@@ -49,23 +49,21 @@ def _paint_invitation(box: Canvas, lines: Sequence[Line], footer: Line = ()) -> 
 class PresenterScreen(Playground):
     KEYS = (GUESTS, *Playground.KEYS)
     app: "PresenterApp"
-    _begun = False
+    _key_was_pressed = False
 
     def paint(self, canvas: Canvas) -> None:
-        """Until the lecture begins, the invitation stands where the story will."""
+        """Until the lecture begins, the invitation covers the panel for the last step."""
         super().paint(canvas)
         story = layout.arrange(self.scene, canvas.width, canvas.height).panels.get("story")
-        if story and not self._begun:
+        if story and not self._key_was_pressed:
             box = canvas.part(*story)
-            lines = _spell_out(self.app.invitation.brief, box.inset(2))
-            footer = [
-                ("g", box.theme.accent),
-                (" shows this again, and who is here", box.theme.dim),
-            ]
+            lines = _invitation_lines(self.app.invitation.short_rows, box.inset(2))
+            theme = box.theme
+            footer = [("g", theme.accent), (" shows this again, and who is here", theme.dim)]
             _paint_invitation(box, lines[: box.height - 2], footer)
 
     async def press(self, event: events.Key) -> None:
-        self._begun = True
+        self._key_was_pressed = True
         await super().press(event)
 
     def footer_keys(self) -> tuple[Key, ...]:
@@ -74,7 +72,7 @@ class PresenterScreen(Playground):
 
 
 class GuestListScreen(CanvasScreen[None]):
-    """How to join and who has, fit for the projector."""
+    """How to join, and who has joined."""
 
     KEYS = (
         Key("esc", "back to the run", "", {"escape,g,enter": "dismiss"}),
@@ -84,10 +82,10 @@ class GuestListScreen(CanvasScreen[None]):
 
     def paint(self, canvas: Canvas) -> None:
         theme, names = canvas.theme, sorted(self.app.names, key=str.casefold)
-        lines = _spell_out(self.app.invitation.rows, canvas.inset(2))
-        tall = len(lines) + 4
-        _paint_invitation(canvas.part(0, 0, canvas.width, tall), lines)
-        rest = canvas.part(0, tall, canvas.width, canvas.height - 1 - tall)
+        lines = _invitation_lines(self.app.invitation.rows, canvas.inset(2))
+        height = len(lines) + 4
+        _paint_invitation(canvas.part(0, 0, canvas.width, height), lines)
+        rest = canvas.part(0, height, canvas.width, canvas.height - 1 - height)
         inner = rest.frame([(plural(len(names), "guest"), theme.strong)]).inset(1)
         inner.paragraph(0, ", ".join(names) or [("Names appear here as guests join.", theme.dim)])
 
@@ -96,10 +94,14 @@ class PresenterApp(RlplayApp):
     KEYS = (GUESTS,)
 
     def __init__(
-        self, config: ServerConfig, theme: Theme, invitation: Invitation, board: SharedFile
+        self, config: ServerConfig, theme: Theme, invitation: Invitation, lecture_file: SharedFile
     ) -> None:
         self.invitation, self.names = invitation, list[str]()
-        self._board, self._camera, self._due = board, SnapshotTaker(), False
+        self._lecture_file, self._snapshots, self._write_is_due = (
+            lecture_file,
+            SnapshotTaker(),
+            False,
+        )
         self._too_large = False
         self._writing = CpuBudget(WRITING_SHARE)
         super().__init__(config.begin(), theme, speed=config.speed, student=config.student())
@@ -114,47 +116,42 @@ class PresenterApp(RlplayApp):
     async def action_leave(self) -> None:
         """Away from the playground, q may have been meant to close only that screen."""
         screen = self.screen
-        if (
-            not self.names
-            or not isinstance(screen, CanvasScreen)
-            or isinstance(screen, PresenterScreen | GuestListScreen)
-        ):
-            return await self.action_quit()
+        question = f"End the class for {plural(len(self.names), 'guest')}?"
+        is_clear = isinstance(screen, PresenterScreen | GuestListScreen)
 
         async def answered(agreed: bool | None) -> None:
             if agreed:
                 await self.action_quit()
 
-        question = f"End the class for {plural(len(self.names), 'guest')}?"
-        if not (isinstance(screen, Confirm) and screen.question == question):
+        if is_clear or not self.names or not isinstance(screen, CanvasScreen):
+            await self.action_quit()
+        elif not (isinstance(screen, Confirm) and screen.question == question):
             self.push_screen(Confirm(screen, question), answered)
-        return None
 
     def redraw(self) -> None:
         super().redraw()
-        if not self._due:
-            self._due = True
-            asyncio.get_running_loop().call_later(
-                max(FRAME_SECONDS / 2, self._writing.owed), self._write
-            )
+        if not self._write_is_due:
+            self._write_is_due = True
+            delay = max(FRAME_SECONDS / 2, self._writing.owed)
+            asyncio.get_running_loop().call_later(delay, self._write)
 
     def _write(self) -> None:
-        self._due = False
-        lessons = (screen for screen in self.screen_stack if isinstance(screen, LessonScreen))
-        run_screen = next(
-            (x.stage for x in lessons if isinstance(x.stage, RunScreen)), self.playground
-        )
+        self._write_is_due = False
+        stages = (screen.stage for screen in self.screen_stack if isinstance(screen, LessonScreen))
+        run_screen = next((x for x in stages if isinstance(x, RunScreen)), self.playground)
         scene, pacer = run_screen.scene, run_screen.pacer
         if len(scene.world.states) > MOST_STATES and scene.world.has_model:
             if not self._too_large:
                 run_screen.notice = TOO_LARGE
-                self._board.write(pickle.dumps(TOO_LARGE))
+                self._lecture_file.write(pickle.dumps(TOO_LARGE))
                 super().redraw()
             self._too_large = True
             return
         self._too_large = False
         with self._writing.spending():
-            self._board.write(pickle.dumps(self._camera.take(scene, pacer.running, pacer.speed)))
+            self._lecture_file.write(
+                pickle.dumps(self._snapshots.take(scene, pacer.running, pacer.speed))
+            )
 
     def announce(self, news: str, names: Sequence[str]) -> None:
         self.names, self.playground.notice = list(names), news

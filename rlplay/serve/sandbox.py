@@ -1,8 +1,8 @@
-"""Takes from a guest's process all but the right to read the installed code.
+"""Leaves a guest's process only one right: to read the installed code.
 
 No feature has to ask whether it serves a guest: what it must not do fails with a PermissionError.
 Python's audit hook refuses on every system. On Linux the kernel does too, which covers compiled
-libraries that go around Python.
+libraries that do not go through Python.
 """
 
 import errno
@@ -31,7 +31,7 @@ FORBIDDEN = (
     *("os.", "shutil.", "tempfile.", "sqlite3.", "syslog.", "resource."),
     *("socket.", "subprocess.", "_posixsubprocess.", "pty.", "webbrowser.", "signal."),
 )
-HARMLESS = ("os.putenv", "os.unsetenv", "os.walk")  # a walk is checked folder by folder
+HARMLESS = ("os.putenv", "os.unsetenv", "os.walk")  # os.walk is checked folder by folder
 READING = ("open", "os.listdir", "os.scandir")
 WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 # What the dynamic linker reads when a compiled module is imported.
@@ -47,7 +47,7 @@ def installed_code() -> list[Path]:
 
 
 def confine() -> None:
-    """For good. Call it before any thread starts."""
+    """It cannot be undone. Call it before any thread starts."""
     code = installed_code()
 
     def is_code(file: str | bytes | int | None) -> bool:

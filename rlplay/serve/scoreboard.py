@@ -1,4 +1,4 @@
-"""The class's scores at the challenges. Players post to one pipe, and read one blackboard.
+"""The class's scores at the challenges. Players post to one pipe, and read one shared file.
 
 What comes from guests is JSON, checked against its type, and never a pickle.
 """
@@ -13,26 +13,26 @@ import msgspec
 
 from rlplay.core.errors import printable
 from rlplay.course.challenges.scoreboard import Score, Standing
-from rlplay.serve.shared_file import Reader, SharedFile
+from rlplay.serve.shared_file import SharedFile, SharedFileReader
 
-MOST_STANDINGS = 2000  # past this, the oldest give way
+MOST_STANDINGS = 2000  # beyond this, the oldest are dropped
 POSTING_SECONDS = 0.2
 READ_BYTES = 1 << 20  # more than a pipe holds, so that no post is read in part
 
 
-class ScorePipes(NamedTuple):
+class ScoreDescriptors(NamedTuple):
     """The file descriptors that a player needs."""
 
     posts: int
-    board: int
+    standings_file: int
 
 
 class Scoreboard:
     def __init__(self) -> None:
-        self._board, self._due = SharedFile(), False
-        self._posts, far_end = os.pipe()
-        os.set_blocking(far_end, False)  # a short write to a pipe is whole or nothing
-        self.hatch = ScorePipes(far_end, self._board.read_only)
+        self._file, self._write_is_due = SharedFile(), False
+        self._posts, write_end = os.pipe()
+        os.set_blocking(write_end, False)  # a short write to a pipe is whole or nothing
+        self.descriptors = ScoreDescriptors(write_end, self._file.read_only)
         self._standings: dict[tuple[int, str], Standing] = {}
 
     def listen(self, announce: Callable[[str], None]) -> None:
@@ -41,38 +41,38 @@ class Scoreboard:
     def _take_posts(self, announce: Callable[[str], None]) -> None:
         for line in os.read(self._posts, READ_BYTES).splitlines():
             with suppress(msgspec.DecodeError):
-                player, name, score = standing = msgspec.json.decode(line, type=Standing)
-                self._standings[player, score.challenge] = standing
+                player, name, score = msgspec.json.decode(line, type=Standing)
+                self._standings[player, score.challenge] = Standing(player, name, score)
                 if score.stars is not None:
-                    news = f"{name} finished {score.challenge} with {score.total:.1f}."
-                    announce(printable(news))
+                    message = f"{name} finished {score.challenge} with {score.total:.1f}."
+                    announce(printable(message))
         while len(self._standings) > MOST_STANDINGS:
             del self._standings[next(iter(self._standings))]
-        if not self._due:
-            self._due = True
+        if not self._write_is_due:
+            self._write_is_due = True
             asyncio.get_running_loop().call_later(POSTING_SECONDS, self._publish)
 
     def _publish(self) -> None:
-        self._due = False
-        self._board.write(msgspec.json.encode(list(self._standings.values())))
+        self._write_is_due = False
+        self._file.write(msgspec.json.encode(list(self._standings.values())))
 
 
 class ScoreClient:
-    """One process's part in the league."""
+    """Posts one player's scores, and reads those of the class."""
 
-    def __init__(self, hatch: ScorePipes, name: str) -> None:
+    def __init__(self, descriptors: ScoreDescriptors, name: str) -> None:
         self.player, self._name = os.getpid(), name
-        self._posts, self._reader = hatch.posts, Reader(hatch.board)
+        self._posts, self._reader = descriptors.posts, SharedFileReader(descriptors.standings_file)
         self._standings: list[Standing] = []
 
     def post(self, score: Score) -> None:
-        with suppress(OSError):  # the host is behind, or has gone
+        with suppress(OSError):  # the pipe is full, or the host has ended
             os.write(self._posts, msgspec.json.encode((self.player, self._name, score)) + b"\n")
 
     def refresh(self) -> bool:
-        if news := self._reader.news():
-            self._standings = msgspec.json.decode(news, type=list[Standing])
-        return bool(news)
+        if message := self._reader.read_new():
+            self._standings = msgspec.json.decode(message, type=list[Standing])
+        return bool(message)
 
     def standings(self, challenge: str) -> Sequence[Standing]:
         entered = (x for x in self._standings if x.score.challenge == challenge)

@@ -1,7 +1,7 @@
-"""Where the lecturer writes and guests read: a nameless file that holds only the latest message.
+"""A file with no name that holds only the latest message. The host writes it, and guests read it.
 
-Nothing is queued for anyone, and no guest can hold the lecturer up. Guests have it open for reading
-alone, so they can trust what it says.
+Nothing is queued for anyone, and no guest can delay the host. Guests have it open only for reading,
+so they can trust what it says.
 """
 
 import os
@@ -26,15 +26,15 @@ class SharedFile:
         os.pwrite(self._fd, header + message, 0)
 
 
-class Reader:
+class SharedFileReader:
     def __init__(self, fd: int) -> None:
         self._fd, self._seen = fd, b""
 
     def forget(self) -> None:
-        """Let the message count as news again."""
+        """Let `read_new` return the same message again."""
         self._seen = b""
 
-    def news(self) -> bytes | None:
+    def read_new(self) -> bytes | None:
         """The message, unless it has been read before or is just being overwritten."""
         header = os.pread(self._fd, HEADER.size, 0)
         if header == self._seen or len(header) < HEADER.size:

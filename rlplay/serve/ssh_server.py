@@ -1,4 +1,4 @@
-"""The SSH server. Whatever it does not allow here, AsyncSSH refuses: forwarding of every kind."""
+"""The SSH server. AsyncSSH refuses all that is not allowed here, such as forwarding."""
 
 import asyncio
 import errno
@@ -8,46 +8,46 @@ import socket
 import asyncssh
 
 from rlplay.core.errors import InputError, quote
-from rlplay.serve.config import HEEDED
-from rlplay.serve.passcode import Lock
-from rlplay.serve.ssh_session import Room, SshSession
+from rlplay.serve.config import ACCEPTED_VARIABLES
+from rlplay.serve.passcode import PasscodeChecker
+from rlplay.serve.ssh_session import SessionOwner, SshSession
 
 MOST_WAITING = 500  # connections that have not yet given the passcode
-STANDING_SECONDS = 30  # how long one that has may stay without a seat
+NO_SESSION_SECONDS = 30  # how long a connection may stay open with no playground
 
 
 class SshServer(asyncssh.SSHServer):
     _connection: asyncssh.SSHServerConnection
 
-    def __init__(self, room: Room, lock: Lock | None) -> None:
-        self._room, self._lock, self._address = room, lock, ""
-        self._seat: SshSession | None = None
+    def __init__(self, classroom: SessionOwner, checker: PasscodeChecker | None) -> None:
+        self._classroom, self._checker, self._address = classroom, checker, ""
+        self._session: SshSession | None = None
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
         self._connection = conn
         self._address = (conn.get_extra_info("peername") or [""])[0]
 
     def begin_auth(self, username: str) -> bool:
-        return self._lock is not None
+        return self._checker is not None
 
     def password_auth_supported(self) -> bool:
         return True
 
     async def validate_password(self, username: str, password: str) -> bool:
-        return self._lock is None or await self._lock.opens(password, self._address)
+        return self._checker is None or await self._checker.accepts(password, self._address)
 
     def auth_completed(self) -> None:
-        asyncio.get_running_loop().call_later(STANDING_SECONDS, self._close_unless_seated)
+        asyncio.get_running_loop().call_later(NO_SESSION_SECONDS, self._close_unless_playing)
 
-    def _close_unless_seated(self) -> None:
-        if self._seat and self._seat.taken:
-            asyncio.get_running_loop().call_later(STANDING_SECONDS, self._close_unless_seated)
+    def _close_unless_playing(self) -> None:
+        if self._session and self._session.is_playing:
+            asyncio.get_running_loop().call_later(NO_SESSION_SECONDS, self._close_unless_playing)
         else:
             self._connection.close()
 
     def session_requested(self) -> SshSession:
-        self._seat = SshSession(self._room)
-        return self._seat
+        self._session = SshSession(self._classroom)
+        return self._session
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -74,18 +74,18 @@ def bind(host: str, port: int) -> socket.socket:
 
 
 async def start_ssh_server(
-    listener: socket.socket, key: asyncssh.SSHKey, room: Room, passcode: str | None
+    listener: socket.socket, key: asyncssh.SSHKey, classroom: SessionOwner, passcode: str | None
 ) -> asyncssh.SSHAcceptor:
-    lock = Lock(passcode) if passcode else None
+    checker = PasscodeChecker(passcode) if passcode else None
     return await asyncssh.listen(
         sock=listener,
         backlog=MOST_WAITING,
-        server_factory=lambda: SshServer(room, lock),
+        server_factory=lambda: SshServer(classroom, checker),
         server_host_keys=[key],
         config=None,
         encoding=None,
         line_editor=False,
-        accept_env=HEEDED,
+        accept_env=ACCEPTED_VARIABLES,
         agent_forwarding=False,
         x11_forwarding=False,
         gss_host=None,
@@ -96,6 +96,6 @@ async def start_ssh_server(
         max_startups=MOST_WAITING,  # by default, part of a class that joins at once is refused
         per_source_max_startups=MOST_WAITING // 2,
         login_timeout=120,
-        keepalive_interval=15,  # a guest who has vanished is noticed within a minute
+        keepalive_interval=15,  # a guest who has lost the network is noticed within a minute
         keepalive_count_max=3,
     )

@@ -1,4 +1,4 @@
-"""One SSH session: it carries bytes between the channel and a guest's terminal, and no more."""
+"""One SSH session: it only copies bytes between the channel and a guest's terminal."""
 
 import asyncio
 import os
@@ -12,18 +12,18 @@ from typing import Protocol
 import asyncssh
 
 from rlplay.core.errors import printable
-from rlplay.serve.config import RESET, Ending, Guest, recognise
+from rlplay.serve.config import RESET, Ending, Guest, describe_guest
 
 LARGEST = 1000  # columns or rows that the terminal may claim; the app draws on fewer
 INPUT_BYTES_PER_SECOND, INPUT_SECONDS_AHEAD = 4096, 16  # a busy mouse sends half of that
 RESIZE_BYTES = 32  # what a resize counts as
 LOG_BYTES = 8192
 CTRL_C = b"\x03"
-# The terminal may still owe the app an answer, which must not end up in the guest's shell.
+# The terminal may still answer a query of the app, and that must not reach the guest's shell.
 LINGER_SECONDS = 0.3
 
 
-class Room(Protocol):
+class SessionOwner(Protocol):
     def admit(self, session: "SshSession", terminal: int, log: int) -> bool: ...
 
     def release(self, session: "SshSession", ending: Ending | None) -> None: ...
@@ -33,15 +33,15 @@ class SshSession(asyncssh.SSHServerSession[bytes]):
     guest: Guest
     _channel: asyncssh.SSHServerChannel[bytes]
 
-    def __init__(self, room: Room) -> None:
-        self._room, self._loop = room, asyncio.get_running_loop()
+    def __init__(self, classroom: SessionOwner) -> None:
+        self._classroom, self._loop = classroom, asyncio.get_running_loop()
         self._pty: int | None = None
         self._log = b""
         self._typed_until = 0.0
         self._asked_to_end: Ending | None = None
 
     @property
-    def taken(self) -> bool:
+    def is_playing(self) -> bool:
         return self._pty is not None
 
     @property
@@ -62,7 +62,7 @@ class SshSession(asyncssh.SSHServerSession[bytes]):
         return True
 
     def exec_requested(self, command: str) -> bool:
-        """Only to say no in words. Subsystems, such as sftp, are refused by default."""
+        """Accepted only to explain the refusal. AsyncSSH refuses subsystems, such as sftp."""
         return True
 
     def session_started(self) -> None:
@@ -76,18 +76,18 @@ class SshSession(asyncssh.SSHServerSession[bytes]):
                 name.decode(errors="replace"): value.decode(errors="replace")
                 for name, value in channel.get_environment_bytes().items()
             }
-            self.guest = recognise(channel.get_extra_info("username"), term, env)
-            self._sit_down()
+            self.guest = describe_guest(channel.get_extra_info("username"), term, env)
+            self._start_guest()
 
     def _refuse(self, ending: Ending) -> None:
-        self._channel.write_stderr(ending.farewell.encode())
+        self._channel.write_stderr(ending.last_message.encode())
         self._channel.exit(ending)
 
-    def _sit_down(self) -> None:
+    def _start_guest(self) -> None:
         (pty, terminal), (log, log_end) = os.openpty(), os.pipe()
         tty.setraw(terminal)  # early keys are neither echoed nor turned into signals
         _resize(pty, *self._channel.get_terminal_size()[:2])
-        admitted = self._room.admit(self, terminal, log_end)
+        admitted = self._classroom.admit(self, terminal, log_end)
         os.close(terminal)
         os.close(log_end)
         if not admitted:
@@ -100,7 +100,7 @@ class SshSession(asyncssh.SSHServerSession[bytes]):
         self.resume_writing()
         self._loop.add_reader(log, self._read_log, log)
 
-    def _pass_on(self, pty: int) -> bool:
+    def _forward_output(self, pty: int) -> bool:
         """Returns whether there was anything."""
         try:
             data = os.read(pty, 1 << 16)
@@ -121,33 +121,37 @@ class SshSession(asyncssh.SSHServerSession[bytes]):
             return
         self._loop.remove_reader(log)
         os.close(log)
-        while self._pty is not None and self._pass_on(self._pty):
+        while self._pty is not None and self._forward_output(self._pty):
             pass
         self._log, _, status = self._log.rpartition(b"\n")
         ending = Ending.of(int(status)) if status.isdigit() else Ending.FAULT
-        self.dismiss(self._asked_to_end or ending, reset=not ending.is_orderly)
+        self.end(self._asked_to_end or ending, reset=not ending.has_reset_terminal)
 
     def pause_writing(self) -> None:
-        """The guest has stalled. So will their app, when its terminal is full."""
+        """The guest has stopped reading. Their app will wait when its terminal is full."""
         if self._pty is not None:
             self._loop.remove_reader(self._pty)
 
     def resume_writing(self) -> None:
         if self._pty is not None:
-            self._loop.add_reader(self._pty, self._pass_on, self._pty)
+            self._loop.add_reader(self._pty, self._forward_output, self._pty)
 
     def _count_input(self, size: int) -> None:
+        """End the session of a guest who sends much more than a person can type."""
         now = time.monotonic()
         self._typed_until = max(self._typed_until, now) + size / INPUT_BYTES_PER_SECOND
         if self._typed_until > now + INPUT_SECONDS_AHEAD:
-            self.dismiss(Ending.FLOOD)
+            self.end(Ending.FLOOD)
             self._channel.pause_reading()
+
+    def _type(self, keys: bytes) -> None:
+        if self._pty is not None:
+            with suppress(OSError):  # what the terminal has no room for is dropped
+                os.write(self._pty, keys)
 
     def data_received(self, data: bytes, datatype: int | None) -> None:
         self._count_input(len(data))
-        if self._pty is not None:
-            with suppress(OSError):  # what the terminal has no room for is dropped
-                os.write(self._pty, data)
+        self._type(data)
 
     def terminal_size_changed(self, width: int, height: int, pixwidth: int, pixheight: int) -> None:
         self._count_input(RESIZE_BYTES)
@@ -161,28 +165,26 @@ class SshSession(asyncssh.SSHServerSession[bytes]):
     def ask_to_end(self, ending: Ending) -> None:
         """As if the guest had quit, so that their app prints any unsaved level."""
         self._asked_to_end = ending
-        if self._pty is not None:
-            with suppress(OSError):
-                os.write(self._pty, CTRL_C)
+        self._type(CTRL_C)
 
-    def dismiss(self, ending: Ending, reset: bool = True) -> None:
+    def end(self, ending: Ending, reset: bool = True) -> None:
         """A reset also moves the cursor back, over what the app printed as it ended."""
-        if self._hang_up(ending):
+        if self._close_terminal(ending):
             with suppress(BrokenPipeError):
-                self._channel.write((RESET * reset + ending.farewell).encode())
+                self._channel.write(((RESET if reset else "") + ending.last_message).encode())
             self._loop.call_later(LINGER_SECONDS if reset else 0, self._channel.exit, ending)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._hang_up(None)
+        self._close_terminal(None)
 
-    def _hang_up(self, ending: Ending | None) -> bool:
+    def _close_terminal(self, ending: Ending | None) -> bool:
         """Closing its terminal ends the guest's process. Returns whether it was still open."""
         if self._pty is None:
             return False
         self._loop.remove_reader(self._pty)
         os.close(self._pty)
         self._pty = None
-        self._room.release(self, ending)
+        self._classroom.release(self, ending)
         return True
 
 

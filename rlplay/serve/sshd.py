@@ -1,4 +1,4 @@
-"""One guest whom sshd has let in, as its ForceCommand, on the same terms as any other."""
+"""One guest whom sshd has let in, as its ForceCommand, with the same limits as any other."""
 
 import fcntl
 import getpass
@@ -10,33 +10,33 @@ from contextlib import suppress
 
 import platformdirs
 
-from rlplay.serve.config import RESET, Ending, ServerConfig, recognise
-from rlplay.serve.guest import Links, visit
+from rlplay.serve.config import RESET, Ending, ServerConfig, describe_guest
+from rlplay.serve.guest import SharedDescriptors, run_guest
 
 
-def _take_a_place(most_guests: int) -> bool:
-    """A seat is a lock on a file. It is freed when this process ends, however it does."""
+def _lock_a_guest_slot(most_guests: int) -> bool:
+    """A slot is a lock on a file, so it is freed however this process ends."""
     folder = platformdirs.user_cache_path("rlplay") / "seats"
     folder.mkdir(parents=True, exist_ok=True)
     for number in range(most_guests):
-        session = os.open(folder / str(number), os.O_RDONLY | os.O_CREAT, 0o600)
+        slot = os.open(folder / str(number), os.O_RDONLY | os.O_CREAT, 0o600)
         with suppress(BlockingIOError):
-            fcntl.flock(session, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(slot, fcntl.LOCK_EX | fcntl.LOCK_NB)
             return True
-        os.close(session)
+        os.close(slot)
     return False
 
 
 def _play(config: ServerConfig) -> Ending:
-    """The app runs in a child, so that someone is left to mend the terminal if it dies."""
-    guest = recognise(getpass.getuser(), os.environ.get("TERM", ""), os.environ)
+    """The app runs in a child, so that this process can reset the terminal after a crash."""
+    guest = describe_guest(getpass.getuser(), os.environ.get("TERM", ""), os.environ)
     modes = termios.tcgetattr(0)
     if not (pid := os.fork()):
-        visit(guest, config, 0, os.open(os.devnull, os.O_WRONLY), Links())
+        run_guest(guest, config, 0, os.open(os.devnull, os.O_WRONLY), SharedDescriptors())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     ending = Ending.of(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
     termios.tcsetattr(0, termios.TCSAFLUSH, modes)
-    sys.stderr.write("" if ending.is_orderly else RESET)
+    sys.stderr.write("" if ending.has_reset_terminal else RESET)
     return ending
 
 
@@ -47,9 +47,9 @@ def receive(config: ServerConfig) -> Ending:
         elif not os.isatty(0):
             ending = Ending.NO_TERMINAL
         else:
-            ending = _play(config) if _take_a_place(config.most_guests) else Ending.FULL
+            ending = _play(config) if _lock_a_guest_slot(config.most_guests) else Ending.FULL
     except (OSError, termios.error):
         ending = Ending.FAULT
     with suppress(OSError):
-        sys.stderr.write(ending.farewell)
+        sys.stderr.write(ending.last_message)
     return ending

@@ -24,7 +24,7 @@ def quantecon_problem(level):
     number = np.full(model.size + 1, len(states))
     number[states] = np.arange(len(states))
     pairs, rows = np.unique(model.pair, return_inverse=True)
-    outcomes = model.mdp.prob, rows, number[model.ahead]
+    outcomes = model.mdp.prob, rows, number[model.next_state]
     actions = model.reward.ravel()[pairs], number[pairs // 4], pairs % 4
     if model.mdp.done.any():
         outcomes = map(np.append, outcomes, (1, len(pairs), len(states)))

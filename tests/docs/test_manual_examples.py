@@ -28,7 +28,7 @@ from rlplay.lab.route import likeliest_route
 from rlplay.serve import classroom, sshd
 from rlplay.serve.invitation import Invitation
 from rlplay.serve.presenter import PresenterApp
-from rlplay.serve.shared_file import Reader, SharedFile
+from rlplay.serve.shared_file import SharedFile, SharedFileReader
 from rlplay.tui.app import RlplayApp
 from tests.conftest import Cli
 from tests.docs.test_manual import PAGES
@@ -538,13 +538,13 @@ async def test_the_presenter_shows_how_to_join_and_guests_are_sent_the_run(line)
     config, host, port, passcode, theme = served(line, "--seed 7")
     assert host == "0.0.0.0"
     board, invitation = SharedFile(), Invitation("127.0.0.1", port, passcode, "SHA256:test")
-    guest = Reader(board.read_only)
+    guest = SharedFileReader(board.read_only)
     async with driven(PresenterApp(config, theme, invitation, board)) as player:
         assert ("Cliff walk" if "cliff" in line else "Book grid") in player.text
         text = await player.press("g")
         assert "ssh -p 2222 " in text and passcode in text
         await player.press("escape up")
-        await player.until(lambda: (news := guest.news()) and pickle.loads(news).steps == 1)
+        await player.until(lambda: (news := guest.read_new()) and pickle.loads(news).steps == 1)
 
 
 @command("rlplay serve --host 0.0.0.0 --present --challenge marsh")

@@ -48,7 +48,7 @@ async def test_a_stroke_redraws_the_optimum_and_is_saved():
         assert rlplay.solve("book.toml").values["A2"] < 1
 
 
-async def test_a_state_in_between_can_be_painted_and_is_put_in_words():
+async def test_an_unfinished_level_can_be_painted_and_its_problem_is_explained():
     async with playing("cliff") as player:
         assert "There is no start" in await press(player, "E x")
         assert "Not saved. There is no start" in await press(player, "s enter")
@@ -152,7 +152,7 @@ def test_refusals(cli, args, words):
 
 
 @needs_pty
-def test_work_survives_a_hang_up_and_a_kill_and_is_offered_back():
+def test_work_survives_a_closed_terminal_and_a_kill():
     from tests.terminal import ESCAPE, RLPLAY, Terminal
 
     with Terminal([*RLPLAY, "edit", "mine.toml", "--maze", "--seed", "4"]) as terminal:

@@ -69,7 +69,7 @@ def test_an_unusual_file_comes_back_the_same(text):
 
 def test_the_file_is_tidy_and_holds_no_defaults():
     draft = draft_of(load("book")).with_options({"noise": 2 / 3}).titled("Mine")
-    draft = draft.painted([0], Tile(cliff=-5.0)).painted([1], Tile(cliff=-6.0)).blown([2], 1)
+    draft = draft.painted([0], Tile(cliff=-5.0)).painted([1], Tile(cliff=-6.0)).with_wind([2], 1)
     head, _, rest = level_text(draft.painted([1], FLOOR)).partition('"""\nnoise')
     assert head.startswith('title = "Mine"\nabout = """\nReach +1')
     assert rest == (

@@ -68,7 +68,7 @@ def test_every_learner_goes_on_and_can_be_saved_and_stepped_back(agent, exits, t
 
 
 @pytest.mark.parametrize("agent", ["linear-q", "reinforce", "dqn"])
-def test_weights_are_carried(agent):
+def test_weights_are_kept(agent):
     old = rlplay.Run("book", agent, seed=3)
     old.advance(episodes=3)
     run = moved(old, ([1], WALL))
@@ -98,17 +98,17 @@ def test_an_agent_whose_cell_is_untouched_stays_there_with_its_model():
 
 
 @pytest.mark.parametrize("agent", ["model-based", "dyna-q"])
-def test_a_model_never_fills_up_with_what_used_to_happen(agent):
+def test_a_model_does_not_fill_up_with_outdated_outcomes(agent):
     run = rlplay.Run(level_of(blank((9, 2))), agent, seed=1, noise=0.6, slip="any", epsilon=1)
-    for gust in (0, 2, -2, 4, -4):
+    for strength in (0, 2, -2, 4, -4):
         draft = draft_of(run.level).with_start("anywhere").with_options({"max_steps": 2})
-        run = moved_to(run, level_of(draft.blown([0, 1], gust)))
+        run = moved_to(run, level_of(draft.with_wind([0, 1], strength)))
         tries = run.run_state.agent.model.tries.sum()
         run.advance(steps=300)
         assert run.run_state.agent.model.tries.sum() == tries + 300
 
 
-def test_your_own_agent_keeps_its_mind(write):
+def test_your_own_agent_keeps_what_it_learned(write):
     old = rlplay.Run("cliff", write(OWN, "counter.py"), seed=1)
     old.advance(steps=5)
     run = moved(old, ([5], WALL))

@@ -200,10 +200,10 @@ def test_undiscounted_loops(method):
         rlplay.solve("book", method, gamma=1, living_reward=0.1)
     with pytest.raises(rlplay.InputError, match="no policy is sure to end"):
         rlplay.solve(level("S . # 1"), method, gamma=1, living_reward=-1)
-    assert rlplay.solve(level("S . -1"), method, gamma=1).start_value == 0  # it stays put
-    sealed = rlplay.solve(level("S 1 # ."), method, gamma=1, living_reward=-1)
-    assert sealed.values == {"A1": 0, "B1": 1, "D1": None}
-    # From zero, value iteration believes in taking the +1 at the last moment.
+    assert rlplay.solve(level("S . -1"), method, gamma=1).start_value == 0  # it never leaves
+    walled_in = rlplay.solve(level("S 1 # ."), method, gamma=1, living_reward=-1)
+    assert walled_in.values == {"A1": 0, "B1": 1, "D1": None}
+    # From zero, value iteration plans to take the +1 on its last step.
     bait = table([("a", "wait", "a", 1, 0), ("a", "go", "b", 1, 1), ("b", "go", "end", 1, -2)])
     assert rlplay.solve(bait, method).values["a"] == 0
 
@@ -214,7 +214,7 @@ def test_a_policy_that_never_ends_has_no_value():
 
 
 @pytest.mark.parametrize("length", [300, 1000])
-def test_a_policy_that_all_but_never_ends_has_no_value_either(length):
+def test_a_policy_that_almost_never_ends_has_no_value_either(length):
     moves = [(s, max(0, s - 1), 0.75) for s in range(length)]
     moves += [(s, s + 1, 0.25) for s in range(length)]
     uphill = table([(str(s), "go", str(s2), p, -1) for s, s2, p in moves], start="0")

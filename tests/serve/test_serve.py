@@ -107,7 +107,7 @@ def test_a_command_is_refused(server, tmp_path):
     assert not (tmp_path / "made").exists()
 
 
-def test_a_guest_with_no_terminal_is_told_the_mend(server):
+def test_a_guest_with_no_terminal_is_told_what_to_do(server):
     result = server.run("-T")
     assert result.returncode == Ending.NO_TERMINAL
     assert "ssh -t" in result.stderr
@@ -138,7 +138,7 @@ def test_forwarding_is_refused_both_ways(server, tmp_path):
             ours.accept()
 
 
-def test_a_flood_ends_only_that_visit(server):
+def test_too_much_input_ends_only_that_session(server):
     with server.join("ada") as ada:
         ada.expect("PAUSED")
         flood = b"\xff\x1b[x" * 200_000
@@ -151,7 +151,7 @@ def test_a_flood_ends_only_that_visit(server):
 
 
 @needs_proc
-def test_a_guest_who_stalls_dies_or_vanishes_leaves_the_rest_alone(tmp_path):
+def test_a_guest_who_stalls_crashes_or_disconnects_does_not_affect_the_others(tmp_path):
     with Server(tmp_path, "--open", "--speed", "max") as server, server.join("ada") as ada:
         ada.expect("PAUSED")
         adas = server.guests
@@ -175,7 +175,7 @@ def test_a_guest_who_stalls_dies_or_vanishes_leaves_the_rest_alone(tmp_path):
         assert server.guests == adas
 
 
-def test_a_full_class_turns_guests_away_until_an_idle_one_has_left(tmp_path):
+def test_a_full_class_refuses_guests_until_an_idle_one_has_left(tmp_path):
     with Server(tmp_path, "--open", "--max-guests", "1", "--idle", "0.05") as server:
         with server.join("ada") as ada, server.join("bo") as bo:
             codes = {ada.exit_code(), bo.exit_code()}
@@ -186,9 +186,9 @@ def test_a_full_class_turns_guests_away_until_an_idle_one_has_left(tmp_path):
             cy.expect("Welcome, cy")
 
 
-def test_a_connection_that_takes_no_seat_is_closed(tmp_path):
-    impatient = "from rlplay.serve import ssh_server\ndoor.STANDING_SECONDS = 1.5"
-    with Server(tmp_path, "--open", prelude=impatient) as server, server.join("ada") as ada:
+def test_a_connection_that_opens_no_playground_is_closed(tmp_path):
+    short_timeout = "from rlplay.serve import ssh_server\nssh_server.NO_SESSION_SECONDS = 1.5"
+    with Server(tmp_path, "--open", prelude=short_timeout) as server, server.join("ada") as ada:
         ada.expect("PAUSED")
         assert server.run("-N").returncode == 255
         assert still_answers(ada)

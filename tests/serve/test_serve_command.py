@@ -1,4 +1,4 @@
-"""The command's checks, the passcode, the invitation, the ration, and use under sshd."""
+"""The command's checks, the passcode, the invitation, the CPU budget, and use under sshd."""
 
 import asyncio
 import socket
@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from rlplay.cli import rlplay
 from rlplay.core.errors import InputError
 from rlplay.serve import invitation, passcode
-from rlplay.serve.config import Ending, Guest, recognise
+from rlplay.serve.config import Ending, Guest, describe_guest
 from rlplay.serve.host_key import host_key
 from rlplay.tui import pacer
 from tests.serving import own_folders, serve
@@ -24,7 +24,7 @@ def refusal(*args):
 
 
 @pytest.mark.parametrize(
-    ("args", "mend"),
+    ("args", "advice"),
     [
         (["--open", "--passcode", "x"], "either --open or --passcode"),
         (["--passcode", " "], "use --open"),
@@ -39,8 +39,8 @@ def refusal(*args):
         (["clif"], "Did you mean cliff"),
     ],
 )
-def test_bad_input_names_the_mend(args, mend):
-    assert mend in refusal(*args)
+def test_bad_input_says_how_to_correct_it(args, advice):
+    assert advice in refusal(*args)
 
 
 def test_a_level_too_large_for_a_class_is_refused(tmp_path):
@@ -73,22 +73,22 @@ def test_a_damaged_host_key_is_named(tmp_path, monkeypatch):
         host_key()
 
 
-async def test_wrong_guesses_slow_an_address_but_never_shut_it_out(monkeypatch):
+async def test_wrong_guesses_slow_an_address_but_never_block_it(monkeypatch):
     waits = []
 
     async def sleep(seconds):
         waits.append(seconds)
 
     monkeypatch.setattr(asyncio, "sleep", sleep)
-    lock = passcode.Lock("sésame")
-    assert not any([await lock.opens("guess", "the class") for _ in range(100)])
+    checker = passcode.PasscodeChecker("sésame")
+    assert not any([await checker.accepts("guess", "the class") for _ in range(100)])
     assert waits == sorted(waits)
     assert (waits[0], waits[-1]) == (1, 3)
-    assert await lock.opens("sésame", "the class")
-    assert await lock.opens("sésame", "elsewhere")
+    assert await checker.accepts("sésame", "the class")
+    assert await checker.accepts("sésame", "elsewhere")
     assert waits[-2:] == [2, 0]
     monkeypatch.setattr(passcode, "RECENT_SECONDS", 0)
-    assert lock.wait_for("the class") == 0
+    assert checker.delay_for("the class") == 0
 
 
 def test_every_class_gets_a_fresh_passcode():
@@ -102,14 +102,14 @@ def test_the_invitation_gives_an_address_that_can_be_typed(monkeypatch):
     assert "Reach" not in rows
 
 
-def test_a_name_is_short_and_cannot_drive_a_terminal():
-    assert recognise("\x1b[2Jada\n" + "x" * 99, "xterm-kitty", {}) == Guest(
+def test_a_name_is_short_and_has_no_control_characters():
+    assert describe_guest("\x1b[2Jada\n" + "x" * 99, "xterm-kitty", {}) == Guest(
         "[2Jada " + "x" * 13, "true", False
     )
-    assert recognise("", "vt100", {}) == Guest("guest", "none", True)
+    assert describe_guest("", "vt100", {}) == Guest("guest", "none", True)
 
 
-def test_work_is_paid_for_with_rest(monkeypatch):
+def test_the_cpu_budget_makes_a_guest_wait_after_work(monkeypatch):
     now = 100.0
     monkeypatch.setattr(pacer.time, "perf_counter", lambda: now)
     ration = pacer.CpuBudget(1 / 4)

@@ -92,7 +92,7 @@ def test_followers_follow_a_large_grid_or_are_told_the_limit(tmp_path):
         ada.expect("step 2 ")
 
 
-def test_followers_do_not_see_the_truth_during_a_prediction(tmp_path):
+def test_followers_do_not_see_the_true_values_during_a_prediction(tmp_path):
     with (
         presenting(
             tmp_path,

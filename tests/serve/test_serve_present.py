@@ -12,7 +12,7 @@ from rlplay.lab.catalogue import built_in_names
 from rlplay.lab.session import start
 from rlplay.planning.planners import PLANNERS
 from rlplay.serve.config import Ending
-from rlplay.serve.shared_file import HEADER, Reader, SharedFile
+from rlplay.serve.shared_file import HEADER, SharedFile, SharedFileReader
 from rlplay.serve.snapshot import SnapshotTaker
 from rlplay.tui.scene import Scene
 from tests.helpers import state_of
@@ -56,18 +56,18 @@ def test_a_plan_is_followed_to_the_same_sweep(method):
     np.testing.assert_array_equal(mirrored(plan).last.v, plan.last.v)
 
 
-def test_the_blackboard_gives_only_the_latest_whole_message():
-    board = SharedFile()
-    reader = Reader(board.read_only)
-    assert reader.news() is None
-    board.write(b"a long first message")
-    board.write(b"second")
-    assert [reader.news(), reader.news()] == [b"second", None]
+def test_the_shared_file_gives_only_the_latest_whole_message():
+    shared_file = SharedFile()
+    reader = SharedFileReader(shared_file.read_only)
+    assert reader.read_new() is None
+    shared_file.write(b"a long first message")
+    shared_file.write(b"second")
+    assert [reader.read_new(), reader.read_new()] == [b"second", None]
     with pytest.raises(OSError, match="Bad file descriptor"):
-        os.write(board.read_only, b"a guest's")
-    board.write(b"third")
-    os.pwrite(board._fd, b"fo", HEADER.size)  # as if it were being overwritten
-    assert reader.news() is None
+        os.write(shared_file.read_only, b"a guest's")
+    shared_file.write(b"third")
+    os.pwrite(shared_file._fd, b"fo", HEADER.size)  # as if it were being overwritten
+    assert reader.read_new() is None
 
 
 @contextmanager
@@ -149,7 +149,7 @@ snapshot.start = lambda level, *args, **options: (
 
 
 @needs_ssh
-def test_guests_sit_out_a_run_that_needs_a_file_of_the_lecturer(tmp_path):
+def test_guests_skip_a_run_that_needs_a_file_of_the_lecturer(tmp_path):
     with lecture(tmp_path, ONLY_THE_HOST_HAS_BRIDGE) as (lecturer, join), join("ada") as ada:
         ada.expect("Following")
         lecturer.send("wj\r")

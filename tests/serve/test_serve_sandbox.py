@@ -81,7 +81,7 @@ def outcomes(tmp_path_factory):
 
 
 @pytest.mark.parametrize("attempt", FORBIDDEN)
-def test_it_is_refused_in_words_fit_for_the_screen(outcomes, attempt):
+def test_a_refusal_has_a_message_for_the_screen(outcomes, attempt):
     assert outcomes[attempt] == [errno.EACCES, REFUSAL]
 
 
@@ -92,7 +92,7 @@ def test_the_installed_code_still_works(outcomes, attempt):
 
 @pytest.mark.skipif(not landlock.version(), reason="needs Landlock")
 @pytest.mark.parametrize("attempt", AROUND_PYTHON)
-def test_the_kernel_refuses_what_goes_around_python(outcomes, attempt):
+def test_the_kernel_refuses_calls_that_bypass_python(outcomes, attempt):
     assert outcomes[attempt] == [errno.EACCES, "the kernel"]
 
 

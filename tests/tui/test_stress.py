@@ -21,7 +21,7 @@ from rlplay.lab.session import start
 from rlplay.lab.user_argument import from_user
 from rlplay.planning.planners import PLANNERS
 from rlplay.serve.follower import FollowerScreen
-from rlplay.serve.shared_file import Reader, SharedFile
+from rlplay.serve.shared_file import SharedFile, SharedFileReader
 from rlplay.serve.snapshot import SnapshotTaker
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.scene import Scene
@@ -212,7 +212,7 @@ class Following(RlplayApp):
 
 async def test_a_guest_who_follows_a_lecture(seed):
     board, camera, visited = SharedFile(), SnapshotTaker(), set()
-    app = Following(Reader(board.read_only), start("book", None, seed), make_theme("256"))
+    app = Following(SharedFileReader(board.read_only), start("book", None, seed), make_theme("256"))
     async with let_loose(app, seed) as monkey:
         for level in shuffled(built_in_names(), seed)[: frames(seed, 3)]:
             agents = shuffled([*LEARNERS, *PLANNERS], f"{level} {seed}")

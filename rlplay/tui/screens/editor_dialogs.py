@@ -8,6 +8,7 @@ from typing import Any
 from textual import events
 
 from rlplay.core.errors import InputError, printable
+from rlplay.core.world import OFFSETS
 from rlplay.editor import kept_drafts
 from rlplay.editor.editing import Editing
 from rlplay.editor.kept_drafts import KeptDraft
@@ -25,7 +26,7 @@ PROMPT_WIDTH, LONGEST_LINE = 66, 200
 
 
 class Prompt(CanvasScreen[Result | None]):
-    """`read` makes sense of what was typed, or raises an InputError."""
+    """`read` converts what was typed, or raises an InputError."""
 
     KEYS = (Key("enter", "accept", "", {}), Key("esc", "cancel", "", {}))
 
@@ -39,29 +40,28 @@ class Prompt(CanvasScreen[Result | None]):
     ) -> None:
         super().__init__()
         self.behind, self.heading, self.about, self.read = behind, title, about, read
-        self.text, self.offered = text, text not in "+-"  # typing replaces an offer
+        self.text, self.is_selected = text, text not in "+-"  # then typing replaces it
 
     def paint(self, canvas: Canvas) -> None:
         theme = canvas.theme
         self.behind.paint(canvas)
         words = [(self.notice, theme.bad) if self.notice else (self.about, theme.dim)]
-        tall = 4 + min(8, len(canvas.part(0, 0, PROMPT_WIDTH - 4, 1).wrap(words)))
-        box = pop_up(canvas, PROMPT_WIDTH, tall)
+        height = 4 + min(8, len(canvas.part(0, 0, PROMPT_WIDTH - 4, 1).wrap(words)))
+        box = pop_up(canvas, PROMPT_WIDTH, height)
         inner = box.frame([(self.heading, theme.strong)], ink=theme.accent).inset(1)
         text = self.text
         while inner.measure(text) >= inner.width:
             text = text[1:]
-        inner.write(
-            0, 0, [(text, theme.badge if self.offered else theme.strong), ("_", theme.accent)]
-        )
+        style = theme.badge if self.is_selected else theme.strong
+        inner.write(0, 0, [(text, style), ("_", theme.accent)])
         inner.paragraph(2, words)
 
     def _type(self, text: str) -> None:
-        self.text = (("" if self.offered else self.text) + printable(text))[:LONGEST_LINE]
+        self.text = (("" if self.is_selected else self.text) + printable(text))[:LONGEST_LINE]
 
     def on_paste(self, event: events.Paste) -> None:
         self._type(event.text.strip())
-        self.offered = False
+        self.is_selected = False
         self.app.redraw()
 
     async def press(self, event: events.Key) -> None:
@@ -77,7 +77,7 @@ class Prompt(CanvasScreen[Result | None]):
                 self.dismiss(self.read(self.text.strip()))
             except InputError as error:
                 self.notice = str(error)
-        self.offered = False
+        self.is_selected = False
 
 
 class LevelOptions(Options):
@@ -97,9 +97,9 @@ class Listing(CanvasScreen[None]):
         Key("esc", "back", "", {"escape": "dismiss"}),
         QUIT,
     )
-    SELECT = "Copy this into a .toml file: press c, or hold shift and select it."
+    HOW_TO_COPY = "Copy this into a .toml file: press c, or hold shift and select it."
     UNKNOWN_KEY_NOTICE = "That key does nothing here."
-    STRIDE = 10
+    SCROLL_STEP = 10
 
     def __init__(self, text: str) -> None:
         super().__init__()
@@ -115,19 +115,16 @@ class Listing(CanvasScreen[None]):
             page.write(0, y, page.shorten(seen, page.width))
         if self.top + page.height < len(self.lines):
             canvas.write(1, page.height, [("↓ more", theme.dim)])
-        canvas.write(1, page.height + 1, [(self.notice or self.SELECT, theme.accent)])
+        canvas.write(1, page.height + 1, [(self.notice or self.HOW_TO_COPY, theme.accent)])
 
     def action_pan(self, direction: int) -> None:
-        self.top += self.STRIDE * ((direction == 2) - (direction == 0))
-        self.left += self.STRIDE * ((direction == 1) - (direction == 3))
+        down, right = OFFSETS[direction]
+        self.top += self.SCROLL_STEP * down
+        self.left += self.SCROLL_STEP * right
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(self.text)
         self.notice = "Sent to your clipboard. If your terminal ignores that, shift and select."
-
-
-def when(kept: KeptDraft) -> str:
-    return time.strftime("%d %b %H:%M", time.localtime(kept.time)).lstrip("0")
 
 
 class KeptChooser(Chooser[Editing | None]):
@@ -147,7 +144,8 @@ class KeptChooser(Chooser[Editing | None]):
         super().__init__([preview.editing.title for preview in self.previews], 0)
 
     def mark(self, at: int) -> str:
-        return " " + when(self.found[at][1])
+        _, kept = self.found[at]
+        return " " + time.strftime("%d %b %H:%M", time.localtime(kept.time)).lstrip("0")
 
     def paint_page(self, canvas: Canvas) -> None:
         preview = self.previews[self.at]
