@@ -18,7 +18,6 @@ from rlplay.lab.catalogue import built_in_names
 from rlplay.lab.level import Level
 from rlplay.tui.theme import Theme
 from rlplay.worlds.cells import column_name
-from rlplay.worlds.grid import Grid
 
 MOST_ROWS, MOST_COLUMNS = 60, 16  # past these, a grid is printed as arrows, or cut short
 MOST_ARROW_COLUMNS = 150
@@ -165,8 +164,8 @@ class Printer:
 
     def values(self, world: World, v: Floats, best: Bools, by_action: dict[str, Floats]) -> None:
         """A grid of values and best actions, or a row for each state; for a bandit, each arm."""
-        if isinstance(world, Grid):
-            self._grid(world.board(0), v, best)
+        if world.map_shape and (board := world.board(0)):
+            self._grid(board, v, best)
         elif len(world.states) == 1:
             self._arms(world, by_action)
         else:

@@ -16,9 +16,10 @@ from rlplay.lab.solution import Solution, solve
 from rlplay.planning.planners import PLANNERS, POLICY_ITERATION, SAMPLES
 from rlplay.planning.sums import action_sums, counted_actions
 from rlplay.tui.theme import Theme
-from rlplay.worlds import grid
+from rlplay.worlds import WORLDS
 
 MOST_EXPLAINED = 10_000  # states times sweeps
+MODEL_OPTIONS = [option for kind in WORLDS.values() if kind.has_model for option in kind.options]
 
 
 def _print_working(out: Printer, solution: Solution) -> None:
@@ -72,7 +73,7 @@ def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
 @flags.json_flag
 @flags.seed_flag
 @flags.theme_flags
-@flags.option_flags((POLICY, SAMPLES, GAMMA, *grid.OPTIONS))
+@flags.option_flags((POLICY, SAMPLES, GAMMA, *MODEL_OPTIONS))
 def solve_command(
     level: str,
     method: str | None,

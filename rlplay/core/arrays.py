@@ -13,6 +13,10 @@ Bools = NDArray[np.bool_]
 AnyArray = TypeVar("AnyArray", bound=NDArray[Any])
 
 
+def all_below(numbers: Any, stop: Any, least: Any = 0) -> bool:
+    return bool(np.all((least <= numbers) & (numbers < stop)))
+
+
 def read_only(array: AnyArray) -> AnyArray:
     """Make an array read-only, which keeps it out of checkpoints."""
     array.flags.writeable = False

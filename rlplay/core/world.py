@@ -1,20 +1,23 @@
-"""A world: an MDP, and the words for what is in it."""
+"""What every world is: one class that says what it offers to learners and to the screen."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from enum import Enum
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from rlplay.core.arrays import Bools, Ints
+from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.board import Board
 from rlplay.core.errors import InputError
 from rlplay.core.features import Feature, FeatureColumn, Features, fixed_features
 from rlplay.core.mdp import Mdp
 from rlplay.core.options import Option, Values
+from rlplay.core.picture import Picture
+from rlplay.core.reading import Reading
 from rlplay.core.rng import Rng
 from rlplay.core.step import Step
 
@@ -25,7 +28,7 @@ NO_START = "The map has no S. Put an S on the cell where episodes start."
 
 
 def arrow_text(marked: Sequence[bool] | Bools) -> str:
-    """The arrows of the directions that are marked, in the order of a keyboard's."""
+    """The arrows of the directions that are marked, in the order of the keys: ←↑↓→."""
     return "".join(ARROWS[d] for d in (3, 0, 2, 1) if marked[d])
 
 
@@ -39,20 +42,41 @@ class Offer(Enum):
 
 
 class Dynamics(Protocol):
-    """All that the loop needs of a world. An `Mdp` is one; a simulator with no table can be."""
+    """All that the loop needs of a world. An `Mdp` offers it, and so does a simulator."""
 
     def start(self, rng: Rng) -> int: ...
     def step(self, s: int, a: int, rng: Rng) -> Step: ...
 
 
 class World(ABC):
+    # What its levels are like.
+    kind: ClassVar[str]  # as a level file names it
+    title: ClassVar[str] = ""
+    about: ClassVar[str] = ""
+    options: ClassVar[tuple[Option, ...]] = ()  # beside gamma and max_steps
+    level_defaults: ClassVar[Values] = {}  # for a level's keys, such as gamma or episodes
+    suggested_agent: ClassVar[str] = "q-learning"
+    suggested_options: ClassVar[Values] = {}  # they apply to any learner that has them
+    # The keys that its file must give. With none, the world is also a built-in level.
+    file_keys: ClassVar[type[msgspec.Struct]] = msgspec.Struct
+
+    # What it offers.
     mdp: Mdp
     states: Ints  # the numbers that are states; on a grid, walls and cliffs are not
-    winnable = False  # whether it makes sense to count episodes that end on a gain
+    winnable = False  # whether an episode that ends with a positive reward counts as a win
     drawn: Bools | None = None  # a fixed policy, as the level marks it: [state, action]
     has_start = True  # without one it can only be solved, and `mdp.starts` lists every state
     has_model = True  # without one, asking for `mdp` raises an InputError
     has_stable_states = True  # whether a state keeps its number
+    has_one_state = False  # and so every step is a whole episode
+    episode_word = "episode"
+    map_shape: tuple[int, int] | None = None  # if its states are the cells of a map
+    views: tuple[str, ...] = ()  # if its picture can show only these
+
+    @classmethod
+    def read(cls, file: Any) -> "Blueprint":
+        """`file` holds the `file_keys`."""
+        return Blueprint(cls)
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "features"}
@@ -66,6 +90,10 @@ class World(ABC):
         """[state, input], for a network."""
         return self.features.inputs()
 
+    def gym_observation(self, s: int) -> tuple[Floats, Floats | float, Floats | float]:
+        """For Gymnasium, if there is no model: the state's numbers, their least and their most."""
+        return self.observations()[s].astype(float), -np.inf, np.inf
+
     @property
     def reward_size(self) -> float:
         return self.features.reward_size
@@ -77,6 +105,14 @@ class World(ABC):
     def opened(self, tabular: bool) -> "World":
         """The world for one run. A simulator has a state of its own, so it cannot be shared."""
         return self
+
+    def is_sound(self, s: int) -> bool:
+        """Whether the arrays of its `dynamics`, just read from a saved run, are possible in s."""
+        return True
+
+    def table_use(self) -> dict[str, int] | None:
+        """How full a learner's table is, if the world has more states than that can hold."""
+        return None
 
     @property
     def dynamics(self) -> Dynamics:
@@ -134,6 +170,10 @@ class World(ABC):
         """The grid that holds state s, if the world can be drawn as one."""
         return None
 
+    def picture(self, s: int) -> Picture | None:
+        """With none, the screen draws the graph of its model."""
+        return self.board(s)
+
     def cell(self, s: int) -> int:
         return s
 
@@ -145,7 +185,7 @@ class World(ABC):
         return None
 
     def describe(self, s: int) -> str:
-        """What the state's name leaves unsaid."""
+        """What the state's name does not say."""
         return ""
 
     @abstractmethod
@@ -153,12 +193,35 @@ class World(ABC):
         """What happened, and how likely it was: `slipped ↑ (10%) to C1`."""
 
 
-class Blueprint(ABC):
-    """What a level says about a world, before its options and seed are chosen."""
+class Blueprint:
+    """What a level's file says about a world, before its options and seed are chosen."""
 
     title = ""
-    options: tuple[Option, ...] = ()
+    reading = Reading()  # how the file was read
     generated = False  # whether the seed shapes the world
+    draws_rewards = False  # whether all that the seed does is to draw each action's mean reward
+    layout: Any = None  # the map, if the editor can paint it
 
-    @abstractmethod
-    def build(self, options: Values, seed: int) -> World: ...
+    def __init__(self, world_class: type[World]) -> None:
+        self.world_class = world_class
+
+    def build(self, options: Values, seed: int) -> World:
+        return self.world_class(options)  # type: ignore[call-arg]
+
+    def suggested_options(self, options: Values) -> Values:
+        """More options for the learner, if the level has no [agent]."""
+        return {}
+
+    def refuse_likely_mistakes(self) -> None:
+        """Raises an InputError for what is valid, but probably not what the author meant."""
+
+
+class Ready(Blueprint):
+    """For a world that no option changes."""
+
+    def __init__(self, world: World) -> None:
+        super().__init__(type(world))
+        self.world = world
+
+    def build(self, options: Values, seed: int) -> World:
+        return self.world

@@ -207,7 +207,7 @@ def _respelled(table: dict[str, Any]) -> dict[str, Any]:
 
 def draft_of(level: Level) -> Draft | None:
     """None for a level that is not a grid."""
-    if not isinstance(level.blueprint, grid.GridBlueprint):
+    if level.blueprint.layout is None:
         return None
     layout, table = level.blueprint.layout, _respelled(level_keys(level.text, lay=False))
     own = {

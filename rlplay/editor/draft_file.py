@@ -13,7 +13,6 @@ from rlplay.editor.toml_text import aligned, number_text, pairs
 from rlplay.lab.level import USUAL_EPISODES, Level
 from rlplay.lab.level_file import read_level
 from rlplay.worlds.cells import cell_name
-from rlplay.worlds.grid import GridBlueprint
 from rlplay.worlds.grid_layout import FLOOR, POINTERS, Tile
 
 
@@ -73,7 +72,6 @@ def level_of(draft: Draft, name: str = "", title: str = "") -> Level:
     if flaw := DraftWorld(draft).flaw:
         raise InputError(flaw)
     level = read_level(level_text(draft), name, title)
-    assert isinstance(level.blueprint, GridBlueprint)
     if level.blueprint.layout.shape != draft.shape:
         raise InputError("This map would be misread. Add a column of floor or walls.")
     return level

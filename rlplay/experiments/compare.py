@@ -18,7 +18,6 @@ from rlplay.lab.catalogue import Source, load
 from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
 from rlplay.lab.settings import read_count, read_seed
 from rlplay.lab.user_argument import from_user
-from rlplay.worlds.bandit import BanditBlueprint
 
 USUAL_SEEDS = 100
 
@@ -81,8 +80,8 @@ def run_comparison(
     measure = level.measure if measure is None else measure
     with_error = read_measure(measure) == "error"
     configs = agent_configs(level, agents, options, sweep or {})
-    # A bandit's steps are its episodes, which are quicker to line up.
-    span = RunLength(length, unit == "steps" and not isinstance(level.blueprint, BanditBlueprint))
+    # With one state, steps are episodes, and those are quicker to measure.
+    span = RunLength(length, unit == "steps" and not level.blueprint.world_class.has_one_state)
     best = _shared_best(configs)  # here, so that no worker has to find it again
     tallies: list[Summary] = [{} for _ in configs]
     done, total = 0, seeds * len(configs)

@@ -13,7 +13,6 @@ from rlplay.lab.run import Run
 from rlplay.lab.run_stats import MOST_POINTS, Curve
 from rlplay.planning.optimum import evaluate
 from rlplay.planning.undiscounted import NoOptimumError
-from rlplay.worlds.bandit import Bandit
 
 MEASURES = {
     "return": "Return per episode",
@@ -33,7 +32,7 @@ class RunLength(NamedTuple):
     in_steps: bool  # or else in episodes
 
     def points(self, measure: str = "return") -> Ints:
-        """Where the measure is taken. Beyond MOST_POINTS, these are the ledger's bins."""
+        """Where the measure is taken. Beyond MOST_POINTS, these are the bins of RunStats."""
         size = 1 << ((self.length - 1) // MOST_POINTS).bit_length()
         x = np.minimum(np.arange(size, self.length + size, size), self.length)
         if measure == "error" and len(x) > MOST_ERROR_POINTS:
@@ -65,7 +64,7 @@ def _by_step(curve: Curve, x: Ints, best: float, pulls: bool) -> Scores:
 
 def score(curve: Curve, span: RunLength, best: float, world: World) -> Scores:
     if span.in_steps:
-        return _by_step(curve, span.points(), best, isinstance(world, Bandit))
+        return _by_step(curve, span.points(), best, world.has_one_state)
     return by_episode(curve.episodes, curve.returns, curve.lengths, best)
 
 

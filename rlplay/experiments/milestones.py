@@ -48,7 +48,7 @@ class Milestones:
         self._most_skill = 0.0
         self._told: Measurement | None = None  # the last that had a sentence, or else the first
         self._start_value: float | None = None  # while it waits for that to change
-        self._pays, self._pays_midway = True, True
+        self._pays = self._pays_midway = self.run.world.winnable
         if self.level.has_model:
             mdp = self.run.world.mdp
             gains = mdp.reward > 0
@@ -189,10 +189,12 @@ class Milestones:
             return ""
         if self.run.options.get("policy"):
             return f"Its values differ from the true ones by about {short(now.error, 2)}."
-        if not self.level.has_model:
+        if not self.level.has_model and self.run.world.winnable:
             mean = f"with an average return of {_number(now.total)}"
             return f"It won {self._games(now)}, {mean}. The optimum is not known here."
         ours = f"It gets {self._result(now.total, now.length)}."
+        if not self.level.has_model:
+            return f"{ours} The optimum is not known here."
         if best is None:
             return f"{ours} This world has no optimum."
         if now.skill >= BEST or (math.isclose(now.total, best.total) and math.isnan(now.skill)):

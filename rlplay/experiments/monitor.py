@@ -35,7 +35,7 @@ class Measurement(NamedTuple):
     length: float
     error: float
     # From 0 to 1: how near the greedy policy is to the optimal one. Under a fixed policy, how
-    # near V is to the true V. With no model, the share of games won.
+    # near V is to the true V. With no model, the share of games won, if games can be won.
     skill: float
 
 
@@ -68,7 +68,8 @@ def _from_model(level: Level, fixed: str | None, greedy: Bools, v: Floats) -> tu
 
 def _from_trial(trial: Trial[Run]) -> tuple[float, ...]:
     trial.play(TRIAL_EPISODES)
-    return trial.mean_return, trial.steps / trial.episodes, math.nan, trial.win_rate
+    skill = trial.win_rate if trial.world.winnable else math.nan
+    return trial.mean_return, trial.steps / trial.episodes, math.nan, skill
 
 
 class Monitor:

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from rlplay.core.errors import InputError, printable, unknown, within
 from rlplay.core.options import GAMMA, MAX_STEPS
+from rlplay.core.world import Ready
 from rlplay.lab.files import read_text
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level, refuse_likely_mistakes
 from rlplay.lab.settings import read_level_options, read_seed
+from rlplay.worlds import WORLDS
 from rlplay.worlds.from_gym import open_gym
-from rlplay.worlds.table import Ready
 
 MOST_MEGABYTES = 16
 # In teaching order. A level that is not named here is listed last.
@@ -24,13 +25,20 @@ ORDER = (
 Source = Level | str | PathLike[str]
 
 
+def _needs_no_file(name: str) -> bool:
+    return name in WORLDS and not WORLDS[name].file_keys.__struct_fields__
+
+
 def built_in_names() -> list[str]:
     files = (file.name for file in resources.files("rlplay.levels").iterdir())
     names = {name.removesuffix(".toml") for name in files if name.endswith(".toml")}
+    names |= set(filter(_needs_no_file, WORLDS))
     return [*ORDER.split(), *sorted(names - set(ORDER.split()))]
 
 
 def built_in(name: str) -> Level:
+    if _needs_no_file(name):
+        return read_level(f'kind = "{name}"', name, name)
     text = resources.files("rlplay.levels").joinpath(f"{name}.toml").read_text("utf-8")
     return read_level(text, name, name)
 

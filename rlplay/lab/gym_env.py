@@ -10,14 +10,13 @@ from rlplay.core.mdp import outcomes, start_chances
 from rlplay.core.rng import stream
 from rlplay.lab.level import Level
 from rlplay.lab.loop import WORLD_STREAM
-from rlplay.worlds.chase_maze import MOST_GHOSTS
 
 Info = dict[str, Any]
 
 
 class LevelEnv(gymnasium.Env[Any, int]):
     """An observation is a state's number: on a grid, row·width + column.
-    In a chase it is the features of each possible move, as [action, feature].
+    In a world with no model it is an array, from `World.gym_observation`.
 
     An action is a place in that state's list, `info["actions"]`. In a state with fewer actions
     than the space has, the numbers wrap around, so any action takes an exit.
@@ -30,15 +29,15 @@ class LevelEnv(gymnasium.Env[Any, int]):
         self.action_space: Any = spaces.Discrete(self.world.width)
         self.observation_space: Any = spaces.Discrete(len(self.world.action_counts))
         if not level.has_model:
-            shape = self.world.features.value.shape[1:]
-            self.observation_space = spaces.Box(0, MOST_GHOSTS + 1, shape, np.float64)
+            numbers, low, high = self.world.gym_observation(0)
+            self.observation_space = spaces.Box(low, high, numbers.shape, np.float64)
         self._s: int | None = None
 
     def _observe(self, s: int) -> tuple[Any, Info]:
         world = self.world
         mask = (np.arange(world.width) < world.action_counts[s]).astype(np.int8)
         info = {"state": world.name(s), "actions": tuple(world.actions(s)), "action_mask": mask}
-        return s if world.has_model else world.features.value[s].copy(), info
+        return s if world.has_model else world.gym_observation(s)[0], info
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         super().reset(seed=seed)

@@ -1,4 +1,4 @@
-"""A level: a world's blueprint, the options chosen for it, and the truth about it."""
+"""A level: a world's blueprint, the options chosen for it, and its true values."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,11 +9,11 @@ from rlplay.core.arrays import Floats
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions, evenly
 from rlplay.core.options import GAMMA, MAX_STEPS, Option, Values
+from rlplay.core.reading import Reading
 from rlplay.core.world import Blueprint, World
 from rlplay.planning.bellman import Bellman
 from rlplay.planning.graph import Graph
 from rlplay.planning.optimum import Solved, best_return, optimum
-from rlplay.worlds.reading import Reading
 
 USUAL_EPISODES = 500
 
@@ -43,7 +43,7 @@ class Level:
     @property
     def shaping(self) -> tuple[Option, ...]:
         """The options that make the MDP."""
-        return (GAMMA, *self.blueprint.options)
+        return (GAMMA, *self.blueprint.world_class.options)
 
     def seeded(self, seed: int) -> "Level":
         return replace(self, seed=seed) if self.blueprint.generated and seed != self.seed else self

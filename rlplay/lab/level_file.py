@@ -1,36 +1,31 @@
 """Turns the text of a level file into a Level."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
-from typing import Annotated, Any, NamedTuple
+from collections.abc import Collection, Mapping
+from typing import Annotated, Any
 
 import msgspec
 
 from rlplay.core.errors import InputError, printable, quote, unknown
-from rlplay.core.options import GAMMA, MAX_STEPS, Option, Values, defaults, read_options, spelling
+from rlplay.core.options import (
+    GAMMA,
+    MAX_STEPS,
+    Option,
+    defaults,
+    hyphenated,
+    read_options,
+    spelling,
+)
 from rlplay.core.pasted_text import tidy
-from rlplay.core.world import Blueprint
+from rlplay.core.world import World
 from rlplay.lab.level import USUAL_EPISODES, Level
 from rlplay.lab.settings import LEARNER_OPTIONS, OPTIONS, find_learner, select_strategy
 from rlplay.lab.toml_file import convert, is_toml, read_toml, respell
-from rlplay.worlds import grid
-from rlplay.worlds.bandit import BanditFile, read_bandit
-from rlplay.worlds.chase import ChaseBlueprint
-from rlplay.worlds.chase_maze import ChaseFile
-from rlplay.worlds.grid_layout import GridFile, GridLayout, Tile, read_layout
+from rlplay.worlds import WORLDS
+from rlplay.worlds.grid_layout import Tile
 from rlplay.worlds.map_list import list_name
-from rlplay.worlds.reading import Reading
-from rlplay.worlds.table import (
-    Ready,
-    Table,
-    TableFile,
-    read_table,
-    refuse_two_spellings,
-    table_facts,
-)
 from rlplay.worlds.table_text import HEADER, read_transitions
 
-SMALL_MAP = 40  # cells that are not walls
 MEASURE = Option("measure", "Which curve is shown first.", "return", ("return", "length", "error"))
 NOT_A_LEVEL = (
     "This is not a level. A level is a map such as S . . 1, a CSV file with the columns "
@@ -53,33 +48,18 @@ class Heading(msgspec.Struct):
     agent: dict[str, Any] = {}
 
 
-class Kind(NamedTuple):
-    file: type[msgspec.Struct]
-    options: tuple[Option, ...]
-    read: Callable[[Any], Blueprint]
-    suggested: Values = {}
-    learner: str = "q-learning"
-
-    @property
-    def declared(self) -> tuple[Option, ...]:
-        return (GAMMA, *self.options, MAX_STEPS)
-
-    @property
-    def keys(self) -> list[str]:
-        return [*Heading.__struct_fields__, *self.file.__struct_fields__, *defaults(self.declared)]
+def _declared(kind: type[World]) -> tuple[Option, ...]:
+    return (GAMMA, *kind.options, MAX_STEPS)
 
 
-KINDS = {
-    "grid": Kind(GridFile, grid.OPTIONS, lambda file: grid.GridBlueprint(read_layout(file))),
-    "table": Kind(TableFile, (), read_table),
-    "bandit": Kind(BanditFile, (), read_bandit, {"alpha": "1/n", "epsilon": 0.1}),
-    "chase": Kind(ChaseFile, ChaseBlueprint.options, ChaseBlueprint, {"epsilon": 0.1}, "linear-q"),
-}
+def keys_of(kind: type[World]) -> list[str]:
+    fields = (*Heading.__struct_fields__, *kind.file_keys.__struct_fields__)
+    return [*fields, *defaults(_declared(kind))]
 
 
 def _misplaced(key: str, where: str) -> str:
     """A key may be right, but in the wrong place or in the wrong kind of level."""
-    kinds = [name for name, kind in KINDS.items() if key in kind.keys]
+    kinds = [name for name, kind in WORLDS.items() if key in keys_of(kind)]
     if where and (kinds or key == "kind"):
         return f"The key {key} is{where}. Move it above the first [heading]."
     if kinds:
@@ -105,18 +85,6 @@ def _respell_tiles(tiles: object) -> None:
                 tiles[letter] = _respell(keys, Tile.__struct_fields__, where)
 
 
-def _optimism(layout: GridLayout, options: Values) -> Values:
-    """For a large map, where random moves may never find a far goal.
-
-    Every Q starts as high as the best exit, so that an untried action looks best. It falls
-    quickly only under a discount and an α near 1, and such an α needs a world with no noise.
-    """
-    best = max(tile.exit or 0.0 for tile in layout.tiles)
-    if best <= 0 or options["noise"] or options["gamma"] == 1 or (~layout.walls).sum() <= SMALL_MAP:
-        return {}
-    return {"initial_q": best, "alpha": "1000/(999+n)", "epsilon": 0.1}
-
-
 def level_keys(text: str, lay: bool) -> dict[str, Any]:
     if is_toml(text) and not _is_named_list(text):
         table = read_toml(text)
@@ -134,7 +102,7 @@ def _is_named_list(text: str) -> bool:
     if name is None or is_toml(text[: text.index(name)]):
         return False
     return spelling(name) == "map" or not any(
-        spelling(name) in kind.keys for kind in KINDS.values()
+        spelling(name) in keys_of(kind) for kind in WORLDS.values()
     )
 
 
@@ -146,50 +114,42 @@ def _is_other_text(text: str) -> bool:
     return 2 * with_words > len(lines) and not cells
 
 
-def _reading(blueprint: Blueprint, of_table: Reading) -> Reading:
-    if isinstance(blueprint, grid.GridBlueprint):
-        return blueprint.layout.reading
-    if isinstance(blueprint, ChaseBlueprint):
-        return blueprint.reading
-    if isinstance(blueprint, Ready) and isinstance(blueprint.world, Table):
-        return of_table._replace(facts=table_facts(blueprint.world))
-    return Reading()
-
-
 def read_level(text: str, name: str, title: str) -> Level:
     """`title` serves if the file gives none."""
     sheet = None if is_toml(text) else read_transitions(text)
     lay = name.lower().endswith(".lay")
-    table, of_table = sheet or (level_keys(text, lay), Reading("a table of transitions"))
+    table, of_sheet = sheet or (level_keys(text, lay), None)
     kinds = [table.pop(key) for key in list(table) if spelling(key) == "kind"] or ["grid"]
-    if (kind := KINDS.get(spelling(kinds[0]))) is None:
-        raise unknown("kind", kinds[0], KINDS)
+    if (kind := WORLDS.get(hyphenated(kinds[0]))) is None:
+        raise unknown("kind", kinds[0], WORLDS)
     if len(kinds) > 1:
         raise InputError("The key kind is set twice. Keep one.")
-    table = _respell(table, kind.keys)
+    table = {**kind.level_defaults, **_respell(table, keys_of(kind))}
     _respell_tiles(table.get("tiles"))
-    options = defaults(kind.declared)
-    options |= read_options({key: table[key] for key in options if key in table}, kind.declared)
+    options = defaults(_declared(kind))
+    options |= read_options({key: table[key] for key in options if key in table}, _declared(kind))
 
     heading = convert(table, Heading)
     agent = _respell(heading.agent, ["name", *defaults(LEARNER_OPTIONS)], " in [agent]")
-    learner, implied = find_learner(agent.pop("name", kind.learner))
+    learner, implied = find_learner(agent.pop("name", kind.suggested_agent))
     try:
-        blueprint = kind.read(convert(table, kind.file))
+        blueprint = kind.read(convert(table, kind.file_keys))
     except InputError:
         if table.get("map") is text and not lay and _is_other_text(text):
             raise InputError(NOT_A_LEVEL) from None
         raise
-    suggested = dict(kind.suggested)
-    if not heading.agent and isinstance(blueprint, grid.GridBlueprint):
-        suggested |= _optimism(blueprint.layout, options)
+    suggested = read_options(kind.suggested_options, LEARNER_OPTIONS)
+    if not heading.agent:
+        suggested |= blueprint.suggested_options(options)
     if table.get("policy"):
         suggested["policy"] = "drawn"
     suggested |= select_strategy(implied | read_options(agent, LEARNER_OPTIONS))
+    title = heading.title or blueprint.title or kind.title or title
+    reading = blueprint.reading
     return Level(
         name=name,
-        title=" ".join(printable(heading.title or blueprint.title or title).split())[:200],
-        about=" ".join(printable(heading.about[:2000]).split()),
+        title=" ".join(printable(title).split())[:200],
+        about=" ".join(printable(heading.about[:2000] or kind.about).split()),
         text=text,
         blueprint=blueprint,
         options=options,
@@ -197,17 +157,16 @@ def read_level(text: str, name: str, title: str) -> Level:
         suggested_options=suggested,
         measure=str(MEASURE.read(heading.measure)),
         episodes=heading.episodes,
-        reading=_reading(blueprint, of_table),
+        reading=of_sheet._replace(facts=reading.facts) if of_sheet else reading,
     )
 
 
 def refuse_likely_mistakes(level: Level) -> None:
-    """Refuses what has a meaning, but hardly the one intended.
+    """Refuses what is valid, but probably not what the author meant.
 
-    This is for level files only: nobody can mend the level inside a saved run.
+    This is for level files only: nobody can correct the level inside a saved run.
     """
-    if isinstance(level.blueprint, Ready) and isinstance(level.world, Table):
-        refuse_two_spellings(level.world)
+    level.blueprint.refuse_likely_mistakes()
     for line in level.reading.captions:
         setting = re.fullmatch(r"([\w -]+): *\S+", line)
         key = spelling(setting[1]) if setting else ""

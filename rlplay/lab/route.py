@@ -10,6 +10,8 @@ LONGEST_ROUTE = 200
 
 def likeliest_route(session: Session) -> list[int]:
     """From the one start, for as long as there is one best action, by its likeliest outcome."""
+    if not session.world.has_model:
+        return []
     mdp, route = session.world.mdp, list[int]()
     s = int(mdp.starts[0])
     while len(mdp.starts) == 1 and s not in route and len(route) < LONGEST_ROUTE:

@@ -10,7 +10,7 @@ def _has_no_arrows(scene: Scene) -> bool:
 
 
 def how_to_move(scene: Scene) -> str:
-    if scene.is_bandit:
+    if scene.world.has_one_state:
         return "Pick an arm with ← → and pull it with enter"
     if _has_no_arrows(scene) and len(scene.offered) > 1:
         return "Pick an action with ↑ ↓ and take it with enter"
@@ -38,21 +38,23 @@ def footer(
     elif _has_no_arrows(scene) and len(scene.offered) == 1:
         words["enter"] = scene.world.symbol(scene.focus, 0)[:8]
     elif scene.offered:
-        words["enter"] = "pull" if scene.is_bandit else "take"
+        words["enter"] = "pull" if scene.world.has_one_state else "take"
         words |= {"←↓↑→": "pick"} if _has_no_arrows(scene) else {"tab": "next"}
     if not scene.run:
         words |= {".": "sweep", "c": "", "y": ""}
-    if not scene.run or scene.is_bandit or scene.is_chase:
+    if not scene.run or scene.world.has_one_state or not scene.world.has_model:
         words["i"] = ""
     if len(view_names(scene)) == 1:
         words["v"] = ""
     if scene.linear:
         words["f"] = "features"
-    if scene.is_bandit:
+    if scene.world.has_one_state:
         words["t"] = "true means"
     if scene.zoom or (scene.run and scene.cursor is not None):
         words["esc"] = "back"
-    shown = {"←↓↑→": "←→" if scene.is_bandit else "↑↓"} if words.get("←↓↑→") == "pick" else {}
+    shown = (
+        {"←↓↑→": "←→" if scene.world.has_one_state else "↑↓"} if words.get("←↓↑→") == "pick" else {}
+    )
     return tuple(
         key._replace(shown=shown.get(key.shown, key.shown), word=words.get(key.shown, key.word))
         for key in keys

@@ -51,7 +51,7 @@ def _beside(scene: Scene, area: Rect, large: bool) -> Layout:
         "story": Rect(0, top + height - story, left if tall_side else width, story),
     }
     y = 0
-    if not scene.is_bandit:  # whose picture has the same numbers
+    if not scene.world.has_one_state:  # whose picture has the same numbers
         y = min(_here_height(scene, large), column - 5)
         panels["here"] = Rect(left, top, side, y)
         if large and map_views(scene):
@@ -72,7 +72,7 @@ def _beneath(scene: Scene, area: Rect, large: bool) -> Layout:
     _, top, width, height = area
     story, row = (
         8 if large else 6,
-        0 if scene.is_bandit else min(_here_height(scene, large), 11) - (not large),
+        0 if scene.world.has_one_state else min(_here_height(scene, large), 11) - (not large),
     )
     tall = 2 + picture_of(scene).height(scene, width - 2, height - story - row - 2)
     spare, y = height - tall - story - row, top + tall
@@ -122,7 +122,7 @@ def arrange(scene: Scene, width: int, height: int) -> Layout:
 
     if height < LEAST[1] or scene.only_wanted:
         layout = _squeezed(scene, area)
-    elif scene.is_chase or (scene.linear and not large):  # these need the height of the side
+    elif not scene.world.has_model or (scene.linear and not large):  # these need a tall side
         layout = _beside(scene, area, large)
     else:
         layout = max(_beside(scene, area, large), _beneath(scene, area, large), key=detail)

@@ -1,1 +1,15 @@
-"""The kinds of world, and how each is written in a level file."""
+"""The kinds of world. Each is one class and one line here."""
+
+# ruff: noqa: F401, I001
+from rlplay.core.world import World
+
+from rlplay.worlds.grid import Grid
+from rlplay.worlds.table import Table
+from rlplay.worlds.bandit import Bandit
+from rlplay.worlds.chase import Chase
+
+WORLDS: dict[str, type[World]] = {
+    imported.kind: imported
+    for imported in list(globals().values())
+    if isinstance(imported, type) and issubclass(imported, World) and imported is not World
+}

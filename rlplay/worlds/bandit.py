@@ -1,7 +1,6 @@
 """Bandits: one state, and every pull is an episode."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 from typing import Annotated, Any
 
@@ -12,6 +11,7 @@ from rlplay.core.arrays import Floats
 from rlplay.core.compiling import compilable
 from rlplay.core.errors import InputError, within
 from rlplay.core.options import Values
+from rlplay.core.picture import Arms
 from rlplay.core.rng import Rng, stream
 from rlplay.core.step import Step
 from rlplay.core.world import Blueprint, World
@@ -27,14 +27,28 @@ class BanditFile(msgspec.Struct):
 
 
 class Bandit(Table):
+    kind = "bandit"
+    suggested_options = {"alpha": "1/n", "epsilon": 0.1}
+    file_keys = BanditFile
+    has_one_state = True
+    episode_word = "pull"
+    views = ("arms",)
+
+    @classmethod
+    def read(cls, file: BanditFile) -> Blueprint:
+        return BanditBlueprint(_read_arms(file), file.random_arms)
+
     def __init__(self, rows: Iterable[Row]) -> None:
         super().__init__(["bandit"], rows, {0: 1.0})
 
     def direction(self, s: int, a: int) -> None:
         return None
 
+    def picture(self, s: int) -> Arms:
+        return Arms()
+
     def narrate(self, step: Step) -> str:
-        """Its odds are what the player is trying to find out, so they go unsaid."""
+        """It gives no chances, because the player has to find those out."""
         return "was pulled"
 
 
@@ -55,11 +69,12 @@ def draw_means(rng: Rng, means: Floats) -> None:
         means[arm] = rng.normal()
 
 
-@dataclass(frozen=True)
 class BanditBlueprint(Blueprint):
-    rows: tuple[Row, ...]
-    random_arms: int  # each pays N(mean, 1), where the seed draws its mean from N(0, 1)
-    generated: bool
+    def __init__(self, rows: tuple[Row, ...], random_arms: int) -> None:
+        """Each random arm pays N(mean, 1), and the seed draws its mean from N(0, 1)."""
+        super().__init__(Bandit)
+        self.rows, self.random_arms = rows, random_arms
+        self.generated = self.draws_rewards = bool(random_arms)
 
     def build(self, options: Values, seed: int) -> World:
         means = np.zeros(self.random_arms)
@@ -68,7 +83,7 @@ class BanditBlueprint(Blueprint):
         return Bandit([*self.rows, *(Row(0, str(i), 0, 1.0, mean, True, 1.0) for i, mean in arms)])
 
 
-def read_bandit(file: BanditFile) -> Blueprint:
+def _read_arms(file: BanditFile) -> tuple[Row, ...]:
     if bool(file.arms) == bool(file.random_arms) or len(file.arms) > MOST_ARMS:
         raise InputError(
             f"A bandit needs either [arms], with 1 to {MOST_ARMS} lines such as "
@@ -80,5 +95,4 @@ def read_bandit(file: BanditFile) -> Blueprint:
             if (name := read_name(key)) in arms:
                 raise InputError("Another arm has this name.")
             arms[name] = list(_arm(name, given))
-    rows = tuple(chain.from_iterable(arms.values()))
-    return BanditBlueprint(rows, file.random_arms, generated=bool(file.random_arms))
+    return tuple(chain.from_iterable(arms.values()))

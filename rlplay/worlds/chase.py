@@ -5,19 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
-from rlplay.core.arrays import Ints, read_only
-from rlplay.core.errors import InputError
+from rlplay.core.arrays import Floats, Ints, all_below, read_only
 from rlplay.core.features import Features
-from rlplay.core.mdp import Mdp
 from rlplay.core.options import Option, Values
-from rlplay.core.step import Step
-from rlplay.core.world import ARROWS, MOVES, Blueprint, World
+from rlplay.core.picture import Ghost, MazeScene
+from rlplay.core.step import NONE, Step
+from rlplay.core.world import ARROWS, MOVES, Blueprint
 from rlplay.worlds import chase_game
 from rlplay.worlds.cells import cell_name
 from rlplay.worlds.chase_features import FEATURES
-from rlplay.worlds.chase_game import ChaseGame, new_game
-from rlplay.worlds.chase_maze import ChaseFile, Maze, read_maze
-from rlplay.worlds.chase_states import MOST_STATES, SEEN, SEEN_TWICE, TEMPORARY, WITHOUT_ROOM
+from rlplay.worlds.chase_game import PLAYER, ChaseGame, new_game
+from rlplay.worlds.chase_maze import CAPSULE, DOT, EMPTY, MOST_GHOSTS, ChaseFile, Maze, read_maze
+from rlplay.worlds.chase_states import SCARED_MOVES, SEEN, SEEN_TWICE, WITHOUT_ROOM
+from rlplay.worlds.simulated import MOST_STATES, TEMPORARY, Simulated
 
 GHOSTS = Option(
     "ghosts",
@@ -35,11 +35,19 @@ NEWS = {
 }
 
 
-class Chase(World):
-    """One game, which belongs to one run. A state is named by the player's cell and a number."""
+class Chase(Simulated):
+    """A state is named by the player's cell and a number."""
 
-    has_model = False
+    kind = "chase"
+    options = (GHOSTS,)
+    suggested_options = {"epsilon": 0.1}
+    file_keys = ChaseFile
     winnable = True
+    views = ("maze",)
+
+    @classmethod
+    def read(cls, file: ChaseFile) -> Blueprint:
+        return ChaseBlueprint(file)
 
     def __init__(self, shape: tuple[int, int], maze: Maze, hunt: float, tabular: bool) -> None:
         self.shape, self.maze, self.has_stable_states = shape, maze, tabular
@@ -47,13 +55,6 @@ class Chase(World):
 
     def opened(self, tabular: bool) -> "Chase":
         return Chase(self.shape, self.maze, self.game.hunt, tabular)
-
-    @property
-    def mdp(self) -> Mdp:  # type: ignore[override]
-        raise InputError(
-            "A chase has far too many states to list, so it has no model to plan on and no known "
-            "optimum. Let a learner play it: linear-q does well."
-        )
 
     @property
     def dynamics(self) -> ChaseGame:
@@ -71,12 +72,27 @@ class Chase(World):
     def states(self) -> Ints:  # type: ignore[override]
         return np.arange(TEMPORARY, TEMPORARY + self.game.state_index.counts[SEEN])
 
-    @property
-    def most_outcomes(self) -> int:
-        return 2 * MOST_STATES
+    def is_sound(self, s: int) -> bool:
+        game, index, maze = self.game, self.game.state_index, self.maze
+        (player, dots), seen = game.now.tolist(), index.counts[SEEN]
+        return bool(
+            all_below(index.places, len(maze.cell))
+            and index.places[s] == player
+            and all_below(index.action_counts, maze.exits[index.places] + 1)
+            and np.all((game.food == maze.food) | (game.food == EMPTY))
+            and dots == np.sum(game.food == DOT) > 0
+            and all_below(game.ghosts, [len(maze.cell), 4, SCARED_MOVES + 1], [0, NONE, 0])
+            and seen == np.count_nonzero(index.slots) <= MOST_STATES
+            and all_below(index.slots, TEMPORARY + seen)
+        )
 
     @property
     def state_index(self) -> dict[str, int]:
+        return self.table_use() or {}
+
+    def table_use(self) -> dict[str, int] | None:
+        if not self.has_stable_states:
+            return None
         counts = self.game.state_index.counts.tolist()
         return {
             "states": counts[SEEN],
@@ -93,6 +109,19 @@ class Chase(World):
         return Features(
             FEATURES, index, value, lambda: value.reshape(len(value), -1), usual, reward_size=100.0
         )
+
+    def gym_observation(self, s: int) -> tuple[Floats, float, float]:
+        """The features of each possible move, as [action, feature]."""
+        return self.game.features[s].copy(), 0, MOST_GHOSTS + 1
+
+    def picture(self, s: int) -> MazeScene:
+        game, cells = self.game, self.maze.cell
+        ghosts = [
+            Ghost(cells.item(place), heading, scared / SCARED_MOVES)
+            for place, heading, scared in game.ghosts.tolist()
+        ]
+        dots, capsules = cells[game.food == DOT], cells[game.food == CAPSULE]
+        return MazeScene(self.shape, cells, dots, capsules, ghosts, cells.item(game.now[PLAYER]))
 
     def _cell_name(self, place: int) -> str:
         return cell_name(*divmod(int(self.maze.cell[place]), self.shape[1]))
@@ -121,9 +150,8 @@ class Chase(World):
 
 
 class ChaseBlueprint(Blueprint):
-    options = (GHOSTS,)
-
     def __init__(self, file: ChaseFile) -> None:
+        super().__init__(Chase)
         self.shape, self.maze, self.reading = read_maze(file)
 
     def build(self, options: Values, seed: int) -> Chase:

@@ -12,10 +12,10 @@ from rlplay.core.arrays import Ints, read_only
 from rlplay.core.compiling import FEW_LOOPS, compilable, quickest
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import plural
+from rlplay.core.reading import Reading, listed
 from rlplay.core.world import OFFSETS
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE, cell_name
 from rlplay.worlds.map_text import map_lines, refuse_ragged
-from rlplay.worlds.reading import Reading, listed
 
 MOST_OPEN_CELLS = 3000  # the distance between every two is kept
 MOST_GHOSTS = 16

@@ -7,12 +7,11 @@ import numpy as np
 from rlplay.core.arrays import Ints, read_only
 from rlplay.core.compiling import compilable
 from rlplay.worlds.chase_maze import Maze
+from rlplay.worlds.simulated import MOST_STATES as MOST_STATES
+from rlplay.worlds.simulated import TEMPORARY as TEMPORARY
 
 PLACE, HEADING, SCARED = range(3)  # columns for a ghost
 SCARED_MOVES = 40
-MOST_STATES = 100_000
-# Numbers that are lent in turn to states with no row of their own. At most four are in use at once.
-TEMPORARY = 4
 SEEN, SEEN_TWICE, WITHOUT_ROOM, EATEN, TURN = range(5)  # places in `StateIndex.counts`
 
 

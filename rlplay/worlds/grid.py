@@ -18,10 +18,11 @@ from rlplay.core.step import Step
 from rlplay.core.world import ARROWS, MOVES, OFFSETS, Blueprint, World
 from rlplay.worlds.cells import COLUMN_NAMES, ROW_NAMES, read_cell_name
 from rlplay.worlds.grid_features import grid_features
-from rlplay.worlds.grid_layout import GridLayout
+from rlplay.worlds.grid_layout import GridFile, GridLayout, read_layout
 from rlplay.worlds.grid_walls import crosses_wall
 
 MOST_OUTCOMES = 20_000_000
+SMALL_MAP = 40  # cells that are not walls
 MOST_REMEMBERED = 2_000_000  # outcomes, in a learned model
 
 _ACTIONS = {0: (), 1: ("exit",), 4: MOVES}  # by how many a cell has
@@ -143,9 +144,17 @@ def _outcomes(
 class Grid(World):
     """A cell's number is its state. Walls and cliffs have no actions, and nothing leads there."""
 
+    kind = "grid"
+    options = OPTIONS
+    file_keys = GridFile
+
+    @classmethod
+    def read(cls, file: GridFile) -> Blueprint:
+        return GridBlueprint(read_layout(file))
+
     def __init__(self, layout: GridLayout, options: Values) -> None:
         self.layout = layout
-        self.shape = layout.shape
+        self.shape = self.map_shape = layout.shape
         self.slips = _slips(options)
         prizes = layout.numbers("exit")
         self.is_exit = ~np.isnan(prizes)
@@ -219,10 +228,9 @@ class Grid(World):
             return None
         target, _ = _aim(self.layout, np.array([[step.s]]))
         cell = int(target[0, self._went[step.outcome]])
-        stopped = not (
-            self._fell[step.outcome] or self.layout.walls[cell]
-        )  # by a wall between cells
-        return None if self.is_state[cell] or stopped else cell
+        # If it neither fell nor met a wall cell, a wall between two cells stopped it.
+        reached = self._fell[step.outcome] or self.layout.walls[cell]
+        return cell if reached and not self.is_state[cell] else None
 
     def narrate(self, step: Step) -> str:
         if self.is_exit[step.s]:
@@ -247,10 +255,23 @@ class Grid(World):
 
 
 class GridBlueprint(Blueprint):
-    options = OPTIONS
+    layout: GridLayout
 
     def __init__(self, layout: GridLayout) -> None:
-        self.layout, self.title = layout, layout.title
+        super().__init__(Grid)
+        self.layout, self.title, self.reading = layout, layout.title, layout.reading
 
     def build(self, options: Values, seed: int) -> Grid:
         return Grid(self.layout, options)
+
+    def suggested_options(self, options: Values) -> Values:
+        """For a large map, where random moves may never find a far goal.
+
+        Every Q starts as high as the best exit, so that an untried action looks best. It falls
+        quickly only under a discount and an α near 1, and such an α needs a world with no noise.
+        """
+        best = max(tile.exit or 0.0 for tile in self.layout.tiles)
+        is_small = (~self.layout.walls).sum() <= SMALL_MAP
+        if best <= 0 or options["noise"] or options["gamma"] == 1 or is_small:
+            return {}
+        return {"initial_q": best, "alpha": "1000/(999+n)", "epsilon": 0.1}

@@ -22,11 +22,11 @@ from rlplay.core.numbers import (
     read_number,
     short,
 )
+from rlplay.core.reading import Reading, listed
 from rlplay.core.world import NO_START
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE, cell_name, read_cell_name
 from rlplay.worlds.map_margins import Rows
 from rlplay.worlds.map_text import split_map
-from rlplay.worlds.reading import Reading, listed
 
 Reward = Annotated[float, msgspec.Meta(ge=-LARGEST, le=LARGEST)]
 Gust = Annotated[int, msgspec.Meta(ge=-MOST_CELLS_A_SIDE, le=MOST_CELLS_A_SIDE)]

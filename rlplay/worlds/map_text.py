@@ -12,6 +12,7 @@ from rlplay.core.board import Walls
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import DOUBTFUL_POINT, doubtful, plural, read_number
 from rlplay.core.pasted_text import tidy
+from rlplay.core.reading import Reading
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE, refuse_past, too_large
 from rlplay.worlds.map_box import Box, read_box
 from rlplay.worlds.map_list import without_list
@@ -23,7 +24,6 @@ from rlplay.worlds.map_margins import (
     without_captions,
     without_margins,
 )
-from rlplay.worlds.reading import Reading
 
 MOST_LINES = 100 * MOST_CELLS_A_SIDE  # with the empty rows that a spreadsheet may save
 MOST_LINE_LENGTH = 100 * MOST_CELLS_A_SIDE

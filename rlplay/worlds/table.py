@@ -3,8 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import msgspec
 import numpy as np
@@ -12,10 +11,10 @@ import numpy as np
 from rlplay.core.errors import InputError, printable, quote, unknown
 from rlplay.core.mdp import Mdp, new_mdp, outcomes
 from rlplay.core.numbers import LARGEST, percent, plural, read_number
-from rlplay.core.options import Values
+from rlplay.core.reading import Reading
+from rlplay.core.reading import listed as in_words
 from rlplay.core.step import Step
-from rlplay.core.world import ARROWS, Blueprint, World
-from rlplay.worlds.reading import listed as in_words
+from rlplay.core.world import ARROWS, Blueprint, Ready, World
 
 MOST_PAIRS = 20_000_000  # states times the most actions in any one
 _COMPASS = ("up north", "right east", "down south", "left west")
@@ -70,7 +69,23 @@ def tabulate(
     return mdp, actions
 
 
+Name = str | int
+
+
+class TableFile(msgspec.Struct):
+    transitions: list[list[Any]]
+    start: Name | list[Name]
+    policy: dict[str, Name] = {}
+
+
 class Table(World):
+    kind = "table"
+    file_keys: ClassVar[type[msgspec.Struct]] = TableFile
+
+    @classmethod
+    def read(cls, file: Any) -> Blueprint:
+        return TableBlueprint(_read_table(file))
+
     def __init__(self, names: Sequence[str], rows: Iterable[Row], starts: Mapping[int, float]):
         self.names = names
         self.states = np.arange(len(names))
@@ -95,25 +110,6 @@ class Table(World):
         chance = sum(mdp.prob[k] for k in outcomes(mdp, step.s, step.a) if mdp.to[k] == step.s2)
         odds = f" ({percent(chance)})" if chance < 1 - 1e-9 else ""
         return f"{'stayed in' if step.s2 == step.s else 'led to'} {there}{odds}"
-
-
-@dataclass(frozen=True)
-class Ready(Blueprint):
-    """For a world that no option changes."""
-
-    world: World
-
-    def build(self, options: Values, seed: int) -> World:
-        return self.world
-
-
-Name = str | int
-
-
-class TableFile(msgspec.Struct):
-    transitions: list[list[Any]]
-    start: Name | list[Name]
-    policy: dict[str, Name] = {}
 
 
 def read_name(given: object) -> str:
@@ -176,7 +172,7 @@ def _read_rows(file: TableFile, numbers: dict[str, int]) -> list[Row]:
     return listed
 
 
-def read_table(file: TableFile) -> Blueprint:
+def _read_table(file: TableFile) -> Table:
     numbers: dict[str, int] = {}
     rows = _read_rows(file, numbers)
     acting = list(numbers)[: 1 + max(row.s for row in rows)]
@@ -199,7 +195,7 @@ def read_table(file: TableFile) -> Blueprint:
             if read_name(action) not in actions:
                 raise unknown(f"action for {world.name(s)} in [policy]:", action, actions)
             world.drawn[s, actions.index(read_name(action))] = True
-    return Ready(world)
+    return world
 
 
 def _never_reached(table: Table) -> list[str]:
@@ -208,7 +204,7 @@ def _never_reached(table: Table) -> list[str]:
     return [table.names[s] for s in np.setdiff1d(table.states, reached).tolist()]
 
 
-def table_facts(table: Table) -> tuple[str, ...]:
+def _facts(table: Table) -> tuple[str, ...]:
     starts, ends = table.mdp.starts, np.flatnonzero(table.action_counts == 0).tolist()
     apart = _never_reached(table)
     return (
@@ -219,7 +215,7 @@ def table_facts(table: Table) -> tuple[str, ...]:
     )
 
 
-def refuse_two_spellings(table: Table) -> None:
+def _refuse_two_spellings(table: Table) -> None:
     """`(0, 1)` beside `(0,1)`. Or rows lead to `Cool`, which has none, and none lead to `cool`."""
 
     def refusal(one: str, other: str, difference: str) -> InputError:
@@ -242,3 +238,14 @@ def refuse_two_spellings(table: Table) -> None:
     for name in _never_reached(table):
         if (end := ends.get(bare(name), name)) != name:
             raise refusal(end, name, "letter case, spaces or punctuation")
+
+
+class TableBlueprint(Ready):
+    world: Table
+
+    def __init__(self, world: Table) -> None:
+        super().__init__(world)
+        self.reading = Reading("a table of transitions", _facts(world))
+
+    def refuse_likely_mistakes(self) -> None:
+        _refuse_two_spellings(self.world)

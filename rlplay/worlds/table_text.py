@@ -8,8 +8,8 @@ from typing import Any
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import DOUBTFUL_POINT, doubtful, read_cell
 from rlplay.core.pasted_text import tidy
+from rlplay.core.reading import Reading
 from rlplay.worlds.map_margins import BLANK, MOST_CAPTION_LINES
-from rlplay.worlds.reading import Reading
 
 COLUMNS = {
     "state": "state s from fromstate currentstate source",

@@ -72,7 +72,7 @@ def test_sense_earns_more_stars_than_mashing_and_knowledge_earns_all(spec):
         players = (knowing, explorer.choose, lambda game: draw.randrange(game.world.width))
         stars.append([judge(played(challenge, choose), Progress()).stars for choose in players])
     knowledge, sense, mashing = np.mean(stars, axis=0)
-    assert knowledge == (1 if challenge.is_bandit else 3)  # one arm alone passes for a guess
+    assert knowledge == (1 if challenge.has_one_state else 3)  # one arm alone passes for a guess
     assert sense >= 1.25 > mashing
 
 

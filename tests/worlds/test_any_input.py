@@ -17,10 +17,11 @@ from rlplay.core.options import defaults
 from rlplay.core.step import NONE
 from rlplay.core.update_log import last_updates
 from rlplay.lab.catalogue import built_in, built_in_names
-from rlplay.lab.level_file import KINDS
+from rlplay.lab.level_file import keys_of
 from rlplay.lab.settings import LEARNER_OPTIONS
 from rlplay.logs.episodes import LOG_LEARNERS
 from rlplay.logs.log_file import read_log
+from rlplay.worlds import WORLDS
 from tests.helpers import level, plain, state_of
 
 more = settings(max_examples=3 * settings().max_examples)
@@ -137,7 +138,7 @@ RARE = {
 def structured(draw, kind):
     needed, optional = KEYS[kind]
     table = draw(st.fixed_dictionaries(needed, optional={**optional, "gamma": CHANCE}))
-    for key in draw(st.lists(one_of(*RARE, *KINDS[kind].keys), max_size=1)):
+    for key in draw(st.lists(one_of(*RARE, *keys_of(WORLDS[kind])), max_size=1)):
         table[key] = draw(RARE.get(key, ANYTHING))
     return document({"kind": kind} | table)
 

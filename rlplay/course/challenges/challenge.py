@@ -13,14 +13,13 @@ import numpy as np
 from rlplay.core.arrays import Floats
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_values, evenly
+from rlplay.core.world import Ready
 from rlplay.course.challenges.built_in import CHALLENGES, ChallengeSpec
 from rlplay.lab.catalogue import load
 from rlplay.lab.level import Level
 from rlplay.lab.run import Run
 from rlplay.lab.run_stats import AGE
 from rlplay.planning.bellman import Bellman
-from rlplay.worlds.bandit import Bandit
-from rlplay.worlds.table import Ready
 
 GRID_SEEDS, BANDIT_SEEDS = 30, 100
 MOST_STATES, MOST_STEPS = 2500, 100  # a person has to walk it
@@ -37,7 +36,7 @@ UNTOLD = "Nothing is known of this world's rewards, or of where its actions lead
 
 
 class ChallengeChoice(NamedTuple):
-    """An entry of the ladder: a rung, or a level that the person named."""
+    """A built-in challenge, or a level that the person named."""
 
     source: ChallengeSpec | Level
 
@@ -46,7 +45,7 @@ class ChallengeChoice(NamedTuple):
         if isinstance(self.source, ChallengeSpec):
             return self.source.episodes
         world = self.source.world
-        return min(50, max(15, 4 * world.width)) if isinstance(world, Bandit) else 6
+        return min(50, max(15, 4 * world.width)) if world.has_one_state else 6
 
     def level(self, seed: int) -> Level:
         if isinstance(self.source, ChallengeSpec):
@@ -59,7 +58,7 @@ class ChallengeChoice(NamedTuple):
 
 
 def find_challenge(source: str) -> ChallengeChoice:
-    """A rung by name or number, or any level with a model."""
+    """A built-in challenge by name or number, or any level with a model."""
     for number, spec in enumerate(CHALLENGES, 1):
         if source.lower().replace("_", "-") in (spec.name, str(number)):
             return ChallengeChoice(spec)
@@ -85,8 +84,8 @@ class Challenge:
         if self.level.cut_off:
             self.told = f"{self.level.cut_off} {self.told}"
         self.max_steps: int = self.level.options["max_steps"]
-        self.is_bandit = isinstance(self.level.world, Bandit)
-        self.rival_seeds = BANDIT_SEEDS if self.is_bandit else GRID_SEEDS
+        self.has_one_state = self.is_bandit = self.level.world.has_one_state
+        self.rival_seeds = BANDIT_SEEDS if self.has_one_state else GRID_SEEDS
         self._model = Bellman(self.level.world.mdp, gamma=1.0)
         self._v = [np.zeros(self._model.size)]  # by the number of steps left
         for _ in range(self.max_steps):
@@ -154,7 +153,7 @@ class Challenge:
     @cached_property
     def learners(self) -> dict[str, float]:
         """Each one's mean total, less luck. This takes a second or so."""
-        rivals = BANDIT_RIVALS if self.is_bandit else GRID_RIVALS
+        rivals = BANDIT_RIVALS if self.has_one_state else GRID_RIVALS
         return {
             name: float(np.mean([self._earned(agent, seed) for seed in range(self.rival_seeds)]))
             for name, agent in rivals.items()

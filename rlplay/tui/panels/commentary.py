@@ -24,7 +24,7 @@ def _happened(scene: Scene, game: ChallengeRun, theme: Theme) -> Line:
     """No more than the player could have felt: never a chance, nor a cause."""
     world, (t, _) = game.world, game.moves[-1]
     action, there = (world.symbol(t.s, t.a), theme.strong), world.name(t.s2)
-    if scene.is_bandit:
+    if scene.world.has_one_state:
         return [action, " paid ", _reward(t.r, theme), "."]
     words, ink = f"led to {there}", theme.text
     board, direction = world.board(t.s), world.direction(t.s, t.a)
@@ -63,7 +63,7 @@ def paint_commentary(canvas: Canvas, scene: Scene, game: ChallengeRun) -> None:
         return
     inner = canvas.frame([("What happened", theme.strong)]).inset(1)
     y = inner.paragraph(0, _happened(scene, game, theme))
-    if last.ended and not scene.is_bandit:
+    if last.ended and not scene.world.has_one_state:
         how = "is over" if last.step.done else "ran out of steps"
         earned = _reward(float(game.run_state.stats.sums[LAST_RETURN]), theme)
         left = plural(challenge.episodes - game.episodes, "episode")
@@ -71,7 +71,7 @@ def paint_commentary(canvas: Canvas, scene: Scene, game: ChallengeRun) -> None:
         y = inner.paragraph(y, [*ending, f". Back to the start, with {left} to go."])
     if described := game.world.describe(game.s):
         y = inner.paragraph(y, f"Now: {described}.")
-    if not scene.is_bandit and (notes := list(_notes(game, scene.focus, theme))):
+    if not scene.world.has_one_state and (notes := list(_notes(game, scene.focus, theme))):
         y = inner.paragraph(
             y, [(f"From {game.world.name(scene.focus)} so far:", theme.dim), *notes]
         )
@@ -84,7 +84,7 @@ def paint_commentary(canvas: Canvas, scene: Scene, game: ChallengeRun) -> None:
 def _mistake(scene: Scene, mistake: Mistake) -> str:
     cost, _, times, s, a, better, steps_left = mistake
     world = scene.world
-    what = world.symbol(s, a) if scene.is_bandit else f"{world.name(s)} {world.symbol(s, a)}"
+    what = world.symbol(s, a) if world.has_one_state else f"{world.name(s)} {world.symbol(s, a)}"
     late = f", with only {plural(steps_left, 'step')} left" if steps_left else ""
     often = f", {times} times," if times > 1 else ""
     price = points(cost, sign=False) if cost >= 0.05 else "under 0.1"

@@ -23,7 +23,7 @@ TITLES = {
 
 def measures(scene: Scene) -> list[str]:
     has_error = scene.world.has_model and scene.monitor.possible and not scene.asked
-    return ["return"] + ["length"] * (not scene.is_bandit) + ["error"] * has_error
+    return ["return"] + ["length"] * (not scene.world.has_one_state) + ["error"] * has_error
 
 
 def measure_of(scene: Scene) -> str:
@@ -80,7 +80,7 @@ def paint_returns(
 
 def _frame(canvas: Canvas, scene: Scene, measure: str, footers: list[Line]) -> Canvas:
     theme = canvas.theme
-    rewards = scene.is_bandit and measure == "return"
+    rewards = scene.world.has_one_state and measure == "return"
     wordings = ("Reward per pull", "Reward") if rewards else TITLES[measure]
     hint: Line = [] if scene.taught else [("  y", theme.accent), (" next curve", theme.dim)]
     heads: list[Line] = [[*title(canvas, words), *hint] for words in wordings]
@@ -89,8 +89,8 @@ def _frame(canvas: Canvas, scene: Scene, measure: str, footers: list[Line]) -> C
 
 
 def _paint_episodes(canvas: Canvas, scene: Scene, run: Run, measure: str) -> None:
-    theme, unit, stats = canvas.theme, "pull" if scene.is_bandit else "episode", run.run_state.stats
-    hidden = measure == "length" or (scene.is_bandit and not scene.revealed)
+    theme, unit, stats = canvas.theme, scene.world.episode_word, run.run_state.stats
+    hidden = measure == "length" or (scene.world.has_one_state and not scene.revealed)
     best = None if hidden else scene.truth.best_return
     number = fit(stats.sums[LAST_RETURN], 6)
     if measure == "length":
@@ -105,7 +105,8 @@ def _paint_episodes(canvas: Canvas, scene: Scene, run: Run, measure: str) -> Non
         paint_returns(inner, run, best, unit, measure)
     else:
         what = "the sum of its rewards" if measure == "return" else "how many steps it took"
-        words = f"Each {unit} adds a point here: {'what it paid' if scene.is_bandit else what}."
+        what = "what it paid" if scene.world.has_one_state else what
+        words = f"Each {unit} adds a point here: {what}."
         inner.paragraph((inner.height - 2) // 2, [(words, theme.dim)])
 
 
@@ -124,12 +125,12 @@ def _legend(
     entries: list[Line] = [[("━ ", theme.good), (f"{name} ", theme.dim), number(now)]]
     if best is not None:
         entries.append([("╌ ", theme.accent), ("optimal average ", theme.dim), number(best)])
-    return [*entries, [(f"· each {'pull' if scene.is_bandit else 'episode'}", theme.dim)]]
+    return [*entries, [(f"· each {scene.world.episode_word}", theme.dim)]]
 
 
 def _paint_greedy(canvas: Canvas, scene: Scene, run: Run, measure: str) -> None:
     steps, line = scene.monitor.series(measure)
-    hidden = scene.is_bandit and not (scene.revealed or scene.summarising)
+    hidden = scene.world.has_one_state and not (scene.revealed or scene.summarising)
     best = None if hidden else optimal_average(scene.monitor, measure)
     first, *others = _legend(canvas, scene, measure, float(line[-1]), best)
     # As many entries as fit go on the border. If the optimum's does not, the first moves inside.
@@ -150,7 +151,7 @@ def _paint_greedy(canvas: Canvas, scene: Scene, run: Run, measure: str) -> None:
 def _paint_learning(canvas: Canvas, scene: Scene, run: Run) -> None:
     measure = measure_of(scene)
     # A lesson speaks of the episodes themselves. On a bandit, the line would show a true mean.
-    plain = scene.taught or (scene.is_bandit and run.played and not scene.revealed)
+    plain = scene.taught or (scene.world.has_one_state and run.played and not scene.revealed)
     if (measure == "error" or not plain) and not scene.worker.busy:
         scene.monitor.update()
     if (measure == "error" or not plain) and len(scene.monitor.series(measure)[0]):

@@ -16,7 +16,7 @@ def _paint_trial(canvas: Canvas, scene: Scene, verdict: str, trial: Trial[Run]) 
     if trial.episodes:
         total, length = fit(stats.sums[LAST_RETURN], 7), int(stats.clock[LAST_LENGTH])
         last = f"last reward {total}"
-        if not scene.is_bandit:
+        if not scene.world.has_one_state:
             last = f"last episode: {total} in {plural(length, 'step')}"
         footers = [[last, "  ", *about_hint(theme)], [last]]
     doing = "Following its policy" if scene.fixed_policy else "Playing without exploring"

@@ -1,14 +1,16 @@
-"""A picture for each kind of world."""
+"""A module for each kind of picture that a world may offer."""
 
 from typing import Protocol
 
+from rlplay.core.board import Board
+from rlplay.core.picture import Arms, MazeScene, Point
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.pictures import arms, graph, grid, maze
+from rlplay.tui.pictures import arms, graph, grid, maze, point
 from rlplay.tui.scene import Scene
 from rlplay.tui.views import Shown
 
 
-class Picture(Protocol):
+class Painter(Protocol):
     def detail(self, scene: Scene, width: int, height: int) -> int:
         """A rank for how much it can show in this room. From ROOMY up, that includes Q."""
 
@@ -22,9 +24,9 @@ class Picture(Protocol):
         """Where an arrow key takes the cursor."""
 
 
-def picture_of(scene: Scene) -> Picture:
-    if scene.is_bandit:
-        return arms
-    if scene.is_chase:
-        return maze
-    return grid if scene.world.board(scene.focus) else graph
+PAINTERS: dict[type, Painter] = {Board: grid, Arms: arms, MazeScene: maze, Point: point}
+
+
+def picture_of(scene: Scene) -> Painter:
+    picture = scene.world.picture(scene.focus)
+    return graph if picture is None else PAINTERS[type(picture)]

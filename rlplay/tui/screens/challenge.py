@@ -75,11 +75,11 @@ class ChallengeScreen(RunScreen):
 
     def _paint_status(self, bar: Canvas) -> None:
         theme, game = bar.theme, self.game
-        unit, most = "pull" if self.scene.is_bandit else "episode", game.challenge.episodes
+        unit, most = self.scene.world.episode_word, game.challenge.episodes
         right: list[Span] = [(f"{unit} ", theme.dim), f"{game.episodes + 1} of {most}"]
         if game.over:
             right = [(" REVEALED " if self.outcome else " JUDGING… ", theme.badge)]
-        elif not self.scene.is_bandit:
+        elif not self.scene.world.has_one_state:
             ink = theme.bad._replace(bold=True) if game.steps_left <= 5 else theme.text
             right += [("  steps left ", theme.dim), (str(game.steps_left), ink)]
         bar.right(0, right)
@@ -91,9 +91,9 @@ class ChallengeScreen(RunScreen):
         theme, scene = canvas.theme, self.scene
         view = str(scene.view)
         title = "The world as it is" if self.outcome else "What you have seen"
-        about = "your mean of each" if scene.is_bandit else self.game.readouts[view].about
+        about = "your mean of each" if scene.world.has_one_state else self.game.readouts[view].about
         notes = [about]
-        if self.outcome and scene.is_bandit:
+        if self.outcome and scene.world.has_one_state:
             notes.insert(0, f"{about} · ━ its true mean")
         elif self.outcome and view != "visits":
             notes[:0] = f"{about} · the best move", f"{about} · best move"
@@ -118,7 +118,7 @@ class ChallengeScreen(RunScreen):
             paint_rivals(own, game, self.outcome)
             paint_verdict(words, scene, game, self.outcome, self.chosen)
         else:
-            paint_tally(own, game, "pull" if scene.is_bandit else "episode")
+            paint_tally(own, game, scene.world.episode_word)
             paint_commentary(words, scene, game)
         if self.scores:
             rest = canvas.part(width - side, 1 + mine, side, tall - mine)
@@ -159,7 +159,7 @@ class ChallengeScreen(RunScreen):
     def action_view(self, step: int) -> None:
         if self._once_judged():
             self.scene.view = VIEWS[(VIEWS.index(str(self.scene.view)) + step) % len(VIEWS)]
-            if self.scene.is_bandit:
+            if self.scene.world.has_one_state:
                 self.notice = "Your pulls are in the table already."
 
     def action_wish(self, wish: Wish) -> None:

@@ -77,7 +77,7 @@ class ChallengeList(Chooser[Session | None]):
         game = self._game(self.student.seed)
         scene, challenge = Scene(game, fog=game.fog), game.challenge
         length = f"{plural(offer.episodes, 'episode')} of up to {challenge.max_steps} steps"
-        if scene.is_bandit:
+        if scene.world.has_one_state:
             length = plural(offer.episodes, "pull")
         record = (
             ""
