@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from rlplay.lab.catalogue import load
     from rlplay.lab.level import Level
     from rlplay.lab.plan import Plan
+    from rlplay.lab.recent import open_or_resume as open
     from rlplay.lab.run import Run
-    from rlplay.lab.saved import open_run as open
     from rlplay.lab.solution import solve
     from rlplay.logs.episodes import learn
 
@@ -39,7 +39,7 @@ _HOMES = {
     "compare": "experiments.compare.compare",
     "learn": "logs.episodes.learn",
     "load": "lab.catalogue.load",
-    "open": "lab.saved.open_run",
+    "open": "lab.recent.open_or_resume",
     "solve": "lab.solution.solve",
 }
 

@@ -5,8 +5,7 @@ from unittest import mock
 import numpy as np
 
 from rlplay.core import compiling
-from rlplay.core.arrays import memory
-from rlplay.core.update_log import update_count
+from rlplay.core.state import named_arrays
 from rlplay.lab.level_file import read_level
 
 BOOK = ". . . 1\n. # . -1\nS . . ."
@@ -35,11 +34,9 @@ def compiled():
 
 def state_of(run):
     """Every bit that a step can change, less the list's stale rows, which depend on timing."""
-    journal = run.run_state.journal
-    run_state = run.run_state._replace(
-        journal=journal._replace(listed=journal.listed[: update_count(journal)])
-    )
-    return [array.tobytes() for array in memory(run_state)], run.last, dict(run.options)
+    arrays, log = named_arrays(run.run_state), run.learner.log
+    arrays["learner.log.listed"] = log.listed[: log.count()]
+    return [array.tobytes() for array in arrays.values()], run.last, dict(run.options)
 
 
 def calculate(working):

@@ -1,40 +1,25 @@
-"""The learners. Each is one file and one line here, and none can import a world."""
+"""The learners, in the order in which they are listed. Each is one file and one line here."""
 
-from rlplay.agents import (
-    direct,
-    double_q,
-    dqn,
-    dyna_q,
-    expected_sarsa,
-    exploratory_q,
-    follower,
-    linear_q,
-    model_based,
-    q_learning,
-    reinforce,
-    sarsa,
-    sarsa_lambda,
-    td,
-)
-from rlplay.core.agent import Learner
+# ruff: noqa: F401, I001
+from rlplay.core.learner import Learner
 
-LEARNERS: dict[str, Learner] = {
-    learner.name: learner
-    for learner in (
-        q_learning.LEARNER,
-        exploratory_q.LEARNER,
-        sarsa.LEARNER,
-        expected_sarsa.LEARNER,
-        sarsa_lambda.LEARNER,
-        double_q.LEARNER,
-        dyna_q.LEARNER,
-        model_based.LEARNER,
-        direct.LEARNER,
-        td.LEARNER,
-        linear_q.LEARNER,
-        dqn.LEARNER,
-        reinforce.LEARNER,
-        follower.RANDOM,
-        follower.OPTIMAL,
-    )
+from rlplay.agents.q_learning import QLearning
+from rlplay.agents.exploratory_q import ExploratoryQ
+from rlplay.agents.sarsa import Sarsa
+from rlplay.agents.expected_sarsa import ExpectedSarsa
+from rlplay.agents.sarsa_lambda import SarsaLambda
+from rlplay.agents.double_q import DoubleQ
+from rlplay.agents.dyna_q import DynaQ
+from rlplay.agents.model_based import ModelBased
+from rlplay.agents.direct import DirectEvaluation
+from rlplay.agents.td import TemporalDifference
+from rlplay.agents.linear_q import LinearQ
+from rlplay.agents.dqn import Dqn
+from rlplay.agents.reinforce import Reinforce
+from rlplay.agents.fixed_policy import RandomAgent, OptimalAgent
+
+LEARNERS: dict[str, type[Learner]] = {
+    imported.name: imported
+    for imported in list(globals().values())
+    if isinstance(imported, type) and issubclass(imported, Learner) and imported is not Learner
 }

@@ -1,75 +1,71 @@
-"""On a coin toss, Q₁(s,a) ← (1 - α)·Q₁(s,a) + α·[r + γ·Q₂(s', argmax Q₁(s',·))], or the reverse"""
+from typing import Any
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+import numpy as np
 
-from rlplay.agents.strategy import Strategy, new_strategy
-from rlplay.agents.table import Table, new_table
-from rlplay.agents.tabular import Tabular, explain_blend, rows, table_parts
-from rlplay.core.agent import AgentSpec, Names, Readout, Scale
-from rlplay.core.compiling import compilable
+from rlplay.agents.strategy import QTable
+from rlplay.agents.tabular import Tabular
+from rlplay.agents.updates import SampleUpdate
+from rlplay.core.arrays import Floats
 from rlplay.core.equation import Equation
-from rlplay.core.rng import Rng
-from rlplay.core.schedule import Schedule
-from rlplay.core.step import NONE, Choice, Step, Update
-from rlplay.core.update_log import UpdateLog
+from rlplay.core.learner import AgentSpec
+from rlplay.core.readout import Readout, Scale
+from rlplay.core.step import NONE
 
 
-@compilable
-class DoubleQ(NamedTuple):
-    table: Table  # the mean of the two, which it acts on
-    strategy: Strategy
-    alpha: Schedule
-    gamma: float
-    first: Table
-    second: Table
-    greedy: Strategy
-
-    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
-        coin = rng.below(2)
-        own, other = (self.second, self.first) if coin else (self.first, self.second)
-        a2 = NONE if t.done else self.greedy.choose(own, t.s2, episode, rng).a
-        future = 0.0 if t.done else other.q[t.s2, a2]
-        alpha = self.alpha.at(own.visit(t.s, t.a))
-        journal.record(own.update(t, alpha, self.gamma, future, a2, coin))
-        self.table.visit(t.s, t.a)
-        self.table.q[t.s, t.a] = (own.q[t.s, t.a] + other.q[t.s, t.a]) / 2
-
-    def act(self, s: int, episode: int, rng: Rng) -> Choice:
-        return self.strategy.choose(self.table, s, episode, rng)
-
-    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
-        pass
+class FirstTableUpdate(SampleUpdate):
+    def equation(self, learner: Any) -> Equation:
+        return self.written(learner, "Q₁", "Q₂({s2},{a2})")
 
 
-def build(brief: AgentSpec) -> DoubleQ:
-    greedy = new_strategy({**brief.options, "explore": "greedy"})
-    return DoubleQ(*table_parts(brief), new_table(brief), new_table(brief), greedy)
+class SecondTableUpdate(SampleUpdate):
+    def equation(self, learner: Any) -> Equation:
+        return self.written(learner, "Q₂", "Q₁({s2},{a2})")
 
 
-class Doubled(Tabular):
-    def readouts(self, agent: Any) -> Mapping[str, Readout]:
-        def of(table: Table, symbol: str, about: str) -> Readout:
-            return Readout(symbol, about, Scale.SIGNED, lambda s: rows(table, table.q, s))
+class DoubleQ(Tabular, compiles=True):
+    """On a coin toss, Q₁(s,a) ← (1 - α)·Q₁(s,a) + α·[r + γ·Q₂(s', argmax Q₁(s',·))], or the
+    reverse"""
 
+    name = "double-q"
+    title = "Double Q-learning"
+    about = (
+        "Keeps two tables: one picks the best next action and the other says what it is worth. "
+        "A lucky overestimate in one is then not believed, as it is by the max in Q-learning."
+    )
+    updates = (FirstTableUpdate, SecondTableUpdate)
+    per_state = ("n", "q", "n1", "q1", "n2", "q2")
+    learns_at_random = True
+    values_note = "Q is the mean of Q₁ and Q₂"
+
+    def __init__(self, spec: AgentSpec) -> None:
+        super().__init__(spec)
+        self.q1, self.q2 = self.q.copy(), self.q.copy()
+        self.n1, self.n2 = np.zeros_like(self.n), np.zeros_like(self.n)
+        self.greedy = self.strategy.greedy()
+
+    def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
+        second = self.rng.below(2) == 1
+        q, n, other = (self.q2, self.n2, self.q1) if second else (self.q1, self.n1, self.q2)
+        next_s, next_a, future = NONE, NONE, 0.0
+        if not done:
+            best = self.greedy.choose(QTable(q, n, self.action_counts), s2, 1, self.rng)
+            next_s, next_a, future = s2, best.a, other[s2, best.a]
+        n[s, a] += 1
+        old, alpha = q[s, a], self.learning_rate.at(n[s, a])
+        q[s, a] = new = (1 - alpha) * old + alpha * (r + self.gamma * future)
+        self.q[s, a] = (new + other[s, a]) / 2  # it acts on the mean of the two
+        numbers = s, a, next_s, next_a, old, alpha, r, self.gamma, future, new
+        if second:
+            self.record(SecondTableUpdate(*numbers))
+        else:
+            self.record(FirstTableUpdate(*numbers))
+
+    def q_tables(self) -> list[Floats]:
+        return [self.q, self.q1, self.q2]
+
+    def readouts(self) -> dict[str, Readout]:
         return {
-            **super().readouts(agent),
-            "q1": of(agent.first, "Q₁", "the first table"),
-            "q2": of(agent.second, "Q₂", "the second table"),
+            **super().readouts(),
+            "q1": self.table_readout("Q₁", "the first table", Scale.SIGNED, self.q1),
+            "q2": self.table_readout("Q₂", "the second table", Scale.SIGNED, self.q2),
         }
-
-    def explain(self, update: Update, names: Names) -> Equation:
-        own, other = ("Q₂", "Q₁") if update.rule else ("Q₁", "Q₂")
-        return explain_blend(update, names, own, other + "({s2},{a2})")
-
-
-LEARNER = Doubled(
-    name="double-q",
-    title="Double Q-learning",
-    about="Keeps two tables: one picks the best next action and the other says what it is worth. "
-    "A lucky overestimate in one is then not believed, as it is by the max in Q-learning.",
-    rule=__doc__,
-    build=build,
-    draws=True,
-    caveat="Q is the mean of Q₁ and Q₂",
-)

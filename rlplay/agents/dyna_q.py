@@ -1,18 +1,7 @@
-"""Q-learning on each real step, and then on steps imagined from a learned model"""
-
-from typing import NamedTuple
-
-from rlplay.agents.model import Model, Modelling, new_model
+from rlplay.agents.model import ModelLearner
 from rlplay.agents.options import ALPHA, EXPLORING, INITIAL_Q
-from rlplay.agents.strategy import Strategy
-from rlplay.agents.table import Table
-from rlplay.agents.tabular import table_parts
-from rlplay.core.compiling import compilable
+from rlplay.core.learner import AgentSpec
 from rlplay.core.options import Number
-from rlplay.core.rng import Rng
-from rlplay.core.schedule import Schedule
-from rlplay.core.step import Choice, Step
-from rlplay.core.update_log import UpdateLog
 
 PLANNING_STEPS = Number(
     "planning_steps",
@@ -25,41 +14,30 @@ PLANNING_STEPS = Number(
 )
 
 
-@compilable
-class DynaQ(NamedTuple):
-    table: Table
-    strategy: Strategy
-    alpha: Schedule
-    gamma: float
-    model: Model
-    planning_steps: int
+class DynaQ(ModelLearner, compiles=True):
+    """Q-learning on each real step, and then on steps imagined from a learned model"""
 
-    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
-        self.table.visit(t.s, t.a)
-        self.model.observe(t)
+    name = "dyna-q"
+    title = "Dyna-Q"
+    about = (
+        "Q-learning that also remembers what happened, and replays it between real steps. "
+        "Replaying is cheaper than acting: one success can spread through a whole maze."
+    )
+    options = (ALPHA, PLANNING_STEPS, INITIAL_Q, *EXPLORING)
+    future = "max Q({s2},·)"
+    learns_at_random = True
+    more_updates_note = "{} more from imagined steps"
+
+    def __init__(self, spec: AgentSpec) -> None:
+        super().__init__(spec)
+        self.planning_steps = spec.options["planning_steps"]
+
+    def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
+        self.model.observe(s, a, r, s2, done)
         for i in range(1 + self.planning_steps):
-            step = t if i == 0 else self.model.imagine(rng)
-            alpha = self.alpha.at(self.table.n[step.s, step.a])
-            future = 0.0 if step.done else self.table.best(step.s2)
-            journal.record(self.table.update(step, alpha, self.gamma, future))
-
-    def act(self, s: int, episode: int, rng: Rng) -> Choice:
-        return self.strategy.choose(self.table, s, episode, rng)
-
-    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
-        pass
-
-
-LEARNER = Modelling(
-    name="dyna-q",
-    title="Dyna-Q",
-    about="Q-learning that also remembers what happened, and replays it between real steps. "
-    "Thinking is cheaper than acting: one success can spread through a whole maze.",
-    rule=__doc__,
-    build=lambda brief: DynaQ(
-        *table_parts(brief), new_model(brief), brief.options["planning_steps"]
-    ),
-    options=(ALPHA, PLANNING_STEPS, INITIAL_Q, *EXPLORING),
-    draws=True,
-    more="{} more from imagined steps",
-)
+            if i > 0:
+                s, a, r, s2, done = self.model.imagine(self.rng)
+            old, alpha = self.q[s, a], self.alpha(s, a)
+            future = 0.0 if done else self.max_q(s2)
+            self.q[s, a] = (1 - alpha) * old + alpha * (r + self.gamma * future)
+            self.record_sample(s, a, r, s2, done, old, alpha, future)

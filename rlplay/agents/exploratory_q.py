@@ -1,47 +1,24 @@
-"""Q(s,a) ← (1 - α)·Q(s,a) + α·[r + γ·max f(Q(s',·), N(s',·))], where f(u,n) = u + k/n"""
-
-from typing import NamedTuple
-
 from rlplay.agents.options import ALPHA, INITIAL_Q, K
-from rlplay.agents.strategy import Strategy
-from rlplay.agents.table import Table
-from rlplay.agents.tabular import Tabular, table_parts
-from rlplay.core.compiling import compilable
-from rlplay.core.rng import Rng
-from rlplay.core.schedule import Schedule
-from rlplay.core.step import Choice, Step
-from rlplay.core.update_log import UpdateLog
+from rlplay.agents.tabular import Tabular
 
 
-@compilable
-class ExploratoryQ(NamedTuple):
-    table: Table
-    strategy: Strategy
-    alpha: Schedule
-    gamma: float
+class ExploratoryQ(Tabular, compiles=True):
+    """Q(s,a) ← (1 - α)·Q(s,a) + α·[r + γ·max f(Q(s',·), N(s',·))], where f(u,n) = u + k/n"""
 
-    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
-        alpha = self.alpha.at(self.table.visit(t.s, t.a))
-        future = 0.0 if t.done else self.strategy.best_score(self.table, t.s2, 0)
-        journal.record(self.table.update(t, alpha, self.gamma, future))
+    name = "exploratory-q"
+    title = "Exploratory Q-learning"
+    about = (
+        "Acts on f = Q + k/N and also backs f up, so the bonus spreads to states that lead to "
+        "unknown ones. Its Q therefore includes bonuses, and overstates the true value."
+    )
+    options = (ALPHA, INITIAL_Q, K)
+    fixed_options = {"explore": "bonus"}
+    learns_from_strategy = True
+    future = "max f({s2},·)"
+    values_note = "Q includes bonuses"
 
-    def act(self, s: int, episode: int, rng: Rng) -> Choice:
-        return self.strategy.choose(self.table, s, episode, rng)
-
-    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
-        pass
-
-
-LEARNER = Tabular(
-    name="exploratory-q",
-    title="Exploratory Q-learning",
-    about="Acts on f = Q + k/N and also backs f up, so the bonus spreads to states that lead to "
-    "unknown ones. Its Q therefore includes bonuses, and overstates the true value.",
-    rule=__doc__,
-    build=lambda brief: ExploratoryQ(*table_parts(brief)),
-    options=(ALPHA, INITIAL_Q, K),
-    fixed={"explore": "bonus"},
-    learns_by_strategy=True,
-    future="max f({s2},·)",
-    caveat="Q includes bonuses",
-)
+    def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
+        old, alpha = self.q[s, a], self.alpha(s, a)
+        future = 0.0 if done else self.strategy.best_score(self.table(), s2, 0)
+        self.q[s, a] = (1 - alpha) * old + alpha * (r + self.gamma * future)
+        self.record_sample(s, a, r, s2, done, old, alpha, future)

@@ -2,23 +2,19 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Protocol, cast
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from rlplay.agents.options import ALPHA, for_ever
-from rlplay.agents.table import Table
-from rlplay.agents.tabular import Tabular, explain_nudge
-from rlplay.core.agent import AgentSpec, Names, Readout
+from rlplay.agents.tabular import Tabular
+from rlplay.agents.updates import by_share
 from rlplay.core.arrays import Bools, Floats, Ints, read_only
-from rlplay.core.compiling import compilable
-from rlplay.core.equation import Equation
-from rlplay.core.features import Features
-from rlplay.core.options import Option, Rate, Value, Values, hyphenated
-from rlplay.core.step import Update
-
-WEIGHT = 1  # the rule of an update that moves one weight: a2 is its number, and future its feature
+from rlplay.core.equation import Equation, worked
+from rlplay.core.learner import AgentSpec
+from rlplay.core.options import Option, Value, Values, hyphenated
+from rlplay.core.step import Choice
+from rlplay.core.world import Offer
 
 
 @dataclass(frozen=True)
@@ -42,21 +38,6 @@ FEATURES = FeatureList(
 )
 
 
-def blown_up(options: Values) -> float:
-    """An error of this many times the largest reward is a hundred times any true value."""
-    return for_ever(100, options)
-
-
-def step_size(default: float) -> Rate:
-    """α, for a learner whose estimates share their weights."""
-    presets = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
-    about = (
-        "The learning rate: how far the weights move on each sample. Too high, and they blow up."
-    )
-    return replace(ALPHA, about=about, default=default, presets=presets, high=1000)
-
-
-@compilable
 class Linear(NamedTuple):
     w: Floats
     slot: Ints  # `Features.index`
@@ -69,51 +50,62 @@ class Linear(NamedTuple):
             total += self.w[self.slot[s, a, k]] * self.value[s, a, k]
         return total
 
-    def fill(self, table: Table, s: int) -> None:
-        """Put the sums for s where a strategy looks for Q."""
-        for a in range(table.action_counts[s]):
-            table.q[s, a] = self.sum(s, a)
+    def terms(self, states: Ints) -> Floats:
+        """w·f: [state, action, feature in use]"""
+        index, value = self.slot[states][..., self.on], self.value[states][..., self.on]
+        return np.asarray(self.w[index] * value)
+
+    def alike(self, s: int, states: Ints) -> Bools:
+        """Which of the states have just the features of s, for every action."""
+        same = (self.slot[states] == self.slot[s]) & (self.value[states] == self.value[s])
+        return np.asarray(same[..., self.on].all(axis=(1, 2)))
 
 
-def new_linear(brief: AgentSpec, usual: str | None = None) -> Linear:
-    features = brief.features()
-    on = np.flatnonzero(features.select(brief.options["features"] or usual))
-    return Linear(np.zeros(features.weights), features.index, features.value, read_only(on))
+class WeightUpdate(NamedTuple):
+    """A weight moves by α·error·slope. The learner's `weight_rule` names those."""
+
+    s: int
+    a: int
+    weight: int  # its number
+    old: float
+    alpha: float
+    error: float
+    slope: float
+    new: float
+
+    def equation(self, learner: Any) -> Equation:
+        rule = learner.weight_rule
+        name = f"{rule[0]}({learner.spec.features().weight_name(self.weight)})"
+        return worked(name, rule, "{0} + {1}·{2}·{3}", by_share, self[3:7], self.new)
 
 
-def shares(linear: Linear, states: Ints) -> Floats:
-    """w·f: [state, action, feature in use]"""
-    index, value = linear.slot[states][..., linear.on], linear.value[states][..., linear.on]
-    return np.asarray(linear.w[index] * value)
+class LinearLearner(Tabular):
+    """Its table `q` only holds the sums of the present state, for the strategy to read."""
 
+    uses_table = False
+    weight_rule: ClassVar[str]
+    usual_features: ClassVar[str | None] = None  # where states can be listed; None: the world's
 
-def alike(linear: Linear, s: int, states: Ints) -> Bools:
-    """Which of the states have just the features of s, for every action."""
-    same = (linear.slot[states] == linear.slot[s]) & (linear.value[states] == linear.value[s])
-    return np.asarray(same[..., linear.on].all(axis=(1, 2)))
+    def __init__(self, spec: AgentSpec) -> None:
+        super().__init__(spec)
+        features, usual = spec.features(), self.usual_features if spec.has_stable_states else None
+        on = read_only(np.flatnonzero(features.select(spec.options["features"] or usual)))
+        self.linear = Linear(np.zeros(features.weights), features.index, features.value, on)
 
+    @classmethod
+    def needs(cls, options: Values) -> Mapping[Offer, str]:
+        needs = {Offer.FEATURES: "Try q-learning."}
+        if options.get("explore") in ("bonus", "ucb"):
+            needs[Offer.STABLE_STATES] = "A bonus counts visits to states, so set epsilon instead."
+        return needs
 
-class Sensing(Names, Protocol):
-    @property
-    def features(self) -> Features: ...
+    def compute_q(self, s: int) -> None:
+        for a in range(self.action_counts[s]):
+            self.q[s, a] = self.linear.sum(s, a)
 
+    def act(self, s: int) -> Choice:
+        self.compute_q(s)
+        return self.strategy.choose(self.table(), s, self.episode[0], self.rng)
 
-def explain_weight(u: Update, names: Names, letter: str, rule: str) -> Equation:
-    name = f"{letter}({cast(Sensing, names).features.weight_name(u.a2)})"
-    return explain_nudge(u, name, rule)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Generalising(Tabular):
-    """Its `table` counts visits where states last, and holds the numbers of the state in hand."""
-
-    tabular: bool = False
-
-    def q(self, agent: Any, states: Ints) -> Floats:
-        return np.asarray(shares(agent.linear, states).sum(axis=2))
-
-    def readouts(self, agent: Any) -> Mapping[str, Readout]:
-        readouts = dict(super().readouts(agent))
-        if not agent.has_stable_states:
-            del readouts["visits"]
-        return readouts
+    def q_values(self, states: Ints) -> Floats:
+        return self.by_action(self.linear.terms(states).sum(axis=2), states)

@@ -1,5 +1,7 @@
 """The options that several learners share."""
 
+from dataclasses import replace
+
 from rlplay.core.options import Number, Option, Rate, Values
 from rlplay.core.schedule import Schedule, read_schedule
 
@@ -14,6 +16,8 @@ STRATEGIES = {
 STRATEGY_OF = {"epsilon": "epsilon-greedy", "temperature": "softmax", "k": "bonus", "c": "ucb"}
 # Kept beside a learner's options, and true if `bonus` also takes a random action with chance ε.
 BONUS_WITH_EPSILON = "bonus with epsilon"
+
+WAITS_FOR_RETURN = "The update waits for the end of the episode, when each return G is known."
 
 _SIZES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0)
 
@@ -64,6 +68,15 @@ C = Number(
 EXPLORING = (EXPLORE, EPSILON, TEMPERATURE, K, C)
 
 
+def step_size(default: float) -> Rate:
+    """α, for a learner whose estimates share their weights."""
+    presets = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
+    about = (
+        "The learning rate: how far the weights move on each sample. Too high, and they blow up."
+    )
+    return replace(ALPHA, about=about, default=default, presets=presets, high=1000)
+
+
 def rate(options: Values, option: Rate) -> Schedule:
     schedule = read_schedule(options.get(option.name, option.default))
     assert schedule is not None, "options are checked when they are read"
@@ -74,3 +87,8 @@ def for_ever(reward: float, options: Values) -> float:
     """What a reward is worth if it comes at every step."""
     gamma: float = options["gamma"]
     return reward / (1 - gamma) if gamma < 1 else reward * int(options["max_steps"])
+
+
+def divergence_limit(options: Values) -> float:
+    """An error of this many times the largest reward is far beyond any true value."""
+    return for_ever(100.0, options)

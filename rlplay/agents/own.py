@@ -1,49 +1,29 @@
 """A user's own agent: an ordinary class with `act` and `learn`, in a file that they name."""
 
-import copy
 import inspect
 import math
 import operator
 import random
-from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from copy import copy
 from numbers import Real
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from rlplay.agents.own_file import blaming, load_class
-from rlplay.agents.tabular import pair_name
-from rlplay.core.agent import Agent, AgentSpec, Learner, Names, Readout, Scale
-from rlplay.core.arrays import Bools, Floats, Ints, carry
+from rlplay.agents.own_file import errors_at_users_line, load_class
+from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.equation import Equation, worked
 from rlplay.core.errors import HaltError, InputError, printable, quote
-from rlplay.core.mdp import best_actions, best_values, legal
+from rlplay.core.learner import AgentSpec, Learner
+from rlplay.core.mdp import best_actions, best_values
 from rlplay.core.options import Number, Option
-from rlplay.core.rng import Rng
-from rlplay.core.step import NONE, Choice, Step, Update, Why
-from rlplay.core.update_log import UpdateLog
+from rlplay.core.readout import Readout, Scale
+from rlplay.core.state import move_state
+from rlplay.core.step import Choice, Why
 
-GIVEN = ("gamma", "max_steps")  # to a class that asks for them, from the level
-
-
-@dataclass
-class Mind:
-    """The user's object, and what it needs around it."""
-
-    path: Path
-    thing: Any
-    dice: random.Random
-    names: Names
-    fault: HaltError | None = None
-
-
-def _offered(thing: Any, attribute: str) -> Any:
-    """A table or a function. A plain number of that name, such as a count n, is neither."""
-    table = getattr(thing, attribute, None)
-    return None if isinstance(table, Real) else table
+FROM_LEVEL = ("gamma", "max_steps")  # given to a class that asks for them
 
 
 def _look_up(table: Any, state: str, action: str) -> float:
@@ -54,174 +34,160 @@ def _look_up(table: Any, state: str, action: str) -> float:
     return 0.0 if x is None else float(x)
 
 
-class Own(NamedTuple):
-    mind: Mind
-    n: Ints
-    action_counts: Ints
+class OwnUpdate(NamedTuple):
+    s: int
+    a: int
+    old: float
+    new: float
 
-    def act(self, s: int, episode: int, rng: Rng) -> Choice:
-        mind, actions = self.mind, list(self.mind.names.actions(s))
-        with blaming(mind.path):
-            action = mind.thing.act(mind.names.name(s), list(actions))
+    def equation(self, learner: Any) -> Equation:
+        old = self.old if math.isfinite(self.old) else 0.0
+        name, form = learner.pair_name("Q", self.s, self.a), "Q + what your learn added"
+        return worked(name, form, "{0} + {1}", operator.add, (old, self.new - old), self.new)
+
+
+class OwnLearner(Learner):
+    """Passes each step to the user's object, with names in place of numbers."""
+
+    path: ClassVar[Path]
+    updates = (OwnUpdate,)
+    is_users_code = True
+    no_update_note = "Give your agent an attribute q, and its updates will be shown."
+    not_state = ("spec", "random", "fault")
+
+    def __init__(self, spec: AgentSpec) -> None:
+        super().__init__(spec)
+        self.random = random.Random(spec.seed)  # what the user's file has as `random`
+        self.fault = HaltError()
+        self.explores = True
+        kind, given = load_class(self.path, self.random), {"seed": spec.seed, **spec.options}
+        asked_for = inspect.signature(kind).parameters.keys() & given.keys()
+        with errors_at_users_line(self.path, InputError):
+            self.agent = kind(**{name: given[name] for name in asked_for})
+
+    def python_state(self) -> dict[str, Any]:
+        return {"agent": self.agent, "random state": self.random.getstate()}
+
+    def set_python_state(self, state: dict[str, Any]) -> None:
+        self.agent = state["agent"]
+        self.random.setstate(state["random state"])
+
+    def rebuilt(self, spec: AgentSpec) -> Self:
+        """The user's object goes on, with new values for its attributes."""
+        for name in (*FROM_LEVEL, *(option.name for option in self.options)):
+            if hasattr(self.agent, name):
+                setattr(self.agent, name, spec.options[name])
+        learner = copy(self)
+        Learner.__init__(learner, spec)
+        learner.mark_as_built()
+        move_state(self, learner)
+        return learner
+
+    def _offered(self, attribute: str) -> Any:
+        """A table or a function. A plain number of that name, such as a count n, is neither."""
+        table = getattr(self.agent, attribute, None)
+        return None if isinstance(table, Real) else table
+
+    def act(self, s: int) -> Choice:
+        if not self.explores:
+            best = np.flatnonzero(self.policy(np.array([s])))
+            return Choice(int(best[self.rng.below(len(best))]), Why.BEST, 0.0, 0.0)
+        state, actions = self.spec.names.name(s), list(self.spec.names.actions(s))
+        with errors_at_users_line(self.path):
+            action = self.agent.act(state, list(actions))
             if isinstance(action, str) and action in actions:
                 return Choice(actions.index(action), Why.OWN, 0.0, 0.0)
         raise HaltError(
-            f"{mind.path.name}: act returned {quote(action)} in {mind.names.name(s)}. "
+            f"{self.path.name}: act returned {quote(action)} in {state}. "
             f"Return one of: {', '.join(actions[:20])}."
         )
 
-    def learn(self, t: Step, episode: int, journal: UpdateLog, rng: Rng) -> None:
-        mind, names = self.mind, self.mind.names
-        state, action, q = names.name(t.s), names.actions(t.s)[t.a], getattr(mind.thing, "q", None)
-        ahead = [] if t.done else list(names.actions(t.s2))
-        self.n[t.s, t.a] += 1
+    def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
+        names = self.spec.names
+        state, action, q = names.name(s), names.actions(s)[a], self._offered("q")
+        next_actions = [] if done else list(names.actions(s2))
         try:
-            with blaming(mind.path):
+            with errors_at_users_line(self.path):
                 old = 0.0 if q is None else _look_up(q, state, action)
-                mind.thing.learn(state, action, float(t.r), names.name(t.s2), ahead)
+                self.agent.learn(state, action, float(r), names.name(s2), next_actions)
                 if q is not None:
-                    new = _look_up(mind.thing.q, state, action)
+                    new = _look_up(self.agent.q, state, action)
                     if not math.isfinite(new):
                         raise ArithmeticError(f"learning diverged: Q({state},{action}) is {new}")
-                    journal.record(Update(t.s, t.a, NONE, NONE, old, 0.0, t.r, 0.0, 0.0, new, 0))
+                    self.record(OwnUpdate(s, a, old, new))
         except HaltError as error:  # the world has moved, so the loop must finish this step
-            mind.fault = error
-            journal.raise_alarm()
+            self.fault = error
+            self.halt()
 
-    def cut(self, s: int, episode: int, journal: UpdateLog, rng: Rng) -> None:
-        pass
+    def why_halted(self, step: int) -> HaltError:
+        return self.fault
 
-
-@dataclass(frozen=True, kw_only=True)
-class OwnLearner(Learner):
-    compiles: bool = False
-    own: bool = True
-    idle: str = "Give your agent an attribute q, and its updates will be shown."
-
-    def rebuild(self, agent: Any, brief: AgentSpec) -> Agent:
-        mind = agent.mind
-        for name in (*GIVEN, *(option.name for option in self.options)):
-            if hasattr(mind.thing, name):
-                setattr(mind.thing, name, brief.options[name])
-        fresh = Own(replace(mind, names=brief.names), np.zeros_like(agent.n), brief.action_counts)
-        carry(agent, fresh)
-        return fresh
-
-    def alarm(self, agent: Any, step: int) -> HaltError:
-        fault: HaltError = agent.mind.fault
-        return fault
-
-    def keepsake(self, agent: Any) -> Callable[[Any], None]:
-        dice = agent.mind.dice
-        try:
-            kept = copy.deepcopy((agent.mind.thing, dice.getstate()), {id(dice): dice})
-        except Exception:  # it holds an open file, say. It can still go forwards.
-            kept = None
-
-        def restore(into: Any) -> None:
-            if kept is None:
-                raise InputError("Your agent cannot be copied, so it cannot be taken back a step.")
-            into.mind.thing, state = copy.deepcopy(kept, {id(dice): dice})
-            dice.setstate(state)
-
-        return restore
-
-    def _table(self, agent: Any, attribute: str, states: Ints) -> Floats:
-        mind, can = agent.mind, legal(agent.action_counts[states], agent.n.shape[1])
-        numbers = np.where(can, agent.n[states] if attribute == "n" else 0.0, np.nan)
-        if (table := _offered(mind.thing, attribute)) is None:
+    def _table(self, attribute: str, states: Ints) -> Floats:
+        numbers = self.by_action(self.n[states] * (attribute == "n"), states)
+        if (table := self._offered(attribute)) is None:
             return numbers
         with suppress(Exception):  # the next step meets the same fault, and tells of it
             for i, s in enumerate(states.tolist()):
-                state = mind.names.name(s)
-                for a, action in enumerate(mind.names.actions(s)):
+                state = self.spec.names.name(s)
+                for a, action in enumerate(self.spec.names.actions(s)):
                     numbers[i, a] = _look_up(table, state, action)
         return np.where(np.isfinite(numbers), numbers, np.nan)
 
-    def readouts(self, agent: Any) -> Mapping[str, Readout]:
-        q = Readout("Q", "your agent's q", Scale.SIGNED, lambda s: self._table(agent, "q", s))
-        values = Readout("V", "V = max Q", Scale.SIGNED, lambda s: best_values(q.read(s)))
-        visits = Readout("N", "times tried", Scale.COUNT, lambda s: self._table(agent, "n", s))
-        if _offered(agent.mind.thing, "q") is not None:
-            return {"q": q, "values": values, "visits": visits}
-        about = "your agent's v" if _offered(agent.mind.thing, "v") is not None else "no q or v"
-        values = Readout("V", about, Scale.SIGNED, lambda s: self._v(agent, s))
-        return {"values": values, "visits": visits}
-
-    def _v(self, agent: Any, states: Ints) -> Floats:
-        """NaN if it has no v."""
-        numbers, v = np.full(len(states), np.nan), _offered(agent.mind.thing, "v")
+    def _v(self, states: Ints) -> Floats:
+        numbers, v = np.full(len(states), np.nan), self._offered("v")
         if v is None:
             return numbers
-        with suppress(Exception):  # the next step meets the same fault, and tells of it
-            for i, state in enumerate(map(agent.mind.names.name, states.tolist())):
+        with suppress(Exception):  # as above
+            for i, state in enumerate(map(self.spec.names.name, states.tolist())):
                 numbers[i] = v(state) if callable(v) else v.get(state, 0.0)
-        return np.where(agent.action_counts[states] > 0, numbers, 0.0)
+        return np.where(self.action_counts[states] > 0, numbers, 0.0)
 
-    def policy(self, agent: Any, states: Ints) -> Bools:
-        has_q = _offered(agent.mind.thing, "q") is not None
-        return best_actions(self._table(agent, "q", states)) & has_q
+    def readouts(self) -> dict[str, Readout]:
+        visits = Readout("N", "times tried", Scale.COUNT, lambda s: self._table("n", s))
+        if not self.has_policy:
+            about = "no q or v" if self._offered("v") is None else "your agent's v"
+            return {"values": Readout("V", about, Scale.SIGNED, self._v), "visits": visits}
+        q = Readout("Q", "your agent's q", Scale.SIGNED, lambda s: self._table("q", s))
+        values = Readout("V", "V = max Q", Scale.SIGNED, lambda s: best_values(q.read(s)))
+        return {"q": q, "values": values, "visits": visits}
 
-    def chances(self, agent: Any, s: int, episode: int) -> None:
-        return None
+    @property
+    def has_policy(self) -> bool:
+        return self._offered("q") is not None
 
-    def exploiting(self, agent: Any) -> Any:
-        if _offered(agent.mind.thing, "q") is None:
+    def policy(self, states: Ints) -> Bools:
+        return best_actions(self._table("q", states)) & self.has_policy
+
+    def stop_exploring(self) -> None:
+        if not self.has_policy:
             raise InputError("Greedy episodes need Q-values. Give your agent an attribute q.")
-        return Exploiting(self, agent)
-
-    def explain(self, update: Update, names: Names) -> Equation:
-        old = update.old if math.isfinite(update.old) else 0.0
-        form = "Q + what your learn added", "{0} + {1}"
-        numbers = old, update.new - old
-        return worked(pair_name("Q", update, names), *form, operator.add, numbers, update.new)
-
-
-class Exploiting(NamedTuple):
-    learner: OwnLearner
-    agent: Own
-
-    def act(self, s: int, episode: int, rng: Rng) -> Choice:
-        best = np.flatnonzero(self.learner.policy(self.agent, np.array([s])))
-        return Choice(int(best[rng.below(len(best))]), Why.BEST, 0.0, 0.0)
+        self.explores = False
 
 
 def _option(name: str, default: float) -> Option:
     whole, sizes = isinstance(default, int), (0.1, 0.2, 0.5, 1, 2, 5, 10)
     presets = {type(default)(f"{(default or 1) * x:.{0 if whole else 6}f}") for x in sizes}
-    return Number(
-        name,
-        "An argument of your agent's __init__.",
-        default,
-        tuple(sorted({0, *presets})),
-        whole=whole,
-    )
+    about = "An argument of your agent's __init__."
+    return Number(name, about, default, tuple(sorted({0, *presets})), whole=whole)
 
 
-def own_learner(name: str) -> OwnLearner:
+def own_learner(file: str) -> type[Learner]:
     """Runs the file. Only a name that the user gives as AGENT may reach here."""
-    path = Path(name).absolute()
-    if not path.is_file():
-        raise InputError(f"There is no agent file {printable(name)}.")
-    kind = load_class(path, random.Random(0))
+    file_path = Path(file).absolute()
+    if not file_path.is_file():
+        raise InputError(f"There is no agent file {printable(file)}.")
+    kind = load_class(file_path, random.Random(0))
     parameters = inspect.signature(kind).parameters
-    defaults = {key: p.default for key, p in parameters.items() if type(p.default) in (int, float)}
+    numbers = {key: p.default for key, p in parameters.items() if type(p.default) in (int, float)}
+    described = kind.__doc__ or f"Your own agent, from {file_path.name}."
 
-    def build(brief: AgentSpec) -> Own:
-        dice = random.Random(brief.seed)
-        given = {"seed": brief.seed, **brief.options}
-        fresh = load_class(path, dice)
-        with blaming(path, InputError):
-            thing = fresh(**{key: given[key] for key in parameters if key in given})
-        n = np.zeros((len(brief.action_counts), brief.width), np.int64)
-        return Own(Mind(path, thing, dice, brief.names), n, brief.action_counts)
+    class FromFile(OwnLearner):
+        name, path = file, file_path
+        title, about = printable(kind.__name__), printable(" ".join(described.split()))
+        options = tuple(
+            _option(key, default)
+            for key, default in numbers.items()
+            if key not in (*FROM_LEVEL, "seed") and key.islower()
+        )
 
-    return OwnLearner(
-        name=name,
-        title=printable(kind.__name__),
-        about=printable(" ".join((kind.__doc__ or f"Your own agent, from {path.name}.").split())),
-        build=build,
-        options=tuple(
-            _option(k, x) for k, x in defaults.items() if k not in (*GIVEN, "seed") and k.islower()
-        ),
-    )
+    return FromFile

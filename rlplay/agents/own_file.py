@@ -13,7 +13,7 @@ from rlplay.core.errors import HaltError, InputError, printable
 
 
 @contextmanager
-def blaming(path: Path, kind: type[InputError] = HaltError) -> Iterator[None]:
+def errors_at_users_line(path: Path, kind: type[InputError] = HaltError) -> Iterator[None]:
     """Turn whatever the user's code raises into a message that points at their line."""
     try:
         yield
@@ -28,20 +28,20 @@ def blaming(path: Path, kind: type[InputError] = HaltError) -> Iterator[None]:
         raise kind("\n".join(map(printable, lines)).rstrip()) from error
 
 
-def load_class(path: Path, dice: random.Random) -> type:
+def load_class(path: Path, generator: random.Random) -> type:
     """Each run has a copy of the module, whose `random` is its own and follows its seed."""
     module = ModuleType(f"rlplay_agent_{path.stem}")
     module.__file__, sys.modules[module.__name__] = str(path), module
     vars(module)["print"] = lambda *words, **how: print(*words, **{"file": sys.stderr, **how})
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # for the files beside it
-    with blaming(path, InputError):
+    with errors_at_users_line(path, InputError):
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     for name, value in list(vars(module).items()):
         if value is random:
-            setattr(module, name, dice)
+            setattr(module, name, generator)
         elif getattr(value, "__self__", None) is vars(random)["_inst"]:
-            setattr(module, name, getattr(dice, value.__name__))
+            setattr(module, name, getattr(generator, value.__name__))
     classes = [
         c for c in vars(module).values() if inspect.isclass(c) and c.__module__ == module.__name__
     ]

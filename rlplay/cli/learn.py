@@ -12,11 +12,11 @@ from rlplay.agents.options import ALPHA
 from rlplay.cli import flags
 from rlplay.cli.long_jobs import run_with_progress
 from rlplay.cli.output import MOST_ROWS, Printer, print_json
-from rlplay.core.agent import Learner
 from rlplay.core.errors import InputError, printable, quote
+from rlplay.core.learner import Learner
 from rlplay.core.numbers import plural, short
 from rlplay.core.options import Values, describe
-from rlplay.logs.episodes import LOG_LEARNERS, Homework, keeps_q, log_options, settle_for_log
+from rlplay.logs.episodes import LOG_LEARNERS, Homework, keeps_q, log_options, settings_for_log
 from rlplay.logs.learned import Learned
 from rlplay.logs.log_file import open_log
 from rlplay.planning.undiscounted import NoOptimumError
@@ -42,10 +42,10 @@ def _read_initial(presets: tuple[str, ...]) -> dict[str, object]:
     return initial
 
 
-def _learners(agent: str | None, given: Mapping[str, object]) -> list[tuple[Learner, Values]]:
+def _learners(agent: str | None, given: Mapping[str, object]) -> list[tuple[type[Learner], Values]]:
     """Without --agent, each flag goes to those of the usual learners that have a use for it."""
     if agent is not None:
-        return [settle_for_log(agent, given)]
+        return [settings_for_log(agent, given)]
     own = {
         name: {o.name: given[o.name] for o in log_options(LEARNERS[name]) if o.name in given}
         for name in USUAL
@@ -53,7 +53,7 @@ def _learners(agent: str | None, given: Mapping[str, object]) -> list[tuple[Lear
     for name in given:
         if not any(name in used for used in own.values()):
             raise InputError(f"Nothing here uses {name}. Name a learner that has it, with --agent.")
-    return [settle_for_log(name, used) for name, used in own.items()]
+    return [settings_for_log(name, used) for name, used in own.items()]
 
 
 def _number(x: float) -> str:

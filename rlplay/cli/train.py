@@ -18,7 +18,7 @@ from rlplay.lab.files import check_writable, may_replace
 from rlplay.lab.recent import RecentRuns, is_own
 from rlplay.lab.run import Run
 from rlplay.lab.run_stats import REWARDED, WINS
-from rlplay.lab.saved import check_can_save
+from rlplay.lab.saving import check_can_save
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
 from rlplay.tui.theme import Theme
 
@@ -98,7 +98,7 @@ def _train(run: Run, steps: int | None, episodes: int | None) -> str:
     try:
         run.advance(steps, episodes, report)
     except HaltError as halt:
-        if run.settings.learner.own:
+        if run.learner.is_users_code:
             raise
         return str(halt)
     return ""
@@ -149,10 +149,10 @@ def _print_report(
     out: Printer, run: Run, true_values: TrueValues, evaluation: dict[str, float] | None
 ) -> None:
     out.reading(run.level)
-    learner = run.settings.learner
+    learner = run.learner
     done = f"{plural(run.steps, 'step')}, {plural(run.episodes, 'episode')}"
     out.say(f"{run.level.title} · {learner.title} · seed {run.seed} · {done}", bold=True)
-    note = f". Note: {learner.caveat}" if learner.caveat else ""
+    note = f". Note: {learner.values_note}" if learner.values_note else ""
     out.say(f"{describe(run.in_use, run.options)}{note}\n")
     _print_learned(out, run)
     if run.episodes > 1:

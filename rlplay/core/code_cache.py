@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import inspect
 import os
 import sys
 from contextlib import suppress
@@ -13,12 +14,20 @@ UNUSABLE = (OSError, RuntimeError)  # the second: there is no home folder
 
 @functools.cache
 def _edition() -> str:
-    """A kernel's code depends on all that it calls, so any edit starts a new cache."""
+    """A function's machine code depends on all that it calls, so any edit starts a new cache."""
     package, digest = Path(__file__).parent.parent, hashlib.sha256(sys.version.encode())
-    for part in ("core", "planning", "worlds", "agents", "lab"):
+    for part in ("core", "planning", "worlds", "agents", "lab", "logs", "experiments"):
         for source in sorted((package / part).rglob("*.py")):
             digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
+
+
+@functools.cache
+def versioned_name(kind: type) -> str:
+    """A class's name, which changes when its file or a base's file does, wherever that is."""
+    files = (Path(inspect.getfile(base)) for base in kind.__mro__ if base is not object)
+    digest = hashlib.sha256(kind.__qualname__.encode() + b"".join(map(Path.read_bytes, files)))
+    return f"{kind.__name__}_{digest.hexdigest()[:12]}"
 
 
 def _path(key: str) -> Path:

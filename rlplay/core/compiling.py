@@ -1,22 +1,31 @@
-"""Kernels: plain Python that can also be compiled, with results identical to the bit.
+"""Runs the same source as plain Python or as machine code, with results identical to the bit.
 
-To stay identical, a kernel uses `math` and loops rather than NumPy's functions.
-It never makes an array, counts an index from the end, or lets a signed integer overflow.
+Code that can be compiled is a function marked `@compilable`, a method of a NamedTuple, or a method
+of a class that says `compiles=True`. It uses numbers, `math`, loops, and arrays one element at a
+time. It never makes an array, counts an index from the end, or assigns to an attribute.
 """
 
+import importlib
+import inspect
+import linecache
 import threading
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, TypeVar, cast
+import traceback
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar, cast
 
 import numpy as np
 
 from rlplay.core import code_cache
+from rlplay.core.errors import HaltError
 from rlplay.core.job import Job
+from rlplay.core.state import Stateful
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-KERNELS: list[Any] = []
+_COMPILABLE_TYPES = (int, float, tuple, np.ndarray, np.generic)
+COMPILABLE: list[Callable[..., Any]] = []
 _compiled: dict[str, Callable[..., Any]] = {}
 _compiling: dict[str, Job[Any]] = {}
 _forbidden = threading.Event()
@@ -25,12 +34,16 @@ _forbidden = threading.Event()
 # code from the cache, and to compile a few loops or a whole learner.
 NUMBA_LOAD_SECONDS = 0.4
 READING, FEW_LOOPS, A_LEARNER = 0.1, 1.0, 6.0
+RULES = (
+    "Compiled code uses only numbers, arrays one element at a time, its own methods and functions "
+    "marked @compilable. It cannot assign to an attribute. Change it, or remove compiles=True."
+)
 
 
-def compilable(thing: F) -> F:
-    """Mark a function or a NamedTuple class as compilable. Returns it unchanged."""
-    KERNELS.append(thing)
-    return thing
+def compilable(function: F) -> F:
+    """Lets compiled code call this function. Returns it unchanged."""
+    COMPILABLE.append(function)
+    return function
 
 
 def forbid_compiling() -> None:
@@ -38,34 +51,94 @@ def forbid_compiling() -> None:
     _forbidden.set()
 
 
-def _kind(value: object) -> str:
+def _compiled_classes(value: object) -> list[type]:
     if isinstance(value, tuple):
-        return f"{type(value).__qualname__}({','.join(map(_kind, value))})"
+        return [kind for part in value for kind in _compiled_classes(part)]
+    return [type(value)] if isinstance(value, Stateful) and value.compiles else []
+
+
+def cannot_compile(args: object, places: Iterable[tuple[str, int]]) -> HaltError | None:
+    """Points at the first of these lines that is in the file of a class that asks to compile."""
+    files = {Path(inspect.getfile(kind)).name: kind for kind in _compiled_classes(args)}
+    for file, line in places:
+        if kind := files.get(name := Path(file).name):
+            code = linecache.getline(inspect.getfile(kind), line).strip()
+            problem = f"{kind.__name__} asks to be compiled, but this line cannot be"
+            return HaltError(f"{name}, line {line}: {problem}:\n    {code}\n{RULES}")
+    return None
+
+
+def out_of_bounds(args: object) -> HaltError | None:
+    names = " or ".join(kind.__name__ for kind in _compiled_classes(args))
+    advice = "Compiled code cannot count from the end, as in x[-1]. To see the line, remove"
+    return HaltError(f"{names} used a wrong index. {advice} compiles=True.") if names else None
+
+
+def compiled_attributes(thing: Stateful) -> dict[str, Any]:
+    attributes = thing.attributes()
+    for name, value in attributes.items():
+        if name[0] == "_" or not isinstance(value, _COMPILABLE_TYPES):
+            file = inspect.getfile(type(thing))
+            lines = enumerate(linecache.getlines(file), 1)
+            places = [(file, number) for number, line in lines if f"self.{name}" in line]
+            raise cannot_compile(thing, places) or HaltError(f"{name} cannot be compiled. {RULES}")
+    return attributes
+
+
+def _describe(value: object) -> str:
+    """Values with the same description can share machine code."""
+    if isinstance(value, np.ndarray):
+        return f"{value.dtype.char}{value.ndim}{value.flags.writeable:d}"
+    if isinstance(value, Stateful):
+        parts = (name + _describe(x) for name, x in compiled_attributes(value).items())
+        kind: type = type(value)
+        return f"{code_cache.versioned_name(kind)}({','.join(parts)})"
+    if isinstance(value, tuple):
+        return f"{type(value).__qualname__}({','.join(map(_describe, value))})"
     return type(value).__qualname__
 
 
 def _key(function: Callable[..., Any], args: Sequence[object]) -> str:
-    return function.__qualname__ + _kind(tuple(args))
+    return function.__qualname__ + _describe(tuple(args))
+
+
+@cache
+def _unassignable(kind: type) -> type:
+    def refuse(self: object, name: str, value: object) -> NoReturn:
+        raise AttributeError(name)
+
+    return type(kind.__name__, (kind,), {"__setattr__": refuse})
 
 
 def with_memoryviews(value: Any) -> Any:
-    """With memoryviews for arrays: Python's own numbers are twice as quick as NumPy's."""
+    """Python's own numbers are twice as quick as NumPy's. Only compilable code can use these."""
+    if isinstance(value, np.ndarray):
+        return value.data
     if isinstance(value, tuple):
-        return type(value)(*map(with_memoryviews, value))
-    return value.data if isinstance(value, np.ndarray) else value
+        return tuple.__new__(type(value), map(with_memoryviews, value))
+    if isinstance(value, Stateful) and value.compiles:
+        kind: type = type(value)
+        copy: Any = object.__new__(_unassignable(kind))
+        vars(copy).update((k, with_memoryviews(x)) for k, x in compiled_attributes(value).items())
+        return copy
+    return value
 
 
-def _run_plain(function: Callable[..., Any], *args: object) -> Any:
-    return function(*map(with_memoryviews, args))
+def run_plain(function: Callable[..., Any], *args: object) -> Any:
+    try:
+        return function(*map(with_memoryviews, args))
+    except (AttributeError, NotImplementedError, TypeError) as error:
+        frame = traceback.extract_tb(error.__traceback__)[::-1]
+        places = ((place.filename, place.lineno or 0) for place in frame)
+        raise cannot_compile(args, places) or error from None
 
 
 def compiled(function: F, args: Sequence[object]) -> F:
     """`function` as machine code for arguments like these."""
     key = _key(function, args)
     if key not in _compiled:
-        from rlplay.core import numba_backend
-
-        _compiled[key] = numba_backend.compile_for(function, args, key)
+        backend = importlib.import_module("rlplay.core.numba_backend")  # it is slow to load
+        _compiled[key] = backend.compile_for(function, args, key)
     return cast(F, _compiled[key])
 
 
@@ -89,17 +162,28 @@ def quickest(
     function: F, args: Sequence[object], plain_seconds: float, effort: float = A_LEARNER
 ) -> F:
     """`function`, plain or compiled."""
-    if ready := _compiled.get(_key(function, args)):
+    if _compiled and (ready := _compiled.get(_key(function, args))):
         return cast(F, ready)
-    if worth_compiling(function, args, plain_seconds, effort):
+    if plain_seconds >= READING * NUMBA_LOAD_SECONDS and worth_compiling(
+        function, args, plain_seconds, effort
+    ):
         return compiled(function, args)
-    return cast(F, partial(_run_plain, function))
+    return cast(F, partial(run_plain, function))
 
 
 def compile_in_background(function: Callable[..., Any], args: Sequence[object]) -> None:
+    def refuse(error: HaltError, *args: object) -> NoReturn:
+        raise error
+
+    def work() -> None:
+        try:
+            compiled(function, args)
+        except HaltError as error:  # the next step shows it
+            _compiled[key] = partial(refuse, error)
+
     key = _key(function, args)
     if not (key in _compiled or key in _compiling or _forbidden.is_set()):
-        _compiling[key] = Job(partial(compiled, function, args))
+        _compiling[key] = Job(work)
 
 
 def is_compiling() -> bool:

@@ -5,14 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints, read_only
-from rlplay.core.compiling import compilable
 from rlplay.core.rng import Rng
 from rlplay.core.step import Step
 
 TIE = 1e-9  # values this close, for their size, differ only by rounding
 
 
-@compilable
 class Mdp(NamedTuple):
     """State s has the actions 0 to choices[s] - 1, so a terminal state has none.
 

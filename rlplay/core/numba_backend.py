@@ -1,8 +1,10 @@
-"""Compiles kernels. The only module that imports Numba, and it is loaded on demand."""
+"""Makes machine code. The only module that imports Numba, and it is loaded on demand."""
 
 import functools
 import inspect
 import pickle
+import re
+from collections import namedtuple
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -13,24 +15,31 @@ from numba.core.caching import NullCache
 from numba.core.codegen import CPUCodeLibrary
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
-from numba.core.typing.templates import infer_getattr, make_overload_method_template
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
 from numba.cpython import slicing
-from numba.extending import intrinsic, overload, register_jitable
+from numba.extending import intrinsic, lower_builtin, overload, register_jitable
 
 from rlplay.core import code_cache, progress
-from rlplay.core.compiling import KERNELS
+from rlplay.core.compiling import COMPILABLE, cannot_compile, compiled_attributes, out_of_bounds
+from rlplay.core.learner import kind_of
+from rlplay.core.state import Stateful
+from rlplay.core.update_log import as_floats
 
 OPTIONS: dict[str, Any] = {
     "forceinline": True,
     "boundscheck": True,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
-    # Reference counts cost ten times the work of a step. No kernel makes an array or returns one.
+    # Reference counts cost ten times the work of a step. Compiled code makes no array.
     "_nrt": False,
 }
 
-_taught: set[object] = set()
+# How Numba's messages name a line.
+PLACE = re.compile(r'(\w+\.py)(?:", line | \()(\d+)')
+
+_registered: set[object] = set()
 
 
 def _hint(context: Any, builder: Any, kind: Any, value: Any) -> Any:
@@ -50,36 +59,89 @@ def _with_hints(typing_context: Any, kind: Any) -> Any:
     return kind(kind), lambda context, builder, _, args: _hint(context, builder, kind, args[0])
 
 
-def _teach_method(name: str, example: Callable[..., Any]) -> None:
-    """Make `some_namedtuple.name(...)` call the method of that tuple's own class."""
-
-    @functools.wraps(example)  # Numba reads the signature, so one name has one signature
-    def resolve(self: Any, *args: Any) -> Any:
-        return getattr(self.instance_class, name, None)
-
-    general = make_overload_method_template(types.BaseNamedTuple, name, resolve, inline="never")
-
-    class OnlyKernels(general):  # type: ignore[misc,valid-type]
-        """Leaves alone other tuples, which may have a field of this name."""
-
-        def _resolve(self, kind: Any, attribute: str) -> Any:
-            own = kind.instance_class in KERNELS and attribute not in kind.fields
-            return super()._resolve(kind, attribute) if own else None
-
-    infer_getattr(OnlyKernels)
-    overload(resolve, strict=False, jit_options=OPTIONS)(resolve)
+@overload(as_floats, strict=False, jit_options=OPTIONS)  # type: ignore[untyped-decorator]
+def _as_floats(update: Any) -> Any:
+    return lambda update: _cast_to_floats(update)
 
 
-def _teach_kernels() -> None:
-    for thing in KERNELS:
-        if inspect.isclass(thing):
-            for name, method in vars(thing).items():
-                if inspect.isfunction(method) and name[0] != "_" and name not in _taught:
-                    _taught.add(name)
-                    _teach_method(name, method)
-        elif thing not in _taught:
-            _taught.add(thing)
-            register_jitable(**OPTIONS)(thing)
+@intrinsic  # type: ignore[untyped-decorator]
+def _cast_to_floats(typing_context: Any, kind: Any) -> Any:
+    floats = types.UniTuple(types.float64, len(kind))
+    return floats(kind), lambda context, builder, _, args: context.make_tuple(
+        builder,
+        floats,
+        [
+            context.cast(builder, builder.extract_value(args[0], i), member, types.float64)
+            for i, member in enumerate(kind)
+        ],
+    )
+
+
+@overload(kind_of, strict=False, jit_options=OPTIONS)  # type: ignore[untyped-decorator]
+def _kind_of(learner: Any, update: Any) -> Any:
+    kinds = learner.instance_class.source.updates
+    if update.instance_class not in kinds:
+        return None
+    number = kinds.index(update.instance_class)
+    return lambda learner, update: number
+
+
+@functools.cache
+def _tuple_class(source: type, fields: tuple[str, ...]) -> Any:
+    name = code_cache.versioned_name(source)
+    made = type(name, (namedtuple(name, fields),), {"source": source, "__module__": __name__})
+    globals()[name] = made  # so that machine code in the cache can name it
+    return made
+
+
+def _as_tuples(value: Any) -> Any:
+    """Numba gets an object as a tuple of the same arrays, which remembers the object's class."""
+    if isinstance(value, Stateful):
+        attributes = compiled_attributes(value)
+        source: type = type(value)
+        return _tuple_class(source, tuple(attributes))(*attributes.values())
+    if isinstance(value, tuple) and any(isinstance(x, Stateful | tuple) for x in value):
+        return tuple.__new__(type(value), map(_as_tuples, value))
+    return value
+
+
+_jitted = functools.cache(numba.njit(no_cpython_wrapper=True, **OPTIONS))
+
+
+@functools.cache
+def _bound_method(kind: Any, method: Callable[..., Any]) -> Any:
+    function = types.Dispatcher(_jitted(method))
+
+    class Call(AbstractTemplate):  # type: ignore[misc]
+        key = (kind, method)
+
+        def generic(self, args: Any, keywords: Any) -> Any:
+            return function.get_call_type(self.context, (kind, *args), keywords).as_method()
+
+    @lower_builtin(Call.key, kind, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
+    def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.get_function(function, signature)(builder, args)
+
+    cpu_target.target_context.refresh()
+    return types.BoundFunction(Call, kind)
+
+
+@infer_getattr
+class _Methods(AttributeTemplate):  # type: ignore[misc]
+    """Looks a method up in the object's own class, so two classes can use one name."""
+
+    key = types.BaseNamedTuple
+
+    def generic_resolve(self, kind: Any, name: str) -> Any:
+        owner = getattr(kind.instance_class, "source", kind.instance_class)
+        method = None if name in kind.fields else getattr(owner, name, None)
+        return _bound_method(kind, method) if inspect.isfunction(method) else None
+
+
+def _register_functions() -> None:
+    for function in set(COMPILABLE) - _registered:
+        _registered.add(function)
+        register_jitable(**OPTIONS)(function)
 
 
 class _Cache(NullCache):  # type: ignore[misc]
@@ -133,11 +195,21 @@ def compile_for(
     def entry(arguments: tuple[Any, ...]) -> Any:
         return function(*_with_hints(arguments))
 
-    entry.__qualname__ = f"{function.__name__}.entry"  # so that no two kernels share a symbol
+    def call(*arguments: object) -> Any:
+        try:
+            return machine_code(_as_tuples(arguments))
+        except IndexError as error:
+            raise out_of_bounds(args) or error from None
+
+    entry.__qualname__ = f"{function.__name__}.entry"  # so that no two functions share a symbol
     with _our_settings(entry.__qualname__):
-        _teach_kernels()
+        _register_functions()
         machine_code = numba.njit(nogil=True, **OPTIONS)(entry)
         machine_code._cache = _Cache(key)
-        machine_code.compile((numba.typeof(tuple(args)),))
+        try:
+            machine_code.compile((numba.typeof(_as_tuples(tuple(args))),))
+        except Exception as error:  # Numba raises many kinds
+            places = ((file, int(line)) for file, line in PLACE.findall(str(error)))
+            raise cannot_compile(args, places) or error from None
         machine_code.disable_compile()
-    return lambda *arguments: machine_code(arguments)
+    return call

@@ -1,6 +1,6 @@
-"""Random numbers: SplitMix64 (Steele, Lea and Flood, 2014) as a kernel.
+"""Random numbers: SplitMix64 (Steele, Lea and Flood, 2014).
 
-Its state is a counter in an array, so it is rewound and saved like everything else in a run, and
+Its state is a counter in an array, so it is restored and saved like everything else in a run, and
 compiled code draws from it without a call.
 """
 
@@ -11,12 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rlplay.core.compiling import compilable
-
 _WORD = 2**64 - 1  # Python's integers grow where compiled ones wrap
 
 
-@compilable
 class Rng(NamedTuple):
     state: NDArray[np.uint64]
 

@@ -4,7 +4,6 @@ import math
 import re
 from typing import NamedTuple
 
-from rlplay.core.compiling import compilable
 from rlplay.core.numbers import read_number
 
 _X = r"[0-9.]+"
@@ -16,7 +15,6 @@ _FORMS = (
 )
 
 
-@compilable
 class Schedule(NamedTuple):
     """scale / (shift + n) ^ power. One that shrinks is never above 1."""
 

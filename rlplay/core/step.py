@@ -34,20 +34,4 @@ class Choice(NamedTuple):
     number: float
 
 
-class Update(NamedTuple):
-    """The numbers that one update used, so that the screen shows the update that ran."""
-
-    s: int
-    a: int
-    s2: int  # NONE after a terminal step
-    a2: int  # NONE unless the rule looks at one next action
-    old: float
-    alpha: float
-    r: float
-    gamma: float
-    future: float
-    new: float
-    rule: int  # which one ran, for a learner that has several
-
-
 NONE = -1

@@ -4,17 +4,17 @@ from copy import copy
 
 import numpy as np
 
-from rlplay.agents.model import DONE, LINK, PAIRS, ROWS, TO, Model
-from rlplay.core.arrays import Bools, carry, memory, named_memory
+from rlplay.agents.model import DONE, LINK, PAIRS, ROWS, TO, Model, ModelLearner
+from rlplay.core.arrays import Bools
 from rlplay.core.mdp import Mdp, outcomes
+from rlplay.core.state import move_state
 from rlplay.lab.level import Level
+from rlplay.lab.loop import start_episode
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
-from rlplay.lab.run_stats import AGE, EPISODES, RETURN, STATE
+from rlplay.lab.run_stats import AGE
 from rlplay.lab.session import Session, recipe, start
 from rlplay.worlds.grid import Grid
-
-BY_STATE = ("q", "n", "v", "totals", "samples")  # what learners call arrays with a row for each
 
 
 def fits(session: Session, shape: tuple[int, int]) -> bool:
@@ -27,7 +27,7 @@ def would_forget(session: Session, shape: tuple[int, int]) -> bool:
 
 
 def moved_to(session: Session, level: Level) -> Session:
-    """The old session is spent, unless this raises an InputError."""
+    """The old session cannot be used again, unless this raises an InputError."""
     if isinstance(session, Plan):
         plan = copy(session)
         plan.level = level
@@ -44,32 +44,23 @@ def moved_to(session: Session, level: Level) -> Session:
 
 
 def _carry_on(old: Run, new: Run) -> None:
-    was, blank, world = old.run_state, new.run_state, new.world
     # What it holds back, such as a trace or half an episode, belongs to the old grid.
-    was.agent.cut(old.s, was.stats.clock[EPISODES] + 1, was.journal, was.agent_rng)
-    agent = new.settings.learner.rebuild(was.agent, new.settings.brief(world, new.seed))
+    old.learner.on_truncated(old.s)
+    learner = old.learner.rebuilt(new.learner.spec)
 
     # Where floor became an exit, say, the number for north would stand for leaving.
-    changed = old.world.action_counts != world.action_counts
-    for (name, array), fresh in zip(named_memory(agent), memory(blank.agent), strict=True):
-        if name.rpartition(".")[2] in BY_STATE:
-            array[changed] = fresh[changed]
-    for before, after in zip(was.agent, agent, strict=True):  # type: ignore[call-overload]
-        if isinstance(before, Model):
-            _refill(before, after, changed, world.mdp)
+    changed = old.world.action_counts != new.world.action_counts
+    for name in learner.per_state:
+        getattr(learner, name)[changed] = getattr(new.learner, name)[changed]
+    move_state(new.learner.log, learner.log)
+    if isinstance(old.learner, ModelLearner) and isinstance(learner, ModelLearner):
+        _refill(old.learner.model, learner.model, changed, new.world.mdp)
 
-    new.run_state = run_state = blank._replace(agent=agent)
-    carry(
-        (was.stats, was.world_rng, was.agent_rng),
-        (run_state.stats, run_state.world_rng, run_state.agent_rng),
-    )
-    clock = run_state.stats.clock
-    if not world.action_counts[old.s] or clock[AGE] >= run_state.max_steps:
-        clock[STATE], clock[AGE], run_state.stats.sums[RETURN] = (
-            run_state.world.start(run_state.world_rng),
-            0,
-            0.0,
-        )
+    was, now = old.run_state, new.run_state._replace(learner=learner)
+    move_state((was.stats, was.world_rng), (now.stats, now.world_rng))
+    if not new.world.action_counts[old.s] or now.stats.clock[AGE] >= now.max_steps:
+        start_episode(now)
+    new.run_state = now
     new.begin_history(old.played)
 
 
@@ -78,7 +69,7 @@ def _refill(old: Model, new: Model, changed: Bools, mdp: Mdp) -> None:
 
     But they get at most a fifth of the rows, since the new grid's own may need all the rest.
     """
-    for array in memory(new):
+    for array in new:
         array.fill(0)
     spare = len(new.seen) // 5
     for s, a in old.known[: old.size[PAIRS]].tolist():

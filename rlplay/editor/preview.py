@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlplay.core.agent import Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.board import Cell
 from rlplay.core.errors import InputError
 from rlplay.core.job import Job
 from rlplay.core.mdp import best_actions, legal
 from rlplay.core.options import Option, read_options
+from rlplay.core.readout import Readout, Scale
 from rlplay.editor.draft import OPTIONS, Draft
 from rlplay.editor.draft_file import level_of
 from rlplay.editor.draft_world import DraftWorld

@@ -57,8 +57,8 @@ def _config(level: Level, agent: str, flags: Values, swept: Container[str]) -> A
         agent=agent,
         flags={k: v for k, v in flags.items() if k not in level.options},
         options=settings.options,
-        learner=settings.learner.name,
-        compiles=settings.learner.compiles,
+        learner=settings.learner_class.name,
+        compiles=settings.learner_class.compiles,
     )
 
 

@@ -1,4 +1,4 @@
-"""Many short runs on one rig, reset in compiled code: a new Run would take longer than they do."""
+"""Many short runs on one RunState, reset in compiled code, which is quicker than a new Run."""
 
 import time
 from collections.abc import Callable
@@ -7,14 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rlplay.core.arrays import Floats, Ints, memory, read_only
+from rlplay.core.arrays import Floats, Ints, read_only
 from rlplay.core.compiling import compilable, compiled
+from rlplay.core.learner import AGENT_STREAM
 from rlplay.core.rng import Rng, stream, stream_key
+from rlplay.core.state import array_bytes, named_arrays
 from rlplay.core.step import NONE
 from rlplay.core.world import World
 from rlplay.experiments.measures import RunLength, Scores, best_return, by_episode, score, stack
 from rlplay.lab.engine import BURST_SECONDS
-from rlplay.lab.loop import AGENT_STREAM, NO_LIMIT, WORLD_STREAM, RunState, run_steps, start_episode
+from rlplay.lab.loop import NO_LIMIT, WORLD_STREAM, RunState, run_steps, start_episode
 from rlplay.lab.run import Run
 from rlplay.lab.run_stats import EPISODES, MOST_POINTS, STEPS, Curve
 from rlplay.worlds.bandit import ARMS_STREAM, BanditBlueprint, draw_means
@@ -27,7 +29,7 @@ Tick = Callable[[], object]  # called every few hundredths of a second; it may r
 class MultiSeedLoop(NamedTuple):
     steps: int
     episodes: int
-    live: tuple[NDArray[np.uint8], ...]  # the rig's memory, as bytes
+    live: tuple[NDArray[np.uint8], ...]  # the RunState's arrays, as bytes
     fresh: tuple[NDArray[np.uint8], ...]  # and as it was before the first step
     arms_rng: Rng
     payoffs: Floats  # the world's rewards, if seeds draw them; or else empty
@@ -44,10 +46,8 @@ def _reset(run_state: RunState, loop_state: MultiSeedLoop, i: int) -> None:
         live, fresh = loop_state.live[part], loop_state.fresh[part]
         for k in range(len(live)):
             live[k] = fresh[k]
-    run_state.world_rng.state[0], run_state.agent_rng.state[0] = (
-        loop_state.streams[i, 0],
-        loop_state.streams[i, 1],
-    )
+    run_state.world_rng.state[0] = loop_state.streams[i, 0]
+    run_state.learner.rng.state[0] = loop_state.streams[i, 1]
     if len(loop_state.payoffs):
         loop_state.arms_rng.state[0] = loop_state.streams[i, 2]
         draw_means(loop_state.arms_rng, loop_state.payoffs)
@@ -81,14 +81,14 @@ def _is_told_the_optimum(run: Run) -> bool:
 
 
 def suits(run: Run, span: RunLength) -> bool:
-    """Whether other seeds' runs are short, and start from this one's rig."""
+    """Whether other seeds' runs are short, and start from this one's RunState."""
     blueprint = run.level.blueprint
     if span.length > MOST_POINTS or not run.level.has_model:
         return False
     can_redraw = isinstance(blueprint, BanditBlueprint) and not _is_told_the_optimum(run)
     if blueprint.generated and not can_redraw:
         return False
-    return sum(array.nbytes for array in memory(run.run_state.agent)) <= MOST_BYTES
+    return array_bytes(run.learner) - array_bytes(run.learner.log) <= MOST_BYTES
 
 
 def new_multi_seed_loop(run: Run, seeds: range, span: RunLength) -> tuple[RunState, MultiSeedLoop]:
@@ -97,7 +97,8 @@ def new_multi_seed_loop(run: Run, seeds: range, span: RunLength) -> tuple[RunSta
     payoffs = np.zeros(len(mdp.reward) if drawn else 0)
     if drawn:
         run_state = run_state._replace(world=mdp._replace(reward=read_only(payoffs.view())))
-    changing: Any = memory((run_state.agent, run_state.stats.clock, run_state.stats.sums))
+    arrays = named_arrays((run.learner, run_state.stats.clock, run_state.stats.sums))
+    changing: Any = (array for name, array in arrays.items() if ".log." not in name)
     live = tuple(np.frombuffer(array, np.uint8) for array in changing)
     streams = [[stream_key(seed, purpose) for purpose in PURPOSES] for seed in seeds]
     return run_state, MultiSeedLoop(

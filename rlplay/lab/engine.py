@@ -2,17 +2,18 @@
 
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 
-from rlplay.core.arrays import carry, restore
-from rlplay.core.compiling import compile_in_background, quickest, with_memoryviews
+from rlplay.core.compiling import compile_in_background, quickest, run_plain
 from rlplay.core.errors import InputError, unknown
+from rlplay.core.learner import Learner
 from rlplay.core.options import Values, spelling
 from rlplay.core.rng import stream
+from rlplay.core.state import check_restorable, move_state, restore
 from rlplay.core.step import NONE, Choice, Step, Why
-from rlplay.core.update_log import ALARM, new_update_log
+from rlplay.core.update_log import HALTED
 from rlplay.lab.history import Event, History, HumanMove, LastStep
 from rlplay.lab.loop import (
-    AGENT_STREAM,
     NO_LIMIT,
     WORLD_STREAM,
     RunState,
@@ -37,15 +38,13 @@ class Engine:
         self.last: LastStep | None = None
         self.wait_for_compiler = True  # the app would rather run slowly for a moment than stall
         self.goes_back = True  # if not, it saves the memory of checkpoints, and `back` is slow
-        self.world = world = settings.level.world.opened(settings.learner.tabular)
+        self.world = world = settings.open_world()
         self.run_state = RunState(
             world=world.dynamics,
-            agent=settings.learner.build(settings.brief(world, seed)),
+            learner=settings.learner_class.build(settings.agent_spec(world, seed)),
             stats=new_run_stats(),
-            journal=new_update_log(len(world.action_counts), world.width),
             max_steps=settings.level.options["max_steps"],
             world_rng=stream(seed, WORLD_STREAM),
-            agent_rng=stream(seed, AGENT_STREAM),
         )
         start_episode(self.run_state)
         self._burst = 1  # steps
@@ -57,6 +56,14 @@ class Engine:
         """A run that was copied or saved cannot go back past this point."""
         self.history, self.played = History(), list(played)
         self._checkpoint()
+
+    @property
+    def learner(self) -> Learner:
+        return self.run_state.learner
+
+    @property
+    def compiles(self) -> bool:
+        return self.learner.compiles and getattr(self.run_state.world, "compiles", True)
 
     @property
     def first_step(self) -> int:
@@ -93,7 +100,7 @@ class Engine:
 
     def move(self, a: int) -> None:
         self._apply(Event(self.steps, move=a))
-        self._halt_on_alarm()
+        self._raise_if_halted()
 
     def advance(
         self,
@@ -110,18 +117,18 @@ class Engine:
         )
         while self.steps < steps and self.episodes < episodes:
             self._burst_towards(steps, episodes)
-            self._halt_on_alarm()
+            self._raise_if_halted()
             if progress:
                 progress()
 
-    def _halt_on_alarm(self) -> None:
-        if self.run_state.journal.now[ALARM]:
-            self.run_state.journal.now[ALARM] = 0
-            raise self.settings.learner.alarm(self.run_state.agent, self.steps)
+    def _raise_if_halted(self) -> None:
+        if self.learner.log.now[HALTED]:
+            self.learner.log.now[HALTED] = 0
+            raise self.learner.why_halted(self.steps)
 
     def warm_up(self) -> None:
         """Compile the loop in a thread. Until it is ready, steps run uncompiled."""
-        if self.settings.learner.compiles:
+        if self.compiles:
             compile_in_background(run_steps, (self.run_state, NO_LIMIT, NO_LIMIT, NONE))
 
     def change(self, **options: object) -> None:
@@ -136,11 +143,11 @@ class Engine:
         """Undo steps, with any moves, restarts and option changes made since."""
         target = max(self.first_step, self.steps - read_count("steps", steps))
         checkpoint = self.history.before(target)
-        checkpoint.keepsake(self.run_state.agent)  # first, because it may refuse
+        check_restorable(checkpoint.snapshot)  # before anything is changed
         events = self.history.go_back(target)
         self.played = [move for move in self.played if move.step < checkpoint.step]
         self._use(checkpoint.options)
-        restore(self.run_state, checkpoint.arrays)
+        restore(self.run_state, checkpoint.snapshot)
         self.last = checkpoint.last
         for event in events:
             self._replay_to(event.step)
@@ -151,10 +158,10 @@ class Engine:
         self._replay_to(target)
 
     def _replay_to(self, steps: int) -> None:
-        self.run_state.journal.now[ALARM] = 0
+        self.learner.log.now[HALTED] = 0
         while self.steps < steps:
             self._burst_towards(steps, NO_LIMIT)
-            self.run_state.journal.now[ALARM] = 0
+            self.learner.log.now[HALTED] = 0
 
     def _apply(self, event: Event) -> None:
         if event.move is not None:
@@ -170,7 +177,7 @@ class Engine:
     def _play(self, a: int) -> None:
         world, step, episode = self.world, self.steps, self.episodes + 1
         state, action = world.name(self.s), world.actions(self.s)[a]
-        t = self._remember(*run_steps(self.run_state, step + 1, NO_LIMIT, a))
+        t = self._remember(*run_plain(run_steps, self.run_state, step + 1, NO_LIMIT, a))
         after = "end" if t.done and t.s2 == t.s else world.name(t.s2)
         self.played.append(HumanMove(step, episode, state, action, after, t.r, t.done))
 
@@ -178,13 +185,14 @@ class Engine:
         if options == self.settings.values:
             return
         settings = self.settings.overlaid(options)
-        learner, max_steps = settings.learner, options["max_steps"]
-        world = settings.level.world.opened(learner.tabular)
+        world, max_steps = settings.open_world(), options["max_steps"]
 
         def carried_over() -> RunState:
-            carry(self.run_state.world, world.dynamics)
-            agent = learner.rebuild(self.run_state.agent, settings.brief(world, self.seed))
-            return self.run_state._replace(world=world.dynamics, agent=agent, max_steps=max_steps)
+            move_state(self.run_state.world, world.dynamics)
+            learner = self.learner.rebuilt(settings.agent_spec(world, self.seed))
+            return self.run_state._replace(
+                world=world.dynamics, learner=learner, max_steps=max_steps
+            )
 
         run_state = carried_over()  # the learner may refuse the options
         if not world.action_counts[self.s] or run_state.stats.clock[AGE] >= max_steps:
@@ -205,18 +213,14 @@ class Engine:
         return self._worked * (1 + ahead / self._taken)
 
     def _burst_towards(self, steps: int, episodes: int) -> None:
-        loop, run_state = run_steps, self.run_state
-        if self.settings.learner.compiles:
+        loop: Callable[..., tuple[Choice, Step]] = partial(run_plain, run_steps)
+        if self.compiles:
             seconds = self._plain_seconds(steps, episodes) if self.wait_for_compiler else 0
             loop = quickest(run_steps, (self.run_state, steps, episodes, NONE), seconds)
-        elif self.settings.learner.own:
-            self._burst = 1  # so that if it raises, the loop has no unfinished business
-        else:
-            run_state = RunState._make(
-                part if part is run_state.agent else with_memoryviews(part) for part in run_state
-            )
+        elif self.learner.is_users_code:  # one step at a time, so that an error loses no step
+            loop, self._burst = run_steps, 1
         first, started = self.steps, time.perf_counter()
-        self._remember(*loop(run_state, min(steps, first + self._burst), episodes, NONE))
+        self._remember(*loop(self.run_state, min(steps, first + self._burst), episodes, NONE))
         took = time.perf_counter() - started
         self._worked += took
         self._taken += self.steps - first
@@ -235,8 +239,7 @@ class Engine:
 
     def _checkpoint(self) -> None:
         started = time.perf_counter()
-        keepsake = self.settings.learner.keepsake(self.run_state.agent)
-        self.history.keep(self.run_state, self.steps, self.settings.values, self.last, keepsake)
+        self.history.keep(self.run_state, self.steps, self.settings.values, self.last)
         # Copying a large table must stay a small part of the work.
         copying = time.perf_counter() - started
         self._next_checkpoint = self._worked + BURST_SECONDS / 2 + 15 * copying

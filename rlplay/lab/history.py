@@ -1,12 +1,9 @@
 """What it takes to go back: a few checkpoints, and a log of all that the seed does not decide."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from numpy.typing import NDArray
-
-from rlplay.core.arrays import memory
 from rlplay.core.options import Values
+from rlplay.core.state import Snapshot, array_bytes, take_snapshot
 from rlplay.core.step import Choice, Step
 from rlplay.lab.loop import RunState
 
@@ -47,8 +44,7 @@ class Checkpoint(NamedTuple):
     events: int  # how many had happened
     options: Values
     last: LastStep | None
-    arrays: list[NDArray[Any]]
-    keepsake: Callable[[Any], None]
+    snapshot: Snapshot
 
 
 class History:
@@ -56,15 +52,8 @@ class History:
         self.events: list[Event] = []
         self.checkpoints: list[Checkpoint] = []
 
-    def keep(
-        self,
-        run_state: RunState,
-        step: int,
-        options: Values,
-        last: LastStep | None,
-        keepsake: Callable[[Any], None],
-    ) -> None:
-        kept, bytes_each = self.checkpoints, sum(array.nbytes for array in memory(run_state))
+    def keep(self, run_state: RunState, step: int, options: Values, last: LastStep | None) -> None:
+        kept, bytes_each = self.checkpoints, array_bytes(run_state)
         if len(kept) >= max(3, min(MOST_CHECKPOINTS, MOST_BYTES // bytes_each)):
             # Let gaps grow with age: people step back from the present, a little at a time.
             ends = [checkpoint.step for checkpoint in kept] + [step]
@@ -72,8 +61,7 @@ class History:
                 i: (ends[i + 1] - ends[i - 1]) / (step - ends[i] + 1) for i in range(1, len(kept))
             }
             del kept[min(gaps, key=gaps.__getitem__)]
-        arrays = [array.copy() for array in memory(run_state)]
-        kept.append(Checkpoint(step, len(self.events), options, last, arrays, keepsake))
+        kept.append(Checkpoint(step, len(self.events), options, last, take_snapshot(run_state)))
 
     def before(self, step: int) -> Checkpoint:
         return [kept for kept in self.checkpoints if kept.step <= step][-1]

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from rlplay.core import progress
-from rlplay.core.agent import Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.errors import unknown
 from rlplay.core.mdp import best_actions, evenly
 from rlplay.core.options import Option, Values, defaults, hyphenated, read_options, refuse_unused
+from rlplay.core.readout import Readout, Scale
 from rlplay.core.world import World
 from rlplay.lab.catalogue import Source, load
 from rlplay.lab.level import Level

@@ -13,7 +13,7 @@ import msgspec
 
 from rlplay.core.errors import InputError
 from rlplay.core.options import Values
-from rlplay.lab import saved
+from rlplay.lab import saved, saving
 from rlplay.lab.files import File, make_folder, state_folder, write_whole
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session, recipe
@@ -54,7 +54,7 @@ class _Known(NamedTuple):
 
 
 def is_own(session: Session) -> bool:
-    return isinstance(session, Run) and session.settings.learner.own
+    return isinstance(session, Run) and session.learner.is_users_code
 
 
 def _folder() -> Path:
@@ -68,7 +68,7 @@ def _entry(name: str, size: int, source: Path | bytes) -> Entry:
 def _on_disk() -> list[Entry]:
     found = []
     with suppress(OSError, InputError):
-        for path in _folder().glob(f"{'[0-9]' * 19}-*{saved.SUFFIX}"):
+        for path in _folder().glob(f"{'[0-9]' * 19}-*{saving.SUFFIX}"):
             with suppress(OSError):  # another copy has just removed it
                 found.append(_entry(path.name, path.stat().st_size, path))
     return found
@@ -128,16 +128,16 @@ class RecentRuns:
         if not session.steps or is_own(session):
             return
         known = self._known.get(session)
-        name = f"{time.time_ns():019}-{os.urandom(4).hex()}{saved.SUFFIX}"
+        name = f"{time.time_ns():019}-{os.urandom(4).hex()}{saving.SUFFIX}"
         if known and known.last is session.last:
-            if not known.name or known.name == saved.LAST_RUN:
+            if not known.name or known.name == saved.last_run().name:
                 return
             name = known.name  # another copy may have removed its file
             if known.options == session.options and name in (e.name for e in self.entries()):
                 return
         agent, states = recipe(session).agent, len(session.world.action_counts)
         summary = Summary(session.level.title, agent, session.steps, states)
-        data = saved.pack(session, msgspec.json.encode(summary))
+        data = saving.pack(session, msgspec.json.encode(summary))
         self._note(session, name)
         self.any_kept = True
         earlier = known.name if known and known.name != name else None
@@ -178,3 +178,8 @@ class RecentRuns:
         if any(session.steps and is_own(session) for session in sessions):
             return OWN_AGENT
         return "To resume your last run: rlplay open" if self.any_kept else ""
+
+
+def open_or_resume(path: File | None = None) -> Session:
+    """Continue a saved run exactly. With no path, the newest of the recent runs."""
+    return RecentRuns().resume() if path is None else saved.open_run(path)

@@ -5,17 +5,19 @@ from typing import Any, Self
 
 import numpy as np
 
-from rlplay.core.agent import Readout
-from rlplay.core.arrays import Bools, Floats, Ints, memory
+from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import evenly, legal
 from rlplay.core.options import Option, Values
+from rlplay.core.readout import Readout
+from rlplay.core.state import array_bytes
 from rlplay.lab import by_state, run_stats
 from rlplay.lab.by_state import ByState
 from rlplay.lab.catalogue import Source, load
 from rlplay.lab.engine import Engine
 from rlplay.lab.files import File
 from rlplay.lab.level import Level
+from rlplay.lab.saving import save
 from rlplay.lab.settings import read_seed, resolve_settings
 from rlplay.lab.trial import Trial
 from rlplay.lab.user_argument import from_user
@@ -54,7 +56,7 @@ class Run(Engine):
 
     @property
     def agent(self) -> str:
-        return self.settings.learner.name
+        return self.settings.learner_class.name
 
     @property
     def in_use(self) -> tuple[Option, ...]:
@@ -74,13 +76,13 @@ class Run(Engine):
 
     @property
     def readouts(self) -> Mapping[str, Readout]:
-        return self.settings.learner.readouts(self.run_state.agent)
+        return self.learner.readouts()
 
     def greedy(self, states: Ints) -> Bools:
-        return self.settings.learner.policy(self.run_state.agent, states)
+        return self.learner.policy(states)
 
     def chances(self, s: int) -> Floats | None:
-        return self.settings.learner.chances(self.run_state.agent, s, self.episodes + 1)
+        return self.learner.chances(s)
 
     @property
     def _everywhere(self) -> Ints:
@@ -116,11 +118,7 @@ class Run(Engine):
     @property
     def has_policy(self) -> bool:
         """False for a user's agent that shows no Q."""
-        try:
-            self.settings.learner.exploiting(self.run_state.agent)
-        except InputError:
-            return False
-        return True
+        return self.learner.has_policy
 
     @property
     def policy(self) -> ByState[list[str]]:
@@ -154,7 +152,7 @@ class Run(Engine):
     @property
     def weights(self) -> dict[str, float] | None:
         """By feature, for a learner that has them. Those of features that are off are left out."""
-        if (linear := getattr(self.run_state.agent, "linear", None)) is None:
+        if (linear := getattr(self.learner, "linear", None)) is None:
             return None
         slots = linear.slot
         if self.world.has_stable_states:
@@ -168,7 +166,7 @@ class Run(Engine):
         if not isinstance(self.world, Chase) or not self.world.has_stable_states:
             return None
         state_index = self.world.state_index
-        most = sum(array.nbytes for array in memory((self.run_state.world, self.run_state.agent)))
+        most = array_bytes((self.run_state.world, self.learner)) - array_bytes(self.learner.log)
         return state_index | {
             "bytes": most * state_index["states"] // state_index["most_states"],
             "most_bytes": most,
@@ -176,8 +174,6 @@ class Run(Engine):
 
     def save(self, path: File, overwrite: bool = False) -> None:
         """`rlplay.open` continues it exactly."""
-        from rlplay.lab.saved import save
-
         save(self, path, overwrite)
 
     def report(self) -> dict[str, Any]:

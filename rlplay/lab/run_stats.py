@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from rlplay.core.arrays import Floats, Ints
-from rlplay.core.compiling import compilable
 
 MOST_POINTS = 10_000
 # Places in `RunStats.clock` and `RunStats.sums`.
@@ -22,7 +21,6 @@ class Curve(NamedTuple):
     lengths: Floats
 
 
-@compilable
 class RunStats(NamedTuple):
     clock: Ints
     sums: Floats

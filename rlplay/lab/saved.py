@@ -1,9 +1,5 @@
-"""A run in one file: a zip of `run.json`, and of each array that a step can change.
+"""Opens a saved run. Nothing in it is ever run or unpickled."""
 
-Nothing in it is ever run or unpickled.
-"""
-
-import csv
 import io
 import math
 import stat
@@ -12,7 +8,7 @@ import zipfile
 import zlib
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -20,26 +16,23 @@ from numpy.typing import NDArray
 
 from rlplay.agents import LEARNERS
 from rlplay.core import progress
-from rlplay.core.arrays import named_memory
 from rlplay.core.errors import InputError, printable, unknown, within
-from rlplay.core.options import Value
-from rlplay.core.step import Choice, Step, Why
+from rlplay.core.json_state import set_state_from_json
+from rlplay.core.state import named_arrays, stateful_parts
+from rlplay.core.step import Choice
 from rlplay.lab.catalogue import MOST_MEGABYTES, load
-from rlplay.lab.files import File, as_text, state_folder, write_whole
+from rlplay.lab.files import File, state_folder
 from rlplay.lab.history import HumanMove, LastStep
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level
-from rlplay.lab.plan import MOST_SWEEPS, Plan
+from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.saved_checks import can_be_shown, is_sound
-from rlplay.lab.session import Session, recipe, start
+from rlplay.lab.saved_names import format_1_name, migrate_updates, stored_name
+from rlplay.lab.saving import FORMAT, MOST_JSON_BYTES, SUFFIX, Manifest, SavedStep
+from rlplay.lab.session import Session, start
 from rlplay.planning.planners import PLANNERS
 
-FORMAT = 1
-STORED_NAMES = {"stats.": "ledger.", "state_index": "census", "action_counts": "choices"}
-SUFFIX = ".rlplay"
-LAST_RUN = f"last{SUFFIX}"
-MOST_JSON_BYTES = 8 * MOST_MEGABYTES * 2**20
 MOST_SMALL_BYTES = 2**20  # of run.json, without its level and its moves
 LONGEST_CLEANED_NAME = 200
 DAMAGED = "This is not a saved run, or it is damaged. For a level file, use: rlplay play"
@@ -59,68 +52,13 @@ DAMAGE = (
 )
 
 
-# A Moment as JSON holds it, with null for a number that is not finite.
-SavedMoment = tuple[tuple[int, Why, float | None, float | None], Step, bool]
-
-
 class Outline(msgspec.Struct):
     """What is checked before anything large is decoded."""
 
     format: int
     level_text: msgspec.Raw = msgspec.Raw()
     played: msgspec.Raw = msgspec.Raw()
-
-
-class Manifest(msgspec.Struct):
-    format: int
-    level_name: str
-    level_title: str
-    level_text: str
-    agent: str
-    seed: int
-    options: dict[str, int | Value]
-    sweeps: Annotated[int, msgspec.Meta(ge=0, le=MOST_SWEEPS)] = 0
-    last: SavedMoment | None = None
-    played: msgspec.Raw = msgspec.Raw(b"[]")
-
-
-def _stored(name: str) -> str:
-    for now, stored in STORED_NAMES.items():
-        name = name.replace(now, stored)
-    return f"{name}.npy"
-
-
-def check_can_save(session: Session) -> None:
-    if isinstance(session, Run) and session.settings.learner.own:
-        raise InputError("A run of your own agent cannot be saved: a saved run holds no code.")
-
-
-def pack(session: Session, comment: bytes = b"") -> bytes:
-    check_can_save(session)
-    level, agent, seed, options = recipe(session)
-    manifest = Manifest(FORMAT, level.name, level.title, level.text, agent, seed, dict(options))
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        if isinstance(session, Plan):
-            manifest.sweeps = session.steps
-        else:
-            manifest.last = session.last
-            manifest.played = msgspec.Raw(msgspec.json.encode(session.played))
-            for name, array in named_memory(session.run_state):
-                with archive.open(_stored(name), "w", force_zip64=True) as file:
-                    np.lib.format.write_array(file, array, allow_pickle=False)
-        if len(text := msgspec.json.encode(manifest)) > MOST_JSON_BYTES:
-            raise InputError(
-                f"The list of your own moves is past the limit of {MOST_JSON_BYTES >> 20} MB, "
-                "so a saved file could not be opened."
-            )
-        archive.writestr("run.json", text)
-        archive.comment = comment
-    return data.getvalue()
-
-
-def save(session: Session, path: File, overwrite: bool = False) -> None:
-    write_whole(path, pack(session), overwrite)
+    objects: msgspec.Raw = msgspec.Raw()
 
 
 def _level(manifest: Manifest) -> Level:
@@ -142,7 +80,7 @@ def _fill(array: NDArray[Any], archive: zipfile.ZipFile, name: str) -> None:
         array[...] = np.frombuffer(file.read(array.nbytes + 1), kind).reshape(shape)
 
 
-def _moment(saved: SavedMoment) -> LastStep:
+def _last_step(saved: SavedStep) -> LastStep:
     (a, why, q, number), step, ended = saved
     q = math.nan if q is None else q
     number = math.inf if number is None else number  # UCB's bonus for an untried action
@@ -184,6 +122,21 @@ def _repeat_sweeps(plan: Plan, sweeps: int) -> None:
         plan.step()
 
 
+def _read_state(run: Run, archive: zipfile.ZipFile, manifest: Manifest) -> None:
+    parts = stateful_parts(run.run_state)
+    for part, raw in msgspec.json.decode(manifest.objects, type=dict[str, msgspec.Raw]).items():
+        if parts[part].compiles and len(raw) > MOST_SMALL_BYTES:
+            raise InputError(DAMAGED)
+        set_state_from_json(parts[part], msgspec.json.decode(raw, type=dict[str, Any]))
+    for path, array in named_arrays(run.run_state).items():
+        if name := format_1_name(path, run.agent) if manifest.format == 1 else stored_name(path):
+            _fill(array, archive, f"{name}.npy")
+    if manifest.format == 1:
+        run.learner.episode[0] = run.episodes + 1
+        migrate_updates(run.learner.log.latest, run.agent)
+        migrate_updates(run.learner.log.listed, run.agent)
+
+
 def _read(archive: zipfile.ZipFile) -> Session:
     methods = {member.compress_type for member in archive.infolist()}
     if methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:  # others unpack with no limit
@@ -193,11 +146,14 @@ def _read(archive: zipfile.ZipFile) -> Session:
     with archive.open("run.json") as file:
         text = file.read(MOST_JSON_BYTES)
     outline = msgspec.json.decode(text, type=Outline)
-    if (version := outline.format) != FORMAT:
+    if (version := outline.format) not in (1, FORMAT):
         raise InputError(
-            f"It is of format {version}, and this rlplay reads {FORMAT}. Upgrade rlplay."
+            f"It is of format {version}, and this rlplay reads up to {FORMAT}. Upgrade rlplay."
         )
-    if len(text) - len(outline.level_text) - len(outline.played) > MOST_SMALL_BYTES:
+    if (
+        len(text) - sum(map(len, (outline.level_text, outline.played, outline.objects)))
+        > MOST_SMALL_BYTES
+    ):
         raise InputError(
             f"Its options and names are past the limit of {MOST_SMALL_BYTES >> 20} MB."
         )
@@ -208,11 +164,10 @@ def _read(archive: zipfile.ZipFile) -> Session:
     if isinstance(session, Plan):
         _repeat_sweeps(session, manifest.sweeps)
         return session
-    for name, array in named_memory(session.run_state):
-        _fill(array, archive, _stored(name))
+    _read_state(session, archive, manifest)
     if not is_sound(session):
         raise InputError(DAMAGED)
-    if manifest.last and can_be_shown(last := _moment(manifest.last), session):
+    if manifest.last and can_be_shown(last := _last_step(manifest.last), session):
         session.last = last
     session.begin_history(_moves(manifest.played, session.steps))
     return session
@@ -226,15 +181,10 @@ def unpack(data: bytes) -> Session:
 
 def last_run() -> Path:
     """Where version 0.2.0 kept its one run. It is still read, and never written."""
-    return state_folder() / LAST_RUN
+    return state_folder() / f"last{SUFFIX}"
 
 
-def open_run(path: File | None = None) -> Session:
-    """Continue a saved run exactly. With no path, the newest of the recent runs."""
-    if path is None:
-        from rlplay.lab.recent import RecentRuns
-
-        return RecentRuns().resume()
+def open_run(path: File) -> Session:
     file = Path(path)
     with within(file):
         try:
@@ -249,15 +199,3 @@ def open_run(path: File | None = None) -> Session:
             raise InputError(f"Cannot read the file: {problem}.") from None
         except DAMAGE:
             raise InputError(DAMAGED) from None
-
-
-def export_played(run: Run, path: File, overwrite: bool = False) -> None:
-    """The moves that a person made, as a log for `rlplay learn`."""
-    if not run.played:
-        raise InputError("You have made no moves of your own in this run yet.")
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow(("episode", "state", "action", "next", "reward", "done"))
-    for move in run.played:
-        names = map(as_text, (move.state, move.action, move.next))
-        writer.writerow((move.episode, *names, repr(move.reward), int(move.done)))
-    write_whole(path, text.getvalue().encode("utf-8-sig"), overwrite)

@@ -10,9 +10,18 @@ from typing import Any
 import numpy as np
 
 from rlplay.agents import model, reinforce
-from rlplay.core.arrays import named_memory
+from rlplay.agents.direct import DirectEvaluation
+from rlplay.agents.double_q import DoubleQ
+from rlplay.agents.dqn import Dqn
+from rlplay.agents.dyna_q import DynaQ
+from rlplay.agents.model_based import ModelBased
+from rlplay.agents.on_policy import OnPolicy
+from rlplay.agents.sarsa import Sarsa
+from rlplay.agents.sarsa_lambda import SarsaLambda
+from rlplay.agents.td import TemporalDifference
+from rlplay.core.state import named_arrays
 from rlplay.core.step import NONE
-from rlplay.core.update_log import STEP, update_count
+from rlplay.core.update_log import KIND_COLUMN, STEP, field_types
 from rlplay.lab import run_stats
 from rlplay.lab.history import LastStep
 from rlplay.lab.run import Run
@@ -21,7 +30,19 @@ from rlplay.worlds.chase import Chase
 from rlplay.worlds.chase_maze import DOT
 
 MOST_COUNT = 2**62
-MAY_BE_NONE = ("agent.waiting.move", "journal.now", "world.ghosts")
+SHARED = ("learner.n", "learner.episode", "learner.log.now")
+KNOWN = (
+    Sarsa,
+    SarsaLambda,
+    DoubleQ,
+    DynaQ,
+    ModelBased,
+    DirectEvaluation,
+    TemporalDifference,
+    reinforce.Reinforce,
+    Dqn,
+)
+MAY_BE_NONE = ("learner.waiting", "learner.log.now", "world.ghosts")
 
 
 def _below(numbers: Any, stop: Any, least: int = 0) -> bool:
@@ -39,18 +60,23 @@ def _clocks(run: Run) -> Iterator[bool]:
     yield run.episodes <= min(run.steps, run_stats.MOST_POINTS << int(clock[run_stats.HALVINGS]))
 
 
-def _journal(run: Run) -> Iterator[bool]:
-    journal = run.run_state.journal
-    listed = journal.listed[: update_count(journal)]
-    yield bool(np.all(listed[:, 0] == max(1, journal.now[STEP])))
-    for rows in (journal.latest, listed):
-        step, s, a, s2, a2, *_, rule = rows.T
-        yield _pairs(run, s, a) and _below(s2, len(run.world.action_counts), NONE)
-        yield _below(np.stack([step, a2, rule]), MOST_COUNT, NONE)
+def _update_log(run: Run) -> Iterator[bool]:
+    log, kinds = run.learner.log, run.learner.updates
+    listed = log.listed[: log.count()]
+    yield bool(np.all(listed[:, 0] == max(1, log.now[STEP])))
+    rows = np.concatenate([log.latest[log.latest[:, 0] != 0], listed])
+    yield _below(rows[:, KIND_COLUMN], len(kinds)) and _pairs(run, rows[:, 1], rows[:, 2])
+    for number, kind in enumerate(kinds):
+        columns = dict(
+            zip(field_types(kind), rows[rows[:, KIND_COLUMN] == number].T[1:], strict=False)
+        )
+        yield _below(columns.get("s2", 0), len(run.world.action_counts), NONE)
+        whole = (columns[name] for name, to_type in field_types(kind).items() if to_type is int)
+        yield all(_below(column, MOST_COUNT, NONE) for column in whole)
 
 
 def _model(run: Run, learned: model.Model) -> Iterator[bool]:
-    """Each chain of outcomes must end, and hold as many sightings as its action had tries."""
+    """Each list of outcomes must end, and hold as many outcomes as its action had tries."""
     pairs, rows = learned.size.tolist()
     to, _, times, link = learned.seen[: rows + 1].T
     yield pairs <= len(learned.known) and rows < len(learned.seen)
@@ -65,31 +91,29 @@ def _model(run: Run, learned: model.Model) -> Iterator[bool]:
     yield pairs == np.count_nonzero(learned.tries)
 
 
-def _agent(run: Run) -> Iterator[bool]:
-    agent: Any = run.run_state.agent
-    size, width = len(run.world.action_counts), run.world.width
-    if hasattr(agent, "model"):
-        yield from _model(run, agent.model)
-    if hasattr(agent, "waiting") and agent.waiting.holds():
-        s, a, s2 = agent.waiting.move
-        yield _pairs(run, np.array([s, s2]), a)
-    if hasattr(agent, "traced"):
-        s, a = agent.traced[: agent.size[0]].T
-        yield _pairs(run, s, a) and len(np.unique(s * width + a)) == agent.size[0]
-    if hasattr(agent, "length"):  # it holds the episode so far
-        yield agent.length[0] <= run.run_state.stats.clock[run_stats.AGE]
-    if hasattr(agent, "states"):
-        yield _below(agent.states, size)
-    if hasattr(agent, "moves"):
-        held = agent.moves[: agent.length[0]].T
+def _learner(run: Run) -> Iterator[bool]:
+    learner, size, width = run.learner, len(run.world.action_counts), run.world.width
+    if isinstance(learner, model.ModelLearner):
+        yield from _model(run, learner.model)
+    if isinstance(learner, OnPolicy) and learner.waiting[0] != NONE:
+        yield _pairs(run, learner.waiting[[0, 2]], learner.waiting[1])
+    if isinstance(learner, SarsaLambda):
+        s, a = learner.traced[: learner.traced_count[0]].T
+        yield _pairs(run, s, a) and len(np.unique(s * width + a)) == learner.traced_count[0]
+    if isinstance(learner, DirectEvaluation | reinforce.Reinforce):
+        yield learner.length[0] <= run.run_state.stats.clock[run_stats.AGE]
+    if isinstance(learner, DirectEvaluation):
+        yield _below(learner.states, size)
+    if isinstance(learner, reinforce.Reinforce):
+        held = learner.moves[: learner.length[0]].T
         yield _pairs(run, held[reinforce.STATE], held[reinforce.ACTION])
         yield _below(held[reinforce.ACTIONS], width + 1, 1)
-        yield _below(agent.past.slot, len(agent.past.w))
-    if hasattr(agent, "replay"):
-        steps, bin_width = agent.clock.tolist()
-        yield _pairs(run, agent.replay.s2, agent.replay.a)
-        yield _below(agent.batches.picks, width * agent.batches.picks.shape[1])
-        yield bin_width > 0 and steps <= bin_width * len(agent.losses)
+        yield _below(learner.past.slot, len(learner.past.w))
+    if isinstance(learner, Dqn):
+        steps, bin_width = learner.clock.tolist()
+        yield _pairs(run, learner.replay.s2, learner.replay.a)
+        yield _below(learner.batches.picks, width * learner.batches.picks.shape[1])
+        yield bin_width > 0 and steps <= bin_width * len(learner.loss_sums)
 
 
 def _chase(run: Run, game: chase_game.ChaseGame) -> Iterator[bool]:
@@ -107,14 +131,17 @@ def _chase(run: Run, game: chase_game.ChaseGame) -> Iterator[bool]:
 
 def _checks(run: Run) -> Iterator[bool]:
     """Each may rely on those before it."""
-    for name, array in named_memory(run.run_state):
-        if array.dtype.kind == "i":
+    learner = run.learner
+    for name, array in named_arrays(run.run_state).items():
+        # What the arrays of any other learner mean is not known here.
+        is_known = type(learner) in KNOWN or not name.startswith("learner.") or name in SHARED
+        if array.dtype.kind == "i" and is_known:
             yield _below(array, MOST_COUNT, NONE if name in MAY_BE_NONE else 0)
     yield from _clocks(run)
     if isinstance(run.world, Chase):
         yield from _chase(run, run.world.game)
-    yield from _journal(run)
-    yield from _agent(run)
+    yield from _update_log(run)
+    yield from _learner(run)
 
 
 def is_sound(run: Run) -> bool:

@@ -34,7 +34,7 @@ def start(
 
 def _as_given(run: Run, agent: str) -> str:
     """If the run's agent is a file, the user named it, and it may be run again."""
-    return from_user(agent) if run.settings.learner.own else agent
+    return from_user(agent) if run.learner.is_users_code else agent
 
 
 def recipe(session: Session) -> Recipe:
@@ -46,7 +46,7 @@ def recipe(session: Session) -> Recipe:
 def restarted(session: Session) -> Session:
     """From nothing, with the same seed and options."""
     level, agent, seed, options = recipe(session)
-    if isinstance(session, Run) and session.settings.learner.own:
+    if isinstance(session, Run) and session.learner.is_users_code:
         # Its file is read again, and its arguments may have changed. Keep only what was chosen.
         usable = resolve_settings(level, agent, {}).values
         chosen = (o.name for o in session.in_use if options[o.name] != o.default)

@@ -11,9 +11,9 @@ import numpy as np
 from rlplay.agents import LEARNERS
 from rlplay.agents.options import BONUS_WITH_EPSILON, EXPLORE, EXPLORING, STRATEGIES, STRATEGY_OF
 from rlplay.agents.own import own_learner
-from rlplay.core.agent import AgentSpec, Learner
 from rlplay.core.arrays import Floats
 from rlplay.core.errors import InputError, quote, unknown
+from rlplay.core.learner import AgentSpec, Learner
 from rlplay.core.options import (
     GAMMA,
     MAX_STEPS,
@@ -33,7 +33,7 @@ from rlplay.planning.planners import PLANNERS, Planner
 from rlplay.worlds import chase, grid
 
 
-def _distinct(owners: Iterable[Learner | Planner]) -> tuple[Option, ...]:
+def _distinct(owners: Iterable[type[Learner] | Planner]) -> tuple[Option, ...]:
     """One option of each name: the one that allows the most."""
     options = [option for owner in owners for option in owner.options]
     widest = {option.name: option for option in sorted(options, key=lambda o: len(o.presets))}
@@ -57,7 +57,7 @@ def read_seed(given: object) -> int:
     return int.from_bytes(os.urandom(4)) % 10**6 if given is None else read_count("seed", given)
 
 
-def find_learner(name: object) -> tuple[Learner, dict[str, Value]]:
+def find_learner(name: object) -> tuple[type[Learner], dict[str, Value]]:
     """A strategy's name means Q-learning with that strategy."""
     key = hyphenated(name)
     if key in STRATEGIES:
@@ -121,12 +121,12 @@ def read_level_options(level: Level, given: Mapping[str, object]) -> dict[str, V
 @dataclass(frozen=True)
 class Settings:
     level: Level
-    learner: Learner
+    learner_class: type[Learner]
     learner_options: Values  # with those of strategies that are not selected
 
     @property
     def values(self) -> Values:
-        return {**self.level.options, **self.learner_options, **self.learner.fixed}
+        return {**self.level.options, **self.learner_options, **self.learner_class.fixed_options}
 
     @property
     def _has_both(self) -> bool:
@@ -136,7 +136,7 @@ class Settings:
     @property
     def in_use(self) -> tuple[Option, ...]:
         explore = self.values.get("explore")
-        used = list(self.learner.options)
+        used = list(self.learner_class.options)
         if explore:
             selected = {None, explore, "epsilon-greedy" if self._has_both else None}
             used = [option for option in used if STRATEGY_OF.get(option.name) in selected]
@@ -150,37 +150,45 @@ class Settings:
         values = self.values
         return {option.name: values[option.name] for option in self.in_use}
 
-    def brief(self, world: World, seed: int) -> AgentSpec:
+    def open_world(self) -> World:
+        """For one run. This is the one place that checks a learner against a world."""
+        learner = self.learner_class
+        world = self.level.world.opened(learner.uses_table)
+        for offer, advice in learner.needs(self.values).items():
+            if offer not in world.offers:
+                raise InputError(
+                    f"With these options, {learner.name} needs {offer.value}. "
+                    f"This world does not offer that. {advice}"
+                )
+        return world
+
+    def agent_spec(self, world: World, seed: int) -> AgentSpec:
         level = self.level
         known = {name: level.options[name] for name in (GAMMA.name, MAX_STEPS.name)}
 
         def policy(name: str) -> Floats:
-            if world.has_model:
-                return level.policy(name)
-            if name == "random":
-                return np.ones((len(world.action_counts), world.width))
-            raise InputError(
-                "A chase has no known optimal policy. Use policy=random, or a learner."
-            )
+            shape = len(world.action_counts), world.width
+            return level.policy(name) if world.has_model else np.ones(shape)  # only `random`
 
         return AgentSpec(
             action_counts=world.action_counts,
             width=world.width,
-            options={**known, **self.learner_options, **self.learner.fixed},
+            options={**known, **self.learner_options, **self.learner_class.fixed_options},
+            names=world,
+            seed=seed,
             most_outcomes=world.most_outcomes,
             policy=policy,
             optimal_q=lambda: level.optimal_q,
             features=lambda: world.features,
-            names=world,
-            seed=seed,
-            has_model=world.has_model,
+            observations=world.observations,
+            reward_size=lambda: world.reward_size,
             has_stable_states=world.has_stable_states,
         )
 
     def overlaid(self, layer: Values) -> "Settings":
         """With those values of the layer that it has a use for."""
         own = {name: layer.get(name, value) for name, value in self.learner_options.items()}
-        return Settings(self.level.with_options(layer), self.learner, own)
+        return Settings(self.level.with_options(layer), self.learner_class, own)
 
     def changed(self, given: Mapping[str, object]) -> "Settings":
         """During a run. If it has both a bonus and ε, changing one keeps the other."""
@@ -191,9 +199,9 @@ class Settings:
 
     def layered(self, *given: Mapping[str, object]) -> "Settings":
         """Apply each layer of options in turn. None of them may go unused."""
-        layers = [read_options(layer, (*OPTIONS, *self.learner.options)) for layer in given]
+        layers = [read_options(layer, (*OPTIONS, *self.learner_class.options)) for layer in given]
         settings = self
-        for layer in layers if self.learner.own else map(select_strategy, layers):
+        for layer in layers if self.learner_class.is_users_code else map(select_strategy, layers):
             if "explore" in layer and "explore" in self.learner_options:
                 layer = {"policy": None} | layer  # to explore is to give up a fixed policy
             settings = settings.overlaid(layer)
@@ -203,23 +211,23 @@ class Settings:
     def _refuse_unused(self, given: Values) -> None:
         used = self.options
         for name, value in given.items():
-            if self.learner.fixed.get(name) == value:
+            if self.learner_class.fixed_options.get(name) == value:
                 continue
-            who = self.learner.name
+            who = self.learner_class.name
             if name in STRATEGY_OF and "explore" in used:
                 who += f" with explore={used['explore']}"
             refuse_unused([name], used, "this level", who)
 
 
-def _suggested(level: Level, learner: Learner) -> Values:
+def _suggested(level: Level, learner: type[Learner]) -> Values:
     """The level's options, without those that could spoil this learner.
 
     Learners with a table and a choice of strategy are alike, and share them all. To any other, a
     value that was chosen for the level's learner means something else, except ε and the policy.
     """
     own = LEARNERS[level.suggested_agent]
-    alike = learner is own or all(x.tabular and EXPLORE in x.options for x in (learner, own))
-    withheld = () if alike else {*defaults(own.options), *own.fixed} - {"epsilon", "policy"}
+    alike = learner is own or all(x.uses_table and EXPLORE in x.options for x in (learner, own))
+    withheld = () if alike else {*defaults(own.options), *own.fixed_options} - {"epsilon", "policy"}
     return {k: v for k, v in level.suggested_options.items() if v is not None and k not in withheld}
 
 

@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlplay.core.agent import Listener
+from rlplay.agents.on_policy import OnPolicy
 from rlplay.core.arrays import Bools, Floats, Ints, read_only
 from rlplay.core.compiling import compilable
 from rlplay.core.errors import InputError, printable
-from rlplay.core.rng import Rng
-from rlplay.core.step import NONE, Step
-from rlplay.core.update_log import UpdateLog
+from rlplay.core.learner import Learner
+from rlplay.core.step import NONE
 from rlplay.logs.log_file import Log
 from rlplay.logs.log_names import EXIT, name_key
 from rlplay.worlds.table import refuse_too_many_pairs
@@ -42,30 +41,29 @@ class OutcomeCounts(NamedTuple):
 
 
 @compilable
-def replay(
-    log: Transitions, agent: Listener, journal: UpdateLog, rng: Rng, i: int, end: int
-) -> None:
-    for at in range(i, end):
-        journal.begin(at + 1, at == end - 1)
-        t = Step(log.s[at], log.a[at], log.r[at], log.s2[at], log.done[at], NONE)
-        agent.learn(t, log.episode[at], journal, rng)
-        if log.last[at] and not t.done:
-            agent.cut(t.s2, log.episode[at], journal, rng)
+def _replay_step(log: Transitions, learner: Learner, at: int, shown: bool) -> None:
+    learner.episode[0] = log.episode[at]
+    learner.log.begin(at + 1, shown)
+    learner.on_step(log.s[at], log.a[at], log.r[at], log.s2[at], log.done[at])
 
 
 @compilable
-def replay_sarsa(
-    log: Transitions, agent: Any, journal: UpdateLog, rng: Rng, i: int, end: int
-) -> None:
+def replay(log: Transitions, learner: Learner, first: int, end: int) -> None:
+    for at in range(first, end):
+        _replay_step(log, learner, at, at == end - 1)
+        if log.last[at] and not log.done[at]:
+            learner.on_truncated(log.s2[at])
+
+
+@compilable
+def replay_on_policy(log: Transitions, learner: OnPolicy, first: int, end: int) -> None:
     """For a learner that waits for the next action: the log gives it, so none is drawn."""
-    for at in range(i, end):
-        journal.begin(at + 1, at == end - 1)
-        t = Step(log.s[at], log.a[at], log.r[at], log.s2[at], log.done[at], NONE)
-        agent.learn(t, log.episode[at], journal, rng)
+    for at in range(first, end):
+        _replay_step(log, learner, at, at == end - 1)
         if log.a2[at] != NONE:
-            agent.back_up(agent.waiting.release(), log.a2[at], journal)
-        if log.last[at] and not t.done:
-            agent.cut(t.s2, log.episode[at], journal, rng)
+            learner.learn_from_waiting(log.a2[at])
+        if log.last[at] and not log.done[at]:
+            learner.on_truncated(log.s2[at])
 
 
 def _distinct(keys: Ints) -> tuple[Ints, Ints]:

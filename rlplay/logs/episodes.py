@@ -7,25 +7,23 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from rlplay.agents import LEARNERS, model_based
-from rlplay.agents.follower import OPTIMAL, RANDOM, Passive
+from rlplay.agents import LEARNERS
+from rlplay.agents.fixed_policy import Passive
+from rlplay.agents.model_based import ModelBased
+from rlplay.agents.on_policy import OnPolicy
 from rlplay.agents.options import ALPHA, BONUS_WITH_EPSILON, EXPLORING
-from rlplay.agents.tabular import tables
 from rlplay.core import progress
-from rlplay.core.agent import AgentSpec, Learner, Listener
 from rlplay.core.arrays import Floats
 from rlplay.core.compiling import quickest
 from rlplay.core.equation import Equation
 from rlplay.core.errors import InputError, quote, unknown
+from rlplay.core.learner import AgentSpec, Learner
 from rlplay.core.mdp import evenly, legal, new_mdp
 from rlplay.core.options import GAMMA, POLICY, Option, Values, defaults, read_options, refuse_unused
-from rlplay.core.rng import Rng, stream
-from rlplay.core.update_log import last_updates, new_update_log
 from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
 from rlplay.lab.files import File
-from rlplay.lab.loop import AGENT_STREAM
 from rlplay.lab.settings import OPTIONS, find_learner, read_seed, select_strategy, split_agent
-from rlplay.logs.episode_log import EpisodeLog, replay, replay_sarsa
+from rlplay.logs.episode_log import EpisodeLog, replay, replay_on_policy
 from rlplay.logs.learned import Learned, WorkedStep
 from rlplay.logs.log_file import Log, open_log
 from rlplay.logs.log_names import EXIT, SEEN, name_key, shared_actions
@@ -37,16 +35,18 @@ from rlplay.worlds.table import read_amount
 
 MOST_EXPLAINED = 100_000  # transitions
 BURST = 4096  # transitions between reports of progress
-LOG_LEARNERS = [name for name, x in LEARNERS.items() if x.tabular and x not in (RANDOM, OPTIMAL)]
+LOG_LEARNERS = [name for name, x in LEARNERS.items() if x.uses_table and x.updates]
 
 
-def log_options(learner: Learner) -> tuple[Option, ...]:
+def log_options(learner: type[Learner]) -> tuple[Option, ...]:
     """The log has chosen the actions, so options about choosing them have no use."""
-    unused = {POLICY.name, *(() if learner.learns_by_strategy else defaults(EXPLORING))}
+    unused = {POLICY.name, *(() if learner.learns_from_strategy else defaults(EXPLORING))}
     return (GAMMA, *(option for option in learner.options if option.name not in unused))
 
 
-def settle_for_log(agent: str, flags: Mapping[str, object]) -> tuple[Learner, dict[str, Any]]:
+def settings_for_log(
+    agent: str, flags: Mapping[str, object]
+) -> tuple[type[Learner], dict[str, Any]]:
     name, given = split_agent(agent)
     learner, implied = find_learner(name)
     if learner.name not in LOG_LEARNERS:
@@ -87,8 +87,8 @@ def _read_preset(key: str, value: object, states: Sequence[str], actions: Sequen
     return Preset(key, _find("state", state, states), action, read_amount(value, f"initial {key}"))
 
 
-def keeps_q(learner: Learner) -> bool:
-    return not isinstance(learner, Passive)
+def keeps_q(learner: type[Learner]) -> bool:
+    return not issubclass(learner, Passive)
 
 
 def _preset(agent: Any, log: EpisodeLog, presets: Iterable[Preset]) -> None:
@@ -99,8 +99,8 @@ def _preset(agent: Any, log: EpisodeLog, presets: Iterable[Preset]) -> None:
             agent.v[s] = value
         else:
             a = _find("action", action, log.actions(s)) if action else slice(None)
-            for table in tables(agent):
-                table.q[s, a] = value
+            for q in agent.q_tables():
+                q[s, a] = value
 
 
 def _learned_model(log: EpisodeLog, q: Floats, gamma: float) -> Bellman:
@@ -128,7 +128,9 @@ def _sums(solved: Sweep, log: EpisodeLog) -> Iterator[Equation]:
         yield next(action_sums(solved, s, a, f"Q({log.name(s)},{log.symbol(s, a)})"))
 
 
-def _brief(learner: Learner, options: Values, log: EpisodeLog) -> AgentSpec:
+def _agent_spec(
+    learner: type[Learner], options: Values, log: EpisodeLog, seed: int, explain: bool
+) -> AgentSpec:
     def unknown_here() -> NoReturn:
         raise InputError("A log has neither a true model nor features.")
 
@@ -137,28 +139,31 @@ def _brief(learner: Learner, options: Values, log: EpisodeLog) -> AgentSpec:
     return AgentSpec(
         action_counts=action_counts,
         width=width,
-        options={POLICY.name: None, "max_steps": longest, **options, **learner.fixed},
+        options={POLICY.name: None, "max_steps": longest, **options, **learner.fixed_options},
         most_outcomes=len(steps.s),
         policy=lambda _: evenly(legal(action_counts, width)),
         optimal_q=unknown_here,
         features=unknown_here,
+        observations=unknown_here,
+        reward_size=unknown_here,
         names=log,
+        seed=seed,
+        most_listed=2 * longest + 1 + options.get("planning_steps", 0) if explain else 1,
     )
 
 
-def _replayer(agent: Listener, log: EpisodeLog) -> Any:
+def _replayer(learner: Learner, log: EpisodeLog) -> Any:
     has_next_action = "next action" in log.source.layout.columns
-    return replay_sarsa if has_next_action and hasattr(agent, "waiting") else replay
+    return replay_on_policy if has_next_action and isinstance(learner, OnPolicy) else replay
 
 
-def _replay(listener: Listener, log: EpisodeLog, rng: Rng, title: str) -> None:
-    steps, journal = log.steps, new_update_log(len(log.action_counts), log.width)
-    size = len(steps.s)
-    play = _replayer(listener, log)
-    play = quickest(play, (steps, listener, journal, rng, 0, size), size * PLAIN_SECONDS_PER_STEP)
+def _replay(learner: Learner, log: EpisodeLog) -> None:
+    play, steps, size = _replayer(learner, log), log.steps, len(log.steps.s)
+    if learner.compiles:
+        play = quickest(play, (steps, learner, 0, size), size * PLAIN_SECONDS_PER_STEP)
     for first in range(0, size, BURST):
-        play(steps, listener, journal, rng, first, min(size, first + BURST))
-        progress.report(title, first / size)
+        play(steps, learner, first, min(size, first + BURST))
+        progress.report(learner.title, first / size)
 
 
 def _worked(log: EpisodeLog, i: int, updates: list[Equation]) -> WorkedStep:
@@ -168,17 +173,11 @@ def _worked(log: EpisodeLog, i: int, updates: list[Equation]) -> WorkedStep:
     return WorkedStep(steps.episode.item(i), said, updates)
 
 
-def _replay_with_updates(
-    listener: Listener, log: EpisodeLog, rng: Rng, learner: Learner, brief: AgentSpec
-) -> Iterator[WorkedStep]:
-    steps = log.steps
-    most = 2 * brief.options["max_steps"] + 1 + brief.options.get("planning_steps", 0)
-    journal = new_update_log(len(log.action_counts), log.width, most)
-    for i in range(len(steps.s)):
-        progress.report(learner.title, i / len(steps.s))
-        _replayer(listener, log)(steps, listener, journal, rng, i, i + 1)
-        updates = [learner.explain(update, log) for update in last_updates(journal)]
-        yield _worked(log, i, updates)
+def _replay_with_updates(learner: Learner, log: EpisodeLog) -> Iterator[WorkedStep]:
+    for i in range(len(log.steps.s)):
+        progress.report(learner.title, i / len(log.steps.s))
+        _replayer(learner, log)(log.steps, learner, i, i + 1)
+        yield _worked(log, i, [update.equation(learner) for update in learner.last_updates()])
 
 
 class Homework:
@@ -203,11 +202,13 @@ class Homework:
     def with_shared_actions(self) -> EpisodeLog:
         return self._episodes(self.shared)
 
-    def answer(self, learner: Learner, options: Values, explain: bool, seed: int | None) -> Learned:
+    def answer(
+        self, learner: type[Learner], options: Values, explain: bool, seed: int | None
+    ) -> Learned:
         seed = read_seed(seed)
         if self.log.is_bandit and options.get(ALPHA.name) == ALPHA.default:
             options = {**options, **read_options({ALPHA.name: "1/n"}, OPTIONS)}  # the sample mean
-        by_default = not self.is_settled and learner is not model_based.LEARNER
+        by_default = not self.is_settled and learner is not ModelBased
         if not keeps_q(learner) or not (self.is_listed or by_default):
             return self._answer(self.with_seen_actions, learner, options, explain, seed)
         answer = self._answer(self.with_shared_actions, learner, options, explain, seed)
@@ -221,39 +222,38 @@ class Homework:
         return replace(answer, seen_only=other) if differs else answer
 
     def _answer(
-        self, log: EpisodeLog, learner: Learner, options: Values, explain: bool, seed: int
+        self, log: EpisodeLog, learner: type[Learner], options: Values, explain: bool, seed: int
     ) -> Learned:
         if explain and len(log.steps.s) > MOST_EXPLAINED:
             raise InputError(
                 f"explain is limited to {MOST_EXPLAINED:,} transitions. Shorten the log."
             )
         progress.report(learner.title)
-        brief, rng = _brief(learner, options, log), stream(seed, AGENT_STREAM)
-        agent: Any = learner.build(brief)
+        agent: Any = learner.build(_agent_spec(learner, options, log, seed, explain))
         _preset(agent, log, self.presets)
 
         working, sums = [], []
-        if learner is model_based.LEARNER:  # the whole log is counted, and solved once, exactly
-            model = _learned_model(log, agent.table.q, options[GAMMA.name])
+        if learner is ModelBased:  # the whole log is counted, and solved once, exactly
+            model = _learned_model(log, agent.q, options[GAMMA.name])
             v = optimum(model).v
-            agent.table.q[...] = model.q(v)
+            agent.q[...] = model.q(v)
             if explain:
                 working = [_worked(log, i, []) for i in range(len(log.steps.s))]
-                sums = list(_sums(Sweep(0, v, agent.table.q, v, model, None), log))
+                sums = list(_sums(Sweep(0, v, agent.q, v, model, None), log))
         elif explain:
-            working = list(_replay_with_updates(agent, log, rng, learner, brief))
+            working = list(_replay_with_updates(agent, log))
         else:
-            _replay(agent, log, rng, learner.title)
+            _replay(agent, log)
 
-        readouts, states = learner.readouts(agent), np.arange(len(log.names))
+        readouts, states = agent.readouts(), np.arange(len(log.names))
         return Learned(
             agent=learner.name,
             options={name: x for name, x in options.items() if name != BONUS_WITH_EPSILON},
-            seed=seed if learner.draws else None,
+            seed=seed if learner.learns_at_random else None,
             log=log,
             v=readouts["values"].read(states),
             q_array=readouts["q"].read(states) if "q" in readouts else None,
-            has_model=learner.model(agent, 0, 0) is not None,
+            has_model=agent.seen_outcomes(0, 0) is not None,
             working=working,
             sums=sums,
         )
@@ -269,7 +269,7 @@ def learn(
     **options: object,
 ) -> Learned:
     """One learner's answer to a log of episodes. γ is 1 unless it is given."""
-    learner, settled = settle_for_log(agent, options)
+    learner, settled = settings_for_log(agent, options)
     actions = actions.replace(",", " ").split() if isinstance(actions, str) else actions
     problem = Homework(log if isinstance(log, Log) else open_log(log), initial or {}, actions)
     return problem.answer(learner, settled, explain, seed)

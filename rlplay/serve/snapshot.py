@@ -8,10 +8,8 @@ import time
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from numpy.typing import NDArray
-
-from rlplay.core.arrays import memory, restore
 from rlplay.core.options import Values
+from rlplay.core.state import Snapshot, restore, view_state
 from rlplay.lab.history import LastStep
 from rlplay.lab.level import Level
 from rlplay.lab.run import Run
@@ -38,7 +36,7 @@ class LectureSnapshot(NamedTuple):
     recipe: bytes  # for the session at its beginning; it rarely changes, so it is rarely unpacked
     steps: int
     last: LastStep | None
-    arrays: list[NDArray[Any]]
+    state: Snapshot | None
     view_settings: dict[str, Any]
     running: bool
     speed: float
@@ -48,8 +46,8 @@ class LectureSnapshot(NamedTuple):
 
     def reach(self, session: Session) -> None:
         """Bring a session of the same recipe to this moment. A plan may need several calls."""
-        if isinstance(session, Run):
-            restore(session.run_state, self.arrays)
+        if isinstance(session, Run) and self.state:
+            restore(session.run_state, self.state)
             session.last = self.last
             return
         deadline = time.perf_counter() + CATCH_UP_SECONDS
@@ -80,8 +78,8 @@ class SnapshotTaker:
         session, run = scene.session, scene.run
         if (ingredients := recipe(session)) != self._ingredients:
             self._ingredients, self._recipe = ingredients, _pack(*ingredients)
-        last, arrays = (run.last, list(memory(run.run_state))) if run else (None, [])
+        last, state = (run.last, view_state(run.run_state)) if run else (None, None)
         view_settings = {name: getattr(scene, name) for name in SHARED_FIELDS}
         return LectureSnapshot(
-            self._recipe, session.steps, last, arrays, view_settings, running, speed
+            self._recipe, session.steps, last, state, view_settings, running, speed
         )

@@ -112,7 +112,7 @@ class Scene:
     @property
     def own(self) -> bool:
         """Whether the agent is a user's code."""
-        return bool(self.run and self.run.settings.learner.own)
+        return bool(self.run and self.run.learner.is_users_code)
 
     @property
     def large(self) -> bool:
@@ -120,7 +120,7 @@ class Scene:
 
     @property
     def linear(self) -> Linear | None:
-        return getattr(self.run.run_state.agent, "linear", None) if self.run else None
+        return getattr(self.run.learner, "linear", None) if self.run else None
 
     @property
     def is_chase(self) -> bool:

@@ -6,10 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from rlplay.agents.linear import alike
-from rlplay.core.agent import Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.numbers import fit, short
+from rlplay.core.readout import Readout, Scale
 from rlplay.lab.route import likeliest_route
 from rlplay.tui.canvas import Line, Span
 from rlplay.tui.scene import Scene
@@ -29,11 +28,9 @@ def view_names(scene: Scene) -> list[str]:
         names.insert(names.index("values") + 1, "policy")
     others = {
         "table": scene.is_chase and scene.world.has_stable_states,
-        "model": mapped
-        and run
-        and run.settings.learner.model(run.run_state.agent, scene.focus, 0) is not None,
+        "model": mapped and run and run.learner.seen_outcomes(scene.focus, 0) is not None,
         "alike": mapped and scene.linear,
-        "loss": run and run.settings.learner.losses(run.run_state.agent) is not None,
+        "loss": run and run.learner.losses() is not None,
         "error": mapped,
     }
     return names + [name for name, offered in others.items() if offered]
@@ -120,7 +117,7 @@ def look_at(scene: Scene, view: str, states: Ints) -> Shown:
     elif view == "alike" and (linear := scene.linear):
         about = f"1: looks just like {scene.world.name(scene.focus)}"
         readout = Readout(
-            "", about, Scale.COUNT, lambda s: alike(linear, scene.focus, s).astype(float)
+            "", about, Scale.COUNT, lambda s: linear.alike(scene.focus, s).astype(float)
         )
     elif view == "values" and scene.fixed_policy and scene.true_v is not None:
         true = scene.true_v[states]

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from rlplay.core.arrays import Floats, Ints
-from rlplay.core.compiling import compilable
 from rlplay.core.rng import Rng
 from rlplay.core.step import NONE, Step
 from rlplay.worlds.chase_features import FEATURES, compute_features
@@ -24,7 +23,6 @@ ATE_DOT, ATE_CAPSULE, ATE_GHOST, WON, CAUGHT = 1, 2, 4, 8, 16  # bits of `Step.o
 PLAYER, DOTS_LEFT = range(2)  # places in `ChaseGame.now`
 
 
-@compilable
 class ChaseGame(NamedTuple):
     maze: Maze
     hunt: float  # the chance that a ghost heads for the player, or flees if it is scared

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from rlplay.core.arrays import Ints, read_only
-from rlplay.core.compiling import compilable
 from rlplay.worlds.chase_maze import Maze
 from rlplay.worlds.simulated import MOST_STATES as MOST_STATES
 from rlplay.worlds.simulated import TEMPORARY as TEMPORARY
@@ -15,7 +14,6 @@ SCARED_MOVES = 40
 SEEN, SEEN_TWICE, WITHOUT_ROOM, EATEN, TURN = range(5)  # places in `StateIndex.counts`
 
 
-@compilable
 class StateIndex(NamedTuple):
     """A state is known by the XOR of a random code for each thing in it (Zobrist hashing)."""
 

@@ -1,13 +1,16 @@
 """What holds for every learner on every world that it fits."""
 
+import re
+from copy import deepcopy
+
 import numpy as np
 import pytest
 
 import rlplay
 from rlplay.agents import LEARNERS
 from rlplay.agents.options import STRATEGIES
+from rlplay.agents.updates import SampleUpdate
 from rlplay.core.numbers import short
-from rlplay.core.update_log import last_updates, update_count, updates_of
 from rlplay.lab.catalogue import built_in_names
 from tests.helpers import calculate, compiled, plain, state_of
 
@@ -49,14 +52,11 @@ def test_a_seed_gives_one_run_plain_or_compiled_and_however_it_is_driven(levels,
                 slow.step()
         with compiled() if can_compile else plain():
             fast.advance(steps=60)
-        # The list of the last step's updates has older ones beyond its end.
-        for run in (slow, fast):
-            run.run_state.journal.listed[len(last_updates(run.run_state.journal)) :] = 0
         assert state_of(slow) == state_of(fast), slow
 
 
 @pytest.mark.parametrize("agent", LEARNERS)
-def test_rewinding_and_replaying_changes_nothing(levels, agent):
+def test_stepping_back_and_replaying_changes_nothing(levels, agent):
     for start in runs(levels, agent):
         run = start()
         play(run, 12)
@@ -79,7 +79,7 @@ def stored(run, equation, update):
     """The number that the equation's left side names."""
     letter = equation.name.partition("(")[0]
     if letter in "wθ":
-        return run.run_state.agent.linear.w[update.a2]
+        return run.learner.linear.w[update.weight]
     readout = next(r for r in run.readouts.values() if r.symbol == letter)
     numbers = readout.read(np.array([update.s]))[0]
     return numbers[update.a] if numbers.ndim else numbers
@@ -92,16 +92,18 @@ def test_the_equation_on_screen_gives_the_stored_number(levels, agent):
         run = start()
         for _ in range(30):
             play(run, 1)
-            for update in last_updates(run.run_state.journal):
-                equation = run.settings.learner.explain(update, run.world)
+            for update in run.learner.last_updates():
+                equation = update.equation(run.learner)
                 assert calculate(equation.working) == pytest.approx(update.new, rel=6e-3, abs=1e-9)
                 assert equation.result == short(update.new)
                 checked += 1
-            latest = [update for _, update in updates_of(run.run_state.journal, run.last.step.s)]
-            if not run.settings.learner.tabular:  # its weights are shared, so the newest counts
-                latest = {u.a2: u for u in last_updates(run.run_state.journal) if u.rule}.values()
-            for update in latest if update_count(run.run_state.journal) <= 64 else ():
-                equation = run.settings.learner.explain(update, run.world)
+            latest = [update for _, update in run.learner.updates_of(run.last.step.s)]
+            if not run.learner.uses_table:  # its weights are shared, so the newest counts
+                latest = {
+                    u.weight: u for u in run.learner.last_updates() if hasattr(u, "weight")
+                }.values()
+            for update in latest if run.learner.log.count() <= 64 else ():
+                equation = update.equation(run.learner)
                 assert stored(run, equation, update) == update.new
     assert checked > 100
 
@@ -111,8 +113,43 @@ def test_actions_are_taken_as_often_as_the_screen_says(agent):
     run = rlplay.Run("discount", agent, seed=2)
     run.advance(steps=300)
     s, draws = run.world.find("A4"), 2000
-    taken = [
-        run.run_state.agent.act(s, run.episodes + 1, run.run_state.agent_rng).a
-        for _ in range(draws)
-    ]
+    taken = [run.learner.act(s).a for _ in range(draws)]
     assert np.bincount(taken, minlength=4) / draws == pytest.approx(run.chances(s), abs=0.04)
+
+
+def named_future(term, before, update):
+    """The worth of the next state, worked out as the equation names it."""
+
+    def read(name):
+        return before.readouts[name].read(np.array([update.s2]))[0]
+
+    rules = {
+        "max Q(s',·)": lambda: np.nanmax(read("q")),
+        "max f(s',·)": lambda: np.nanmax(read("q") + read("bonus")),
+        "Σ π·Q(s',·)": lambda: np.nansum(before.chances(update.s2) * read("q")),
+        "Q(s',a')": lambda: read("q")[update.a2],
+        "Q₁(s',a')": lambda: read("q1")[update.a2],
+        "Q₂(s',a')": lambda: read("q2")[update.a2],
+        "V(s')": lambda: read("values"),
+    }
+    assert term in rules, f"Add a line above that works out {term}."
+    return rules[term]()
+
+
+@pytest.mark.parametrize("agent", LEARNERS)
+def test_an_equation_names_the_rule_that_ran(agent):
+    run, kinds = rlplay.Run("book", agent, seed=1, max_steps=10**5), set()
+    with plain():
+        run.advance(steps=400)
+        for _ in range(100):
+            before = deepcopy(run)
+            run.step()
+            for update in run.learner.last_updates()[:1]:  # later ones see its changes
+                kinds.add(type(update))
+                if isinstance(update, SampleUpdate) and update.s2 not in (-1, update.s):
+                    term = re.fullmatch(r".*γ·(.*)\)", update.equation(run.learner).rule)[1]
+                    term = re.sub(
+                        "[↑→↓←]|exit", "a'", term.replace(run.world.name(update.s2), "s'")
+                    )
+                    assert named_future(term, before, update) == pytest.approx(update.future)
+    assert bool(kinds) == bool(run.learner.updates) == bool(run.learner.rule)

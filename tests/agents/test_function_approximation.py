@@ -110,7 +110,7 @@ def slopes(loss, weights, h=1e-6):
 
 def test_linear_q_steps_down_the_gradient_with_the_target_held_still():
     run = rlplay.Run("book", "linear-q:alpha=0.1", seed=0, noise=0, living_reward=-1)
-    linear, s = run.run_state.agent.linear, run.s
+    linear, s = run.learner.linear, run.s
     linear.w[:6] = [1, -2, 3, 0.5, -1, 2]
     before, target = linear.w.copy(), -1 + 0.9 * run.values["B3"]
     gradient = slopes(lambda: (target - linear.sum(s, 1)) ** 2 / 2, linear.w)
@@ -121,7 +121,7 @@ def test_linear_q_steps_down_the_gradient_with_the_target_held_still():
 def test_reinforce_steps_up_the_gradient_of_ln_pi():
     world = level('exits = "entry"\nmap = """. .\nS 1"""')
     run = rlplay.Run(world, "reinforce:alpha=0.1,features=coordinates+prize", seed=0)
-    theta = run.run_state.agent.linear.w
+    theta = run.learner.linear.w
     theta[:6] = [0, 0.3, -0.7, 0, 0, 0.2]
     before, gradient = theta.copy(), slopes(lambda: np.log(run.chances(run.s)[1]), theta)
     run.step("east")  # the first surprise is the usual one, so the advantage is 1

@@ -39,7 +39,7 @@ def test_it_steps_back_and_takes_new_options(mine):
     run.advance(steps=30)
     assert run.q == later
     run.change(epsilon=0.5, gamma=0.7)
-    assert (run.run_state.agent.mind.thing.epsilon, run.run_state.agent.mind.thing.gamma) == (
+    assert (run.learner.agent.epsilon, run.learner.agent.gamma) == (
         0.5,
         0.7,
     )
@@ -88,7 +88,7 @@ async def test_an_exception_pauses_the_run_and_a_key_reloads(write):
 
 async def test_a_slow_agent_does_not_freeze_the_screen(mine):
     async with playing(agent=mine) as player:
-        thing, gate = player.session.run_state.agent.mind.thing, threading.Event()
+        thing, gate = player.session.learner.agent, threading.Event()
         type(thing).act = lambda self, state, actions: gate.wait(60) and actions[0]
         await player.press("space")
         await player.until(lambda: "thinking" in player.text)

@@ -26,7 +26,7 @@ def per_second(advance):
 
 def steps_a_second(world, agent):
     run = rlplay.Run(world, agent, seed=0)
-    if run.settings.learner.compiles:
+    if run.compiles:
         compiled(run_steps, (run.run_state, NO_LIMIT, NO_LIMIT, NONE))
     run.goes_back = False  # as in `rlplay train`
     return per_second(run.advance)

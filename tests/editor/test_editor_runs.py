@@ -53,8 +53,8 @@ def test_every_learner_goes_on_and_can_be_saved_and_stepped_back(agent, exits, t
     run = moved(old, ([0], WALL), ([3, 5], FLOOR), ([2], GOAL))
     assert (run.steps, run.episodes, run.state) == (steps, old.episodes, "A3")
     assert run.visits["A3"] == visits["A3"]
-    assert not run.run_state.agent.table.n[[0, 2, 3, 5]].any()
-    if run.settings.learner.tabular and agent != "optimal":
+    assert not run.learner.n[[0, 2, 3, 5]].any()
+    if run.learner.uses_table and agent != "optimal":
         assert run.values["A3"] == old.values["A3"]
 
     before = state_of(run)
@@ -72,7 +72,7 @@ def test_weights_are_kept(agent):
     old = rlplay.Run("book", agent, seed=3)
     old.advance(episodes=3)
     run = moved(old, ([1], WALL))
-    weights = [r.weights or r.run_state.agent.online.flat.tolist() for r in (old, run)]
+    weights = [r.weights or r.learner.online.flat.tolist() for r in (old, run)]
     assert weights[0].items() >= weights[1].items() if run.weights else weights[0] == weights[1]
 
 
@@ -90,10 +90,10 @@ def test_the_learner_walks_into_the_new_wall_and_then_adapts(agent):
 def test_an_agent_whose_cell_is_untouched_stays_there_with_its_model():
     old = rlplay.Run("book", "model-based", seed=1)
     old.advance(steps=301)
-    run, model = moved(old, ([5], FLOOR)), old.settings.learner.model
+    run = moved(old, ([5], FLOOR))
     assert run.state == old.state
     assert all(
-        model(run.run_state.agent, s, 1) == model(old.run_state.agent, s, 1) for s in range(12)
+        run.learner.seen_outcomes(s, 1) == old.learner.seen_outcomes(s, 1) for s in range(12)
     )
 
 
@@ -103,9 +103,9 @@ def test_a_model_does_not_fill_up_with_outdated_outcomes(agent):
     for strength in (0, 2, -2, 4, -4):
         draft = draft_of(run.level).with_start("anywhere").with_options({"max_steps": 2})
         run = moved_to(run, level_of(draft.with_wind([0, 1], strength)))
-        tries = run.run_state.agent.model.tries.sum()
+        tries = run.learner.model.tries.sum()
         run.advance(steps=300)
-        assert run.run_state.agent.model.tries.sum() == tries + 300
+        assert run.learner.model.tries.sum() == tries + 300
 
 
 def test_your_own_agent_keeps_what_it_learned(write):

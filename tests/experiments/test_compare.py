@@ -9,7 +9,6 @@ import sys
 import threading
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -31,7 +30,7 @@ def returns_of(level, agent, seeds, episodes):
 
 
 def set_compiles(monkeypatch, compiles):
-    monkeypatch.setitem(LEARNERS, "q-learning", replace(LEARNERS["q-learning"], compiles=compiles))
+    monkeypatch.setattr(LEARNERS["q-learning"], "compiles", compiles)
 
 
 def test_the_cliff_of_sutton_and_barto():

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import rlplay
 from rlplay.agents import LEARNERS
 from rlplay.core.step import NONE
-from rlplay.lab.saved import export_played
+from rlplay.lab.saving import export_played
 from tests.helpers import level, state_of
 from tests.screen import playing
 
@@ -85,7 +85,7 @@ def test_a_file_that_cannot_be_used_says_why_and_runs_no_code(cli, write, tmp_pa
     agent = write(f"open({str(tmp_path / 'ran')!r}, 'w')", "a.py")
     assert "Unknown agent" in cli.refusal("open", altered(tmp_path, agent=agent))
     assert not (tmp_path / "ran").exists()
-    assert "Upgrade rlplay" in cli.refusal("open", altered(tmp_path, format=2))
+    assert "Upgrade rlplay" in cli.refusal("open", altered(tmp_path, format=3))
     assert "damaged" in cli.refusal("open", altered(tmp_path, level_text="S 1"))
     assert "not a saved run" in cli.refusal("open", write("S . 1"))
     assert "no run to resume" in cli.refusal("open")

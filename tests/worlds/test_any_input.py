@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 import rlplay
 from rlplay.core.options import defaults
 from rlplay.core.step import NONE
-from rlplay.core.update_log import last_updates
 from rlplay.lab.catalogue import built_in, built_in_names
 from rlplay.lab.level_file import keys_of
 from rlplay.lab.settings import LEARNER_OPTIONS
@@ -264,8 +263,8 @@ def go_on(path):
             if run.last:
                 t = run.last.step
                 assert run.world.symbol(t.s, t.a) if t.outcome == NONE else run.world.narrate(t)
-            for update in last_updates(run.run_state.journal):
-                assert run.settings.learner.explain(update, run.world).name
+            for update in run.learner.last_updates():
+                assert update.equation(run.learner).name
             run.advance(steps=20)
         assert len(run.curve.returns) <= run.episodes
         assert run.report()["steps"] >= 40

@@ -7,11 +7,11 @@ from typing import Annotated, NamedTuple
 import msgspec
 import numpy as np
 
-from rlplay.core.agent import Readout, Scale
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.board import Cell
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions, best_values
+from rlplay.core.readout import Readout, Scale
 from rlplay.core.step import Step
 from rlplay.course.challenges.challenge import LEAST_SKILL, Challenge
 from rlplay.course.progress import Progress, Record

@@ -7,7 +7,6 @@ import numpy as np
 from rlplay.core import progress
 from rlplay.core.errors import InputError, quote
 from rlplay.core.mdp import outcomes
-from rlplay.core.update_log import last_updates
 from rlplay.course.lessons.actions import Subject
 from rlplay.experiments.compare import run_comparison
 from rlplay.experiments.race import Race
@@ -84,7 +83,7 @@ class Facts:
 
     def t(self, state: str, action: str, after: str) -> float:
         """T̂."""
-        seen = self._it.settings.learner.model(self._it.run_state.agent, *self._pair(state, action))
+        seen = self._it.learner.seen_outcomes(*self._pair(state, action))
         return float(sum(x.prob for x in seen if x.s2 == self._s(after)))
 
     def w(self, feature: str) -> float:
@@ -115,11 +114,11 @@ class Facts:
 
     def updates(self) -> int:
         """How many the last step made."""
-        return len(last_updates(self._it.run_state.journal))
+        return len(self._it.learner.last_updates())
 
     def surprise(self) -> float:
         """The first number that the last step worked out: for linear Q-learning, δ."""
-        return float(last_updates(self._it.run_state.journal)[0].new)
+        return float(self._it.learner.last_updates()[0].new)
 
     def win_rate(self, episodes: int) -> float:
         _refuse_above(MOST_GAMES, episodes, "episodes")

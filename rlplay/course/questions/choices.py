@@ -85,11 +85,11 @@ def ucb(rng: Rng) -> Question | None:
     lines = "".join(f"{arm} = {mean}\n" for arm, mean in zip(arms, q, strict=True))
     level = read_level(f'kind = "bandit"\n[arms]\n{lines}', "quiz", "Quiz")
     before, run = _Undecided(level, "greedy", 0), Run(level, "ucb", 0, c=CONFIDENCES[c])
-    agents: list[Any] = [before.run_state.agent, run.run_state.agent]
+    agents: list[Any] = [before.learner, run.learner]
     for agent in agents:
-        agent.table.q[0], agent.table.n[0] = q, n
-    t, chosen = sum(n), agent.act(0, 1, run.run_state.agent_rng).a
-    bounds = [agent.strategy.score(agent.table, 0, a, t) for a in range(len(arms))]
+        agent.q[0], agent.n[0] = q, n
+    t, chosen = sum(n), agent.act(0).a
+    bounds = [agent.strategy.score(agent.table(), 0, a, t) for a in range(len(arms))]
     second, top = sorted(bounds)[-2:]
     greedy, rarest = int(np.argmax(q)), int(np.argmin(n))
     # Left to chance, the best Q would mostly win, and the bounds would not be needed.

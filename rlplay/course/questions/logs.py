@@ -3,11 +3,11 @@
 from copy import deepcopy
 from statistics import fmean
 
+from rlplay.agents.direct import MeanUpdate
 from rlplay.core.equation import Equation
 from rlplay.core.numbers import short
 from rlplay.core.rng import Rng
-from rlplay.core.step import Step, Update
-from rlplay.core.update_log import last_updates
+from rlplay.core.step import Step
 from rlplay.core.world import World
 from rlplay.course.chance import pick
 from rlplay.course.questions.question import Figure, Question, row, written
@@ -32,12 +32,12 @@ def _sum(count: int) -> str:
     return " + ".join(["{}"] * count)
 
 
-def _episode(run: Run) -> tuple[list[Step], list[Update]]:
+def _episode(run: Run) -> tuple[list[Step], list[MeanUpdate]]:
     steps: list[Step] = []
     while not (steps and steps[-1].done):
         run.step()
         steps.append(_last_step(run))
-    return steps, last_updates(run.run_state.journal)
+    return steps, run.learner.last_updates()
 
 
 def _return(where: str, steps: list[Step], gamma: float, value: float) -> Equation:
@@ -55,19 +55,21 @@ def direct(rng: Rng) -> Question | None:
     if run.steps > MOST_ROWS or any(len(steps) > LONGEST_EPISODE for steps, _ in episodes):
         return None
     s = pick(rng, [t.s for steps, _ in episodes for t in steps])
-    samples, working = list[Update](), list[Equation]()
+    samples, working = list[MeanUpdate](), list[Equation]()
     for number, (steps, updates) in enumerate(episodes, 1):
         visits = [i for i, t in enumerate(steps) if t.s == s][: 1 if visit == "first" else None]
         # The learner goes through an episode from its end.
         for i, u in zip(visits[::-1], (u for u in updates if u.s == s), strict=True):
             samples.append(u)
-            working.append(_return(f"episode {number}, step {i + 1}", steps[i:], gamma, u.r))
-    returns = [u.r for u in samples]
+            working.append(_return(f"episode {number}, step {i + 1}", steps[i:], gamma, u.g))
+    returns = [u.g for u in samples]
     if len(set(returns)) < 2 or len(returns) > MOST_RETURNS:
         return None
     last, earlier, name = samples[-1], returns[:-1], world.name(s)
     if len(earlier) > 1:
-        working.append(written("the earlier returns", "", _sum(len(earlier)), earlier, last.future))
+        working.append(
+            written("the earlier returns", "", _sum(len(earlier)), earlier, last.earlier)
+        )
 
     def value_with(visit: str, gamma: float) -> float:
         twin = Run(level, "direct", seed, visit=visit, gamma=gamma)
@@ -85,7 +87,7 @@ def direct(rng: Rng) -> Question | None:
         ask=f"What is V({name}) by {visit}-visit direct evaluation?",
         given=[[["episode", *HEAD], *log]],
         answer=last.new,
-        working=[*working, run.settings.learner.explain(last, world)],
+        working=[*working, last.equation(run.learner)],
         slips={
             f"count {'every visit' if other == 'every' else 'only first visits'}": value_with(
                 other, gamma
@@ -113,7 +115,7 @@ def model(rng: Rng) -> Question | None:
     run.move(a)
     log.append(last := _last_step(run))
 
-    seen = run.settings.learner.model(run.run_state.agent, s, a) or []
+    seen = run.learner.seen_outcomes(s, a) or []
     sighting = next(x for x in seen if x.s2 == last.s2)
     here = [t for t in log if t.s == s]
     tries = [t for t in here if t.a == a]

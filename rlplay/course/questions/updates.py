@@ -6,14 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from rlplay.agents.table import blend, nudged
-from rlplay.agents.tabular import pair_name
+from rlplay.agents.updates import by_share, towards_sample
 from rlplay.core.equation import Equation
 from rlplay.core.mdp import outcomes
 from rlplay.core.numbers import short
 from rlplay.core.rng import Rng
-from rlplay.core.step import NONE, Update
-from rlplay.core.update_log import last_updates
+from rlplay.core.step import NONE
 from rlplay.core.world import ARROWS
 from rlplay.course.chance import pick, shuffled
 from rlplay.course.questions.question import Figure, Question, Rows, maximum, row, written
@@ -29,7 +27,7 @@ class _StepQuestion:
     def __init__(self, rng: Rng, agent: str, **options: Any) -> None:
         self.rng = rng
         self.run = Run(room(rng), agent, 0, alpha=pick(rng, ALPHAS), **options)
-        self.agent: Any = self.run.run_state.agent
+        self.agent: Any = self.run.learner
         self.world, self.s = self.run.world, self.run.s
         self.floor = np.flatnonzero(self.world.action_counts).tolist()
 
@@ -37,7 +35,7 @@ class _StepQuestion:
         """Only where the move starts and lands, so that those two cells stand out. Returns s'."""
         s2 = int(self.world.mdp.to[outcomes(self.world.mdp, self.s, a)[0]])
         for s in (self.s, s2):
-            self.agent.table.q[s] = shuffled(self.rng, VALUES)[: len(ARROWS)]
+            self.agent.q[s] = shuffled(self.rng, VALUES)[: len(ARROWS)]
         return s2
 
     def moves(self, s: int, ending: bool) -> list[int]:
@@ -57,11 +55,12 @@ class _StepQuestion:
         self.t = self.run.last.step
 
     @property
-    def update(self) -> Update:
-        return last_updates(self.run.run_state.journal)[0]
+    def update(self) -> Any:
+        return self.run.learner.last_updates()[0]
 
-    def explain(self, update: Update) -> Equation:
-        return self.run.settings.learner.explain(update, self.world)
+    def explain(self, update: Any) -> Equation:
+        equation: Equation = update.equation(self.run.learner)
+        return equation
 
     def old(self, readout: str, s: int) -> list[float]:
         return list(self.before.readouts[readout].read(np.array([s]))[0])
@@ -85,14 +84,14 @@ class _StepQuestion:
         tables: Sequence[Rows],
         steps: Sequence[Equation],
         slips: Mapping[str, float],
-        update: Update,
+        update: Any,
         more: str = "",
     ) -> Question:
         t, u, options = self.t, self.update, self.run.options
         s, a, s2 = self.world.name(t.s), ARROWS[t.a], self.world.name(t.s2)
-        rates = {"α": u.alpha, "γ": u.gamma} | ({"k": options["k"]} if "k" in options else {})
+        rates = {"α": update.alpha, "γ": u.gamma} | ({"k": options["k"]} if "k" in options else {})
         step: dict[str, str | float] = {"s": s, "a": a, "r": t.r, "s'": s2}
-        if u.a2 != NONE:
+        if getattr(u, "a2", NONE) != NONE:
             step["a'"] = ARROWS[u.a2]
         *others, last = (f"{symbol} = {short(x)}" for symbol, x in rates.items())
         equation, letter = self.explain(update), "Q" if "q" in self.run.readouts else "V"
@@ -127,22 +126,26 @@ class _StepQuestion:
         """For a rule that moves an estimate towards a sample."""
         u = self.update
         old, alpha, r, gamma = u.old, u.alpha, u.r, u.gamma
-        value = blend(old, 1, r, gamma, u.future)
+        value = towards_sample(old, 1, r, gamma, u.future)
         if abs(value - old) < 0.5:
             return None
         if self.t.done:
             sample = written("sample", "r + γ·V(terminal)", "{} + {}·0", (r, gamma), value)
-            slips = {"value the terminal state at its reward": blend(old, alpha, r, gamma, r)}
+            slips = {
+                "value the terminal state at its reward": towards_sample(old, alpha, r, gamma, r)
+            }
         else:
             rule, numbers = f"r + γ·{future[-1].name}", (r, gamma, u.future)
             sample = written("sample", rule, "{} + {}·{}", numbers, value)
-            slips = {slip: blend(old, alpha, r, gamma, x) for slip, x in wrong_futures.items()}
+            slips = {
+                slip: towards_sample(old, alpha, r, gamma, x) for slip, x in wrong_futures.items()
+            }
         slips |= {
-            "forget γ": blend(old, alpha, r, 1, u.future),
-            "swap α and 1 - α": blend(old, 1 - alpha, r, gamma, u.future),
-            "leave out the reward": blend(old, alpha, 0, gamma, u.future),
+            "forget γ": towards_sample(old, alpha, r, 1, u.future),
+            "swap α and 1 - α": towards_sample(old, 1 - alpha, r, gamma, u.future),
+            "leave out the reward": towards_sample(old, alpha, 0, gamma, u.future),
             "stop at the sample": value,
-            "keep all of the old value, not 1 - α of it": nudged(old, alpha, value, 1),
+            "keep all of the old value, not 1 - α of it": by_share(old, alpha, value, 1),
         }
         return self.question(learner, [table], [*future, sample], slips, u, more)
 
@@ -196,7 +199,7 @@ def exploratory_q(rng: Rng) -> Question | None:
     k = pick(rng, (2, 4, 6, 10))
     trial = _StepQuestion(rng, "exploratory-q", k=k)
     s2 = trial.fill_q(a := trial.choose(may_end=False))
-    trial.agent.table.n[s2] = [pick(rng, (1, 2, 4, 5, 10)) for _ in ARROWS]
+    trial.agent.n[s2] = [pick(rng, (1, 2, 4, 5, 10)) for _ in ARROWS]
     trial.take(a)
     t = trial.t
     q, n, bonus = (trial.old(readout, t.s2) for readout in ("q", "visits", "bonus"))
@@ -225,31 +228,31 @@ def weights(rng: Rng) -> Question | None:
     # A feature can be a half, so even weights keep every Q whole.
     linear.w[linear.on] = w = shuffled(rng, (-6, -4, -2, 2, 4, 6))[: len(linear.on)]
     trial.take(trial.choose())
-    t, (surprise, *moved) = trial.t, last_updates(trial.run.run_state.journal)
-    if abs(surprise.new) < 0.5 or len(moved) < 2:
+    t, (error, *moved) = trial.t, trial.run.learner.last_updates()
+    if abs(error.new) < 0.5 or len(moved) < 2:
         return None
     u, f = pick(rng, moved), linear.value[t.s, t.a, linear.on]
     names = map(trial.world.features.weight_name, linear.on)
-    tables = [[["feature", *names], row("w", *w), row(pair_name("f", u, trial.world), *f)]]
+    tables = [[["feature", *names], row("w", *w), row(trial.agent.pair_name("f", u.s, u.a), *f)]]
     q = written(
-        pair_name("Q", u, trial.world),
+        trial.agent.pair_name("Q", u.s, u.a),
         "Σ w·f",
         " + ".join(["{}·{}"] * len(w)),
         np.column_stack([w, f]).ravel(),
-        surprise.old,
+        error.q,
     )
-    delta, future = surprise.new, surprise.future
+    delta, future = error.new, error.future
     slips = {
-        "leave out the feature": nudged(u.old, u.alpha, delta, 1),
-        "forget γ": nudged(u.old, u.alpha, delta + (1 - surprise.gamma) * future, u.future),
-        "do not subtract Q(s,a)": nudged(u.old, u.alpha, delta + surprise.old, u.future),
-        "give δ the wrong sign": nudged(u.old, u.alpha, -delta, u.future),
+        "leave out the feature": by_share(u.old, u.alpha, delta, 1),
+        "forget γ": by_share(u.old, u.alpha, delta + (1 - error.gamma) * future, u.slope),
+        "do not subtract Q(s,a)": by_share(u.old, u.alpha, delta + error.q, u.slope),
+        "give δ the wrong sign": by_share(u.old, u.alpha, -delta, u.slope),
         "stop at the change in w": u.new - u.old,
     }
     return trial.question(
         "A linear Q-learner",
         tables if t.done else [*tables, trial.by_action(("Q", "q", t.s2))],
-        [q, *trial.best_next(), trial.explain(surprise)],
+        [q, *trial.best_next(), trial.explain(error)],
         slips,
         u,
         " Its features say where a move aims.",

@@ -47,7 +47,7 @@ def _who(scene: Scene) -> str:
         return session.planner.title
     if scene.is_bandit and session.agent == "q-learning":  # there it is known by its strategy
         return STRATEGY_TITLES.get(session.options.get("explore", ""), "Q-learning")
-    return session.settings.learner.title
+    return session.learner.title
 
 
 def paint_clock(bar: Canvas, counts: list[tuple[str, int]], running: bool) -> int:

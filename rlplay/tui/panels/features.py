@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rlplay.agents.linear import Linear, shares
+from rlplay.agents.linear import Linear
 from rlplay.core.numbers import fit, percent
 from rlplay.lab.run import Run
 from rlplay.tui.canvas import Canvas
@@ -30,7 +30,7 @@ def paint_features(canvas: Canvas, scene: Scene, run: Run, linear: Linear) -> No
     if not actions:
         inner.paragraph(0, "A terminal state: it has no actions, and is worth 0.")
         return
-    parts, chances = shares(linear, np.array([s]))[0], run.chances(s)
+    parts, chances = linear.terms(np.array([s]))[0], run.chances(s)
     width = 6 if inner.width > 44 else 5
     extra = ["sum" if reflex else "Q", *["next"] * (reflex or inner.height > len(linear.on) + 2)]
     shown = linear.on.tolist()[: max(0, inner.height - 1 - len(extra))]

@@ -44,7 +44,7 @@ def paint_table(canvas: Canvas, run: Run) -> None:
 
 
 def paint_loss(canvas: Canvas, run: Run) -> None:
-    losses = run.settings.learner.losses(run.run_state.agent)
+    losses = run.learner.losses()
     assert losses is not None
     if not losses.any():
         canvas.paragraph(

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rlplay.core.agent import Scale
 from rlplay.core.arrays import Floats
 from rlplay.core.numbers import fit, percent, short
+from rlplay.core.readout import Scale
 from rlplay.lab.run import Run
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.panels.columns import Column, paint_columns

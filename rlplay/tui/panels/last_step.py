@@ -1,12 +1,12 @@
 """The last step in words and numbers; or, for an inspected state, the updates that made it."""
 
 from itertools import takewhile
+from typing import Any
 
-from rlplay.agents.linear import WEIGHT
+from rlplay.agents.linear import WeightUpdate
 from rlplay.core.equation import Equation
 from rlplay.core.numbers import fit, percent, plural, short
-from rlplay.core.step import NONE, Update, Why
-from rlplay.core.update_log import last_updates, update_count, updates_of
+from rlplay.core.step import NONE, Why
 from rlplay.lab.history import LastStep
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
@@ -66,29 +66,26 @@ def _solved(canvas: Canvas, equation: Equation, lead: list[Span]) -> Line:
     return canvas.first_fit([*forms, bare, [*lead, *result]])
 
 
-def _update_lines(canvas: Canvas, run: Run, updates: list[Update], room: int) -> list[Line]:
+def _update_lines(canvas: Canvas, run: Run, updates: list[Any], room: int) -> list[Line]:
     """Each in full if there is room, and otherwise on one line."""
     theme, lines = canvas.theme, list[Line]()
     for update in updates:
-        equation = run.settings.learner.explain(update, run.world)
+        equation = update.equation(run.learner)
         name = equation.lead
         if room < 2 * len(updates):
             lines.append(_solved(canvas, equation, [name]))
             continue
         lines.append([(canvas.shorten(name + equation.rule, canvas.width), theme.dim)])
         solved = _solved(canvas, equation, [" " * min(canvas.measure(name) - 2, 10) + "= "])
-        change = f"   ({signed(update.new - update.old)})", theme.dim
-        lines.append(
-            canvas.first_fit([[*solved, change], solved])
-            if equation.assigns and update.new != update.old
-            else solved
-        )
+        if equation.assigns and (change := update.new - getattr(update, "old", update.new)):
+            solved = canvas.first_fit([[*solved, (f"   ({signed(change)})", theme.dim)], solved])
+        lines.append(solved)
     return lines[:room]
 
 
 def _remark(scene: Scene, run: Run) -> list[str]:
     """What else is worth knowing now, from long to short."""
-    stats, learner, last = run.run_state.stats, run.settings.learner, run.last
+    stats, learner, last = run.run_state.stats, run.learner, run.last
     if scene.truth.problem:
         return [scene.truth.problem, scene.truth.problem.partition(":")[0] + "."]
     remarks = []
@@ -96,16 +93,16 @@ def _remark(scene: Scene, run: Run) -> list[str]:
         how = "ended" if last.step.done else "was cut short (not a terminal state)"
         total, length = fit(stats.sums[LAST_RETURN], 7), stats.clock[LAST_LENGTH]
         remarks.append(f"The episode {how} after {plural(length, 'step')}, with return {total}")
-    if learner.more and (more := update_count(run.run_state.journal) - 1) > 0:
-        remarks.append(learner.more.format(f"{more:,}"))
+    if learner.more_updates_note and (more := learner.log.count() - 1) > 0:
+        remarks.append(learner.more_updates_note.format(f"{more:,}"))
     if run.steps and not stats.clock[REWARDED]:
         remarks.append("No reward has been seen yet")
     return [" · ".join(remarks[:count]) for count in range(len(remarks), 0, -1)] + remarks[-1:]
 
 
-def _paint_weights(canvas: Canvas, run: Run, updates: list[Update]) -> None:
-    """The surprise, and then each weight that it moved."""
-    theme, moved = canvas.theme, list(takewhile(lambda u: u.rule == WEIGHT, updates[1:]))
+def _paint_weights(canvas: Canvas, run: Run, updates: list[Any]) -> None:
+    """The error, and then each weight that it moved."""
+    theme, moved = canvas.theme, list(takewhile(lambda u: isinstance(u, WeightUpdate), updates[1:]))
     lines = _update_lines(canvas, run, updates[:1], canvas.height - 1)
     if canvas.height >= len(lines) + len(moved):
         lines += _update_lines(canvas, run, moved, len(moved))
@@ -113,12 +110,10 @@ def _paint_weights(canvas: Canvas, run: Run, updates: list[Update]) -> None:
     for y, line in enumerate(lines):
         canvas.write(0, y, line)
     if moved:
-        words: list[Span] = [
-            (run.settings.learner.explain(moved[0], run.world).rule + ":", theme.dim)
-        ]
+        words: list[Span] = [(moved[0].equation(run.learner).rule + ":", theme.dim)]
         for u in sorted(moved, key=lambda u: -abs(u.new - u.old)):
             words += [
-                f" {run.world.features.weight_name(u.a2)} {short(u.old)}→",
+                f" {run.world.features.weight_name(u.weight)} {short(u.old)}→",
                 (short(u.new), theme.accent),
             ]
         canvas.paragraph(len(lines), words)
@@ -126,7 +121,7 @@ def _paint_weights(canvas: Canvas, run: Run, updates: list[Update]) -> None:
 
 def _paint_about(canvas: Canvas, scene: Scene, footer: Line) -> None:
     session = scene.session
-    agent = session.planner if isinstance(session, Plan) else session.settings.learner
+    agent = session.planner if isinstance(session, Plan) else session.learner
     inner = canvas.frame(title(canvas, "About this world"), footer).inset(1)
     plain = "This level has no description. Each step is explained here, with its update."
     below = inner.paragraph(0, session.level.about or plain)
@@ -136,7 +131,7 @@ def _paint_about(canvas: Canvas, scene: Scene, footer: Line) -> None:
 
 
 def _paint_last_step(canvas: Canvas, scene: Scene, run: Run) -> None:
-    theme, learner, moment = canvas.theme, run.settings.learner, run.last
+    theme, learner, moment = canvas.theme, run.learner, run.last
     ink = theme.bad if scene.truth.problem else theme.dim
     remark = canvas.first_fit(([(text, ink)] for text in _remark(scene, run)), canvas.caption_width)
     if moment is None:
@@ -150,12 +145,12 @@ def _paint_last_step(canvas: Canvas, scene: Scene, run: Run) -> None:
     y = inner.part(0, 0, inner.width, max(y + 1, inner.height - 2)).paragraph(
         y, [(f" {word} ", theme.badge), " " + reason]
     )
-    updates = last_updates(run.run_state.journal)
+    updates = run.learner.last_updates()
     y += inner.height - y > 2 + (len(updates) > 1)
     if scene.linear and updates:
         _paint_weights(inner.part(0, y, inner.width, inner.height), run, updates)
         return
-    if learner.more:
+    if learner.more_updates_note:
         updates = updates[: max(1, (inner.height - y) // 2)]
     lines = _update_lines(inner, run, updates, inner.height - y)
     for at, line in enumerate(lines, y):
@@ -163,20 +158,20 @@ def _paint_last_step(canvas: Canvas, scene: Scene, run: Run) -> None:
     waiting = not moment.ended and all(
         u.s != moment.step.s or u.a != moment.step.a for u in updates
     )
-    if learner.idle and (waiting or not updates):
-        inner.paragraph(y + len(lines), [(learner.idle, theme.dim)])
+    if learner.no_update_note and (waiting or not updates):
+        inner.paragraph(y + len(lines), [(learner.no_update_note, theme.dim)])
 
 
 def _paint_updates(canvas: Canvas, run: Run, s: int) -> None:
     theme, name = canvas.theme, run.world.name(s)
     head = title(canvas, f"The latest update to each number of {name}", f"Updates to {name}")
     inner = canvas.frame(head, [("arrows look around · esc goes back", theme.dim)]).inset(1)
-    latest = updates_of(run.run_state.journal, s)[: inner.height]
+    latest = run.learner.updates_of(s)[: inner.height]
     if not latest:
         inner.paragraph(0, [(f"No update to {name} is on record.", theme.dim)])
     digits = max((len(str(step)) for step, _ in latest), default=0)
     for y, (step, update) in enumerate(latest):
-        equation = run.settings.learner.explain(update, run.world)
+        equation = update.equation(run.learner)
         inner.write(
             0,
             y,

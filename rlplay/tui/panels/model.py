@@ -18,9 +18,7 @@ def _rows(run: Run, s: int) -> Iterator[list[str]]:
     """Each outcome, seen or not, of each action that has been tried."""
     world, mdp = run.world, run.world.mdp
     for a in range(len(world.actions(s))):
-        seen = {
-            (x.s2, x.done): x for x in run.settings.learner.model(run.run_state.agent, s, a) or ()
-        }
+        seen = {(x.s2, x.done): x for x in run.learner.seen_outcomes(s, a) or ()}
         true: dict[tuple[int, bool], list[int]] = {key: [] for key in seen}
         for k in outcomes(mdp, s, a) if seen else ():
             true.setdefault((int(mdp.to[k]), bool(mdp.done[k])), []).append(k)

@@ -50,8 +50,8 @@ def _notes(scene: Scene, shown: Shown, fits_q: bool) -> list[str]:
         notes = ["its likeliest route is lit", shown.about]
     if shown.true is not None:
         notes = ["estimate, and true value"]
-    if scene.run and shown.view in ("q", "values", "error") and scene.run.settings.learner.caveat:
-        notes.insert(shown.right is not None, scene.run.settings.learner.caveat)
+    if scene.run and shown.view in ("q", "values", "error") and scene.run.learner.values_note:
+        notes.insert(shown.right is not None, scene.run.learner.values_note)
     return notes
 
 

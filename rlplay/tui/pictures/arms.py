@@ -4,9 +4,9 @@ from itertools import product
 
 import numpy as np
 
-from rlplay.core.agent import Scale
 from rlplay.core.arrays import Floats
 from rlplay.core.numbers import fit, percent
+from rlplay.core.readout import Scale
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.pictures.geometry import Detail, window
 from rlplay.tui.scene import Scene

@@ -5,10 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from rlplay.core.agent import Scale
 from rlplay.core.arrays import Ints
 from rlplay.core.board import Board, Cell
-from rlplay.core.update_log import last_updates
+from rlplay.core.readout import Scale
 from rlplay.core.world import OFFSETS
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.pictures.cell import CellText, paint_background
@@ -125,9 +124,7 @@ def _paint_cells(
         if wedges and shown.by_action is not None
         else []
     )
-    updates = (
-        last_updates(run.run_state.journal)[:1] if run and shown.view in ("q", "values") else []
-    )
+    updates = run.learner.last_updates()[:1] if run and shown.view in ("q", "values") else []
     fresh = {update.s: update.a for update in updates}
     agent = scene.agent_at
     if theme.flat and g.gap:

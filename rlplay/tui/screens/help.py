@@ -66,7 +66,7 @@ def _keys(canvas: Canvas, keys: Sequence[Key]) -> list[Line]:
 
 def _this_run(canvas: Canvas, scene: Scene) -> list[Line]:
     theme, session = canvas.theme, scene.session
-    agent = session.planner if isinstance(session, Plan) else session.settings.learner
+    agent = session.planner if isinstance(session, Plan) else session.learner
     lines: list[Line] = []
     for title, *paragraphs in (
         (session.level.title, session.level.about),

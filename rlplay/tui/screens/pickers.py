@@ -94,7 +94,7 @@ class WorldPicker(Picker):
     def begin(self, name: str) -> Session:
         level = self.session.level if name == self.session.level.name else load(name)
         session = self.session
-        stays = level.has_model if isinstance(session, Plan) else session.settings.learner.own
+        stays = level.has_model if isinstance(session, Plan) else session.learner.is_users_code
         return start(level, recipe(session).agent if stays else None, session.seed)
 
     def preview(self, name: str) -> Preview:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rlplay.lab import saved
+from rlplay.lab import saving
 from rlplay.lab.files import unused_name
 from rlplay.lab.recent import OWN_AGENT
 from rlplay.lab.session import Session, recipe
@@ -129,8 +129,8 @@ class Playground(RunScreen):
         self.run_with_progress("Saving", partial(writer, session, path), lambda _: self.tell(told))
 
     def action_save(self) -> None:
-        self._write(saved.save, saved.SUFFIX, "open")
+        self._write(saving.save, saving.SUFFIX, "open")
 
     def action_export(self) -> None:
         if self._require_learner("A planner has no moves to export."):
-            self._write(saved.export_played, ".csv", "learn")
+            self._write(saving.export_played, ".csv", "learn")
