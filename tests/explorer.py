@@ -8,17 +8,17 @@ from rlplay.core.board import Cell
 from rlplay.core.world import OFFSETS
 
 
-def _pull(game):
+def _choose_arm(game):
     pulls, means = (game.readouts[name].read(np.zeros(1, int))[0] for name in ("visits", "q"))
     spread = np.std([t.r for t, _ in game.moves] or [0]) / 2
     return int(np.argmax(np.where(pulls, means + spread / np.sqrt(np.maximum(pulls, 1)), np.inf)))
 
 
-def _walk(game):
-    """Expects what each move last did or else aims at, and hopes for a prize in the fog."""
+def _choose_move(game):
+    """Takes the cheapest path to a reward, and assumes that an unseen cell has one."""
     board = game.world.board(game.s).under(game.fog)
     height, width = board.shape
-    hope = max(0, 40 * (1 - 2 * game.episodes / game.challenge.episodes))
+    optimism = max(0, 40 * (1 - 2 * game.episodes / game.challenge.episodes))
     cost = np.nan_to_num(-game.readouts["values"].read(np.arange(height * width)), nan=1)
     heap, done, options = [(0, game.s, -1)], set(), []
     while heap:
@@ -27,7 +27,7 @@ def _walk(game):
             continue
         done.add(s)
         if board.cells[s] in (Cell.EXIT, Cell.FOG):
-            prize = hope + s % width / 2 if board.cells[s] == Cell.FOG else board.prizes[s]
+            prize = optimism + s % width / 2 if board.cells[s] == Cell.FOG else board.prizes[s]
             options.append((prize - spent, first))
             continue
         for a, (down, right) in enumerate(OFFSETS):
@@ -40,4 +40,4 @@ def _walk(game):
 
 
 def choose(game):
-    return _walk(game) if game.world.board(game.s) else _pull(game)
+    return _choose_move(game) if game.world.board(game.s) else _choose_arm(game)

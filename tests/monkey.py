@@ -43,7 +43,7 @@ def resize(*size):
     return events.Resize(Size(*size), Size(*size))
 
 
-def flaw(canvas):
+def frame_problem(canvas):
     """What would be wrong with this frame on a terminal."""
     if canvas.overflow:
         return f"clipped: {canvas.overflow}"
@@ -67,12 +67,12 @@ class Monkey:
     def where(self):
         return type(self.app.screen).__name__
 
-    async def send(self, burst):
+    async def send(self, batch):
         """All at once, as over a slow link. Then it waits for the frame, and checks it."""
         app = self.app
-        self.count += len(burst)
-        self.recent = [*self.recent[-11:], (self.where, [getattr(e, "key", e) for e in burst])]
-        for event in burst:
+        self.count += len(batch)
+        self.recent = [*self.recent[-11:], (self.where, [getattr(e, "key", e) for e in batch])]
+        for event in batch:
             app.post_message(event)
         for _ in range(3):  # the events, whatever they leave to be done next, and the frame
             done = asyncio.Event()
@@ -84,7 +84,7 @@ class Monkey:
         self.check()
 
     def check(self):
-        problem = flaw(self.app.canvas)
+        problem = frame_problem(self.app.canvas)
         assert not problem, f"{problem}\n{self.app.canvas}\nafter {self.recent}"
 
     async def press(self, keys):
@@ -98,7 +98,7 @@ class Monkey:
             await self.send([])
         raise AssertionError(f"still waiting, with:\n{self.app.canvas}")
 
-    async def home(self):
+    async def close_all_screens(self):
         await self.send([resize(80, 24)])
         while len(self.app.screen_stack) > 1:
             await self.app.pop_screen()
@@ -139,7 +139,7 @@ class Monkey:
             case "click":
                 at, button = self._point(), rng.choice([1, 1, 1, 2, 3])
                 return [e for _ in range(rng.choice([1, 1, 2, 3])) for e in click(*at, button)]
-            case "drag":  # the button may come up outside the window, unheard
+            case "drag":  # the button may come up outside the window, with no event
                 kinds = [events.MouseDown, *[events.MouseMove] * 3, events.MouseUp]
                 return [mouse(kind, *self._point()) for kind in kinds[: rng.randint(3, 5)]]
             case "scroll":
@@ -149,11 +149,11 @@ class Monkey:
         usable = rng.randint(80, 130), rng.randint(24, 40)
         return [resize(*rng.choice([*SIZES, anything, usable, usable, usable, (300, 100)]))]
 
-    async def romp(self, frames):
+    async def act_at_random(self, frames):
         for _ in range(frames):
             gestures = self.rng.choice([1, 1, 1, 2, 4, 8])
             await self.send([event for _ in range(gestures) for event in self._gesture()])
-            if self.rng.random() < 0.1:  # a run gives way to keys, so leave it a gap
+            if self.rng.random() < 0.1:  # a run waits while keys arrive, so give it some time
                 await asyncio.sleep(0.02)
                 await self.send([])
             if self.app.canvas.width < 80 or self.app.canvas.height < 24:
@@ -161,13 +161,15 @@ class Monkey:
 
 
 @asynccontextmanager
-async def let_loose(app, seed=0):
-    """An exception that only the event loop hears of fails the test too."""
-    unheard = []
-    asyncio.get_running_loop().set_exception_handler(lambda loop, context: unheard.append(context))
+async def monkey_for(app, seed=0):
+    """An exception that reaches only the event loop fails the test too."""
+    loop_errors = []
+    asyncio.get_running_loop().set_exception_handler(
+        lambda loop, context: loop_errors.append(context)
+    )
     async with app.run_test(size=(80, 24)):
         monkey = Monkey(app, seed)
         await monkey.press("")
         yield monkey
-    for context in unheard:
+    for context in loop_errors:
         raise context.get("exception") or AssertionError(context)

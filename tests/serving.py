@@ -20,30 +20,21 @@ SSH_OPTIONS = (
 )
 
 
-def own_folders(folder):
+def temporary_home(folder):
     """An environment that keeps host keys and caches out of the user's home."""
     names = {"HOME": "", "XDG_DATA_HOME": "data", "XDG_CACHE_HOME": "cache"}
     return {name: str(Path(folder, part)) for name, part in names.items()}
 
 
 def serve(*args, prelude=""):
-    """The command. `prelude` is Python that runs first, to stand in for a feature or a fault."""
+    """The command. `prelude` is Python that runs first, to simulate a feature or a fault."""
     code = f"from rlplay.cli import main\n{prelude}\nmain()"
     return [sys.executable, "-c", code, "serve", *args]
 
 
 def ssh(port, name, *options, command=()):
-    return [
-        "ssh",
-        *SSH_OPTIONS.split(),
-        *options,
-        "-p",
-        str(port),
-        "-l",
-        name,
-        "127.0.0.1",
-        *command,
-    ]
+    target = ["-p", str(port), "-l", name, "127.0.0.1"]
+    return ["ssh", *SSH_OPTIONS.split(), *options, *target, *command]
 
 
 def eventually(condition, seconds=60):
@@ -54,7 +45,7 @@ def eventually(condition, seconds=60):
     return result
 
 
-def _living():
+def _parent_pids():
     """The parent of each process."""
     parents = {}
     for stat in Path("/proc").glob("[0-9]*/stat"):
@@ -68,11 +59,11 @@ def _living():
 
 
 def children(*pids):
-    return {pid for pid, parent in _living().items() if parent in pids}
+    return {pid for pid, parent in _parent_pids().items() if parent in pids}
 
 
 def alive(pids):
-    return _living().keys() & pids
+    return _parent_pids().keys() & pids
 
 
 class Server:
@@ -85,7 +76,7 @@ class Server:
                 stdout=log,
                 stderr=log,
                 cwd=folder,
-                env=os.environ | own_folders(folder),
+                env=os.environ | temporary_home(folder),
             )
         self.port = int(self.expect(r"ssh -p (\d+)")[1])
 

@@ -30,7 +30,7 @@ class Terminal:
         self.screen = pyte.Screen(*size)
         self.output = b""
         self._stream = pyte.ByteStream(self.screen)
-        self._fd, far_end = os.openpty()
+        self._fd, program_end = os.openpty()
         if answers:
             self.screen.write_process_input = self.send
         self.resize(size)
@@ -40,15 +40,15 @@ class Terminal:
         }
         self.process = subprocess.Popen(
             command,
-            stdin=far_end,
-            stdout=far_end,
-            stderr=far_end,
+            stdin=program_end,
+            stdout=program_end,
+            stderr=program_end,
             env=inherited | usual | env,
             start_new_session=True,
             preexec_fn=_take_terminal,
         )
-        self._name = os.ttyname(far_end)
-        os.close(far_end)
+        self._name = os.ttyname(program_end)
+        os.close(program_end)
 
     def __enter__(self):
         return self
@@ -65,7 +65,7 @@ class Terminal:
         return "\n".join("".join(row[x].data for x in range(self.screen.columns)) for row in rows)
 
     @property
-    def left_on(self):
+    def unrestored_modes(self):
         """What the program has changed in the terminal, and not put back."""
         modes = dict(re.findall(r"\x1b\[\?(\d+)([hl])", self.output.decode(errors="replace")))
         changed = [mode for mode, state in modes.items() if (state == "h") != (mode in ("7", "25"))]
@@ -75,10 +75,10 @@ class Terminal:
         return changed + ["keyboard"] * keyboard + ["raw"] * raw
 
     def stall(self):
-        """Take no more output, like a link that has died unnoticed."""
-        far_end = os.open(self._name, os.O_RDWR | os.O_NOCTTY)
-        termios.tcflow(far_end, termios.TCOOFF)
-        os.close(far_end)
+        """Take no more output, like a connection that was lost without notice."""
+        program_end = os.open(self._name, os.O_RDWR | os.O_NOCTTY)
+        termios.tcflow(program_end, termios.TCOOFF)
+        os.close(program_end)
 
     def hang_up(self):
         fd, self._fd = self._fd, -1

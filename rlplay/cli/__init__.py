@@ -61,7 +61,7 @@ def rlplay() -> None:
 def main() -> None:
     # Nothing here gains from BLAS's threads, and starting them takes longer than a small job.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports and the compiler make many lasting objects, and scanning them stalls the screen.
+    # Imports and the compiler make many long-lived objects, and scanning them pauses the screen.
     gc.set_threshold(50_000, 20, 100)
     prepare_streams()
     rlplay(prog_name="rlplay")

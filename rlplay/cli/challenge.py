@@ -22,7 +22,7 @@ def challenge_command(level: str | None, seed: int | None, theme: Theme) -> None
     LEVEL is a challenge's name or number (see: rlplay list challenges), or any level. With no
     LEVEL, choose from the ladder.
     """
-    student = Student(offer=None if level is None else find_challenge(level), seed=seed)
+    student = Student(challenge=None if level is None else find_challenge(level), seed=seed)
     from rlplay.tui.screens.challenge_list import ChallengeList
 
     show(start("book", None, seed), theme, partial(ChallengeList, begin=True), student=student)

@@ -40,21 +40,21 @@ def edit_command(
         played = editing.level()
     else:
         played = load(level)
-        draft = _grid(played)
+        draft = _grid_draft(played)
         editing = Editing(draft, played.name, played.text)
         draft = draft.resized(*(shape or draft.shape))
         editing.change(draft.carved(seed) if maze else draft)
     editing.change(editing.draft.with_options(read_level_options(played, given(flags))))
     try:
         session = start(played, None, seed)
-    except InputError:  # its own learner needs an optimum, which may be the thing to mend
+    except InputError:  # its own learner needs an optimum, and the level may not have one yet
         session = start(played, "q-learning", seed)
     from rlplay.tui.screens.editor import Editor
 
     show(session, theme, partial(Editor, session=session, editing=editing))
 
 
-def _grid(level: Level) -> Draft:
+def _grid_draft(level: Level) -> Draft:
     if (draft := draft_of(level)) is None:
         raise InputError(
             f"{printable(level.name)} is not a grid, and the editor paints only grids. "

@@ -20,11 +20,11 @@ def _check(lessons: list[Lesson]) -> None:
     wrong = 0
     for lesson in lessons:
         with within(lesson.name):
-            verdicts = check(lesson)
-        failed = [verdict for verdict in verdicts if verdict.problem]
+            results = check(lesson)
+        failed = [result for result in results if result.problem]
         wrong += len(failed)
-        held = f"{len(verdicts) - len(failed)} of {plural(len(verdicts), 'claim')}"
-        click.echo(f"{printable(lesson.name)}: it plays through, and bears out {held}.")
+        correct = f"{len(results) - len(failed)} of {plural(len(results), 'claim')}"
+        click.echo(f"{printable(lesson.name)}: it plays through, and bears out {correct}.")
         for page, text, problem in failed:
             click.echo(f"  Page {page} says '{text}', but {problem}.")
     if wrong:

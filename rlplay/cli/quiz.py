@@ -10,7 +10,7 @@ from rlplay.cli.play import has_terminal, show
 from rlplay.core.errors import InputError, printable
 from rlplay.core.numbers import plural
 from rlplay.course.questions.quiz import TOPICS, read_topics
-from rlplay.course.questions.worksheet import papers, write_papers
+from rlplay.course.questions.worksheet import worksheet_and_key, write_worksheet_and_key
 from rlplay.lab.session import start
 from rlplay.lab.settings import read_seed
 from rlplay.tui.theme import Theme
@@ -74,6 +74,6 @@ def quiz_command(
     count = USUAL_QUESTIONS if questions is None else questions
     if not 1 <= count <= MOST_QUESTIONS:
         raise InputError(f"--questions must be from 1 to {MOST_QUESTIONS}, not {count}.")
-    key = write_papers(worksheet, key, papers(seed, topics, count), overwrite)
+    key = write_worksheet_and_key(worksheet, key, worksheet_and_key(seed, topics, count), overwrite)
     wrote = f"Wrote {plural(count, 'question')} to {worksheet}, and the key to {key}. Seed {seed}."
     click.echo(printable(wrote))

@@ -79,8 +79,10 @@ def _student_factory(
     lesson: str | None, challenge: str | None, seed: int | None
 ) -> Callable[[], Student]:
     """The whole class plays its challenges on one seed."""
-    offer = None if challenge is None else find_challenge(challenge)
-    return partial(Student, None if lesson is None else find_lesson(lesson), offer, read_seed(seed))
+    choice = None if challenge is None else find_challenge(challenge)
+    return partial(
+        Student, None if lesson is None else find_lesson(lesson), choice, read_seed(seed)
+    )
 
 
 @click.command("serve")

@@ -15,7 +15,7 @@ class Equation(NamedTuple):
 
     @property
     def assigns(self) -> bool:
-        """To a stored number, unlike one that is only worked out, such as δ."""
+        """Whether it changes a stored number. One such as δ is only worked out."""
         return self.name[0] in "QVwθ"
 
     @property

@@ -8,11 +8,11 @@ MOST_SUGGESTED_FROM = 5000  # comparing a name with a million others takes many 
 
 
 class InputError(ValueError):
-    """Something the user gave cannot be used. The message names the cause and the mend."""
+    """Something the user gave cannot be used. The message says why, and what to do."""
 
 
 class HaltError(InputError):
-    """A run cannot usefully go on. It is left whole, at the step where that became clear."""
+    """A run cannot usefully continue. It stays usable, at the step where that became clear."""
 
 
 def printable(text: str) -> str:
@@ -34,8 +34,8 @@ def unknown(what: str, given: object, known: Iterable[str]) -> InputError:
     by_lower = {name.lower(): name for name in names}
     close = difflib.get_close_matches(str(given)[:80].lower(), by_lower, n=1)
     listed = f"Choose from: {', '.join(names[:40])}."
-    mend = f"Did you mean {by_lower[close[0]]}?" if close else listed
-    return InputError(f"Unknown {what} {quote(given)}. {printable(mend)}")
+    advice = f"Did you mean {by_lower[close[0]]}?" if close else listed
+    return InputError(f"Unknown {what} {quote(given)}. {printable(advice)}")
 
 
 @contextmanager

@@ -20,15 +20,15 @@ DECIMAL_COMMA = re.compile(r"\d,(?:\d\d?|\d{4,})(?![\d.,])|(?<![\d.,])0,\d")
 
 
 def read_number(given: object) -> float | None:
-    """`0.2`, `-1`, `2/3` or `20%` as a number, or None if it is no such thing."""
+    """`0.2`, `-1`, `2/3` or `20%` as a number, or None if it is not one."""
     text = str(given)
     match = _NUMBER.fullmatch(text) or _NUMBER.fullmatch(
         _SPACED_THOUSANDS.sub("", text.translate(_TYPESET))
     )
     if not match:
         return None
-    sign, digits, below, percent_sign = match.groups()
-    divisor = 100.0 if percent_sign else float(below or 1)
+    sign, digits, denominator, percent_sign = match.groups()
+    divisor = 100.0 if percent_sign else float(denominator or 1)
     value = float(sign + digits) / divisor if divisor else math.inf
     return value + 0.0 if math.isfinite(value) else None
 
@@ -59,14 +59,16 @@ def doubtful(number: str) -> InputError:
     )
 
 
-def _special(x: float) -> str:
-    return "-" if math.isnan(x) else "∞" if x > 0 else "-∞"
+def _not_finite(x: float) -> str:
+    if math.isnan(x):
+        return "-"
+    return "∞" if x > 0 else "-∞"
 
 
 def fixed(x: float, decimals: int = 2, sign: bool = True) -> str:
     """`+0.48`. Zero has no sign."""
     if not math.isfinite(x):
-        return _special(x)
+        return _not_finite(x)
     digits = f"{abs(x):.{decimals}f}"
     if not float(digits):
         return digits
@@ -74,9 +76,9 @@ def fixed(x: float, decimals: int = 2, sign: bool = True) -> str:
 
 
 def short(x: float, digits: int = 3) -> str:
-    """`0.9`, `0.00412`, `-13.255`, `41233`: each extra digit adds one more, less trailing zeros."""
+    """`0.9`, `0.00412`, `-13.255`, `41233`: each extra digit adds one more. No trailing zeros."""
     if not math.isfinite(x):
-        return _special(x)
+        return _not_finite(x)
     if abs(x) < 1:
         return f"{x + 0.0:.{digits}g}"
     decimals = digits - max(0, int(math.log10(abs(x))) - 1)

@@ -1,4 +1,4 @@
-"""What comes along with text that is copied from a web page, a chat or a spreadsheet."""
+"""Removes the extra characters in text that is copied from a web page, a chat or a spreadsheet."""
 
 import re
 
@@ -9,7 +9,7 @@ _SEPARATOR_HINT = re.compile(r'\A\s*+"?sep=.\W*?$', re.MULTILINE)  # Excel's
 
 
 def tidy(text: str) -> str:
-    """A line that goes is left empty, to keep the count. Every line ends in a plain newline."""
+    """A removed line is left empty, so line numbers stay. Every line ends in a plain newline."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     for page_break in "\v\f\x1c\x1d\x1e\x85\u2028\u2029":
         text = text.replace(page_break, "\n")

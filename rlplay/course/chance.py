@@ -1,4 +1,4 @@
-"""Seeded draws for making up worlds and questions."""
+"""Seeded draws for generating worlds and questions."""
 
 from collections.abc import Iterable, Sequence
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""What one student has at hand while the app is open."""
+"""What the app knows about one student while it is open."""
 
 from __future__ import annotations
 
@@ -19,11 +19,9 @@ if TYPE_CHECKING:  # the playground opens without them
 class Student:
     # These two were named on the command line. One that is not built in joins its list.
     lesson: Lesson | None = None
-    offer: ChallengeChoice | None = None
-    seed: int | None = None  # of every challenge; with none, each go draws its own
+    challenge: ChallengeChoice | None = None
+    seed: int | None = None  # of every challenge; with none, each attempt draws its own
     most_cells: int = MOST_CELLS_A_SIDE**2  # of a grid in the editor
     scores: Scores | None = None
     progress: Progress = field(default_factory=Progress)
-    games: dict[ChallengeChoice, ChallengeRun] = field(
-        default_factory=dict
-    )  # the latest at each challenge
+    games: dict[ChallengeChoice, ChallengeRun] = field(default_factory=dict)  # the latest of each

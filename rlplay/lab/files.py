@@ -59,34 +59,34 @@ def _is_stream(file: Path) -> bool:
 
 
 @contextmanager
-def _draft(file: Path, data: bytes, overwrite: bool) -> Iterator[tuple[Path, Path]]:
-    """The data, safe on the disk beside the file that it is for; and that file, past any link."""
+def _temporary_copy(file: Path, data: bytes, overwrite: bool) -> Iterator[tuple[Path, Path]]:
+    """Writes the data beside `file`. Yields that new file, and `file` with any link followed."""
     if not overwrite and os.path.lexists(file):
         raise FileExistsError
     target = Path(os.path.realpath(file))
     with suppress(FileNotFoundError):
-        target.open("r+b").close()  # renaming would get round a file's being read-only
+        target.open("r+b").close()  # renaming would replace even a read-only file
         if target.suffix.lower() == ".py":  # an agent, and nothing here writes Python
             raise FileExistsError
-    draft = target.with_name(f".rlplay-{os.urandom(6).hex()}.part")
+    temporary = target.with_name(f".rlplay-{os.urandom(6).hex()}.part")
     try:
-        with draft.open("xb") as out:
+        with temporary.open("xb") as out:
             with suppress(OSError):
-                shutil.copymode(target, draft)
+                shutil.copymode(target, temporary)
             out.write(data)
             out.flush()
             os.fsync(out.fileno())
-        yield draft, target
+        yield temporary, target
     finally:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
 
 
 def check_writable(path: File, overwrite: bool = True) -> None:
     """Leaves the file as it was."""
     with writing(path) as file:
         if not (overwrite and _is_stream(file)):
-            with _draft(file, b"\n", overwrite):
+            with _temporary_copy(file, b"\n", overwrite):
                 pass
 
 
@@ -110,10 +110,10 @@ def write_whole(path: File, data: bytes, overwrite: bool) -> None:
             with file.open("ab") as out:
                 out.write(data)
             return
-        with _draft(file, data, overwrite) as (draft, target):
+        with _temporary_copy(file, data, overwrite) as (temporary, target):
             if not overwrite:
                 target.touch(exist_ok=False)  # claims the name
-            draft.replace(target)
+            temporary.replace(target)
 
 
 def state_folder() -> Path:

@@ -1,4 +1,4 @@
-"""Least squares by gradient descent: linear Q-learning's update, with targets held still."""
+"""Least squares by gradient descent: linear Q-learning's update, with fixed targets."""
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
@@ -65,15 +65,9 @@ class Fit:
 
     def last_step(self) -> list[Equation]:
         before, after = self.weights_after(self.steps - 1), self.w
-        pulls = (self.y - self.predict(self.x, before)) @ self._features(self.x) / POINTS
+        directions = (self.y - self.predict(self.x, before)) @ self._features(self.x) / POINTS
         form = "w + α·mean of (y - prediction)·f(x)", "{0} + {1}·{2}"
         return [
-            worked(
-                f"w{k}",
-                *form,
-                lambda w, alpha, pull: w + alpha * pull,
-                (before[k], self.alpha, pulls[k]),
-                after[k],
-            )
-            for k in range(self.capacity)
+            worked(f"w{k}", *form, lambda w, alpha, d: w + alpha * d, (w, self.alpha, d), new)
+            for k, (w, d, new) in enumerate(zip(before, directions, after, strict=True))
         ]

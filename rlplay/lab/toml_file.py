@@ -1,4 +1,4 @@
-"""Reads TOML as people type and paste it, and words its faults plainly."""
+"""Reads TOML as people type and paste it, and explains its errors in plain words."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -17,7 +17,7 @@ T = TypeVar("T")
 _KEY = re.compile(
     r"""(?m)^[ \t]*+(?:[\w"'.-]++(?: [\w"'-]+)?[ \t]*+=|[\w"' .-]{1,40}+=[ \t]*+["'[{])"""
 )
-_MENDS = {
+_ADVICE = {
     r"= *[-+]?\d+,\d+ *$": "Write a decimal with a point, as in 0.2.",
     r"= *[-+]?\.\d": "Write a 0 before the point, as in 0.2.",
     r"^[^=\[\]]*$": 'Write key = value. A map goes between map = """ and """, and a note after #.',
@@ -41,17 +41,18 @@ def is_toml(text: str) -> bool:
 def _refusal(text: str, problem: str) -> InputError:
     place = re.search(r"at line (\d+) column \d+$", problem)
     line = text.split("\n", int(place[1]))[int(place[1]) - 1][:200].strip() if place else ""
-    mend = next(mend for sign, mend in _MENDS.items() if re.search(sign, line))
+    advice = next(advice for pattern, advice in _ADVICE.items() if re.search(pattern, line))
     if "duplicate" in problem:
-        mend = "Set each key once."
+        advice = "Set each key once."
     problem = printable(problem if len(problem) < 200 else f"{problem[:150]}...{problem[-40:]}")
-    return InputError(f"This is not valid TOML: {problem}, in {quote(line)}. {mend}")
+    return InputError(f"This is not valid TOML: {problem}, in {quote(line)}. {advice}")
 
 
 def read_toml(text: str) -> dict[str, Any]:
     """It is tidied only if it fails as it stands: within a title, curly quotes are meant."""
     text = re.sub(r"\r\n?", "\n", text).replace("−", "-")
-    for attempt in dict.fromkeys((text, tidied := tidy(text), straight_quotes(tidied))):
+    tidied = tidy(text)
+    for attempt in dict.fromkeys((text, tidied, straight_quotes(tidied))):
         try:
             return rtoml.loads(attempt)
         except rtoml.TomlParsingError as error:

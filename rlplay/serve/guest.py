@@ -48,8 +48,8 @@ class GuestApp(RlplayApp):
         student.scores = ScoreClient(shared.scores, guest.name) if shared.scores else None
         student.most_cells = MOST_STATES
         over: Opening | None = None
-        if student.offer or student.lesson:
-            over = partial(ChallengeList if student.offer else LessonList, begin=True)
+        if student.challenge or student.lesson:
+            over = partial(ChallengeList if student.challenge else LessonList, begin=True)
         super().__init__(config.begin(), theme, speed=config.speed, over=over, student=student)
         if not self._lecture:
             self.playground.notice = f"Welcome, {guest.name}. This playground is all yours."

@@ -17,7 +17,7 @@ import time
 from collections import deque
 from pathlib import Path
 
-from tests.serving import Server, children, own_folders, serve, ssh
+from tests.serving import Server, children, serve, ssh, temporary_home
 
 GUESTS, SECONDS = 30, 10
 SLOW_BYTES_PER_SECOND, SLOW_ROUND_TRIP = 125_000, 0.02
@@ -161,7 +161,7 @@ def whole_class(folder, speed, size):
 
 def lecture(folder, size):
     command = serve("--open", "--port", "0", "--present", "--speed", "30")
-    lecturer = Viewer(command, size, env=own_folders(folder))
+    lecturer = Viewer(command, size, env=temporary_home(folder))
     lecturer.wanted = None
     while not (port := re.search(rb"ssh -p (\d+) ", lecturer.seen)):
         pump([lecturer])
@@ -204,7 +204,7 @@ def slow_links(folder):
         yield "a guest whose terminal never answers", slow_link(command, answers=False)
     play, env = (
         [sys.executable, "-m", "rlplay", "play", *busy, "--color", "true"],
-        own_folders(folder),
+        temporary_home(folder),
     )
     yield "an ordinary login", slow_link(play, env=env)
     if shutil.which("tmux"):

@@ -14,7 +14,7 @@ from tests.helpers import level
 from tests.screen import playing
 from tests.serving import Server, needs_ssh
 
-every_rung = pytest.mark.parametrize("rung", CHALLENGES, ids=lambda spec: spec.name)
+every_challenge = pytest.mark.parametrize("spec", CHALLENGES, ids=lambda spec: spec.name)
 DOORS = 'living_reward = -1\nexits = "entry"\nmap = "2 S . 10"'
 ARROWS = ("up", "right", "down", "left")
 
@@ -41,7 +41,7 @@ def test_a_total_is_the_optimum_less_the_mistakes():
     ]
 
 
-def test_the_toe_is_judged_by_its_true_chances():
+def test_the_broken_toe_level_is_judged_by_its_true_chances():
     challenge = Challenge(find_challenge("broken-toe"), 0)
     assert challenge.optimum == pytest.approx(15 * 0.95)
     assert challenge.random == pytest.approx(15 * (0.95 + 0.9 + 0.1) / 3)
@@ -49,7 +49,7 @@ def test_the_toe_is_judged_by_its_true_chances():
     assert outcome.earned == pytest.approx(15 * 0.9)
 
 
-def test_luck_comes_to_nothing_on_average():
+def test_luck_is_zero_on_average():
     draw, lucks = random.Random(0), []
     for seed in range(150):
         challenge = Challenge(find_challenge("book"), seed)
@@ -58,22 +58,22 @@ def test_luck_comes_to_nothing_on_average():
     assert 0 < abs(np.mean(lucks)) < 3 * np.std(lucks) / np.sqrt(len(lucks))
 
 
-@every_rung
-def test_a_seed_makes_the_world(spec):
+@every_challenge
+def test_the_seed_decides_the_world(spec):
     assert spec.level(3).text == spec.level(3).text
     assert len({spec.level(seed).text for seed in range(10)}) > 3
 
 
-@every_rung
-def test_sense_earns_more_stars_than_mashing_and_knowledge_earns_all(spec):
+@every_challenge
+def test_sensible_play_earns_more_stars_than_random_play_and_optimal_play_earns_all(spec):
     draw, stars = random.Random(0), []
     for seed in range(4):
         challenge = Challenge(ChallengeChoice(spec), seed)
         players = (knowing, explorer.choose, lambda game: draw.randrange(game.world.width))
         stars.append([judge(played(challenge, choose), Progress()).stars for choose in players])
-    knowledge, sense, mashing = np.mean(stars, axis=0)
-    assert knowledge == (1 if challenge.has_one_state else 3)  # one arm alone passes for a guess
-    assert sense >= 1.25 > mashing
+    optimal, sensible, at_random = np.mean(stars, axis=0)
+    assert optimal == (1 if challenge.has_one_state else 3)  # using one arm counts as a guess
+    assert sensible >= 1.25 > at_random
 
 
 def test_a_lucky_guess_sets_no_record_but_one_look_at_the_other_arm_does():
@@ -84,20 +84,20 @@ def test_a_lucky_guess_sets_no_record_but_one_look_at_the_other_arm_does():
     assert judge(careful, Progress()).skill == pytest.approx(1 - 1 / 7.5)
 
 
-@every_rung
+@every_challenge
 def test_no_learner_beats_the_optimum(spec):
     challenge = Challenge(ChallengeChoice(spec), 5)
     assert max(challenge.learners.values()) < challenge.optimum
 
 
-@pytest.mark.parametrize("rung", CHALLENGES[5:], ids=lambda spec: spec.name)
-def test_leaning_on_the_wall_earns_no_star(spec):
+@pytest.mark.parametrize("spec", CHALLENGES[5:], ids=lambda spec: spec.name)
+def test_walking_into_a_wall_earns_no_star(spec):
     assert (
         judge(played(Challenge(ChallengeChoice(spec), 21), lambda game: 3), Progress()).stars == 0
     )
 
 
-def test_only_a_first_go_sets_a_personal_best():
+def test_only_a_first_attempt_sets_a_personal_best():
     first, other = (Challenge(ChallengeChoice(level(DOORS)), seed) for seed in (0, 1))
     poor = judge(played(first, lambda game: 3), Progress())
     assert judge(played(first, knowing), Progress()).replay
@@ -107,7 +107,7 @@ def test_only_a_first_go_sets_a_personal_best():
 
 
 async def begin(player, source, seed=1):
-    player.app.student.offer, player.app.student.seed = source, seed
+    player.app.student.challenge, player.app.student.seed = source, seed
     return await player.press("C enter")
 
 
@@ -168,7 +168,7 @@ async def test_a_game_is_played_to_its_verdict(name, size, theme):
         assert f"{earned} of 3" in await player.press("escape")
 
 
-async def test_the_verdict_leads_on():
+async def test_the_result_screen_leads_to_the_next_challenge():
     async with playing() as player:
         await begin(player, find_challenge("1"))
         await finish(player, lambda game: 0)
@@ -192,7 +192,7 @@ async def test_a_world_with_no_way_out_says_so_and_gives_no_star():
         assert "No exit can be reached" in text
 
 
-def test_a_world_too_large_to_walk_is_refused(cli):
+def test_a_world_too_large_to_play_by_hand_is_refused(cli):
     assert "up to 2,500 states" in cli.refusal("challenge", "chase")
     assert "challenges 1 to 10" in cli.refusal("challenge", "11")
     assert len(cli.json("list", "challenges")) == 10

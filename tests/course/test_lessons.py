@@ -34,15 +34,15 @@ def own_lesson(write, tmp_path):
 
 
 @every_lesson
-def test_the_run_bears_out_every_claim(lesson):
+def test_every_claim_is_true(lesson):
     verdicts = list(check(lesson))
     assert verdicts
     assert [verdict for verdict in verdicts if verdict.problem] == []
 
 
 @every_lesson
-def test_no_number_and_no_answer_goes_unclaimed(lesson):
-    """Only a formula may hold a bare number, or a question one that its own deeds hold."""
+def test_every_number_and_answer_has_a_claim(lesson):
+    """Only a formula may hold a bare number, or a question one that its own actions hold."""
     assert sum(bool(page.ask) for page in lesson.pages) >= 2
     for page in lesson.pages:
         done = re.findall(r"\d+(?:\.\d+)?", " ".join(page.do + page.first))
@@ -95,7 +95,7 @@ async def test_a_student_gets_through_by_the_keys(lesson):
         assert f"1 of {len(LESSONS)} done" in player.text
 
 
-async def test_a_page_waits_for_its_prediction_and_its_deed():
+async def test_a_page_waits_for_its_prediction_and_its_action():
     async with playing() as player:
         await player.press("L down down down down down enter")
         assert "First press a, b, c or d to predict" in await player.press("right")
@@ -106,7 +106,7 @@ async def test_a_page_waits_for_its_prediction_and_its_deed():
         assert "V(B) ← (1 - 0.5)·0 + 0.5·(-2 + 1·0) = -1" in text
 
 
-async def test_the_truth_waits_for_the_prediction():
+async def test_the_true_values_are_hidden_until_the_prediction():
     async with playing(size=(140, 40)) as player:
         text = await player.press("L down down down down down enter")
         assert ("true 4" in text.replace("+", ""), "true V" in text) == (False, False)
@@ -195,7 +195,7 @@ def test_a_view_that_does_not_exist_fails_the_check(cli, own_lesson):
     assert "mine.toml: Page 1: Unknown view 'polcy'. Did you mean policy?" in refusal
 
 
-async def test_a_deed_that_cannot_be_done_does_not_trap_the_student(own_lesson):
+async def test_a_student_can_go_on_after_an_action_that_fails(own_lesson):
     async with playing() as player:
         player.app.student.lesson = find_lesson(own_lesson("move east", "move sideways"))
         assert "Mine [bold] · page 1 of 1" in await player.press("L enter")

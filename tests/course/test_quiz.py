@@ -1,4 +1,4 @@
-"""The questions, against a pencil that sees only the printed worksheet."""
+"""The questions, against a calculation that uses only the printed worksheet."""
 
 import math
 import re
@@ -22,7 +22,7 @@ def sections(markdown):
     return markdown.split("\n## ")[1:]
 
 
-class Paper:
+class PrintedQuestion:
     """One printed question, read as exact fractions."""
 
     def __init__(self, text):
@@ -122,10 +122,13 @@ PENCILS = [bellman, model, direct, td, q_learning, sarsa, exploratory, ucb, weig
 
 
 @pytest.mark.parametrize(("topic", "pencil"), list(zip(TOPICS, PENCILS, strict=True)))
-def test_a_pencil_agrees_with_the_key(topic, pencil):
-    sheet, key = map(sections, worksheet.papers(3, [topic], 80))
+def test_a_hand_calculation_agrees_with_the_key(topic, pencil):
+    sheet, key = map(sections, worksheet.worksheet_and_key(3, [topic], 80))
     for problem, solution in zip(sheet, key, strict=True):
-        expected, printed = pencil(Paper(problem)), re.search(r"\*\*(.*)\*\*", solution)[1]
+        expected, printed = (
+            pencil(PrintedQuestion(problem)),
+            re.search(r"\*\*(.*)\*\*", solution)[1],
+        )
         if topic == "ucb":
             assert printed == expected
             continue
@@ -142,7 +145,7 @@ def test_a_pencil_agrees_with_the_key(topic, pencil):
 
 
 def test_the_worksheet_is_plain_markdown_with_no_answers():
-    sheet, _ = worksheet.papers(1, list(TOPICS), 18)
+    sheet, _ = worksheet.worksheet_and_key(1, list(TOPICS), 18)
     html = MarkdownIt().enable("table").render(sheet)
     tags = set(re.findall(r"<(\w+)", html))
     assert tags == {"h1", "h2", "p", "table", "thead", "tbody", "tr", "th", "td"}
@@ -153,7 +156,8 @@ def test_the_worksheet_is_plain_markdown_with_no_answers():
 
 def test_no_question_starts_the_compiler_or_the_solver():
     code = (
-        "import sys; from rlplay.course.questions.worksheet import *; papers(1, list(TOPICS), 45); "
+        "import sys; from rlplay.course.questions.worksheet import *; "
+        "worksheet_and_key(1, list(TOPICS), 45); "
         "print({'numba', 'scipy', 'textual'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
@@ -185,23 +189,23 @@ def test_chances_and_arms():
 
 @pytest.mark.parametrize("typed", ["", " ", "-", "dunno", "1/0", "1 1/2", "1,2,3", "nan", "45%"])
 def test_what_is_no_answer_is_not_counted(typed):
-    quiz_session = QuizSession(1, ["td"])
+    quiz = QuizSession(1, ["td"])
     with pytest.raises(InputError):
-        quiz_session.answer(typed)
-    assert (quiz_session.answered, quiz_session.verdict) == (0, None)
+        quiz.answer(typed)
+    assert (quiz.answered, quiz.verdict) == (0, None)
 
 
-def test_a_near_miss_is_wrong_but_called_close():
+def test_an_almost_right_answer_is_wrong_but_called_close():
     right, remark = mark(asking(2 / 3), 0.66)
     assert right is False and "close" in remark
 
 
-def test_slips_are_named():
-    (problem,) = sections(worksheet.papers(1, ["sarsa"], 1)[0])
-    question, p = draw(1, ["sarsa"], 1)[1], Paper(problem)
+def test_common_mistakes_are_named():
+    (problem,) = sections(worksheet.worksheet_and_key(1, ["sarsa"], 1)[0])
+    question, p = draw(1, ["sarsa"], 1)[1], PrintedQuestion(problem)
     assert "take the max" in mark(question, float(q_learning(p))).remark
     for change, words in (({"γ": 1}, "forget γ"), ({"α": 1 - p.step["α"]}, "swap α")):
-        slipped = Paper(problem)
+        slipped = PrintedQuestion(problem)
         slipped.step.update(change)
         assert words in mark(question, float(sarsa(slipped))).remark
     assert mark(question, 999) == (False, "")
@@ -213,7 +217,7 @@ def folder(tmp_path, monkeypatch):
     return lambda: {path.name: path.read_text("utf-8") for path in tmp_path.iterdir()}
 
 
-def test_the_command_writes_both_papers(cli, folder):
+def test_the_command_writes_the_worksheet_and_the_key(cli, folder):
     flags = "--seed", 7, "--questions", 4
     said = cli.text("quiz", "--worksheet", "a.md", "--topic", "SARSA,td", *flags)
     cli.text("quiz", "--worksheet=b.md", "--key=k.md", "--topic=td", "--topic=sarsa", *flags)
@@ -245,7 +249,7 @@ def test_a_refusal_writes_nothing(cli, folder, write, flags, words):
     assert folder() == {"old.md": "mine"}
 
 
-def test_a_key_that_fails_late_takes_its_worksheet_with_it(cli, folder, write, monkeypatch):
+def test_the_worksheet_is_removed_if_the_key_cannot_be_written(cli, folder, write, monkeypatch):
     monkeypatch.setattr(worksheet, "check_writable", lambda path, overwrite: None)
     write("mine", "old.md")
     assert "exists already" in cli.refusal("quiz", "--worksheet", "w.md", "--key", "old.md")

@@ -552,7 +552,7 @@ async def test_everyone_in_a_contest_plays_one_world(line):
     config, host, _, _, theme = served(line, "--seed 7")
     assert host == "0.0.0.0" and theme is not None
     for student in (config.student(), config.student()):
-        assert (student.offer.source.title, student.seed) == ("The marsh", 7)
+        assert (student.challenge.source.title, student.seed) == ("The marsh", 7)
     config, *_ = served(line)
     assert config.student().seed == config.student().seed is not None, "whichever seed was drawn"
 

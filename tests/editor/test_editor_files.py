@@ -105,7 +105,7 @@ def test_random_edits_are_what_the_file_holds(name, seed):
             wind = {x: wind.get(x, 0) for x in range(columns)}
         elif luck < 0.2:
             option = dice.choice(OPTIONS)
-            options[option.name] = dice.choice(option.ladder)
+            options[option.name] = dice.choice(option.presets)
             draft = draft.with_options(options)
         else:
             if brush.has_amount:

@@ -13,7 +13,7 @@ from rlplay.serve import invitation, passcode
 from rlplay.serve.config import Ending, Guest, describe_guest
 from rlplay.serve.host_key import host_key
 from rlplay.tui import pacer
-from tests.serving import own_folders, serve
+from tests.serving import serve, temporary_home
 from tests.terminal import Terminal
 
 
@@ -125,7 +125,7 @@ def test_as_a_forced_command_it_has_the_same_restrictions(tmp_path):
         "from rlplay.tui.screens.playground import Playground\n"
         f"Playground.action_restart = lambda self: open('{tmp_path}/saved', 'w')"
     )
-    command, env = serve("--sshd", "--max-guests", "1", prelude=careless), own_folders(tmp_path)
+    command, env = serve("--sshd", "--max-guests", "1", prelude=careless), temporary_home(tmp_path)
     with Terminal(command, LOGNAME="ada", **env) as ada:
         ada.expect("Welcome, ada")
         with (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.serving import Server, needs_ssh, own_folders, serve, ssh
+from tests.serving import Server, needs_ssh, serve, ssh, temporary_home
 from tests.terminal import DOWN, ESCAPE, UP, Terminal
 
 pytestmark = needs_ssh
@@ -67,7 +67,7 @@ def test_a_guests_level_is_printed_however_the_visit_ends(ending, tmp_path):
 
 
 def presenting(folder, *args):
-    return Terminal(serve("--open", "--port", "0", "--present", *args), **own_folders(folder))
+    return Terminal(serve("--open", "--port", "0", "--present", *args), **temporary_home(folder))
 
 
 def joining(host):

@@ -16,7 +16,7 @@ from rlplay.serve.shared_file import HEADER, SharedFile, SharedFileReader
 from rlplay.serve.snapshot import SnapshotTaker
 from rlplay.tui.scene import Scene
 from tests.helpers import state_of
-from tests.serving import needs_ssh, own_folders, serve, ssh
+from tests.serving import needs_ssh, serve, ssh, temporary_home
 from tests.terminal import UP, Terminal
 
 
@@ -73,7 +73,7 @@ def test_the_shared_file_gives_only_the_latest_whole_message():
 @contextmanager
 def lecture(folder, prelude=""):
     command = serve("--present", "--open", "--port", "0", "--seed", "1", prelude=prelude)
-    with Terminal(command, **own_folders(folder)) as lecturer:
+    with Terminal(command, **temporary_home(folder)) as lecturer:
         port = lecturer.expect(r"(?s)How to join.*ssh -p (\d+) ")[1]
         yield lecturer, lambda name, size=(80, 24): Terminal(ssh(port, name), size)
 

@@ -11,7 +11,7 @@ import pytest
 
 from rlplay.serve import landlock
 from rlplay.serve.sandbox import REFUSAL
-from tests.serving import own_folders
+from tests.serving import temporary_home
 
 FORBIDDEN = [
     "open(notes).read()",
@@ -76,7 +76,7 @@ def outcomes(tmp_path_factory):
     with socket.create_server(("127.0.0.1", 0)) as ours:
         port = str(ours.getsockname()[1])
         command = [sys.executable, "-c", SCRIPT, port, *FORBIDDEN, *ALLOWED, *AROUND_PYTHON]
-        env = os.environ | own_folders(folder) | {"OPENBLAS_NUM_THREADS": "1"}
+        env = os.environ | temporary_home(folder) | {"OPENBLAS_NUM_THREADS": "1"}
         return json.loads(subprocess.check_output(command, cwd=folder, env=env, timeout=120))
 
 

@@ -6,7 +6,7 @@ import pytest
 from textual import events
 
 from rlplay.course.questions.quiz import TOPICS, draw
-from rlplay.course.questions.worksheet import papers
+from rlplay.course.questions.worksheet import worksheet_and_key
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.screens.quiz import Quiz
 from rlplay.tui.theme import make_theme
@@ -72,7 +72,7 @@ async def test_topics_change_by_key_and_click_and_match_the_paper():
         assert "Question 1: Bellman backup" in await player.press("down down")
         await player.press("?")
         text = await player.click("q-learning")
-        on_paper = papers(1, ["q-learning"], 2)[0].split("## 2.")[1]
+        on_paper = worksheet_and_key(1, ["q-learning"], 2)[0].split("## 2.")[1]
         story = on_paper.split("\n\n")[1]
         assert "Question 2: Q-learning update" in text
         assert story in " ".join(text.replace("│", " ").split())

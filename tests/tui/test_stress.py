@@ -26,7 +26,7 @@ from rlplay.serve.snapshot import SnapshotTaker
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.scene import Scene
 from rlplay.tui.theme import make_theme
-from tests.monkey import key, let_loose
+from tests.monkey import key, monkey_for
 from tests.odd_levels import ODD_LEVELS, OWN_AGENT
 
 FIRST, _, LAST = os.environ.get("RLPLAY_MONKEY_SEEDS", "0").partition("-")
@@ -77,7 +77,7 @@ def playpen(tmp_path, monkeypatch):
 
 def loose_on(session, name, seed, **student):
     theme = make_theme(*random.Random(f"{name} {seed}").choice(LOOKS))
-    return let_loose(
+    return monkey_for(
         RlplayApp(session, theme, student=Student(seed=seed, **student)), f"{name} {seed}"
     )
 
@@ -108,11 +108,11 @@ async def test_every_screen(screen, seed):
             await monkey.press("E space")
             monkey.app.keep_work()
         for _ in range(frames(seed, 2)):
-            await monkey.home()
+            await monkey.close_all_screens()
             monkey.app.playground.switch_to(start("book", "linear-q", seed))
             await monkey.press(ROUTES[screen])
             assert monkey.where == screen
-            await monkey.romp(8)
+            await monkey.act_at_random(8)
 
 
 async def work_out(session, name, seed):
@@ -121,13 +121,13 @@ async def work_out(session, name, seed):
             session.advance(monkey.rng.choice([0, 2, 30, 300]))
         for screen in ["Playground", *monkey.rng.sample(list(ROUTES), 4 * bool(seed))]:
             await monkey.press(ROUTES[screen])
-            await monkey.romp(frames(seed, 3))
-            await monkey.home()
+            await monkey.act_at_random(frames(seed, 3))
+            await monkey.close_all_screens()
             monkey.app.playground.switch_to(session)
         for _ in range(frames(seed, 3)):  # the doors would soon lead it away
-            await monkey.romp(1)
+            await monkey.act_at_random(1)
             if monkey.where not in ("Playground", "Options", "Features"):
-                await monkey.home()
+                await monkey.close_all_screens()
 
 
 @pytest.mark.parametrize("level", LEVELS)
@@ -147,7 +147,7 @@ async def test_lessons_to_their_end(seed):
         async with loose_on(start("book", None, seed), lesson.name, seed, lesson=lesson) as monkey:
             while not monkey.app.student.progress.recall(LessonProgress, lesson.name).finished:
                 if monkey.where != "LessonScreen":
-                    await monkey.home()
+                    await monkey.close_all_screens()
                     await monkey.press("L enter")
                 screen = monkey.app.screen
                 await monkey.press("a" if screen.asking and not screen.more_to_read else "enter")
@@ -159,7 +159,7 @@ async def test_lessons_to_their_end(seed):
                         )
                     )
                 if monkey.rng.random() < 0.2:
-                    await monkey.romp(1)
+                    await monkey.act_at_random(1)
 
 
 async def test_games_to_their_verdict(seed):
@@ -167,13 +167,13 @@ async def test_games_to_their_verdict(seed):
     names = [*shuffled([rung.name for rung in CHALLENGES], seed)[:1], *shuffled(odd, seed)[:2]]
     for name in names:
         async with loose_on(
-            start("book", None, seed), name, seed, offer=find_challenge(name)
+            start("book", None, seed), name, seed, challenge=find_challenge(name)
         ) as monkey:
             await monkey.press("C enter")
             game = monkey.app.screen.game
             while not getattr(monkey.app.screen, "outcome", None):
                 if getattr(monkey.app.screen, "game", None) is not game:
-                    await monkey.home()
+                    await monkey.close_all_screens()
                     await monkey.press("C enter")
                     game = monkey.app.screen.game
                 moves = monkey.rng.choices(["up", "right", "down", "left", "enter"], k=40)
@@ -181,9 +181,9 @@ async def test_games_to_their_verdict(seed):
                 if game.over:
                     await monkey.until(lambda: monkey.app.screen.outcome)
                 else:
-                    await monkey.romp(1)
+                    await monkey.act_at_random(1)
             await monkey.press("down v v")
-            await monkey.romp(frames(seed, 6))
+            await monkey.act_at_random(frames(seed, 6))
 
 
 async def test_editing_in_the_middle_of_a_run(seed):
@@ -195,9 +195,9 @@ async def test_editing_in_the_middle_of_a_run(seed):
             await monkey.press("full_stop full_stop E 4 equals_sign 7 enter space escape")
             assert monkey.app.playground.scene.session is not session or monkey.where == "Confirm"
             for _ in range(3):
-                await monkey.home()
+                await monkey.close_all_screens()
                 await monkey.press("full_stop full_stop E")
-                await monkey.romp(frames(seed, 3))
+                await monkey.act_at_random(frames(seed, 3))
                 await monkey.press("escape escape escape y full_stop comma")
 
 
@@ -213,18 +213,18 @@ class Following(RlplayApp):
 async def test_a_guest_who_follows_a_lecture(seed):
     board, camera, visited = SharedFile(), SnapshotTaker(), set()
     app = Following(SharedFileReader(board.read_only), start("book", None, seed), make_theme("256"))
-    async with let_loose(app, seed) as monkey:
+    async with monkey_for(app, seed) as monkey:
         for level in shuffled(built_in_names(), seed)[: frames(seed, 3)]:
             agents = shuffled([*LEARNERS, *PLANNERS], f"{level} {seed}")
             lecture = first_that_starts(((level, agent) for agent in agents), seed)
             lecture.step()
             board.write(pickle.dumps(camera.take(Scene(lecture), True, 4)))
             for keys in ("", "c"):
-                await monkey.home()
+                await monkey.close_all_screens()
                 await monkey.until(
                     lambda name=level: app.playground.scene.session.level.name == name
                 )
                 await monkey.press(keys)
                 visited.add(monkey.where)
-                await monkey.romp(4)
+                await monkey.act_at_random(4)
     assert visited == {"Follower", "Copy"}

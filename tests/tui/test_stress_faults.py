@@ -17,12 +17,12 @@ from rlplay.lab.session import start
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.theme import make_theme
-from tests.monkey import click, key, let_loose, resize, typed
+from tests.monkey import click, key, monkey_for, resize, typed
 from tests.odd_levels import ODD_LEVELS
 
 
 def playing(level="book", agent=None):
-    return let_loose(RlplayApp(start(level, agent, 0)))
+    return monkey_for(RlplayApp(start(level, agent, 0)))
 
 
 def place_of(words, monkey):

@@ -55,7 +55,7 @@ def ends_cleanly(terminal, keys=""):
     """Returns what it left for the shell."""
     terminal.send(keys)
     assert terminal.exit_code() == 0
-    assert terminal.left_on == []
+    assert terminal.unrestored_modes == []
     assert b"Traceback" not in terminal.output
     return terminal.output.rpartition(b"\x1b[?1049l")[2].decode()
 
@@ -74,7 +74,7 @@ def is_kept(what):
 )
 def test_a_signal_restores_the_terminal_and_keeps_the_work(what, name):
     with at_work(what) as terminal:
-        assert {"1049", "25", "1000", "keyboard", "raw"} <= set(terminal.left_on)
+        assert {"1049", "25", "1000", "keyboard", "raw"} <= set(terminal.unrestored_modes)
         terminal.process.send_signal(getattr(signal, name))
         ends_cleanly(terminal)
     assert is_kept(what)
@@ -96,7 +96,7 @@ def test_being_stopped_and_continued():
         terminal.process.send_signal(signal.SIGTSTP)
         os.waitpid(terminal.process.pid, os.WUNTRACED)
         terminal.idle(0.05)
-        assert terminal.left_on == []
+        assert terminal.unrestored_modes == []
         terminal.screen.reset()
         terminal.process.send_signal(signal.SIGCONT)
         terminal.expect("step 2 ")
@@ -141,7 +141,7 @@ def test_one_stream_closed_under_it(stream):
         os.close(near)
         os.close(far)
         assert terminal.exit_code() == 0
-        assert terminal.left_on == []
+        assert terminal.unrestored_modes == []
     assert open_run().steps
 
 

@@ -1,1 +1,1 @@
-"""Worlds to be played blind, and how a player is judged."""
+"""Worlds that a person plays without seeing them first, and how the play is scored."""

@@ -14,6 +14,7 @@ from rlplay.lab.level_file import read_level
 from rlplay.worlds.maze_generator import generate_maze
 
 Keys = dict[str, Any]
+Draw = Callable[[Rng], Keys]
 Cells = NDArray[np.str_]
 
 
@@ -22,10 +23,10 @@ class ChallengeSpec(NamedTuple):
     title: str
     about: str  # all that the player is told
     episodes: int
-    draw: Callable[[Rng], Keys]
+    draw: Draw
 
     def level(self, seed: int) -> Level:
-        """Worlds are drawn until one is worth playing: the best play must come out ahead."""
+        """Worlds are drawn until one is worth playing: the best return must be positive."""
         rng = stream(seed, self.name)
         while True:
             keys = {"title": self.title, "about": self.about, **self.draw(rng)}
@@ -34,28 +35,49 @@ class ChallengeSpec(NamedTuple):
                 return level
 
 
+CHALLENGES: list[ChallengeSpec] = []  # in the order of this file, from easy to hard
+
+
+def _challenge(name: str, title: str, episodes: int) -> Callable[[Draw], Draw]:
+    """Adds a challenge to the list. The function's docstring is what the player is told."""
+
+    def add(draw: Draw) -> Draw:
+        about = " ".join((draw.__doc__ or "").split())
+        CHALLENGES.append(ChallengeSpec(name, title, about, episodes, draw))
+        return draw
+
+    return add
+
+
 def _bandit(names: str, arms: Sequence[Keys], c: float, rng: Rng) -> Keys:
     placed = dict(zip(names.split(), shuffled(rng, arms), strict=True))
     return {"kind": "bandit", "arms": placed, "agent": {"name": "ucb", "c": c}}
 
 
+@_challenge("two-stalls", "Two tea stalls", episodes=15)
 def _tea_stalls(rng: Rng) -> Keys:
+    """One stall makes better tea than the other, but no two cups are alike. Find out which, without
+    wasting too many cups on finding out."""
     poorer = between(rng, 3, 6)
     arms = [{"mean": mean, "sd": 1.5} for mean in (poorer, poorer + 2)]
     return _bandit("gate canteen", arms, 3, rng)
 
 
+@_challenge("food-court", "The food court", episodes=20)
 def _food_court(rng: Rng) -> Keys:
+    """Five stalls, and twenty lunches to buy. One bad lunch may be bad luck, or a bad cook."""
     best = between(rng, 6, 9)
     arms = [{"mean": best - behind, "sd": 1.5} for behind in (0, 1.5, 2, 3, 4)]
     return _bandit("dosa momos chaat thali rolls", arms, 2, rng)
 
 
+@_challenge("clinic", "The clinic", episodes=30)
 def _clinic(rng: Rng) -> Keys:
+    """Three treatments, and thirty patients. Each is cured (1) or not (0), and every test of a poor
+    treatment is made on somebody."""
     best = between(rng, 70, 85)
-    return _bandit(
-        "rest pills herbs", [{"bernoulli": (best - x) / 100} for x in (0, 30, 45)], 0.5, rng
-    )
+    arms = [{"bernoulli": (best - behind) / 100} for behind in (0, 30, 45)]
+    return _bandit("rest pills herbs", arms, 0.5, rng)
 
 
 def _grid(cells: Cells, max_steps: int, **keys: Any) -> Keys:
@@ -74,8 +96,12 @@ def _scatter(cells: Cells, things: Sequence[object], rng: Rng) -> None:
         cells[y, x] = str(thing)
 
 
+@_challenge("three-doors", "Three doors", episodes=8)
 def _three_doors(rng: Rng) -> Keys:
-    cells, (west, north, east) = _filled(4, 9, "#"), (between(rng, 2, most) for most in (4, 3, 4))
+    """Corridors lead west, north and east, each to a prize. Every step costs 1. Is the first prize
+    that you find good enough?"""
+    cells = _filled(4, 9, "#")
+    west, north, east = (between(rng, 2, most) for most in (4, 3, 4))
     cells[3, 4 - west : 5 + east] = cells[3 - north :, 4] = "."
     prizes = shuffled(rng, (between(rng, *span) for span in ((5, 8), (10, 14), (18, 26))))
     cells[3, 4 - west], cells[3 - north, 4], cells[3, 4 + east] = map(str, prizes)
@@ -83,7 +109,10 @@ def _three_doors(rng: Rng) -> Keys:
     return _grid(cells, 10)
 
 
+@_challenge("treasure-room", "The treasure room", episodes=8)
 def _treasure_room(rng: Rng) -> Keys:
+    """A dark room hides a purse, a chest and a trapdoor, and any of them ends the episode. Every
+    step costs 1."""
     cells = _filled(4, 5)
     cells[3, 0] = "S"
     _scatter(cells[:2], [between(rng, 25, 40), -10], rng)
@@ -91,21 +120,30 @@ def _treasure_room(rng: Rng) -> Keys:
     return _grid(cells, 15)
 
 
+@_challenge("marsh", "The marsh", episodes=8)
 def _marsh(rng: Rng) -> Keys:
+    """Home is half-way up the east side. Firm ground costs 1 a step, and mud (~) much more. The
+    straight way may not be the cheap one."""
     cells = _filled(5, 6)
     cells[rng.below(5), 0], cells[2, 5] = "S", "40"
     _scatter(cells[:, 1:5], "~" * 9, rng)
     return _grid(cells, 25, tiles={"~": {"reward": -4}})
 
 
+@_challenge("thin-ice", "Thin ice", episodes=8)
 def _thin_ice(rng: Rng) -> Keys:
+    """The far corner pays well. But there are holes in the ice, and your feet do not always go
+    where you point them."""
     cells = _filled(4, 5)
     cells[0, 0], cells[3, 4] = "S", "50"
     _scatter(cells[:, 1:4], [-10] * 3, rng)
     return _grid(cells, 25, noise=0.2)
 
 
+@_challenge("cliff-path", "The cliff path", episodes=8)
 def _cliff_path(rng: Rng) -> Keys:
+    """The inn lies due east, beyond a cliff. How close to the edge you dare go depends on how often
+    you slip, and nobody will tell you that."""
     cells = _filled(4, 6)
     cells[3], cells[3, 0], cells[3, 5] = "C", "S", "50"
     _scatter(cells[:2, 1:5], "C#", rng)
@@ -118,100 +156,23 @@ def _maze(loops: float, rng: Rng) -> Cells:
     return cells
 
 
+@_challenge("labyrinth", "The labyrinth", episodes=6)
 def _labyrinth(rng: Rng) -> Keys:
+    """Two ways out, and the far one is rumoured to pay far better. Every step costs 1, and so does
+    every walk into a wall."""
     cells = _maze(0.3, rng)
     _scatter(cells[:, 2:5], [between(rng, 12, 18)], rng)
     _scatter(cells[:, 7:], [between(rng, 50, 70)], rng)
     return _grid(cells, 30)
 
 
+@_challenge("windy-maze", "The windy maze", episodes=6)
 def _windy_maze(rng: Rng) -> Keys:
+    """The way out is on the east side. Some columns blow you north, the floor is a little slippery,
+    and there is one pit. Good luck."""
     cells, wind = _maze(0.7, rng), [0] * 9
     for column in shuffled(rng, range(2, 7))[:3]:
         wind[column] = 1
     cells[2 * between(rng, 1, 2), 8] = "60"
     _scatter(cells[:, 3:8], [-15], rng)
     return _grid(cells, 35, noise=0.1, wind=wind)
-
-
-CHALLENGES = (
-    ChallengeSpec(
-        "two-stalls",
-        "Two tea stalls",
-        "One stall makes better tea than the other, but no two cups are alike. Find out which, "
-        "without wasting too many cups on finding out.",
-        15,
-        _tea_stalls,
-    ),
-    ChallengeSpec(
-        "food-court",
-        "The food court",
-        "Five stalls, and twenty lunches to buy. One bad lunch may be bad luck, or a bad cook.",
-        20,
-        _food_court,
-    ),
-    ChallengeSpec(
-        "clinic",
-        "The clinic",
-        "Three treatments, and thirty patients. Each is cured (1) or not (0), and every test of a "
-        "poor treatment is made on somebody.",
-        30,
-        _clinic,
-    ),
-    ChallengeSpec(
-        "three-doors",
-        "Three doors",
-        "Corridors lead west, north and east, each to a prize. Every step costs 1. Is the first "
-        "prize that you find good enough?",
-        8,
-        _three_doors,
-    ),
-    ChallengeSpec(
-        "treasure-room",
-        "The treasure room",
-        "A dark room hides a purse, a chest and a trapdoor, and any of them ends the episode. "
-        "Every step costs 1.",
-        8,
-        _treasure_room,
-    ),
-    ChallengeSpec(
-        "marsh",
-        "The marsh",
-        "Home is half-way up the east side. Firm ground costs 1 a step, and mud (~) much more. "
-        "The straight way may not be the cheap one.",
-        8,
-        _marsh,
-    ),
-    ChallengeSpec(
-        "thin-ice",
-        "Thin ice",
-        "The far corner pays well. But there are holes in the ice, and your feet do not always go "
-        "where you point them.",
-        8,
-        _thin_ice,
-    ),
-    ChallengeSpec(
-        "cliff-path",
-        "The cliff path",
-        "The inn lies due east, beyond a cliff. How close to the edge you dare go depends on how "
-        "often you slip, and nobody will tell you that.",
-        8,
-        _cliff_path,
-    ),
-    ChallengeSpec(
-        "labyrinth",
-        "The labyrinth",
-        "Two ways out, and the far one is rumoured to pay far better. Every step costs 1, and so "
-        "does every walk into a wall.",
-        6,
-        _labyrinth,
-    ),
-    ChallengeSpec(
-        "windy-maze",
-        "The windy maze",
-        "The way out is on the east side. Some columns blow you north, the floor is a little "
-        "slippery, and there is one pit. Good luck.",
-        6,
-        _windy_maze,
-    ),
-)

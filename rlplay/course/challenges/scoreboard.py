@@ -23,7 +23,7 @@ class Scores(Protocol):
     def post(self, score: Score) -> None: ...
 
     def refresh(self) -> bool:
-        """Returns whether there is news."""
+        """Returns whether any score has changed."""
 
     def standings(self, challenge: str) -> Sequence[Standing]:
         """The highest total first."""

@@ -1,1 +1,1 @@
-"""Lesson files, the way through one, and the check of its claims."""
+"""Lesson files, playing one page by page, and checking its claims."""

@@ -1,5 +1,6 @@
-"""What a lesson can have done: a move, some steps, a change of option or of view."""
+"""What a lesson can do to its run: a move, some steps, a change of option or of view."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rlplay.core.errors import InputError, quote, unknown
@@ -9,6 +10,7 @@ from rlplay.experiments.race import Race
 from rlplay.lab.fitting import MOST_WEIGHTS, Fit
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
+from rlplay.lab.session import Session
 from rlplay.lab.settings import read_count
 
 Subject = Run | Plan | Race | Fit
@@ -26,6 +28,12 @@ VERBS: dict[str, tuple[str, tuple[type, ...]]] = {
     "inspect": ("a state", (Run, Plan)),
     "reveal": ("", (Run, Plan)),
 }
+
+
+def sessions_of(subject: Subject) -> Sequence[Session]:
+    if isinstance(subject, Race):
+        return subject.runs
+    return [] if isinstance(subject, Fit) else [subject]
 
 
 class LessonAction(NamedTuple):
@@ -48,7 +56,7 @@ class LessonAction(NamedTuple):
         return subject.steps + self.amount if self.verb == "steps" else 0
 
     def advance(self, subject: Subject, view_settings: ViewSettings, end: int, steps: int) -> bool:
-        """By at most so many steps. Returns whether it is over."""
+        """Takes at most `steps` steps. Returns whether it is over."""
         match self.verb, subject:
             case "steps", _:
                 subject.advance(min(steps, end - subject.steps))
@@ -75,8 +83,8 @@ class LessonAction(NamedTuple):
                     raise InputError(f"There is no state {quote(self.what)} to inspect.")
                 view_settings.cursor = s
             case "view", Run() | Plan() | Race():
-                shown = subject.runs[0] if isinstance(subject, Race) else subject
-                if self.what.lower() not in (views := (*shown.readouts, *OTHER_VIEWS)):
+                views = (*sessions_of(subject)[0].readouts, *OTHER_VIEWS)
+                if self.what.lower() not in views:
                     raise unknown("view", self.what, views)
                 view_settings.view = self.what.lower()
             case "reveal", _:
@@ -86,15 +94,13 @@ class LessonAction(NamedTuple):
 
 def read_action(text: str) -> LessonAction:
     verb, _, what = " ".join(text.split()).partition(" ")
-    lesson_action = LessonAction(verb.lower(), what)
-    if lesson_action.verb not in VERBS:
+    action = LessonAction(verb.lower(), what)
+    if action.verb not in VERBS:
         raise unknown("thing to do:", verb, VERBS)
-    follows = VERBS[lesson_action.verb][0]
+    follows = VERBS[action.verb][0]
     if bool(follows) != bool(what):
-        raise InputError(
-            f"In {quote(text)}, {lesson_action.verb} takes {follows or 'nothing'} after it."
-        )
-    most = MOST_WEIGHTS if lesson_action.verb == "weights" else MOST_STEPS
-    if follows == "a count" and not 1 <= lesson_action.amount <= most:
+        raise InputError(f"In {quote(text)}, {action.verb} takes {follows or 'nothing'} after it.")
+    most = MOST_WEIGHTS if action.verb == "weights" else MOST_STEPS
+    if follows == "a count" and not 1 <= action.amount <= most:
         raise InputError(f"In {quote(text)}, the count must be from 1 to {most:,}.")
-    return lesson_action
+    return action

@@ -1,4 +1,4 @@
-"""Plays a lesson through, and holds each `{text|claim}` in it to the run."""
+"""Plays a lesson through, and checks each `{text|claim}` in it against the run."""
 
 import ast
 import math
@@ -36,7 +36,7 @@ SYNTAX = (
     *(ast.UnaryOp, ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp),
 )
 LARGEST = 1e100
-MOST_SECONDS = 120  # of the processor's, for checking one lesson
+MOST_SECONDS = 120  # of CPU time, for checking one lesson
 STEPS_AT_ONCE = 200
 
 
@@ -47,7 +47,7 @@ class OutOfTimeError(InputError):
 class ClaimResult(NamedTuple):
     page: int  # counted from 1
     text: str
-    problem: str  # empty if it holds
+    problem: str  # empty if the claim is true
 
 
 def _on_numbers(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
@@ -79,43 +79,43 @@ def _problem(text: str, claim: str, subject: Subject) -> str:
     if isinstance(found, bool):
         figures = (number[0].replace(",", "").strip("%") for number in NUMBER.finditer(text))
         unclaimed = [figure for figure in figures if figure not in claim]
-        return f"the claim has no {unclaimed[0]}" if unclaimed else "" if found else "it is not so"
+        if unclaimed:
+            return f"the claim has no {unclaimed[0]}"
+        return "" if found else "it is not so"
     assert isinstance(found, int | float), "it is neither a number nor true or false"
     if number := NUMBER.fullmatch(text.removeprefix("+")):
-        scale = 100 if number[2] else 1
-        said, slack = float(number[0].replace(",", "").strip("%")), 0.5 / 10 ** len(number[1] or "")
-        slack *= bool(number[1] or number[2])  # a whole number is exact
-        return "" if abs(said - scale * found) <= slack + 1e-9 else f"it is {found:.6g}"
+        decimals, percent_sign = number[1] or "", number[2]
+        said = float(number[0].replace(",", "").strip("%"))
+        scale = 100 if percent_sign else 1
+        tolerance = 0.5 / 10 ** len(decimals) if decimals or percent_sign else 0  # 3 is exact
+        return "" if abs(said - scale * found) <= tolerance + 1e-9 else f"it is {found:.6g}"
     assert ARITHMETIC.fullmatch(text), "the text is not a number"
     sum_ = cast(float, _evaluate(text.replace("·", "*").replace(",", ""), subject))
     return "" if abs(sum_ - found) <= 1e-9 else f"that makes {sum_:.6g}, but it is {found:.6g}"
 
 
-def _verdicts(lesson_player: LessonPlayer, *texts: str) -> Iterator[ClaimResult]:
+def _check_claims(player: LessonPlayer, *texts: str) -> Iterator[ClaimResult]:
     for text, claim in CLAIM.findall(" ".join(" ".join(texts).split())):
         progress.report("Checking")
         try:
-            problem = _problem(text, claim, lesson_player.subject)
+            problem = _problem(text, claim, player.subject)
         except OutOfTimeError:
             raise
         except Exception as error:  # whatever a mistyped claim may raise
             problem = f"cannot work out {claim}: {error}".removesuffix(".")
-        yield ClaimResult(lesson_player.at + 1, printable(text), printable(problem))
+        yield ClaimResult(player.at + 1, printable(text), printable(problem))
 
 
-def _check_page(lesson_player: LessonPlayer, at: int) -> Iterator[ClaimResult]:
-    """`say` is held to the run before the page's deeds, and the rest to it after."""
-    lesson_player.turn_to(at)
-    page = lesson_player.page
+def _check_page(player: LessonPlayer, at: int) -> Iterator[ClaimResult]:
+    """`say` is checked before the page's actions, and the other texts after them."""
+    player.turn_to(at)
+    page = player.page
     texts_after = page.ask, *map(str, page.choices), page.then
-    for lesson_actions, texts in (
-        (lesson_player.backlog, [page.say]),
-        (lesson_player.to_do, texts_after),
-    ):
-        while lesson_actions:
+    for actions, texts in ((player.backlog, [page.say]), (player.to_do, texts_after)):
+        while actions:
             progress.report("Checking")
-            lesson_player.advance(STEPS_AT_ONCE)
-        yield from _verdicts(lesson_player, *texts)
+            player.advance(STEPS_AT_ONCE)
+        yield from _check_claims(player, *texts)
 
 
 def check(lesson: Lesson) -> list[ClaimResult]:
@@ -125,9 +125,9 @@ def check(lesson: Lesson) -> list[ClaimResult]:
         if time.process_time() > deadline:
             raise OutOfTimeError(f"Checking stopped after {MOST_SECONDS} s. Run fewer steps.")
 
-    lesson_player, verdicts = LessonPlayer(lesson), list[ClaimResult]()
+    player, results = LessonPlayer(lesson), list[ClaimResult]()
     with progress.watching(stop_if_late):
         for at in range(len(lesson.pages)):
             with on_page(at):
-                verdicts += _check_page(lesson_player, at)
-    return verdicts
+                results += _check_page(player, at)
+    return results

@@ -6,12 +6,18 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from importlib import resources
 from pathlib import Path
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal
 
 import msgspec
 
 from rlplay.core.errors import InputError, printable, quote, unknown, within
-from rlplay.course.lessons.actions import MOST_STEPS, LessonAction, Subject, read_action
+from rlplay.course.lessons.actions import (
+    MOST_STEPS,
+    LessonAction,
+    Subject,
+    read_action,
+    sessions_of,
+)
 from rlplay.course.progress import Record
 from rlplay.experiments.race import Race
 from rlplay.lab.catalogue import built_in_names, load
@@ -26,7 +32,8 @@ MOST_MEGABYTES, MOST_PAGES = 1, 200
 MOST_STATES = 3_000_000  # added up over the pages that start a new run
 LETTERS = "abcde"
 FITTING = "fit"  # in place of a level
-CLAIM = re.compile(r"\{([^{}|]*)\|([^{}]*)\}")  # {what the student reads|what must be so}
+CLAIM = re.compile(r"\{([^{}|]*)\|([^{}]*)\}")  # {what the student reads|what must be true}
+Panel = Literal["story", "here", "curve"]
 
 
 class Page(msgspec.Struct):
@@ -35,9 +42,7 @@ class Page(msgspec.Struct):
     agent: str | list[str] | None = None
     seed: Annotated[int, msgspec.Meta(ge=0)] | None = None
     options: dict[str, Any] = {}
-    panels: list[Literal["story", "here", "curve"]] = msgspec.field(
-        default_factory=lambda: ["story"]
-    )
+    panels: list[Panel] = msgspec.field(default_factory=lambda: ["story"])
     speed: Annotated[float, msgspec.Meta(ge=0.01)] | None = None
     first: list[str] = []
     ask: str = ""
@@ -52,15 +57,15 @@ class Page(msgspec.Struct):
 
     @property
     def sets_up(self) -> bool:
-        """Otherwise it goes on from where the page before ended."""
+        """Whether it starts a new run. Otherwise it continues from where the page before ended."""
         return bool(self.options) or (self.level, self.agent, self.seed) != (None, None, None)
 
     @property
-    def preparations(self) -> list[LessonAction]:
+    def first_actions(self) -> list[LessonAction]:
         return list(map(read_action, self.first))
 
     @property
-    def lesson_actions(self) -> list[LessonAction]:
+    def actions(self) -> list[LessonAction]:
         return list(map(read_action, self.do))
 
 
@@ -72,9 +77,9 @@ class LessonFile(msgspec.Struct):
 
 class LessonProgress(Record):
     file_prefix = "studied"
-    page: Annotated[int, msgspec.Meta(ge=0)] = 0  # where to go on from
+    page: Annotated[int, msgspec.Meta(ge=0)] = 0  # where to continue
     finished: bool = False
-    predicted: dict[int, bool] = {}  # whether rightly, by page
+    predicted: dict[int, bool] = {}  # by page: whether the prediction was right
 
 
 @dataclass(frozen=True)
@@ -90,7 +95,7 @@ class Lesson:
         return next((value for value in given if value is not None), None)
 
     def _level(self, source: str) -> Level:
-        """Read once, since a guest can open no file. Its own description would be a spoiler."""
+        """Read once, since a guest can open no file. Its description would give away answers."""
         if source not in self._levels:
             named = source.lower() in built_in_names() or source.lower().startswith("gym:")
             path = Path(self.name).parent / source
@@ -106,12 +111,9 @@ class Lesson:
         return self._levels[source]
 
     def set_up(self, at: int) -> Subject:
-        """From nothing. A page that names no level or seed has the last that was named."""
-        page, source, seed = (
-            self.pages[at],
-            self._latest("level", at),
-            self._latest("seed", at) or 0,
-        )
+        """A new run. A page that names no level or seed has the last that was named."""
+        page = self.pages[at]
+        source, seed = self._latest("level", at), self._latest("seed", at) or 0
         if source == FITTING:
             return Fit(seed)
         level, agent = self._level(source), page.agent if page.level else self._latest("agent", at)
@@ -121,9 +123,9 @@ class Lesson:
 
     def first_session(self) -> Session | None:
         """Its first world, as it stands before anything has happened."""
-        for at in (at for at, page in enumerate(self.pages) if page.level not in (None, FITTING)):
-            subject = self.set_up(at)
-            return subject.runs[0] if isinstance(subject, Race) else cast(Session, subject)
+        for at, page in enumerate(self.pages):
+            if page.level not in (None, FITTING):
+                return sessions_of(self.set_up(at))[0]
         return None
 
 
@@ -149,13 +151,10 @@ def read_lesson(text: str, name: str) -> Lesson:
     pages, length = [], 0
     for at, table in enumerate(file.page):
         with on_page(at):
-            pages.append(page := _read_page(table))
-            lesson_actions = page.preparations + page.lesson_actions
-            length += sum(
-                lesson_action.amount
-                for lesson_action in lesson_actions
-                if lesson_action.verb in ("steps", "episodes")
-            )
+            page = _read_page(table)
+            pages.append(page)
+            actions = page.first_actions + page.actions
+            length += sum(x.amount for x in actions if x.verb in ("steps", "episodes"))
             if length > MOST_STEPS:
                 raise InputError(f"A lesson may run {MOST_STEPS:,} steps and episodes in all.")
     if not pages or not pages[0].level:
@@ -187,11 +186,7 @@ def find_lesson(source: str) -> Lesson:
         states = 0
         for at in (at for at, page in enumerate(lesson.pages) if page.sets_up):
             with on_page(at):  # now, and not half-way through a class
-                subject = lesson.set_up(at)
-                runs = subject.runs if isinstance(subject, Race) else [subject]
-                states += sum(
-                    len(run.world.action_counts) for run in runs if not isinstance(run, Fit)
-                )
+                states += sum(len(x.world.action_counts) for x in sessions_of(lesson.set_up(at)))
                 if states > MOST_STATES:
                     raise InputError(f"A lesson's runs may have {MOST_STATES:,} states in all.")
     return lesson

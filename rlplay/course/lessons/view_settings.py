@@ -1,4 +1,4 @@
-"""How a lesson wants its run to be looked at."""
+"""The view of the run that a lesson has asked for."""
 
 from dataclasses import dataclass
 

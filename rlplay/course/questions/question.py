@@ -26,12 +26,12 @@ class Figure(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Question:
-    """Its words and `given` hold all that a pencil needs. The figures only illustrate them."""
+    """Its words and `given` are enough to answer it. The figures only illustrate them."""
 
     story: str
     ask: str
     given: Sequence[Rows]
-    answer: float  # or a place in `choices`
+    answer: float  # or an index into `choices`
     working: Sequence[Equation]
     slips: Mapping[str, float]  # "That is what you get if you …", and what you get
     before: Figure
@@ -44,9 +44,9 @@ class Question:
         return self.show(self.answer)
 
     @property
-    def wrong_turns(self) -> dict[str, float]:
-        """The slips that matter here: forgetting γ does not, if γ is 1."""
-        return {slip: x for slip, x in self.slips.items() if not agree(x, self.answer)}
+    def wrong_answers(self) -> dict[str, float]:
+        """The mistakes that change the answer: forgetting γ does not, if γ is 1."""
+        return {mistake: x for mistake, x in self.slips.items() if not agree(x, self.answer)}
 
     @property
     def lines(self) -> list[tuple[str, Equation]]:
@@ -78,5 +78,5 @@ def row(*cells: str | float) -> list[str]:
 
 
 def sides(equation: Equation) -> list[str]:
-    """The rule, the working and the result, less any that says nothing new."""
+    """The rule, the working and the result, without any that says nothing new."""
     return list(dict.fromkeys(filter(None, (equation.rule, equation.working, equation.result))))

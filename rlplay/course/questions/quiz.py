@@ -9,9 +9,7 @@ from rlplay.core.numbers import read_number
 from rlplay.core.options import hyphenated
 from rlplay.core.rng import Rng, stream
 from rlplay.course.chance import shuffled
-from rlplay.course.questions import choices as question_choices
-from rlplay.course.questions import logs as question_logs
-from rlplay.course.questions import updates as question_updates
+from rlplay.course.questions import choices, logs, updates
 from rlplay.course.questions.question import PRECISION, Question, agree
 from rlplay.lab.settings import read_seed
 
@@ -22,17 +20,17 @@ class Topic(NamedTuple):
 
 
 TOPICS = {
-    "bellman": Topic("Bellman backup", question_choices.bellman),
-    "model": Topic("Model estimate", question_logs.model),
-    "direct": Topic("Direct evaluation", question_logs.direct),
-    "td": Topic("TD update", question_updates.td),
-    "q-learning": Topic("Q-learning update", question_updates.q_learning),
-    "sarsa": Topic("SARSA update", question_updates.sarsa),
-    "exploratory": Topic("Exploratory Q update", question_updates.exploratory_q),
-    "ucb": Topic("UCB's next arm", question_choices.ucb),
-    "weights": Topic("Weight update", question_updates.weights),
+    "bellman": Topic("Bellman backup", choices.bellman),
+    "model": Topic("Model estimate", logs.model),
+    "direct": Topic("Direct evaluation", logs.direct),
+    "td": Topic("TD update", updates.td),
+    "q-learning": Topic("Q-learning update", updates.q_learning),
+    "sarsa": Topic("SARSA update", updates.sarsa),
+    "exploratory": Topic("Exploratory Q update", updates.exploratory_q),
+    "ucb": Topic("UCB's next arm", choices.ucb),
+    "weights": Topic("Weight update", updates.weights),
 }
-# Chiefly the agents' own names.
+# Mostly the agents' own names.
 ALIASES = {
     "q": "q-learning",
     "exploratory-q": "exploratory",
@@ -54,12 +52,12 @@ def read_topics(given: Iterable[str]) -> tuple[str, ...]:
 
 def draw(seed: int, topics: Sequence[str], number: int) -> tuple[Topic, Question]:
     """Question `number`, from 1. Each round of questions has every topic once."""
-    lap, place = divmod(number - 1, len(topics))
-    name = shuffled(stream(seed, f"quiz round {lap}"), topics)[place]
+    round_number, index = divmod(number - 1, len(topics))
+    name = shuffled(stream(seed, f"quiz round {round_number}"), topics)[index]
     rng = stream(seed, f"quiz {name} {number}")
     while True:
         question = TOPICS[name].make(rng)
-        if question and (question.choices or abs(question.answer) >= 0.1):  # or 0 is a fair guess
+        if question and (question.choices or abs(question.answer) >= 0.1):  # or guessing 0 works
             return TOPICS[name], question
 
 
@@ -72,9 +70,8 @@ def answer_form(question: Question) -> str:
 
 def find_choice(question: Question, typed: str) -> int | None:
     word = typed.strip().lower().removeprefix("arm ").strip()
-    return next(
-        (a for a, arm in enumerate(question.choices) if word and arm.startswith(word)), None
-    )
+    matches = (a for a, arm in enumerate(question.choices) if arm.startswith(word))
+    return next(matches, None) if word else None
 
 
 def read_answer(question: Question, typed: str) -> float:
@@ -105,22 +102,22 @@ class Verdict(NamedTuple):
 def mark(question: Question, answer: float) -> Verdict:
     if agree(answer, question.answer):
         return Verdict(True)
-    for slip, value in question.wrong_turns.items():
+    for mistake, value in question.wrong_answers.items():
         if agree(answer, value):
-            return Verdict(False, f"Yours is what you get if you {slip}.")
+            return Verdict(False, f"Yours is what you get if you {mistake}.")
     close = abs(answer - question.answer) < 0.0501
     return Verdict(False, f"Yours is close, but it must be right {PRECISION}." if close else "")
 
 
 class QuizSession:
-    """One person's way through a quiz. Only an answer changes the score."""
+    """One person's quiz. Only an answer changes the score."""
 
     def __init__(self, seed: int | None = None, topics: Iterable[str] = ()) -> None:
         self.seed, self.topics = read_seed(seed), read_topics(topics)
         self.right = self.answered = self.streak = 0
-        self._pose(1)
+        self._ask(1)
 
-    def _pose(self, number: int) -> None:
+    def _ask(self, number: int) -> None:
         self.number = number
         self.topic, self.question = draw(self.seed, self.topics, number)
         self.verdict: Verdict | None = None
@@ -134,10 +131,10 @@ class QuizSession:
     def give_up(self) -> None:
         self.verdict = Verdict(None)
 
-    def move_on(self) -> None:
-        self._pose(self.number + 1)
+    def next_question(self) -> None:
+        self._ask(self.number + 1)
 
-    def study(self, topics: Iterable[str]) -> None:
-        """A question whose working has been seen does not come round again."""
+    def choose_topics(self, topics: Iterable[str]) -> None:
+        """A question whose working has been seen is not asked again."""
         self.topics = read_topics(topics)
-        self._pose(self.number + (self.verdict is not None))
+        self._ask(self.number + (self.verdict is not None))

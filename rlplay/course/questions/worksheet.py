@@ -29,12 +29,13 @@ def _problem(question: Question) -> list[str]:
 def _solution(question: Question) -> list[str]:
     lines = "\n".join(lead + " = ".join(sides(equation)) for lead, equation in question.lines)
     slips = "\n".join(
-        f"- You get {question.show(x)} if you {slip}." for slip, x in question.wrong_turns.items()
+        f"- You get {question.show(x)} if you {mistake}."
+        for mistake, x in question.wrong_answers.items()
     )
     return [f"{question.ask} **{question.solution}**", f"```\n{lines}\n```", slips]
 
 
-def papers(seed: int, topics: Sequence[str], count: int) -> tuple[str, str]:
+def worksheet_and_key(seed: int, topics: Sequence[str], count: int) -> tuple[str, str]:
     """The worksheet and the key. Only the key has the seed, since the seed gives the answers."""
     flag = f" --topic {','.join(topics)}" if len(topics) < len(TOPICS) else ""
     sheet = ["# Reinforcement learning: worksheet", f"Name: {BLANK}", PREFACE]
@@ -59,7 +60,7 @@ def _check(path: Path, overwrite: bool) -> None:
     check_writable(path, may_replace(path, overwrite))
 
 
-def write_papers(
+def write_worksheet_and_key(
     sheet: Path, key: Path | None, texts: tuple[str, str], overwrite: bool = False
 ) -> Path:
     """Both or neither. Returns where the key went."""

@@ -1,4 +1,4 @@
-"""Small random levels with friendly numbers, written as level files are."""
+"""Small random levels with simple numbers."""
 
 import json
 from collections.abc import Sequence

@@ -36,7 +36,7 @@ class ChallengeList(Chooser[Session | None]):
 
     def __init__(self, host: CanvasApp, begin: bool = False) -> None:
         """With `begin`, the challenge that was named opens at once."""
-        self._host, self.student, chosen = host, host.student, host.student.offer
+        self._host, self.student, chosen = host, host.student, host.student.challenge
         self._begins, self.offers = begin and chosen, list(map(ChallengeChoice, CHALLENGES))
         self.offers += [chosen] if chosen and chosen not in self.offers else []
         self._recall()

@@ -130,11 +130,11 @@ class Quiz(CanvasScreen[None]):
             self.quiz_session.give_up()
 
     def action_next(self) -> None:
-        self.quiz_session.move_on()
+        self.quiz_session.next_question()
         self.typed = ""
 
     def _study(self, name: str, *click: int) -> None:
-        self.quiz_session.study(self.menu[name])
+        self.quiz_session.choose_topics(self.menu[name])
         self.typed = ""
 
     def action_topic(self, step: int) -> None:
