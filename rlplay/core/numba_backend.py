@@ -4,6 +4,7 @@ import functools
 import inspect
 import pickle
 import re
+import traceback
 from collections import namedtuple
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -35,9 +36,6 @@ OPTIONS: dict[str, Any] = {
     # Reference counts cost ten times the work of a step. Compiled code makes no array.
     "_nrt": False,
 }
-
-# How Numba's messages name a line.
-PLACE = re.compile(r'(\w+\.py)(?:", line | \()(\d+)')
 
 _registered: set[object] = set()
 
@@ -189,6 +187,15 @@ def _our_settings(outermost: str) -> Iterator[None]:
             libraries._optimize_final_module = optimise
 
 
+def _places(error: Exception) -> Iterator[tuple[str, int]]:
+    """The lines that Numba's message names, and then those that it was working on."""
+    for file, line in re.findall(r'(\w+\.py)(?:", line | \()(\d+)', str(error)):
+        yield file, int(line)
+    for frame, _ in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if place := getattr(frame.f_locals.get("self"), "loc", None):
+            yield place.filename, place.line
+
+
 def compile_for(
     function: Callable[..., Any], args: Sequence[object], key: str
 ) -> Callable[..., Any]:
@@ -209,7 +216,6 @@ def compile_for(
         try:
             machine_code.compile((numba.typeof(_as_tuples(tuple(args))),))
         except Exception as error:  # Numba raises many kinds
-            places = ((file, int(line)) for file, line in PLACE.findall(str(error)))
-            raise cannot_compile(args, places) or error from None
+            raise cannot_compile(args, _places(error)) or error from None
         machine_code.disable_compile()
     return call

@@ -138,7 +138,7 @@ def named_future(term, before, update):
 
 @pytest.mark.parametrize("agent", LEARNERS)
 def test_an_equation_names_the_rule_that_ran(agent):
-    run, kinds = rlplay.Run("book", agent, seed=1, max_steps=10**5), set()
+    run, kinds = rlplay.Run("book", agent, seed=1, max_steps=50), set()
     with plain():
         run.advance(steps=400)
         for _ in range(100):

@@ -8,7 +8,7 @@ from rlplay.agents.network import new_activity, new_network
 from rlplay.core.rng import stream
 from rlplay.lab.fitting import MOST_WEIGHTS, Fit
 from rlplay.worlds.chase_states import MOST_STATES, PLACE
-from tests.helpers import calculate, compiled, level
+from tests.helpers import calculate, compiled, level, table
 from tests.mazes import dotted_maze
 from tests.screen import playing
 
@@ -145,6 +145,27 @@ def test_within_10_percent_on_19_seeds_of_20(agent, steps):
     for run in runs:
         run.advance(steps=steps)
     assert sum(run.policy_value >= 0.9 * run.optimal_value for run in runs) >= 19
+
+
+def test_dqn_learns_towards_its_target_network_and_copies_it_on_time():
+    """One action pays 1 for ever. With Q⁻ fixed, Q settles at 1 + γ·Q⁻, and not at 1 / (1 - γ)."""
+    world = table([("a", "stay", "a", 1, 1)], gamma=0.9)
+    run = rlplay.Run(world, "dqn:alpha=0.003,target_every=600", seed=0)
+    target = run.values["a"]
+    for _ in range(2):
+        run.advance(steps=599)
+        (update,) = run.learner.last_updates()
+        assert update.future == pytest.approx(target, abs=1e-5)
+        assert run.values["a"] == pytest.approx(1 + 0.9 * target, abs=0.02)
+        run.step()
+        target = run.values["a"]
+
+
+def test_dqn_uses_its_target_network_where_states_cannot_be_listed():
+    run = rlplay.Run("chase-small", "dqn:target_every=1000", seed=0)
+    run.learner.target.flat[:] = 0  # so every target is the reward alone
+    run.advance(steps=120)
+    assert np.isin(run.learner.batches.y, run.learner.replay.r.astype(np.float32)).all()
 
 
 def test_learning_at_one_cell_changes_others():

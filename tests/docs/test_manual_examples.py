@@ -10,6 +10,9 @@ import json
 import pickle
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 from collections import Counter
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -894,3 +897,21 @@ def test_the_chase_pays_as_written(code):
     assert paid <= {food + ghost for food in (0, 10) for ghost in (0, 200, -500)} | {10 + 500}
     wandering = rlplay.Run(level(code.replace('"hunt"', '"random"')), seed=0)
     assert run.run_state.world.hunt > 0 and wandering.run_state.world.hunt == 0
+
+
+@block("adding-a-learner", "from rlplay.agents.tabular")
+def test_the_recipe_for_a_learner_works_as_one_file_and_one_line(code, tmp_path):
+    line = text_of("adding-a-learner", "from rlplay.agents.monte_carlo")
+    package = shutil.copytree(Path(rlplay.__file__).parent, tmp_path / "rlplay")
+    (package / "agents" / "monte_carlo.py").write_text(code, "utf-8")
+    registry = package / "agents" / "__init__.py"
+    registry.write_text(registry.read_text().replace("\nLEARNERS", f"{line}\nLEARNERS"))
+    (tmp_path / "log.csv").write_text("A, east, B, -1\nB, east, A, -1\nA, east, x, 10\n")
+    flags = "--agent monte-carlo --visit first --alpha 1 --gamma 0.5 --actions seen --json"
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "rlplay", "learn", "log.csv", *flags.split()], cwd=tmp_path
+    )
+    assert json.loads(printed)["q"] == {"A": {"east": -1 - 0.5 + 2.5}, "B": {"east": -1 + 5}}
+
+
+CHECKED_BLOCKS.add(("adding-a-learner", "from rlplay.agents.monte_carlo"))
