@@ -36,14 +36,14 @@ def edit_command(
     seed = read_seed(seed)
     if level is None or (level.lower().endswith(SUFFIX) and not os.path.lexists(level)):
         draft = blank(shape or MAZE_SHAPE) if shape or maze else blank()
-        editing = Editing(draft.carved(seed) if maze else draft, level or NEW)
+        editing = Editing(draft.with_maze(seed) if maze else draft, level or NEW)
         played = editing.level()
     else:
         played = load(level)
         draft = _grid_draft(played)
         editing = Editing(draft, played.name, played.text)
         draft = draft.resized(*(shape or draft.shape))
-        editing.change(draft.carved(seed) if maze else draft)
+        editing.change(draft.with_maze(seed) if maze else draft)
     editing.change(editing.draft.with_options(read_level_options(played, given(flags))))
     try:
         session = start(played, None, seed)

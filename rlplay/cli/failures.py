@@ -1,4 +1,4 @@
-"""How a command ends when it cannot go on: with one line and a status, never a traceback."""
+"""How a command ends when it fails: with one line and a status, never a traceback."""
 
 import os
 import re
@@ -41,12 +41,12 @@ def _stop(message: str, status: int) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()
-        except OSError:  # Python would try again as it exits, and complain
+        except OSError:  # Python would try again as it exits, and print an error
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(status)
 
 
-def _flag_meant(error: click.UsageError) -> str | None:
+def _suggested_flag(error: click.UsageError) -> str | None:
     """For a flag under another of its usual names, or an agent given without its flag."""
     from rlplay.agents import LEARNERS
     from rlplay.agents.options import STRATEGIES
@@ -85,7 +85,7 @@ class ErrorReportingGroup(click.Group):
         except KeyboardInterrupt:
             _stop("Stopped.", INTERRUPTED)
         except click.UsageError as error:
-            if meant := _flag_meant(error):
+            if meant := _suggested_flag(error):
                 problem = printable(error.message).rstrip(".")
                 raise click.UsageError(f"{problem}. Did you mean {meant}?", error.ctx) from None
             raise

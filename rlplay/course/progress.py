@@ -27,7 +27,7 @@ def _file_name(kind: type[Record], name: str) -> str:
     return f"{kind.file_prefix}-{digest}.json"
 
 
-class Progress:
+class ProgressStore:
     """Where nothing can be stored, as for a guest, it lasts as long as the app."""
 
     def __init__(self) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from rlplay.course.challenges.scoreboard import Scores
-from rlplay.course.progress import Progress
+from rlplay.course.progress import ProgressStore
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE
 
 if TYPE_CHECKING:  # the playground opens without them
@@ -23,5 +23,5 @@ class Student:
     seed: int | None = None  # of every challenge; with none, each attempt draws its own
     most_cells: int = MOST_CELLS_A_SIDE**2  # of a grid in the editor
     scores: Scores | None = None
-    progress: Progress = field(default_factory=Progress)
+    progress: ProgressStore = field(default_factory=ProgressStore)
     games: dict[ChallengeChoice, ChallengeRun] = field(default_factory=dict)  # the latest of each

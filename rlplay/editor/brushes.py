@@ -23,7 +23,7 @@ _WIND = Number(
 AMOUNTS = {amount.name: amount for amount in (_EXIT, _CLIFF, _WIND)}
 
 
-def gust_words(strength: float) -> str:
+def wind_words(strength: float) -> str:
     return f"wind {'↑' if strength > 0 else '↓'}{abs(strength)}" if strength else "no wind"
 
 
@@ -60,7 +60,7 @@ class Brush(NamedTuple):
     def words(self) -> str:
         if self.side:
             return self.name if self.amount else f"no {self.name}"
-        words = tile_words(self.tile) if self.tile else gust_words(self.amount)
+        words = tile_words(self.tile) if self.tile else wind_words(self.amount)
         return f"{printable(self.name)}: {words}" if self.own else words
 
     @property

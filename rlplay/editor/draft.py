@@ -53,7 +53,8 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
     about: str = ""
     start: str | None = None
     own: dict[str, Tile] = {}  # the level's [tiles]
-    coined: frozenset[str] = frozenset()  # letters that the editor made up for new tiles
+    # The letters that the editor chose for new tiles. Stored drafts call them "coined".
+    added_letters: frozenset[str] = msgspec.field(default=frozenset(), name="coined")
     agent: dict[str, Any] = {}
     measure: str = "return"
     episodes: int = USUAL_EPISODES
@@ -95,14 +96,14 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
         if not letter and usual != "C" and known.get(usual, tile) == tile:
             letter = usual
         letter = letter or next((key for key in known if key and known[key] == tile), "")
-        coined = self.coined
+        added_letters = self.added_letters
         if not letter:
             stem, taken = "C" if usual == "C" else "T", {key.upper() for key in known}
             names = chain([stem], (f"{stem}{n}" for n in count(2)))
             letter = next(name for name in names if name not in taken)
-            coined |= {letter}
+            added_letters |= {letter}
         legend = self.legend | {letter: tile}
-        return replace(self, legend=legend, coined=coined), list(legend).index(letter)
+        return replace(self, legend=legend, added_letters=added_letters), list(legend).index(letter)
 
     def painted(self, cells: Sequence[int], tile: Tile, letter: str = "") -> "Draft":
         """`letter` picks one of the level's own tiles. One that has a name is moved, not copied."""
@@ -155,7 +156,7 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
         options = {name: changes.get(name, value) for name, value in self.options.items()}
         return self if options == self.options else replace(self, options=options)
 
-    def titled(self, title: str) -> "Draft":
+    def with_title(self, title: str) -> "Draft":
         return self if title == self.title else replace(self, title=title)
 
     def narrow(self) -> "Draft":
@@ -166,7 +167,7 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
     def with_start(self, start: str | None) -> "Draft":
         return replace(self, start=start)
 
-    def carved(self, seed: int) -> "Draft":
+    def with_maze(self, seed: int) -> "Draft":
         """A maze from the top left to the bottom right, of the same size if there is room."""
         draft = self if min(self.shape) >= LEAST_MAZE_SIDE else self.resized(*MAZE_SHAPE)
         rows, columns = draft.shape

@@ -60,7 +60,9 @@ def level_text(draft: Draft) -> str:
     }
     lines = pairs({key: value for key, value in table.items() if value != ""})
     lines += _walls_between(draft)
-    tiles = draft.own | {key: tile for key, tile in draft.used.items() if key in draft.coined}
+    tiles = draft.own | {
+        key: tile for key, tile in draft.used.items() if key in draft.added_letters
+    }
     sections = {"tiles": {key: tile_keys(tiles[key]) for key in tiles}, "agent": draft.agent}
     for name, section in sections.items():
         lines += ["", f"[{name}]", *pairs(section)] if section else []
@@ -69,8 +71,8 @@ def level_text(draft: Draft) -> str:
 
 def level_of(draft: Draft, name: str = "", title: str = "") -> Level:
     """By way of its text, so that what is solved and played is what would be saved."""
-    if flaw := DraftWorld(draft).flaw:
-        raise InputError(flaw)
+    if problem := DraftWorld(draft).problem:
+        raise InputError(problem)
     level = read_level(level_text(draft), name, title)
     if level.blueprint.layout.shape != draft.shape:
         raise InputError("This map would be misread. Add a column of floor or walls.")

@@ -53,7 +53,7 @@ class DraftWorld(World):
         return np.array([s] if s is not None and self.is_floor[s] else [], np.int64)
 
     @property
-    def flaw(self) -> str:
+    def problem(self) -> str:
         """Why it is not yet a valid level, or nothing if it is one."""
         if not len(self.starts):
             return "There is no start. Paint one with the start brush."

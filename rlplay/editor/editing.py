@@ -41,7 +41,7 @@ class Editing:
         self._stroke: object = None
 
     @classmethod
-    def taken_up(cls, path: Path, kept: KeptDraft) -> "Editing":
+    def from_kept(cls, path: Path, kept: KeptDraft) -> "Editing":
         editing = cls(kept.draft, kept.name, kept.original)
         editing.kept_at, editing._kept, editing._saved = path, kept.draft, None
         return editing
@@ -85,7 +85,7 @@ class Editing:
         self._undo_stack.append(self.draft)
         self.draft, self._stroke = self._redo_stack.pop(), None
 
-    def harm(self, path: Path) -> str:
+    def loss_if_saved(self, path: Path) -> str:
         """What saving there would destroy, if anything. The words follow the file's name."""
         check_writable(path)  # first, so that a guest learns nothing of the host's files
         if not path.exists():
@@ -102,7 +102,7 @@ class Editing:
             return "is not TOML"
         return "has comments that would be lost" if has_comments(text) else ""
 
-    def fresh_path(self) -> Path:
+    def unused_path(self) -> Path:
         """For a file of its own, in the current folder."""
         stem = self.title.lower() if self.name == NEW else self.path.stem
         return unused_name(stem if any(map(str.isalnum, stem)) else NEW, SUFFIX)
@@ -114,8 +114,8 @@ class Editing:
         data = level.text.encode()
         if len(data) > MOST_MEGABYTES * 2**20:
             raise InputError(f"The file would be larger than the limit of {MOST_MEGABYTES} MB.")
-        if (harm := self.harm(path)) and not agreed:
-            raise InputError(f"{printable(str(path))} {harm}.")
+        if (loss := self.loss_if_saved(path)) and not agreed:
+            raise InputError(f"{printable(str(path))} {loss}.")
         with writing(path):
             write_whole(path.resolve() if path.is_symlink() else path, data, path.exists())
         self.name, self.original, self.has_file = str(path), level.text, True
@@ -137,7 +137,7 @@ class Editing:
         if earlier:
             kept_drafts.discard(earlier)
 
-    def farewell(self) -> str:
+    def exit_message(self) -> str:
         """For the shell, as the app ends. If the work cannot be kept, it is printed."""
         try:
             self.keep()

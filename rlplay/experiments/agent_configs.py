@@ -1,7 +1,7 @@
-"""Who takes part in a comparison: each agent, with the flags and swept values that it can use."""
+"""The agents of a comparison, each with the flags and swept values that it can use."""
 
 import pickle
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -13,19 +13,19 @@ from rlplay.lab.run import Run
 from rlplay.lab.settings import resolve_settings
 
 MOST_AGENTS = 200
-Sweep = Mapping[str, Iterable[object]]
+SweptValues = Mapping[str, Iterable[object]]
 Choices = Mapping[str, Sequence[object]]  # a flag has one value, and a swept option several
 
 
 @dataclass(frozen=True)
 class AgentConfig:
-    """What it takes to start one agent's runs, in this process or another."""
+    """All that is needed to start one agent's runs, in this process or another."""
 
     label: str
     level: Level
     agent: str
     flags: Values
-    options: Values  # all that are in use, for the record
+    options: Values  # all that are in use, for the report
     learner: str
     compiles: bool
 
@@ -41,11 +41,11 @@ class AgentConfig:
 
 
 class UsableOptions(NamedTuple):
-    """The options that an agent takes, and why it leaves the others."""
+    """The options that an agent takes, and why it has no use for the others."""
 
     agent: str
-    taken: Choices
-    objections: Mapping[str, InputError]
+    used: Choices
+    unused: Mapping[str, InputError]
 
 
 def _config(level: Level, agent: str, flags: Values, swept: Container[str]) -> AgentConfig:
@@ -62,12 +62,13 @@ def _config(level: Level, agent: str, flags: Values, swept: Container[str]) -> A
     )
 
 
-def _objection(
-    level: Level, agent: str, beside: Values, name: str, values: Sequence[object]
+def _why_unused(
+    level: Level, agent: str, fixed: Values, name: str, values: Sequence[object]
 ) -> InputError | None:
     """Why the agent has no use for an option with these values, if it has none."""
     try:
-        results = {resolve_settings(level, agent, {**beside, name: v}).values[name] for v in values}
+        settings = (resolve_settings(level, agent, {**fixed, name: v}) for v in values)
+        results = {each.values[name] for each in settings}
     except InputError as error:
         return error
     if len(values) > 1 and len(results) == 1:
@@ -77,23 +78,23 @@ def _objection(
     return None
 
 
-def _shares(level: Level, agent: str, choices: Choices) -> Iterator[UsableOptions]:
+def _split_choices(level: Level, agent: str, choices: Choices, fixed: Values) -> UsableOptions:
+    offered = {**choices, **{name: [value] for name, value in fixed.items()}}
+    reasons = {name: _why_unused(level, agent, fixed, name, offered[name]) for name in offered}
+    used = {name: values for name, values in offered.items() if not reasons[name]}
+    return UsableOptions(agent, used, {name: error for name, error in reasons.items() if error})
+
+
+def _usable_options(level: Level, agent: str, choices: Choices) -> list[UsableOptions]:
     """One for each strategy given, since that decides whether ε, k and c have a use."""
-    resolve_settings(level, agent, {})  # a fault in the agent itself is no mere objection
-    besides: list[Values] = [{}]
-    if "explore" in choices and not _objection(level, agent, {}, "explore", choices["explore"]):
-        besides = [{"explore": strategy} for strategy in choices["explore"]]
-    for beside in besides:
-        offered = {**choices, **{name: [value] for name, value in beside.items()}}
-        objections = {
-            k: e for k, v in offered.items() if (e := _objection(level, agent, beside, k, v))
-        }
-        yield UsableOptions(
-            agent, {k: v for k, v in offered.items() if k not in objections}, objections
-        )
+    resolve_settings(level, agent, {})  # an error in the agent itself is raised here
+    strategies = choices.get("explore", ())
+    if not strategies or _why_unused(level, agent, {}, "explore", strategies):
+        return [_split_choices(level, agent, choices, {})]
+    return [_split_choices(level, agent, choices, {"explore": x}) for x in strategies]
 
 
-def _read_sweep(sweep: Sweep, flags: Values) -> dict[str, list[object]]:
+def _read_sweep(sweep: SweptValues, flags: Values) -> dict[str, list[object]]:
     lists = {}
     for key, given in sweep.items():
         values = [] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
@@ -106,7 +107,7 @@ def _read_sweep(sweep: Sweep, flags: Values) -> dict[str, list[object]]:
 
 
 def agent_configs(
-    level: Level, agents: Sequence[str], given: Values, sweep: Sweep
+    level: Level, agents: Sequence[str], given: Values, sweep: SweptValues
 ) -> list[AgentConfig]:
     """An option goes to every agent that has a use for it, and at least one must."""
     if not agents:
@@ -114,15 +115,15 @@ def agent_configs(
     flags = {spelling(name): value for name, value in given.items()}
     lists = _read_sweep(sweep, flags)
     choices = {name: [value] for name, value in flags.items()} | lists
-    shares = [share for agent in agents for share in _shares(level, agent, choices)]
+    usables = [usable for agent in agents for usable in _usable_options(level, agent, choices)]
     for name in choices:
-        if all(name in share.objections for share in shares):
-            raise shares[0].objections[name]
+        if all(name in usable.unused for usable in usables):
+            raise usables[0].unused[name]
 
     configs: list[AgentConfig] = []
-    for agent, taken, _ in shares:
-        for values in product(*taken.values()):
+    for agent, used, _ in usables:
+        for values in product(*used.values()):
             if len(configs) == MOST_AGENTS:
                 raise InputError(f"That is over {MOST_AGENTS} curves. Sweep fewer values.")
-            configs.append(_config(level, agent, dict(zip(taken, values, strict=True)), lists))
+            configs.append(_config(level, agent, dict(zip(used, values, strict=True)), lists))
     return configs

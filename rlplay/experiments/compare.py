@@ -9,7 +9,7 @@ from functools import wraps
 from typing import Any, cast
 
 from rlplay.core.errors import InputError
-from rlplay.experiments.agent_configs import AgentConfig, Sweep, agent_configs
+from rlplay.experiments.agent_configs import AgentConfig, SweptValues, agent_configs
 from rlplay.experiments.batch import Batch, batches
 from rlplay.experiments.comparison import Comparison, read_measure, sum_up
 from rlplay.experiments.measures import RunLength, Summary, best_return, merge
@@ -53,7 +53,7 @@ def run_comparison(
     steps: int | None = None,
     *,
     seed: int | None = None,
-    sweep: Sweep | None = None,
+    sweep: SweptValues | None = None,
     measure: str | None = None,
     workers: int | None = None,
     executor: Executor | None = None,

@@ -23,7 +23,7 @@ TRIAL_EPISODES = 10
 LONGEST_TRIAL = 10_000  # steps an episode
 MOST_STATES = 100_000  # with more, even a copy of the policy would delay the keys
 MOST_WORK = 1e9  # states times max_steps
-REST = 2  # after a measurement in a thread, wait this many times as long as it took
+WAIT_FACTOR = 2  # after a measurement in a thread, wait this many times as long as it took
 
 
 class Measurement(NamedTuple):
@@ -51,7 +51,7 @@ def _skill(level: Level, value: float) -> float:
     best, random = policy_means(level, "optimal"), policy_means(level, "random")
     if not (best and random) or best.value <= random.value:
         return math.nan
-    # Where random play is a disaster, almost anything is far better. So judge by the optimum.
+    # Where random play is very bad, almost any policy is far better. So the optimum sets the scale.
     scale = min(best.value - random.value, abs(best.value) or math.inf)
     return float(np.clip(1 - (best.value - value) / scale, 0, 1))
 
@@ -59,8 +59,8 @@ def _skill(level: Level, value: float) -> float:
 def _from_model(level: Level, fixed: str | None, greedy: Bools, v: Floats) -> tuple[float, ...]:
     error = rms_error(level, fixed, v)
     if fixed and (means := policy_means(level, fixed)):
-        at_first = rms_error(level, fixed, np.zeros_like(v))
-        return means.total, means.length, error, max(0, 1 - error / (at_first or math.nan))
+        first_error = rms_error(level, fixed, np.zeros_like(v))
+        return means.total, means.length, error, max(0, 1 - error / (first_error or math.nan))
     means = episode_means(level.model, evenly(greedy), level.options["max_steps"])
     policy_means(level, "optimal")  # now, so that the screen need not wait for it
     return means.total, means.length, error, _skill(level, means.value)
@@ -80,7 +80,7 @@ class Monitor:
         self.points: list[Measurement] = []
         self._level: Level | None = None  # of the last point
         self._job: Job[Measurement] | None = None
-        self._job_level, self._job_step, self._free_at = run.level, 0, 0.0
+        self._job_level, self._job_step, self._wait_until = run.level, 0, 0.0
 
     @property
     def possible(self) -> bool:
@@ -114,8 +114,8 @@ class Monitor:
         return int(self.latest.step * GROWTH) + 1 if self.latest else 0
 
     def steps_to_next(self, most: int) -> int:
-        ahead = self.due - self.run.steps
-        return min(most, ahead) if ahead > 0 else most
+        left = self.due - self.run.steps
+        return min(most, left) if left > 0 else most
 
     def advance(self, steps: int, episodes: int | None = None) -> None:
         """Let the learner go on as `Run.advance` does, with a stop for each measurement."""
@@ -133,14 +133,14 @@ class Monitor:
         self._collect()
         while self.points and self.points[-1].step > run.steps:  # the run has gone back
             self.points.pop()
-        fresh = self.latest and self.latest.step == run.steps
-        if self._job or fresh or not (now or run.steps >= self.due) or not self.possible:
+        is_measured = self.latest and self.latest.step == run.steps
+        if self._job or is_measured or not (now or run.steps >= self.due) or not self.possible:
             return
         if run.level.has_model and len(run.world.action_counts) <= MOST_DENSE_STATES:
             self._keep(self._prepare()(), run.level)
-        elif now or time.monotonic() > self._free_at:
+        elif now or time.monotonic() > self._wait_until:
             self._job_level, self._job_step = run.level, run.steps
-            on_done = partial(self._rest, time.monotonic())
+            on_done = partial(self._on_job_done, time.monotonic())
             self._job = Job(self._prepare(), on_done=on_done)
 
     def stop(self) -> None:
@@ -158,8 +158,8 @@ class Monitor:
             measure = partial(_from_trial, Trial(run, run.seed + 1))
         return lambda: Measurement(step, episode, *measure())
 
-    def _rest(self, began: float) -> None:
-        self._free_at = time.monotonic() + REST * (time.monotonic() - began)
+    def _on_job_done(self, began: float) -> None:
+        self._wait_until = time.monotonic() + WAIT_FACTOR * (time.monotonic() - began)
         self._on_news()
 
     def _collect(self) -> None:

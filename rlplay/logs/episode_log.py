@@ -67,10 +67,10 @@ def replay_on_policy(log: Transitions, learner: OnPolicy, first: int, end: int) 
 
 
 def _distinct(keys: Ints) -> tuple[Ints, Ints]:
-    """The different keys in order, and each key's place among them."""
+    """The different keys in order, and each key's index among them."""
     if keys.max() > 4 * len(keys):
-        distinct, places = np.unique(keys, return_inverse=True)
-        return distinct, places
+        distinct, indexes = np.unique(keys, return_inverse=True)
+        return distinct, indexes
     present = np.bincount(keys) > 0  # much quicker than sorting
     return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
 
@@ -90,28 +90,28 @@ class EpisodeLog:
         shared: Sequence[str],
     ) -> None:
         self.names, self.shared, self.source = log.states, shared, log
-        every = (*log.actions, *shared, *(action for _, action in given))
-        spellings = {name_key(name): name for name in reversed(every)}
-        place = {key: a for a, key in enumerate(dict.fromkeys(map(name_key, every)))}
-        self._action_names, kinds = [spellings[key] for key in place], len(place)
+        all_actions = (*log.actions, *shared, *(action for _, action in given))
+        spellings = {name_key(name): name for name in reversed(all_actions)}
+        index = {key: a for a, key in enumerate(dict.fromkeys(map(name_key, all_actions)))}
+        self._action_names, action_count = [spellings[key] for key in index], len(index)
         size, states, has_a2 = len(log.s), len(self.names), log.a2 != NONE
-        preset = np.array([s * kinds + place[name_key(action)] for s, action in given], int)
-        shown = log.s * kinds + log.a, (log.s2 * kinds + log.a2)[has_a2], preset
+        preset = np.array([s * action_count + index[name_key(action)] for s, action in given], int)
+        shown = log.s * action_count + log.a, (log.s2 * action_count + log.a2)[has_a2], preset
         pairs, pair_of = _distinct(np.concatenate(shown))
-        owner, self._taken = np.divmod(pairs, kinds)
-        self._first = np.searchsorted(owner, np.arange(states + 1))  # of a state's pairs
+        state_of, self._taken = np.divmod(pairs, action_count)
+        self._first = np.searchsorted(state_of, np.arange(states + 1))  # indexes `pairs`
 
         action_counts = np.diff(self._first)
-        is_shared = np.isin(self._taken, [place[name_key(name)] for name in shared])
-        untried = len(shared) - np.bincount(owner[is_shared], minlength=states)
-        untried[owner[self._taken == place.get(EXIT, NONE)]] = 0
+        is_shared = np.isin(self._taken, [index[name_key(name)] for name in shared])
+        untried = len(shared) - np.bincount(state_of[is_shared], minlength=states)
+        untried[state_of[self._taken == index.get(EXIT, NONE)]] = 0
         action_counts += np.where(action_counts, untried, 0)
         self.pairs = int(action_counts.sum())  # of a state and a named action
-        goes_on = np.zeros(states, bool)
-        goes_on[list(valued)] = True
+        is_not_terminal = np.zeros(states, bool)
+        is_not_terminal[list(valued)] = True
         if "done" in log.layout.columns:  # then the file says which states are terminal
-            goes_on[log.s2[~log.done]] = True
-        action_counts[goes_on & (action_counts == 0)] = 1
+            is_not_terminal[log.s2[~log.done]] = True
+        action_counts[is_not_terminal & (action_counts == 0)] = 1
         self.action_counts, self.width = read_only(action_counts), int(action_counts.max())
         try:
             refuse_too_many_pairs(states, self.width)
@@ -120,9 +120,9 @@ class EpisodeLog:
 
         done = log.done | (action_counts == 0)[log.s2]
         episode = np.cumsum(np.append(True, log.last[:-1]), dtype=np.int64)
-        slots, a2 = (np.arange(len(pairs)) - self._first[owner])[pair_of], np.full(size, NONE)
-        a2[has_a2] = slots[size : len(slots) - len(preset)]
-        self.steps = Transitions(log.s, slots[:size], log.r, log.s2, a2, done, log.last, episode)
+        numbers, a2 = (np.arange(len(pairs)) - self._first[state_of])[pair_of], np.full(size, NONE)
+        a2[has_a2] = numbers[size : len(numbers) - len(preset)]
+        self.steps = Transitions(log.s, numbers[:size], log.r, log.s2, a2, done, log.last, episode)
 
     @cached_property
     def counts(self) -> OutcomeCounts:

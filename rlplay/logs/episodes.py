@@ -34,7 +34,7 @@ from rlplay.planning.sums import action_sums
 from rlplay.worlds.table import read_amount
 
 MOST_EXPLAINED = 100_000  # transitions
-BURST = 4096  # transitions between reports of progress
+STEPS_PER_REPORT = 4096  # transitions between reports of progress
 LOG_LEARNERS = [name for name, x in LEARNERS.items() if x.uses_table and x.updates]
 
 
@@ -60,7 +60,7 @@ def settings_for_log(
     return learner, options
 
 
-def _find(what: str, given: str, names: Sequence[str]) -> int:
+def _find_name(what: str, given: str, names: Sequence[str]) -> int:
     key = name_key(given.strip())
     for at, name in enumerate(names):
         if name_key(name) == key:
@@ -81,24 +81,26 @@ def _read_preset(key: str, value: object, states: Sequence[str], actions: Sequen
     is_state = ":" not in key or name_key(key.strip()) in map(name_key, states)
     state, _, action = (key, "", "") if is_state else key.rpartition(":")
     try:
-        action = action and actions[_find("action", action, actions)]
+        action = action and actions[_find_name("action", action, actions)]
     except InputError as error:
         raise InputError(f"{error} Or name every action with --actions.") from None
-    return Preset(key, _find("state", state, states), action, read_amount(value, f"initial {key}"))
+    return Preset(
+        key, _find_name("state", state, states), action, read_amount(value, f"initial {key}")
+    )
 
 
 def keeps_q(learner: type[Learner]) -> bool:
     return not issubclass(learner, Passive)
 
 
-def _preset(agent: Any, log: EpisodeLog, presets: Iterable[Preset]) -> None:
+def _apply_presets(agent: Any, log: EpisodeLog, presets: Iterable[Preset]) -> None:
     for key, s, action, value in presets:
         if hasattr(agent, "v"):
             if action:
                 raise InputError(f"This learner keeps no Q, so initial cannot set {quote(key)}.")
             agent.v[s] = value
         else:
-            a = _find("action", action, log.actions(s)) if action else slice(None)
+            a = _find_name("action", action, log.actions(s)) if action else slice(None)
             for q in agent.q_tables():
                 q[s, a] = value
 
@@ -131,7 +133,7 @@ def _sums(solved: Sweep, log: EpisodeLog) -> Iterator[Equation]:
 def _agent_spec(
     learner: type[Learner], options: Values, log: EpisodeLog, seed: int, explain: bool
 ) -> AgentSpec:
-    def unknown_here() -> NoReturn:
+    def not_in_a_log() -> NoReturn:
         raise InputError("A log has neither a true model nor features.")
 
     action_counts, width, steps = log.action_counts, log.width, log.steps
@@ -142,42 +144,42 @@ def _agent_spec(
         options={POLICY.name: None, "max_steps": longest, **options, **learner.fixed_options},
         most_outcomes=len(steps.s),
         policy=lambda _: evenly(legal(action_counts, width)),
-        optimal_q=unknown_here,
-        features=unknown_here,
-        observations=unknown_here,
-        reward_size=unknown_here,
+        optimal_q=not_in_a_log,
+        features=not_in_a_log,
+        observations=not_in_a_log,
+        reward_size=not_in_a_log,
         names=log,
         seed=seed,
         most_listed=2 * longest + 1 + options.get("planning_steps", 0) if explain else 1,
     )
 
 
-def _replayer(learner: Learner, log: EpisodeLog) -> Any:
+def _replay_function(learner: Learner, log: EpisodeLog) -> Any:
     has_next_action = "next action" in log.source.layout.columns
     return replay_on_policy if has_next_action and isinstance(learner, OnPolicy) else replay
 
 
 def _replay(learner: Learner, log: EpisodeLog) -> None:
-    play, steps, size = _replayer(learner, log), log.steps, len(log.steps.s)
+    play, steps, size = _replay_function(learner, log), log.steps, len(log.steps.s)
     if learner.compiles:
         play = quickest(play, (steps, learner, 0, size), size * PLAIN_SECONDS_PER_STEP)
-    for first in range(0, size, BURST):
-        play(steps, learner, first, min(size, first + BURST))
+    for first in range(0, size, STEPS_PER_REPORT):
+        play(steps, learner, first, min(size, first + STEPS_PER_REPORT))
         progress.report(learner.title, first / size)
 
 
-def _worked(log: EpisodeLog, i: int, updates: list[Equation]) -> WorkedStep:
+def _worked_step(log: EpisodeLog, i: int, updates: list[Equation]) -> WorkedStep:
     steps = log.steps
     s, a, s2 = steps.s.item(i), steps.a.item(i), steps.s2.item(i)
-    said = log.name(s), log.symbol(s, a), log.name(s2), steps.r.item(i)
-    return WorkedStep(steps.episode.item(i), said, updates)
+    transition = log.name(s), log.symbol(s, a), log.name(s2), steps.r.item(i)
+    return WorkedStep(steps.episode.item(i), transition, updates)
 
 
 def _replay_with_updates(learner: Learner, log: EpisodeLog) -> Iterator[WorkedStep]:
     for i in range(len(log.steps.s)):
         progress.report(learner.title, i / len(log.steps.s))
-        _replayer(learner, log)(log.steps, learner, i, i + 1)
-        yield _worked(log, i, [update.equation(learner) for update in learner.last_updates()])
+        _replay_function(learner, log)(log.steps, learner, i, i + 1)
+        yield _worked_step(log, i, [update.equation(learner) for update in learner.last_updates()])
 
 
 class Homework:
@@ -186,7 +188,7 @@ class Homework:
     def __init__(self, log: Log, initial: Mapping[str, object], actions: Sequence[str]) -> None:
         self.log, listed = log, [] if list(actions) == [SEEN] else actions
         self.shared = shared_actions(log.actions, listed)
-        self.is_listed, self.is_settled = bool(listed), bool(actions)
+        self.are_actions_listed, self.are_actions_given = bool(listed), bool(actions)
         known = list(dict.fromkeys((*log.actions, *self.shared, EXIT)))
         self.presets = [_read_preset(*item, log.states, known) for item in initial.items()]
 
@@ -208,15 +210,15 @@ class Homework:
         seed = read_seed(seed)
         if self.log.is_bandit and options.get(ALPHA.name) == ALPHA.default:
             options = {**options, **read_options({ALPHA.name: "1/n"}, OPTIONS)}  # the sample mean
-        by_default = not self.is_settled and learner is not ModelBased
-        if not keeps_q(learner) or not (self.is_listed or by_default):
+        by_default = not self.are_actions_given and learner is not ModelBased
+        if not keeps_q(learner) or not (self.are_actions_listed or by_default):
             return self._answer(self.with_seen_actions, learner, options, explain, seed)
         answer = self._answer(self.with_shared_actions, learner, options, explain, seed)
-        if self.is_listed or answer.log.pairs == self.with_seen_actions.pairs:
+        if self.are_actions_listed or answer.log.pairs == self.with_seen_actions.pairs:
             return answer
         other = self._answer(self.with_seen_actions, learner, options, False, seed)
         assert answer.q_array is not None and other.q_array is not None
-        # A state's seen actions come first, so the two tables can be compared place by place.
+        # A state's seen actions come first, so the two tables can be compared entry by entry.
         q_differs = abs(answer.q_array[:, : other.log.width] - other.q_array) > 1e-12
         differs = q_differs.any() or (abs(answer.v - other.v) > 1e-12).any()
         return replace(answer, seen_only=other) if differs else answer
@@ -230,7 +232,7 @@ class Homework:
             )
         progress.report(learner.title)
         agent: Any = learner.build(_agent_spec(learner, options, log, seed, explain))
-        _preset(agent, log, self.presets)
+        _apply_presets(agent, log, self.presets)
 
         working, sums = [], []
         if learner is ModelBased:  # the whole log is counted, and solved once, exactly
@@ -238,7 +240,7 @@ class Homework:
             v = optimum(model).v
             agent.q[...] = model.q(v)
             if explain:
-                working = [_worked(log, i, []) for i in range(len(log.steps.s))]
+                working = [_worked_step(log, i, []) for i in range(len(log.steps.s))]
                 sums = list(_sums(Sweep(0, v, agent.q, v, model, None), log))
         elif explain:
             working = list(_replay_with_updates(agent, log))
@@ -269,7 +271,7 @@ def learn(
     **options: object,
 ) -> Learned:
     """One learner's answer to a log of episodes. γ is 1 unless it is given."""
-    learner, settled = settings_for_log(agent, options)
+    learner, resolved = settings_for_log(agent, options)
     actions = actions.replace(",", " ").split() if isinstance(actions, str) else actions
     problem = Homework(log if isinstance(log, Log) else open_log(log), initial or {}, actions)
-    return problem.answer(learner, settled, explain, seed)
+    return problem.answer(learner, resolved, explain, seed)

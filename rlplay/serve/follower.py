@@ -79,7 +79,7 @@ class FollowerScreen(Playground):
                 return self._stop_following(
                     "Guests cannot follow this run. You will join the next one."
                 )
-        new.reach(self.scene.session)
+        new.apply_to(self.scene.session)
         new.apply_view(self.scene)
         self._snapshot, self.pacer.running, self.pacer.speed = new, new.running, new.speed
         return True

@@ -1,4 +1,4 @@
-"""A moment of the lecturer's run, from which each guest paints a screen of their own.
+"""The state of the lecturer's run, from which each guest paints a screen of their own.
 
 Snapshots are pickles, so they go only one way: from the host to guests.
 """
@@ -33,7 +33,7 @@ CATCH_UP_SECONDS = 0.02
 
 
 class LectureSnapshot(NamedTuple):
-    recipe: bytes  # for the session at its beginning; it rarely changes, so it is rarely unpacked
+    recipe: bytes  # the pickled arguments of `start`; they are unpickled only when they change
     steps: int
     last: LastStep | None
     state: Snapshot | None
@@ -44,8 +44,8 @@ class LectureSnapshot(NamedTuple):
     def begin(self) -> Session:
         return start(*pickle.loads(self.recipe))
 
-    def reach(self, session: Session) -> None:
-        """Bring a session of the same recipe to this moment. A plan may need several calls."""
+    def apply_to(self, session: Session) -> None:
+        """Bring a session of the same recipe to this state. A plan may need several calls."""
         if isinstance(session, Run) and self.state:
             restore(session.run_state, self.state)
             session.last = self.last
@@ -62,22 +62,22 @@ class LectureSnapshot(NamedTuple):
         scene.only_wanted = scene.taught  # another panel might show what the lesson hides
 
 
-def _pack(level: Level, agent: str, seed: int, options: Values) -> bytes:
+def _pickle_recipe(level: Level, agent: str, seed: int, options: Values) -> bytes:
     bare = replace(level)  # without the world and the solution that it has cached
-    return pickle.dumps((bare, agent, seed, options), protocol=5)  # constant arrays stay so
+    return pickle.dumps((bare, agent, seed, options), protocol=5)  # keeps arrays read-only
 
 
 class SnapshotTaker:
-    """Takes snapshots, and packs the recipe again only when it has changed."""
+    """Takes snapshots, and pickles the recipe again only when it has changed."""
 
     def __init__(self) -> None:
-        self._ingredients: tuple[object, ...] = ()
+        self._arguments: tuple[object, ...] = ()
         self._recipe = b""
 
     def take(self, scene: Scene, running: bool, speed: float) -> LectureSnapshot:
         session, run = scene.session, scene.run
-        if (ingredients := recipe(session)) != self._ingredients:
-            self._ingredients, self._recipe = ingredients, _pack(*ingredients)
+        if (arguments := recipe(session)) != self._arguments:
+            self._arguments, self._recipe = arguments, _pickle_recipe(*arguments)
         last, state = (run.last, view_state(run.run_state)) if run else (None, None)
         view_settings = {name: getattr(scene, name) for name in SHARED_FIELDS}
         return LectureSnapshot(

@@ -8,7 +8,7 @@ import pytest
 from rlplay.course.challenges.built_in import CHALLENGES
 from rlplay.course.challenges.challenge import Challenge, ChallengeChoice, find_challenge
 from rlplay.course.challenges.game import Best, ChallengeRun, judge
-from rlplay.course.progress import Progress
+from rlplay.course.progress import ProgressStore
 from tests import explorer
 from tests.helpers import level
 from tests.screen import playing
@@ -33,7 +33,7 @@ def knowing(game):
 def test_a_total_is_the_optimum_less_the_mistakes():
     """By hand: east earns 10 - 1 an episode. West earns 2, and a bump into the edge wastes 1."""
     challenge, moves = Challenge(ChallengeChoice(level(DOORS)), 0), iter([3, 3, 0, *[1, 1] * 4])
-    outcome = judge(game := played(challenge, lambda game: next(moves)), Progress())
+    outcome = judge(game := played(challenge, lambda game: next(moves)), ProgressStore())
     assert (challenge.optimum, outcome.total, outcome.luck) == (54, 39, 0)
     assert [(m.cost, m.times, game.world.name(m.s), m.a, m.better) for m in outcome.mistakes] == [
         (14, 2, "B1", 3, 1),
@@ -45,7 +45,7 @@ def test_the_broken_toe_level_is_judged_by_its_true_chances():
     challenge = Challenge(find_challenge("broken-toe"), 0)
     assert challenge.optimum == pytest.approx(15 * 0.95)
     assert challenge.random == pytest.approx(15 * (0.95 + 0.9 + 0.1) / 3)
-    outcome = judge(played(challenge, lambda game: 1), Progress())
+    outcome = judge(played(challenge, lambda game: 1), ProgressStore())
     assert outcome.earned == pytest.approx(15 * 0.9)
 
 
@@ -70,7 +70,9 @@ def test_sensible_play_earns_more_stars_than_random_play_and_optimal_play_earns_
     for seed in range(4):
         challenge = Challenge(ChallengeChoice(spec), seed)
         players = (knowing, explorer.choose, lambda game: draw.randrange(game.world.width))
-        stars.append([judge(played(challenge, choose), Progress()).stars for choose in players])
+        stars.append(
+            [judge(played(challenge, choose), ProgressStore()).stars for choose in players]
+        )
     optimal, sensible, at_random = np.mean(stars, axis=0)
     assert optimal == (1 if challenge.has_one_state else 3)  # using one arm counts as a guess
     assert sensible >= 1.25 > at_random
@@ -78,10 +80,10 @@ def test_sensible_play_earns_more_stars_than_random_play_and_optimal_play_earns_
 
 def test_a_lucky_guess_sets_no_record_but_one_look_at_the_other_arm_does():
     challenge = Challenge(find_challenge("tea-stall"), 0)
-    assert judge(played(challenge, knowing), Progress()).stars == 1
-    assert Progress().recall(Best, challenge.name) == Best(1, None, [0])
+    assert judge(played(challenge, knowing), ProgressStore()).stars == 1
+    assert ProgressStore().recall(Best, challenge.name) == Best(1, None, [0])
     careful = played(Challenge(find_challenge("tea-stall"), 1), lambda game: min(game.steps, 1))
-    assert judge(careful, Progress()).skill == pytest.approx(1 - 1 / 7.5)
+    assert judge(careful, ProgressStore()).skill == pytest.approx(1 - 1 / 7.5)
 
 
 @every_challenge
@@ -93,17 +95,18 @@ def test_no_learner_beats_the_optimum(spec):
 @pytest.mark.parametrize("spec", CHALLENGES[5:], ids=lambda spec: spec.name)
 def test_walking_into_a_wall_earns_no_star(spec):
     assert (
-        judge(played(Challenge(ChallengeChoice(spec), 21), lambda game: 3), Progress()).stars == 0
+        judge(played(Challenge(ChallengeChoice(spec), 21), lambda game: 3), ProgressStore()).stars
+        == 0
     )
 
 
 def test_only_a_first_attempt_sets_a_personal_best():
     first, other = (Challenge(ChallengeChoice(level(DOORS)), seed) for seed in (0, 1))
-    poor = judge(played(first, lambda game: 3), Progress())
-    assert judge(played(first, knowing), Progress()).replay
-    assert Progress().recall(Best, first.name).skill == poor.skill
-    judge(played(other, knowing), Progress())
-    assert Progress().recall(Best, first.name) == Best(3, 1.0, [0, 1])
+    poor = judge(played(first, lambda game: 3), ProgressStore())
+    assert judge(played(first, knowing), ProgressStore()).replay
+    assert ProgressStore().recall(Best, first.name).skill == poor.skill
+    judge(played(other, knowing), ProgressStore())
+    assert ProgressStore().recall(Best, first.name) == Best(3, 1.0, [0, 1])
 
 
 async def begin(player, source, seed=1):

@@ -164,7 +164,7 @@ def test_no_question_starts_the_compiler_or_the_solver():
 
 
 def asking(answer, **more):
-    return replace(draw(1, ["td"], 1)[1], answer=answer, slips={}, **more)
+    return replace(draw(1, ["td"], 1)[1], answer=answer, mistakes={}, **more)
 
 
 @pytest.mark.parametrize(

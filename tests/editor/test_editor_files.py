@@ -68,7 +68,7 @@ def test_an_unusual_file_comes_back_the_same(text):
 
 
 def test_the_file_is_tidy_and_holds_no_defaults():
-    draft = draft_of(load("book")).with_options({"noise": 2 / 3}).titled("Mine")
+    draft = draft_of(load("book")).with_options({"noise": 2 / 3}).with_title("Mine")
     draft = draft.painted([0], Tile(cliff=-5.0)).painted([1], Tile(cliff=-6.0)).with_wind([2], 1)
     head, _, rest = level_text(draft.painted([1], FLOOR)).partition('"""\nnoise')
     assert head.startswith('title = "Mine"\nabout = """\nReach +1')
@@ -120,7 +120,7 @@ def test_random_edits_are_what_the_file_holds(name, seed):
             if brush.tile.name:
                 tiles = {at: FLOOR if tile == brush.tile else tile for at, tile in tiles.items()}
             tiles[y, x] = brush.tile
-        if DraftWorld(draft).flaw:
+        if DraftWorld(draft).problem:
             with pytest.raises(InputError, match=r"no start|jumps to"):
                 level_of(draft)
             continue
@@ -139,7 +139,7 @@ def test_random_edits_are_what_the_file_holds(name, seed):
 
 @pytest.mark.parametrize("shape", [(2, 2), (5, 5), (6, 12)])
 def test_a_maze_follows_its_seed_and_can_be_solved(shape):
-    one, same, other = (level_of(blank(shape).carved(seed)) for seed in (1, 1, 2))
+    one, same, other = (level_of(blank(shape).with_maze(seed)) for seed in (1, 1, 2))
     assert one.text == same.text
     assert rtoml.loads(one.text)["map"] != rtoml.loads(other.text)["map"]
     assert one.optimum.v[0] > 0
@@ -158,18 +158,18 @@ def test_saving_replaces_its_own_file_and_keeps_a_link_and_the_mode(write, tmp_p
 
 
 @pytest.mark.parametrize(
-    ("original", "now", "harm"),
+    ("original", "now", "loss"),
     [
         (TOML, TOML + "noise = 0.1\n", "has changed on disk"),
         (TOML + "noise = 0.1  # icy\n", None, "has comments"),
         (BOOK, None, "is not TOML"),
     ],
 )
-def test_saving_destroys_nothing_unless_that_is_agreed(write, original, now, harm):
+def test_saving_destroys_nothing_unless_that_is_agreed(write, original, now, loss):
     path, other = Path(write(original, "a.toml")), Path(write(TOML, "b.toml"))
     editing = edited(path)
     path.write_text(now or original)
-    for target, words in ((path, harm), (other, "exists already")):
+    for target, words in ((path, loss), (other, "exists already")):
         with pytest.raises(InputError, match=words):
             editing.save(target)
     assert (path.read_text(), other.read_text()) == (now or original, TOML)
@@ -192,20 +192,20 @@ def test_a_save_that_fails_half_way_leaves_the_file_whole(write, tmp_path, monke
     with pytest.raises(InputError, match="No space"):
         editing.save(Path(path))
     assert [file.read_text() for file in tmp_path.iterdir()] == [TOML]
-    assert level_text(editing.draft) in editing.farewell()
+    assert level_text(editing.draft) in editing.exit_message()
 
 
 def test_each_editing_keeps_its_own_work_until_it_is_saved(tmp_path):
     first, second = edited("cross"), edited("cross")
     second.change(second.draft.painted([3, 7], FLOOR))  # which leaves no start
     for editing in (first, second, first):
-        editing.change(editing.draft.titled(editing.title + "!"))
-        assert "is kept" in editing.farewell()
+        editing.change(editing.draft.with_title(editing.title + "!"))
+        assert "is kept" in editing.exit_message()
     (kept_drafts.folder() / "damaged.json").write_text("{")
     found = kept_drafts.all_kept()
     texts = [level_text(editing.draft) for editing in (first, second)]
     assert [level_text(kept.draft) for kept in found.values()] == texts
 
-    Editing.taken_up(*next(iter(found.items()))).save(tmp_path / "new.toml")
-    assert first.farewell() == ""
+    Editing.from_kept(*next(iter(found.items()))).save(tmp_path / "new.toml")
+    assert first.exit_message() == ""
     assert [level_text(kept.draft) for kept in kept_drafts.all_kept().values()] == texts[1:]

@@ -7,7 +7,7 @@ import pytest
 
 from rlplay.course.challenges.game import Best
 from rlplay.course.lessons.lesson import LessonProgress
-from rlplay.course.progress import Progress
+from rlplay.course.progress import ProgressStore
 from rlplay.editor.draft_file import level_text
 from rlplay.editor.kept_drafts import all_kept
 from rlplay.lab.files import state_folder
@@ -19,8 +19,10 @@ def first_format():
 
 
 def test_progress_and_personal_bests():
-    assert Progress().recall(LessonProgress, "td") == LessonProgress(2, True, {0: True, 1: False})
-    assert Progress().recall(Best, "marsh") == Best(2, 0.5, [7, 8])
+    assert ProgressStore().recall(LessonProgress, "td") == LessonProgress(
+        2, True, {0: True, 1: False}
+    )
+    assert ProgressStore().recall(Best, "marsh") == Best(2, 0.5, [7, 8])
 
 
 def test_an_unsaved_draft():

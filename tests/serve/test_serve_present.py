@@ -24,7 +24,7 @@ def mirrored(session):
     snapshot = pickle.loads(pickle.dumps(SnapshotTaker().take(Scene(session), False, 4)))
     mirror = snapshot.begin()
     while mirror.steps != session.steps:
-        snapshot.reach(mirror)
+        snapshot.apply_to(mirror)
     return mirror
 
 

@@ -46,7 +46,7 @@ async def test_only_answers_count():
         assert f"{first.answer:+.2f}" in text, "the grid shows the new Q"
         assert "This question is over" in await player.press("5")
 
-        slip = second.show(second.slips["take the max, as Q-learning does"])
+        slip = second.show(second.mistakes["take the max, as Q-learning does"])
         text = await player.press("enter " + keys(slip))
         assert " Wrong " in text and "take the max" in text and "sample = " in text
         assert "score 1 of 2  streak 0" in text
@@ -98,7 +98,7 @@ def test_nothing_is_clipped(topic):
     for number in range(20):
         question, large = quiz.quiz_session.question, number < 3
         check()
-        _, value = max(question.slips.items(), key=lambda slip: len(slip[0]))
+        _, value = max(question.mistakes.items(), key=lambda slip: len(slip[0]))
         quiz.typed = question.show(value)
         quiz.action_enter()
         assert quiz.quiz_session.verdict

@@ -8,7 +8,7 @@ import pytest
 
 from rlplay.course.challenges.game import Best
 from rlplay.course.lessons.lesson import LessonProgress
-from rlplay.course.progress import Progress
+from rlplay.course.progress import ProgressStore
 from rlplay.editor.draft import blank
 from rlplay.editor.editing import Editing
 from rlplay.editor.kept_drafts import all_kept
@@ -68,7 +68,7 @@ def test_painting_over_half_a_wide_character(x, row):
 def kept(name="mine.toml"):
     editing = Editing(blank(), name)
     editing.change(blank((3, 3)))
-    assert "is kept" in editing.farewell()
+    assert "is kept" in editing.exit_message()
     return editing.kept_at
 
 
@@ -98,10 +98,10 @@ def test_a_damaged_draft_is_not_offered(damage):
 @pytest.mark.parametrize("text", ["", '{"stars": 2', "\xff", '{"stars": 9, "page": -1}', "[]"])
 @pytest.mark.parametrize("kind", [Best, LessonProgress])
 def test_damaged_progress_counts_as_none(kind, text):
-    Progress().keep("name", kind())
+    ProgressStore().keep("name", kind())
     (file,) = state_folder().iterdir()
     file.write_text(text, "latin-1")
-    assert Progress().recall(kind, "name") == kind()
+    assert ProgressStore().recall(kind, "name") == kind()
 
 
 def test_work_is_kept_from_a_folder_that_is_not_utf_8_or_has_gone(tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ if sys.platform == "win32":
 
 import rlplay
 from rlplay.course.lessons.lesson import LessonProgress
-from rlplay.course.progress import Progress
+from rlplay.course.progress import ProgressStore
 from rlplay.editor.kept_drafts import all_kept
 from rlplay.lab.saved import last_run, open_run
 from rlplay.tui.driver import PASTE_SECONDS
@@ -65,7 +65,7 @@ def is_kept(what):
         return open_run().steps == 2
     if what == "editor":
         return [kept.draft.shape for kept in all_kept().values()] == [(4, 7)]
-    return Progress().recall(LessonProgress, str(Path("two.toml").resolve())).page == 1
+    return ProgressStore().recall(LessonProgress, str(Path("two.toml").resolve())).page == 1
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from rlplay.core.mdp import best_actions, best_values
 from rlplay.core.readout import Readout, Scale
 from rlplay.core.step import Step
 from rlplay.course.challenges.challenge import LEAST_SKILL, Challenge
-from rlplay.course.progress import Progress, Record
+from rlplay.course.progress import ProgressStore, Record
 from rlplay.lab.run import Run
 
 MOST_SEEDS_KEPT = 200
@@ -153,7 +153,7 @@ class ChallengeResult(NamedTuple):
         return self.total - self.earned
 
 
-def judge(game: ChallengeRun, progress: Progress) -> ChallengeResult:
+def judge(game: ChallengeRun, progress: ProgressStore) -> ChallengeResult:
     """Stars go by the choices made, not by luck. The personal best is updated."""
     challenge, mistakes = game.challenge, game.mistakes
     earned = challenge.optimum - sum(mistake.cost for mistake in mistakes)

@@ -13,7 +13,7 @@ from simpleeval import DEFAULT_OPERATORS, SimpleEval
 from rlplay.core import progress
 from rlplay.core.errors import InputError, printable
 from rlplay.course.lessons.actions import Subject
-from rlplay.course.lessons.facts import Facts, words
+from rlplay.course.lessons.facts import Facts, claim_functions
 from rlplay.course.lessons.lesson import CLAIM, Lesson, on_page
 from rlplay.course.lessons.player import LessonPlayer
 
@@ -63,7 +63,11 @@ def _on_numbers(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], An
 
 def _evaluate(expression: str, subject: Subject) -> object:
     """The evaluator has arithmetic, comparisons and these functions, and nothing else."""
-    functions = {**words(subject), **MATHS, "near": lambda x, y: abs(x - y) <= abs(y) / 10}
+    functions = {
+        **claim_functions(subject),
+        **MATHS,
+        "near": lambda x, y: abs(x - y) <= abs(y) / 10,
+    }
     operators: dict[type, Any] = {kind: DEFAULT_OPERATORS[kind] for kind in LOGIC}
     operators |= {kind: _on_numbers(operation) for kind, operation in OPERATIONS.items()}
     evaluator = SimpleEval(operators, functions, Facts(subject), allowed_attrs={})

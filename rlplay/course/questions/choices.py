@@ -1,4 +1,4 @@
-"""Questions that weigh actions against each other: a Bellman backup, and UCB's next arm."""
+"""Questions that compare actions: a Bellman backup, and UCB's next arm."""
 
 import math
 from copy import deepcopy
@@ -21,7 +21,7 @@ from rlplay.planning.sums import action_sums
 
 ARMS = ("apple", "banana", "cherry", "date")  # each starts with its letter
 CONFIDENCES = {"0.5": 0.5, "1": 1.0, "√2": math.sqrt(2), "2": 2.0}
-CLEAR_LEAD = 0.05  # more than a pencil's rounding could overturn
+LEAST_GAP = 0.05  # between two numbers, so that rounding cannot change their order
 
 
 def bellman(rng: Rng) -> Question | None:
@@ -33,34 +33,34 @@ def bellman(rng: Rng) -> Question | None:
     before, s = deepcopy(plan), int(mdp.starts[0])
     plan.step()
     q, value, name = plan.last.q[s], float(plan.last.v[s]), world.name(s)
-    if np.ptp(q) < CLEAR_LEAD or abs(value - v[s]) < CLEAR_LEAD:
+    if np.ptp(q) < LEAST_GAP or abs(value - v[s]) < LEAST_GAP:
         return None
     actions = list(enumerate(world.actions(s)))
-    ways = [(action, k) for a, action in actions for k in outcomes(mdp, s, a)]
+    transitions = [(action, k) for a, action in actions for k in outcomes(mdp, s, a)]
     table = [
         row(action, world.name(mdp.to[k]), mdp.prob[k], mdp.reward[k], v[mdp.to[k]])
-        for action, k in ways
+        for action, k in transitions
     ]
-    end = "".join(
-        {f" The state {world.name(mdp.to[k])} is terminal." for _, k in ways if mdp.done[k]}
-    )
+    terminals = {world.name(mdp.to[k]) for _, k in transitions if mdp.done[k]}
+    terminal_note = "".join(f" The state {terminal} is terminal." for terminal in terminals)
+    undiscounted = Bellman(mdp, 1).sweep(v)[s]
+    no_rewards = Bellman(mdp._replace(reward=0 * mdp.reward), gamma).sweep(v)[s]
     sums = [next(action_sums(plan.last, s, a, f"Q({name},{action})")) for a, action in actions]
     return Question(
         story=f"Value iteration runs with γ = {short(gamma)}. The table gives each outcome of "
-        f"each action in the state {name}, with the value V(s') from the last sweep.{end}",
+        f"each action in the state {name}, with the value V(s') from the last sweep."
+        + terminal_note,
         ask=f"What is V({name}) after the next sweep?",
         given=[[["s", "γ"], row(name, gamma)], [["a", "s'", "T", "R", "V(s')"], *table]],
         answer=value,
         working=[*sums, maximum(f"V({name})", list(q), value, f"max Q({name},·)")],
-        slips={
-            "forget γ": Bellman(mdp, 1).sweep(v)[s],
+        mistakes={
+            "forget γ": undiscounted,
             "take the worse action": q.min(),
             "average the actions, and take no max": q.mean(),
             "add up the actions, and take no max": q.sum(),
-            "leave out the rewards": Bellman(mdp._replace(reward=0 * mdp.reward), gamma).sweep(v)[
-                s
-            ],
-            "discount the reward too": gamma * Bellman(mdp, 1).sweep(v)[s],
+            "leave out the rewards": no_rewards,
+            "discount the reward too": gamma * undiscounted,
         },
         # A view that the plan does not name shows V alone: no sweep has chosen an action yet.
         before=Figure(before, "V", "V before the sweep", "each outcome's chance and reward"),
@@ -68,8 +68,8 @@ def bellman(rng: Rng) -> Question | None:
     )
 
 
-class _Undecided(Run):
-    """Its picture does not give the next arm away."""
+class _RunWithHiddenChoice(Run):
+    """Its picture does not show which arm is next."""
 
     def chances(self, s: int) -> None:
         return None
@@ -84,7 +84,7 @@ def ucb(rng: Rng) -> Question | None:
         n[untried], q[untried] = 0, 0.0
     lines = "".join(f"{arm} = {mean}\n" for arm, mean in zip(arms, q, strict=True))
     level = read_level(f'kind = "bandit"\n[arms]\n{lines}', "quiz", "Quiz")
-    before, run = _Undecided(level, "greedy", 0), Run(level, "ucb", 0, c=CONFIDENCES[c])
+    before, run = _RunWithHiddenChoice(level, "greedy", 0), Run(level, "ucb", 0, c=CONFIDENCES[c])
     agents: list[Any] = [before.learner, run.learner]
     for agent in agents:
         agent.q[0], agent.n[0] = q, n
@@ -92,8 +92,8 @@ def ucb(rng: Rng) -> Question | None:
     bounds = [agent.strategy.score(agent.table(), 0, a, t) for a in range(len(arms))]
     second, top = sorted(bounds)[-2:]
     greedy, rarest = int(np.argmax(q)), int(np.argmin(n))
-    # Left to chance, the best Q would mostly win, and the bounds would not be needed.
-    if top - second < CLEAR_LEAD or greedy == rarest or (chosen == greedy and rng.random() < 0.6):
+    # Most draws in which the best Q wins are dropped, since they do not need the bounds.
+    if top - second < LEAST_GAP or greedy == rarest or (chosen == greedy and rng.random() < 0.6):
         return None
 
     def bound(a: int) -> Equation:
@@ -113,7 +113,7 @@ def ucb(rng: Rng) -> Question | None:
         ],
         answer=chosen,
         working=[bound(a) for a in range(len(arms))],
-        slips={"go by Q alone": greedy, "go by the bonus alone": rarest},
+        mistakes={"go by Q alone": greedy, "go by the bonus alone": rarest},
         before=Figure(before, "arms", "The arms", "each bar is Q"),
         after=Figure(run, "arms", "The arms, and their bounds", "Q, with its bonus on top"),
         choices=arms,

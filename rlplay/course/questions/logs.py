@@ -28,7 +28,7 @@ def _row(world: World, t: Step) -> list[str]:
     return row(world.name(t.s), world.symbol(t.s, t.a), world.name(t.s2), t.r)
 
 
-def _sum(count: int) -> str:
+def _sum_template(count: int) -> str:
     return " + ".join(["{}"] * count)
 
 
@@ -67,20 +67,16 @@ def direct(rng: Rng) -> Question | None:
         return None
     last, earlier, name = samples[-1], returns[:-1], world.name(s)
     if len(earlier) > 1:
-        working.append(
-            written("the earlier returns", "", _sum(len(earlier)), earlier, last.earlier)
-        )
+        template = _sum_template(len(earlier))
+        working.append(written("the earlier returns", "", template, earlier, last.earlier))
 
     def value_with(visit: str, gamma: float) -> float:
-        twin = Run(level, "direct", seed, visit=visit, gamma=gamma)
-        twin.advance(episodes=len(episodes))
-        return twin.values[name]
+        rerun = Run(level, "direct", seed, visit=visit, gamma=gamma)
+        rerun.advance(episodes=len(episodes))
+        return rerun.values[name]
 
-    log = [
-        [str(number), *_row(world, t)]
-        for number, (steps, _) in enumerate(episodes, 1)
-        for t in steps
-    ]
+    log = [[str(n), *_row(world, t)] for n, (steps, _) in enumerate(episodes, 1) for t in steps]
+    other_rule = "count every visit" if other == "every" else "count only first visits"
     return Question(
         story=f"An agent on slippery ground always tries to go →, and these are its "
         f"{len(episodes)} episodes. Each ends in a terminal state, and γ = {short(gamma)}.",
@@ -88,10 +84,8 @@ def direct(rng: Rng) -> Question | None:
         given=[[["episode", *HEAD], *log]],
         answer=last.new,
         working=[*working, last.equation(run.learner)],
-        slips={
-            f"count {'every visit' if other == 'every' else 'only first visits'}": value_with(
-                other, gamma
-            ),
+        mistakes={
+            other_rule: value_with(other, gamma),
             "forget γ": value_with(visit, 1),
             "add the returns but do not divide": sum(returns),
         },
@@ -108,45 +102,48 @@ def model(rng: Rng) -> Question | None:
     for _ in range(pick(rng, range(MOST_ROWS - 3, MOST_ROWS))):
         run.move(a if rng.random() < 0.65 else 1 - a)
         log.append(_last_step(run))
-        if run.s != s and rng.random() < 0.7:  # so that most rows bear on the question
+        if run.s != s and rng.random() < 0.7:  # so that most rows matter to the question
             run.restart_episode()
     run.restart_episode()
     before = deepcopy(run)
     run.move(a)
-    log.append(last := _last_step(run))
+    last = _last_step(run)
+    log.append(last)
 
     seen = run.learner.seen_outcomes(s, a) or []
-    sighting = next(x for x in seen if x.s2 == last.s2)
+    outcome = next(x for x in seen if x.s2 == last.s2)
     here = [t for t in log if t.s == s]
     tries = [t for t in here if t.a == a]
-    paid = [t.r for t in tries if t.s2 == last.s2]
-    is_chance = rng.random() < 0.4  # fewer logs suit R̂, so this evens the two
+    rewards = [t.r for t in tries if t.s2 == last.s2]
+    is_chance = rng.random() < 0.4  # fewer logs suit R̂, so T̂ is chosen less often
     if len(seen) < 2 or len(tries) == len(log) or len(tries) < 3:
         return None
     pair = f"{world.name(s)},{world.symbol(s, a)}"
     triple = f"{pair},{world.name(last.s2)}"
-    times = written(f"N({triple})", "the rows with this s, a and s'", "{}", [len(paid)], len(paid))
+    times = written(
+        f"N({triple})", "the rows with this s, a and s'", "{}", [len(rewards)], len(rewards)
+    )
     if is_chance:
-        value, name = sighting.prob, f"T̂({triple})"
+        value, name = outcome.prob, f"T̂({triple})"
         count = written(f"N({pair})", "the rows with this s and a", "{}", [len(tries)], len(tries))
-        rule, numbers = "N(s,a,s') / N(s,a)", (sighting.times, len(tries))
+        rule, numbers = "N(s,a,s') / N(s,a)", (outcome.times, len(tries))
         working = [count, times, written(name, rule, "{} / {}", numbers, value)]
-        slips = {
-            "leave out the last row": (len(paid) - 1) / (len(tries) - 1),
-            "divide by all the rows": len(paid) / len(log),
+        mistakes = {
+            "leave out the last row": (len(rewards) - 1) / (len(tries) - 1),
+            "divide by all the rows": len(rewards) / len(log),
             "count the other action too": fmean(t.s2 == last.s2 for t in here),
-            "divide by all the visits to s": len(paid) / len(here),
+            "divide by all the visits to s": len(rewards) / len(here),
         }
     else:
-        value, name = sighting.reward, f"R̂({triple})"
-        if len(paid) < 2 or value in (last.r, fmean(paid[:-1])):
+        value, name = outcome.reward, f"R̂({triple})"
+        if len(rewards) < 2 or value in (last.r, fmean(rewards[:-1])):
             return None
-        rule, template = "the mean of their rewards", f"({_sum(len(paid))}) / {{}}"
-        working = [times, written(name, rule, template, [*paid, sighting.times], value)]
-        slips = {
-            "leave out the last row": fmean(paid[:-1]),
+        rule, template = "the mean of their rewards", f"({_sum_template(len(rewards))}) / {{}}"
+        working = [times, written(name, rule, template, [*rewards, outcome.times], value)]
+        mistakes = {
+            "leave out the last row": fmean(rewards[:-1]),
             "average over every s'": fmean(t.r for t in tries),
-            "add the rewards but do not divide": sum(paid),
+            "add the rewards but do not divide": sum(rewards),
             "keep only the latest reward": last.r,
         }
     legend = "T and R: the truth, hidden from it"
@@ -157,7 +154,7 @@ def model(rng: Rng) -> Question | None:
         given=[[HEAD, *(_row(world, t) for t in log)]],
         answer=value,
         working=working,
-        slips=slips,
+        mistakes=mistakes,
         before=Figure(before, "model", "Its model, without the last row", legend, s),
         after=Figure(run, "model", "Its model, with every row", legend, s),
         is_chance=is_chance,

@@ -33,7 +33,7 @@ class Question:
     given: Sequence[Rows]
     answer: float  # or an index into `choices`
     working: Sequence[Equation]
-    slips: Mapping[str, float]  # "That is what you get if you …", and what you get
+    mistakes: Mapping[str, float]  # "That is what you get if you …", and what you get
     before: Figure
     after: Figure
     choices: Sequence[str] = ()
@@ -46,7 +46,7 @@ class Question:
     @property
     def wrong_answers(self) -> dict[str, float]:
         """The mistakes that change the answer: forgetting γ does not, if γ is 1."""
-        return {mistake: x for mistake, x in self.slips.items() if not agree(x, self.answer)}
+        return {mistake: x for mistake, x in self.mistakes.items() if not agree(x, self.answer)}
 
     @property
     def lines(self) -> list[tuple[str, Equation]]:

@@ -28,11 +28,11 @@ def _problem(question: Question) -> list[str]:
 
 def _solution(question: Question) -> list[str]:
     lines = "\n".join(lead + " = ".join(sides(equation)) for lead, equation in question.lines)
-    slips = "\n".join(
+    mistakes = "\n".join(
         f"- You get {question.show(x)} if you {mistake}."
         for mistake, x in question.wrong_answers.items()
     )
-    return [f"{question.ask} **{question.solution}**", f"```\n{lines}\n```", slips]
+    return [f"{question.ask} **{question.solution}**", f"```\n{lines}\n```", mistakes]
 
 
 def worksheet_and_key(seed: int, topics: Sequence[str], count: int) -> tuple[str, str]:

@@ -7,7 +7,7 @@ import numpy as np
 from rlplay.core.board import EAST, Cell
 from rlplay.core.errors import printable
 from rlplay.core.numbers import plural, short
-from rlplay.editor.brushes import SIDES, Brush, gust_words, tile_words
+from rlplay.editor.brushes import SIDES, Brush, tile_words, wind_words
 from rlplay.editor.draft_file import level_text
 from rlplay.editor.draft_world import DraftWorld
 from rlplay.editor.preview import DraftPreview
@@ -187,7 +187,7 @@ def paint_note(canvas: Canvas, preview: DraftPreview, s: int, remarks: Sequence[
     theme, draft_world, draft = canvas.theme, preview.world, preview.editing.draft
     words = [tile_words(draft.at(s)[1])]
     if gust := draft.wind[s % draft.shape[1]]:
-        words.append(gust_words(gust))
+        words.append(wind_words(gust))
     place = divmod(s, draft.shape[1])
     words += [name for name, side in SIDES.items() if (*place, side) in draft.inner_walls]
     head = canvas.shorten(f"{draft_world.name(s)}: {', '.join(words)}", canvas.caption_width)

@@ -74,13 +74,13 @@ class Editor(PaintingScreen):
 
     def _open(self, editing: Editing) -> None:
         super()._open(editing)
-        if editing.farewell not in self._host.exit_hooks:
-            self._host.exit_hooks += [partial(_restore, editing), editing.farewell]
+        if editing.exit_message not in self._host.exit_hooks:
+            self._host.exit_hooks += [partial(_restore, editing), editing.exit_message]
         self._look_for_kept()
 
     def _look_for_kept(self) -> dict[Path, KeptDraft]:
         found = {path: kept for path, kept in all_kept().items() if path != self.editing.kept_at}
-        self._kept = [Editing.taken_up(*entry).title for entry in found.items()]
+        self._kept = [Editing.from_kept(*entry).title for entry in found.items()]
         return found
 
     def remarks(self, theme: Theme) -> list[Line]:
@@ -113,18 +113,18 @@ class Editor(PaintingScreen):
         if not editing.has_file:
             return self.action_save_as()
         try:
-            harm = editing.harm(editing.path)
+            loss = editing.loss_if_saved(editing.path)
         except InputError as error:
             return self.action_save_as(str(error))
-        if harm:
+        if loss:
             name = printable(editing.path.name)
-            return self.action_save_as(f"{name} {harm}. To replace it anyway, type its name.")
+            return self.action_save_as(f"{name} {loss}. To replace it anyway, type its name.")
         return self._save(editing.path)
 
     def action_save_as(self, why: str = "") -> None:
-        path, about = self.editing.fresh_path(), "A file in the current folder, or a path."
+        path, about = self.editing.unused_path(), "A file in the current folder, or a path."
         try:
-            self.editing.harm(path)
+            self.editing.loss_if_saved(path)
         except InputError as error:
             why = f"{error} {COPY}"
         self._ask("Save as", why or about, str(path), read_path, self._save)
@@ -132,14 +132,14 @@ class Editor(PaintingScreen):
     def _save(self, path: Path, agreed: bool = False) -> None:
         def failed(why: str) -> None:
             self._keep()
-            self.notice = f"Not saved. {why}" + ("" if self.preview.world.flaw else f" {COPY}")
+            self.notice = f"Not saved. {why}" + ("" if self.preview.world.problem else f" {COPY}")
 
         try:
-            harm = "" if agreed else self.editing.harm(path)
+            loss = "" if agreed else self.editing.loss_if_saved(path)
         except InputError as error:
             return failed(str(error))
-        if harm:
-            return self._confirm(f"That file {harm}. Replace it?", partial(self._save, path, True))
+        if loss:
+            return self._confirm(f"That file {loss}. Replace it?", partial(self._save, path, True))
         save = partial(self.editing.save, path, agreed)
         saved = f"Saved. To play it: rlplay play {printable(str(path))}"
         return self.run_with_progress("Saving", save, lambda _: self.tell(saved), failed)
@@ -178,7 +178,7 @@ class Editor(PaintingScreen):
     def _go_back(self, unchanged: bool) -> None:
         if unchanged:
             self._leave(None)
-        elif would_forget(self.session, self.draft.shape) and not self.preview.world.flaw:
+        elif would_forget(self.session, self.draft.shape) and not self.preview.world.problem:
             choice = "Lose it?" if is_own(self.session) else "Start a new run?"
             self._confirm(f"What was learned does not fit this grid. {choice}", self._play)
         else:

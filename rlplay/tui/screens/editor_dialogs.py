@@ -140,7 +140,7 @@ class KeptChooser(Chooser[Editing | None]):
 
     def __init__(self, found: dict[Path, KeptDraft], on_solved: Callable[[], object]) -> None:
         self.found = list(found.items())
-        self.previews = [DraftPreview(Editing.taken_up(*entry), on_solved) for entry in self.found]
+        self.previews = [DraftPreview(Editing.from_kept(*entry), on_solved) for entry in self.found]
         super().__init__([preview.editing.title for preview in self.previews], 0)
 
     def mark(self, at: int) -> str:

@@ -248,7 +248,7 @@ class PaintingScreen(WorkingScreen[Session | None]):
             self.notice = f"The maze of seed {self.seed}. m carves another, and u undoes it."
 
         self.seed = self.seed + 1 if seed is None else seed
-        self.run_with_progress("Carving", partial(self.draft.carved, self.seed), lay)
+        self.run_with_progress("Carving", partial(self.draft.with_maze, self.seed), lay)
 
     def action_seeded_maze(self) -> None:
         def read(text: str) -> int:
@@ -265,7 +265,7 @@ class PaintingScreen(WorkingScreen[Session | None]):
 
     def action_title(self) -> None:
         about = "It stands at the top of the screen."
-        self._ask("Title", about, self.editing.title, self.draft.titled, self.editing.change)
+        self._ask("Title", about, self.editing.title, self.draft.with_title, self.editing.change)
 
     def action_options(self) -> None:
         self.app.push_screen(LevelOptions(self, self.scene))
