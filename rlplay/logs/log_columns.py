@@ -119,6 +119,7 @@ def _evidence(rows: list[NumberedRow], at: int) -> tuple[int, bool, int]:
 
 
 def _order(rows: list[NumberedRow]) -> tuple[str, ...]:
+    """The columns of a log with no header. It refuses if two orders are possible."""
     counts = {order: sum(_fits(row, order) for _, row in rows) for order in ORDERS}
     orders = [order for order, count in counts.items() if count == max(counts.values())]
     numbered = [all(read_reward(row[at]) is not None for _, row in rows) for at in (0, 1)]

@@ -37,6 +37,11 @@ _NOT_PLAIN = re.compile(rf'{PREFIX}|[^"]*?[(\[<⟨]|.*?[#“]|(?i:episode \d+ of
 _ANY_PREFIX = re.compile(rf"\n(?:{PREFIX}|(?i:episode \d+ of))")
 
 
+def _numbering() -> defaultdict[str, int]:
+    """Gives each new name the next number."""
+    return defaultdict(count().__next__)
+
+
 def _look_up(read: Callable[[str], Any], texts: Iterable[str], kind: type) -> NDArray[Any]:
     return np.fromiter(map(read, texts), kind)
 
@@ -52,9 +57,7 @@ class RowReader:
 
     def __init__(self, layout: LogLayout) -> None:
         self.layout, self.size = layout, 0
-        self.states, self.actions, self.episodes = (
-            defaultdict[str, int](count().__next__) for _ in range(3)
-        )
+        self.states, self.actions, self.episodes = _numbering(), _numbering(), _numbering()
         # Each of these holds line numbers.
         self.breaks: list[int] = []  # an episode starts here, or on the next row
         self.gaps: list[int] = []  # an episode may end here
@@ -89,6 +92,7 @@ class RowReader:
         return rows if len(rows) == len(lines) else [[] for _ in lines]  # a quote is not closed
 
     def add(self, block: str, first: int) -> None:
+        """Lines that the quick split cannot read are read again, one by one."""
         lines, width, r = block.split("\n"), len(self.layout.columns), self._reward
         rows, needed = self._plain_rows(block, lines, first), itemgetter(*self._needed)
         texts = [row[r] if len(row) == width and all(needed(row)) else "" for row in rows]

@@ -41,7 +41,7 @@ def _search_back(
     width: int,
     usable: Bools,
     needed: Ints,
-    via: Ints,
+    action: Ints,
     queue: Ints,
     n: int,
 ) -> int:
@@ -55,7 +55,7 @@ def _search_back(
                 s = pair // width
                 needed[s] -= 1
                 if needed[s] == 0:
-                    via[s], queue[n] = pair - s * width, s
+                    action[s], queue[n] = pair - s * width, s
                     n += 1
         head += 1
     return n
@@ -64,7 +64,7 @@ def _search_back(
 class SearchResult(NamedTuple):
     states: Bools
     order: Ints  # nearest first
-    via: Ints  # the action by which each was found
+    action: Ints  # the action by which each was found
     unused: Bools  # the usable actions that cannot lead to what was found
 
 
@@ -95,18 +95,18 @@ class Graph:
         sources = np.flatnonzero(np.append(goals, end))
         queue = np.empty(size + 1, np.int64)
         queue[: len(sources)] = sources
-        usable, via = usable.copy(), np.zeros(size, np.int64)
+        usable, action = usable.copy(), np.zeros(size, np.int64)
         args = (
             *self._incoming,
             self.model.mdp.width,
             usable.ravel(),
             needed,
-            via,
+            action,
             queue,
             len(sources),
         )
         order = queue[: self._run(_search_back, *args)]
-        return SearchResult(needed <= 0, order[order < size], via, usable)
+        return SearchResult(needed <= 0, order[order < size], action, usable)
 
     @cached_property
     def can_end(self) -> SearchResult:

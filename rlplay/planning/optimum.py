@@ -37,7 +37,7 @@ def _problem(graph: Graph) -> FiniteProblem:
     model = graph.model
     if model.gamma == 1:
         return finite_part(graph)
-    return FiniteProblem(graph, model.legal, np.zeros(model.size, bool), graph.can_end.via)
+    return FiniteProblem(graph, model.legal, np.zeros(model.size, bool), graph.can_end.action)
 
 
 def _solve_finite_part(problem: FiniteProblem, by_policy_iteration: bool) -> Solved:

@@ -112,12 +112,12 @@ def test_a_name_is_short_and_has_no_control_characters():
 def test_the_cpu_budget_makes_a_guest_wait_after_work(monkeypatch):
     now = 100.0
     monkeypatch.setattr(pacer.time, "perf_counter", lambda: now)
-    ration = pacer.CpuBudget(1 / 4)
-    with ration.spending():
+    budget = pacer.CpuBudget(1 / 4)
+    with budget.spending():
         now += 1
-    assert ration.owed == 3
+    assert budget.owed == 3
     now += 5
-    assert ration.owed == 0
+    assert budget.owed == 0
 
 
 def test_as_a_forced_command_it_has_the_same_restrictions(tmp_path):

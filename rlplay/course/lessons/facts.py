@@ -1,5 +1,7 @@
 """The functions that a lesson's claims can call. Their names are part of the lesson format."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -155,11 +157,7 @@ class Facts:
 def claim_functions(subject: Subject) -> dict[str, Any]:
     """In a race, `of=2` asks about the second learner."""
 
-    def function(name: str) -> Any:
-        def call(*args: object, of: int = 1) -> object:
-            asked = subject.runs[of - 1] if isinstance(subject, Race) else subject
-            return getattr(Facts(asked), name)(*args)
+    def call(method: Callable[..., object], /, *args: object, of: int = 1) -> object:
+        return method(Facts(subject.runs[of - 1] if isinstance(subject, Race) else subject), *args)
 
-        return call
-
-    return {name: function(name) for name in vars(Facts) if not name.startswith("_")}
+    return {name: partial(call, x) for name, x in vars(Facts).items() if not name.startswith("_")}

@@ -12,8 +12,7 @@ from rlplay.core.numbers import short
 from rlplay.core.rng import Rng
 from rlplay.course.chance import pick, shuffled
 from rlplay.course.questions.question import Figure, Question, maximum, row, written
-from rlplay.course.questions.worlds import GAMMAS, VALUES, chain
-from rlplay.lab.level_file import read_level
+from rlplay.course.questions.worlds import GAMMAS, VALUES, chain, quiz_level
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.planning.bellman import Bellman
@@ -82,8 +81,7 @@ def ucb(rng: Rng) -> Question | None:
     if rng.random() < 0.05:
         untried = rng.below(len(arms))
         n[untried], q[untried] = 0, 0.0
-    lines = "".join(f"{arm} = {mean}\n" for arm, mean in zip(arms, q, strict=True))
-    level = read_level(f'kind = "bandit"\n[arms]\n{lines}', "quiz", "Quiz")
+    level = quiz_level(kind="bandit", arms=dict(zip(arms, q, strict=True)))
     before, run = _RunWithHiddenChoice(level, "greedy", 0), Run(level, "ucb", 0, c=CONFIDENCES[c])
     agents: list[Any] = [before.learner, run.learner]
     for agent in agents:

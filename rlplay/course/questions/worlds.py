@@ -1,7 +1,8 @@
 """Small random levels with simple numbers."""
 
-import json
 from collections.abc import Sequence
+
+import rtoml
 
 from rlplay.core.rng import Rng
 from rlplay.course.chance import pick, shuffled
@@ -23,15 +24,14 @@ THEMES = (
 )
 
 
-def level(**keys: object) -> Level:
-    text = "\n".join(f"{key} = {json.dumps(value)}" for key, value in keys.items())
-    return read_level(text, "quiz", "Quiz")
+def quiz_level(**keys: object) -> Level:
+    return read_level(rtoml.dumps(keys), "quiz", "Quiz")
 
 
 def _grid(rng: Rng, cells: Sequence[object], **keys: object) -> Level:
     """Two rows of three, which is what a small terminal can show with every Q."""
     rows = "\n".join(" ".join(map(str, cells[at : at + 3])) for at in (0, 3))
-    return level(map=rows, exits="entry", living_reward=pick(rng, COSTS), **keys)
+    return quiz_level(map=rows, exits="entry", living_reward=pick(rng, COSTS), **keys)
 
 
 def room(rng: Rng) -> Level:
@@ -59,4 +59,4 @@ def chain(rng: Rng, gamma: float, spread: Sequence[int] = (0,)) -> Level:
             for s2, p in zip(ways, (chance, 1 - chance), strict=True):
                 mean = pick(rng, REWARDS)
                 rows += [[s, a, s2, p / len(spread), mean + extra] for extra in spread]
-    return level(kind="table", gamma=gamma, start=pick(rng, states), transitions=rows)
+    return quiz_level(kind="table", gamma=gamma, start=pick(rng, states), transitions=rows)
