@@ -23,7 +23,7 @@ from rlplay.experiments.measures import MEASURES
 from rlplay.lab.catalogue import load
 from rlplay.lab.files import check_writable, may_replace
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
-from rlplay.tui.theme import Theme
+from rlplay.tui.theme import DEPTHS, Theme
 
 PLOT_HEIGHT, WIDEST_PLOT = 17, 118
 MOST_DESCRIBED = 8  # agents; the JSON has the options of all
@@ -51,7 +51,7 @@ def _read_sweeps(given: Iterable[str]) -> dict[str, list[str]]:
 def _check_outputs(
     csv: str | None, plot: str | None, inputs: Iterable[str], overwrite: bool
 ) -> None:
-    """Before the work, so that a slip in a path does not lose it."""
+    """Before the work, so that a mistake in a path does not lose it."""
     if plot is not None:
         check_figure(plot)
     taken = list(inputs)
@@ -72,7 +72,6 @@ def _report(done: int, total: int) -> None:
 def _print_plot(out: Printer, found: Comparison) -> None:
     from rlplay.tui.canvas import Canvas
     from rlplay.tui.panels.bands import Series, paint_bands
-    from rlplay.tui.theme import DEPTHS
 
     series = [Series(result.agent, result.band(found.measure)) for result in found.agents]
     if not any(one.band for one in series):
@@ -98,15 +97,18 @@ def _shown(value: object) -> str:
 
 
 def _print_report(out: Printer, found: Comparison, length: str) -> None:
-    out.say(f"{found.title} · {plural(found.seeds, 'seed')} from {found.seed} · {length}", True)
+    out.say(
+        f"{found.title} · {plural(found.seeds, 'seed')} from {found.seed} · {length}",
+        True,
+    )
     _print_plot(out, found)
     out.say()
     table = found.table()
     out.table(table)
     out.say()
-    of_level = defaults(LEVEL_OPTIONS)
+    level_options = defaults(LEVEL_OPTIONS)
     for result in found.agents[:MOST_DESCRIBED]:
-        own = (k for k, x in result.options.items() if x is not None and k not in of_level)
+        own = (k for k, x in result.options.items() if x is not None and k not in level_options)
         if words := ", ".join(f"{k}={_shown(result.options[k])}" for k in own):
             out.say(f"{result.agent} has {words}")
     notes = [NOTES[name] for name in table[0] if name in NOTES]
@@ -175,14 +177,12 @@ def compare_command(
             found.to_csv(csv, overwrite)
         if plot and finished:
             found.plot(plot, overwrite=overwrite)
-    finally:  # a full disk does not lose the results, and nor does a closed pipe
+    finally:  # print the results even if the disk is full
         if as_json:
             print_json(found.to_dict())
         else:
-            length = plural(
-                options["steps"] or options["episodes"] or loaded.episodes, found.unit[:-1]
-            )
-            _print_report(Printer(theme), found, length)
+            count = options["steps"] or options["episodes"] or loaded.episodes
+            _print_report(Printer(theme), found, plural(count, found.unit[:-1]))
     if found.complete:
         note_if_cut_off(loaded, theme.ascii)
     else:

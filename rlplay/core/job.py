@@ -8,7 +8,6 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Generic, TypeVar
 
 from rlplay.core import progress
-from rlplay.core.progress import Progress
 
 T = TypeVar("T")
 
@@ -31,7 +30,7 @@ class Job(Generic[T]):
         on_done: Callable[[], object] = lambda: None,
         lock: AbstractContextManager[object] | None = None,
     ) -> None:
-        self.progress = Progress(activity)
+        self.progress = progress.Report(activity)
         self.is_cancelled = False
         self._work, self._on_done, self._lock = work, on_done, lock
         self._error: BaseException | None = None
@@ -70,7 +69,7 @@ class Job(Generic[T]):
     def _on_report(self, activity: str, share: float | None) -> None:
         if self.is_cancelled:
             raise CancelledError
-        self.progress = Progress(activity, share)
+        self.progress = progress.Report(activity, share)
 
     def _run(self) -> None:
         try:

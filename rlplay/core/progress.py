@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 
-class Progress(NamedTuple):
+class Report(NamedTuple):
     activity: str  # such as "Solving"
     share: float | None = None  # how much is done, from 0 to 1, if that is known
 

@@ -1,4 +1,4 @@
-"""A batch: some seeds of one entrant. It can be pickled, so any executor can take it."""
+"""A batch: some seeds of one agent. It can be pickled, so any executor can take it."""
 
 import threading
 import time
@@ -31,11 +31,11 @@ from rlplay.experiments.multi_seed_loop import (
 from rlplay.lab.loop import NO_LIMIT, run_steps
 from rlplay.lab.run import Run
 
-MOST_LENGTH = 100_000  # of a batch's runs together, unless one alone is longer
+MOST_LENGTH = 100_000  # the total length of a batch's runs, unless one run is longer
 LEAST_BATCHES = 16  # so that every core has work, and an interruption loses little
-MANY_SEEDS = 500  # for fewer seeds, a relay saves less time than it takes to compile
+MANY_SEEDS = 500  # for fewer seeds, the multi-seed loop saves less time than it takes to compile
 
-OnRun = Callable[[Scores], object]  # hears of each finished run, in case its batch is stopped
+OnRun = Callable[[Scores], object]  # gets each finished run, in case its batch is stopped
 
 # Uncompiled learners gain nothing from threads, and a user's may keep state in its module.
 _one_at_a_time = threading.Lock()
@@ -43,12 +43,12 @@ _one_at_a_time = threading.Lock()
 
 @dataclass(frozen=True)
 class Batch:
-    place: int  # the entrant's
+    agent_index: int
     config: AgentConfig
     seeds: range
     span: RunLength
     with_error: bool = False
-    all_seeds: int = 1  # how many the entrant has, over all its batches
+    all_seeds: int = 1  # how many the agent has, over all its batches
 
     def work(
         self, plain_seconds: float, tick: Tick = lambda: None, on_run: OnRun = lambda _: None
@@ -57,7 +57,7 @@ class Batch:
         with nullcontext() if self.config.compiles else _one_at_a_time:
             may_compile = self.config.compiles and plain_seconds >= NUMBA_LOAD_SECONDS
             scores = self._by_multi_seed_loop(plain_seconds, tick) if may_compile else None
-            return summarise(scores or self._one_by_one(plain_seconds, may_compile, tick, on_run))
+            return summarise(scores or self._run_by_run(plain_seconds, may_compile, tick, on_run))
 
     def _by_multi_seed_loop(self, plain_seconds: float, tick: Tick) -> Scores | None:
         if self.all_seeds < MANY_SEEDS or self.with_error:
@@ -70,7 +70,7 @@ class Batch:
             return None
         return run_multi_seed_loop(run_state, loop_state, self.span, run.world, tick)
 
-    def _one_by_one(
+    def _run_by_run(
         self, plain_seconds: float, may_compile: bool, tick: Tick, on_run: OnRun
     ) -> Scores:
         runs = []
@@ -78,7 +78,7 @@ class Batch:
             run, started = self.config.start(seed), time.thread_time()
             runs.append(self._score(run, tick))
             on_run(runs[-1])
-            if may_compile:  # no one run may be long enough to call for it
+            if may_compile:  # many short runs can be worth compiling, though one is not
                 seconds = max(plain_seconds, (time.thread_time() - started) * self.all_seeds)
                 quickest(run_steps, (run.run_state, NO_LIMIT, NO_LIMIT, NONE), seconds)
         return stack(runs)
@@ -101,8 +101,11 @@ class Batch:
 def batches(
     configs: Sequence[AgentConfig], seeds: range, span: RunLength, with_error: bool
 ) -> Iterator[Batch]:
-    """Seed by seed, so that entrants keep level. How sums round must not depend on the workers."""
+    """Seed by seed, so that all agents advance together.
+
+    The sizes do not depend on the number of workers, so the rounding of sums does not.
+    """
     size = max(1, min(MOST_LENGTH // span.length, len(seeds) // LEAST_BATCHES))
     for first in range(0, len(seeds), size):
-        for place, config in enumerate(configs):
-            yield Batch(place, config, seeds[first : first + size], span, with_error, len(seeds))
+        for index, config in enumerate(configs):
+            yield Batch(index, config, seeds[first : first + size], span, with_error, len(seeds))

@@ -11,8 +11,9 @@ from typing import Any, cast
 from rlplay.core.errors import InputError
 from rlplay.experiments.agent_configs import AgentConfig, SweptValues, agent_configs
 from rlplay.experiments.batch import Batch, batches
-from rlplay.experiments.comparison import Comparison, read_measure, sum_up
+from rlplay.experiments.comparison import Comparison
 from rlplay.experiments.measures import RunLength, Summary, best_return, merge
+from rlplay.experiments.results import make_result, read_measure
 from rlplay.experiments.worker_pool import WorkerPool, cores
 from rlplay.lab.catalogue import Source, load
 from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
@@ -88,7 +89,7 @@ def run_comparison(
 
     def keep(batch: Batch, tally: Summary) -> None:
         nonlocal done
-        tallies[batch.place] = merge(tallies[batch.place], tally)
+        tallies[batch.agent_index] = merge(tallies[batch.agent_index], tally)
         done += len(batch.seeds)
 
     def tick() -> None:
@@ -111,7 +112,7 @@ def run_comparison(
         complete=done == total,
         measure=measure,
         best_return=best,
-        agents=[sum_up(e, tally, span) for e, tally in zip(configs, tallies, strict=True)],
+        agents=[make_result(e, tally, span) for e, tally in zip(configs, tallies, strict=True)],
     )
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Sequence
 from importlib.util import find_spec
 from itertools import cycle
 from pathlib import Path
@@ -9,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import plural
-from rlplay.experiments.comparison import Band, Comparison, heights
 from rlplay.experiments.measures import MEASURES
+from rlplay.experiments.results import Band, Result, plot_range
 from rlplay.lab.files import File, as_text, may_replace, write_whole
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ FIGURE_KINDS = {
 CREATOR = "rlplay compare, with Matplotlib"
 MOST_FIGURE_BYTES = 64 * 2**20
 MOST_FIGURE_POINTS = 1000
-# Okabe and Ito's colours. Markers repeat what they say, for a report printed in grey.
+# Okabe and Ito's colours. Markers also tell the lines apart, for a report printed in grey.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 MARKERS = "os^Dv*PX"
 PARTS = ("mean", "low", "high")
@@ -41,17 +42,18 @@ def check_figure(path: File | None = None) -> None:
 
 
 def is_own_csv(file: Path) -> bool:
-    """Not if someone has added a column, a note or a formula."""
+    """Whether rlplay wrote it, and nobody has added a column, a note or a formula."""
     with file.open(encoding="utf-8", newline="") as text:
         try:
             if text.readline(1000).rstrip() != ",".join(COLUMNS):
                 return False
-            return all(
-                len([int(x), *(float(number or 0) for number in numbers)]) == len(COLUMNS) - 1
-                for _, x, *numbers in csv.reader(text)
-            )
+            for _, x, *numbers in csv.reader(text):
+                parsed = [int(x), *(float(number or 0) for number in numbers)]
+                if len(parsed) != len(COLUMNS) - 1:
+                    return False
         except (ValueError, csv.Error):
             return False
+    return True
 
 
 def is_own_figure(file: Path) -> bool:
@@ -65,12 +67,13 @@ def _by_x(band: Band | None) -> dict[int, list[float]]:
     return {x: numbers for x, *numbers in rows}
 
 
-def write_csv(comparison: Comparison, path: File, overwrite: bool) -> None:
+def write_csv(results: Sequence[Result], path: File, overwrite: bool) -> None:
     """A row for each agent and x. What was not measured there is left empty."""
     blank = [None] * len(PARTS)
-    writer = csv.writer(text := io.StringIO())
+    text = io.StringIO()
+    writer = csv.writer(text)
     writer.writerow(COLUMNS)
-    for result in comparison.agents:
+    for result in results:
         agent, columns = as_text(result.agent), [_by_x(result.band(name)) for name in MEASURES]
         for x in result.x.tolist():
             numbers = (number for column in columns for number in column.get(x, blank))
@@ -79,7 +82,9 @@ def write_csv(comparison: Comparison, path: File, overwrite: bool) -> None:
     write_whole(path, data, may_replace(path, overwrite, is_own_csv))
 
 
-def draw_figure(comparison: Comparison, measure: str) -> "Figure":
+def draw_figure(
+    results: Sequence[Result], measure: str, title: str, unit: str, best_return: float | None
+) -> "Figure":
     check_figure()
     from matplotlib.figure import Figure  # not pyplot, which wants a display and keeps figures
     from matplotlib.ticker import MaxNLocator
@@ -87,33 +92,33 @@ def draw_figure(comparison: Comparison, measure: str) -> "Figure":
     figure = Figure(figsize=(7, 4.2), dpi=200, layout="constrained")
     axes, edges = figure.subplots(), []
     labels: list[str] = []
-    for result, colour, marker in zip(comparison.agents, cycle(COLOURS), cycle(MARKERS)):
+    for result, colour, marker in zip(results, cycle(COLOURS), cycle(MARKERS)):
         if band := result.band(measure):
             band = band.binned(MOST_FIGURE_POINTS)
             spacing = max(1, len(band.x) // 8)
-            marks = (spacing * (2 * len(labels) + 1) // (2 * len(comparison.agents)), spacing)
+            marks = (spacing * (2 * len(labels) + 1) // (2 * len(results)), spacing)
             axes.fill_between(band.x, band.low, band.high, color=colour, alpha=0.2, linewidth=0)
             axes.plot(band.x, band.mean, color=colour, lw=1, marker=marker, ms=5, markevery=marks)
             labels.append(result.agent)
             edges += [band.low, band.high]
-    best = comparison.best_return if measure == "return" else None
+    best = best_return if measure == "return" else None
     if best is not None:
         axes.axhline(best, color="0.35", linestyle="--", linewidth=1)
         labels.append("best possible")
     if edges:
-        low, high = heights(edges, best)
-        room = (high - low) * 0.05 or 0.5
-        axes.set_ylim(low - room, high + room)
+        low, high = plot_range(edges, best)
+        margin = (high - low) * 0.05 or 0.5
+        axes.set_ylim(low - margin, high + margin)
         legend = figure.legend(
             axes.lines, ["-"] * len(labels), loc="outside lower center", frameon=False,
             ncols=max(1, min(5, 80 // (8 + max(map(len, labels))))),
         )  # fmt: skip
         for text, label in zip(legend.get_texts(), labels, strict=True):
             text.set(text=label, parse_math=False, usetex=False)  # `$` and `_` are only text
-    seeds = plural(min(result.seeds for result in comparison.agents), "seed")
-    axes.set_title(comparison.title, loc="left", parse_math=False, usetex=False, wrap=False)
+    seeds = plural(min(result.seeds for result in results), "seed")
+    axes.set_title(title, loc="left", parse_math=False, usetex=False, wrap=False)
     axes.set_title(f"mean of {seeds}, 95% band", loc="right", fontsize="small", color="0.35")
-    axes.set(xlabel=comparison.unit.capitalize(), ylabel=MEASURES[measure], xmargin=0)
+    axes.set(xlabel=unit.capitalize(), ylabel=MEASURES[measure], xmargin=0)
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="0.92")
@@ -123,6 +128,6 @@ def draw_figure(comparison: Comparison, measure: str) -> "Figure":
 
 def save_figure(figure: "Figure", path: File, overwrite: bool) -> None:
     check_figure(path)
-    kind = Path(path).suffix[1:].lower()
-    figure.savefig(data := io.BytesIO(), format=kind, metadata={"Creator": CREATOR})
+    kind, data = Path(path).suffix[1:].lower(), io.BytesIO()
+    figure.savefig(data, format=kind, metadata={"Creator": CREATOR})
     write_whole(path, data.getvalue(), may_replace(path, overwrite, is_own_figure))

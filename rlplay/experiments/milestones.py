@@ -1,4 +1,4 @@
-"""The moments that matter in a run, each as a sentence, and whether its learning has settled."""
+"""Finds the important moments of a run, describes each, and says when learning has settled."""
 
 import math
 from typing import NamedTuple
@@ -29,7 +29,8 @@ def usual_steps(run: Run) -> int:
 
 
 def _number(x: float) -> str:
-    text = short(round(x, 0 if abs(x) >= 100 else 1 if abs(x) >= 10 else 2))
+    decimals = 0 if abs(x) >= 100 else 1 if abs(x) >= 10 else 2
+    text = short(round(x, decimals))
     return f"+{text}" if x > 0 and text != "0" else text
 
 
@@ -44,23 +45,23 @@ class Milestones:
         self.monitor, self.run, self.level = monitor, monitor.run, monitor.run.level
         self.found: list[Milestone] = []
         self.usual_steps = usual_steps(self.run)
-        self._began = self._improved_at = self._seen_to = self.run.steps
-        self._most_skill = 0.0
-        self._told: Measurement | None = None  # the last that had a sentence, or else the first
-        self._start_value: float | None = None  # while it waits for that to change
-        self._pays = self._pays_midway = self.run.world.winnable
+        self._first_step = self._improved_at = self._last_seen_step = self.run.steps
+        self._best_skill = 0.0
+        self._described: Measurement | None = None  # the last one described, or else the first
+        self._start_value: float | None = None  # V of the start, until that has risen
+        self._has_gains = self._has_gains_before_end = self.run.world.winnable
         if self.level.has_model:
             mdp = self.run.world.mdp
-            gains = mdp.reward > 0
-            self._pays, self._pays_midway = bool(gains.any()), bool((gains & ~mdp.done).any())
-        self._awaits_reward = not self._may_have_been_paid()
+            self._has_gains = bool((mdp.reward > 0).any())
+            self._has_gains_before_end = bool(((mdp.reward > 0) & ~mdp.done).any())
+        self._awaits_reward = not self._may_have_had_reward()
         self._first_start_value = self._value_at_start()
 
-    def _may_have_been_paid(self) -> bool:
+    def _may_have_had_reward(self) -> bool:
         clock = self.run.run_state.stats.clock
-        if not self._pays:
+        if not self._has_gains:
             return self.run.episodes > 0
-        return bool(clock[REWARDED if self._pays_midway else WINS])
+        return bool(clock[REWARDED if self._has_gains_before_end else WINS])
 
     def _value_at_start(self) -> float:
         if not self.level.has_model:
@@ -82,37 +83,37 @@ class Milestones:
     def advance(self, steps: int) -> bool:
         """Let the learner go on, but not past a milestone. Returns whether it met one."""
         run, monitor = self.run, self.monitor
-        if run.steps != self._seen_to:  # the run has moved without this watching
+        if run.steps != self._last_seen_step:  # something else has moved the run
             self.found = [milestone for milestone in self.found if milestone.step <= run.steps]
-            self._awaits_reward = not self._may_have_been_paid()
+            self._awaits_reward = not self._may_have_had_reward()
         last_step, text = run.steps + steps, ""
         while run.steps < last_step and not text:
-            stride = monitor.steps_to_next(last_step - run.steps)
-            if self._awaits_reward:  # stop wherever it may come
-                monitor.advance(1 if self._pays_midway else stride, episodes=1)
+            chunk = monitor.steps_to_next(last_step - run.steps)
+            if self._awaits_reward:  # stop at each step that may give one
+                monitor.advance(1 if self._has_gains_before_end else chunk, episodes=1)
             else:
-                monitor.advance(stride)
-            self._seen_to = run.steps
-            text = self._first_reward() or self._value_arrives() or self._improvement()
+                monitor.advance(chunk)
+            self._last_seen_step = run.steps
+            text = self._first_reward() or self._start_value_rose() or self._improvement()
         if text:
             self.found.append(Milestone(run.steps, text))
         return bool(text)
 
     def _first_reward(self) -> str:
         last = self.run.last
-        if not (
-            self._awaits_reward and last and (last.step.r > 0 if self._pays else last.step.done)
-        ):
+        if not (self._awaits_reward and last):
+            return ""
+        if not (last.step.r > 0 if self._has_gains else last.step.done):
             return ""
         self._awaits_reward = False
-        if not self._pays:
+        if not self._has_gains:
             length = plural(int(self.run.run_state.stats.clock[LAST_LENGTH]), "step")
             return f"It reached the end for the first time, in an episode of {length}."
         if self._value_at_start() == self._first_start_value:
             self._start_value = self._first_start_value
         return f"It got its first positive reward, {_number(last.step.r)}."
 
-    def _value_arrives(self) -> str:
+    def _start_value_rose(self) -> str:
         if self._start_value is None or (value := self._value_at_start()) <= self._start_value:
             return ""
         self._start_value = None
@@ -123,26 +124,25 @@ class Milestones:
         now = self.monitor.latest
         if now is None or math.isnan(now.skill):
             return ""
-        if now.skill > self._most_skill + 0.01:
-            self._most_skill, self._improved_at = now.skill, now.step
-        before = self._told = self._told or now
+        if now.skill > self._best_skill + 0.01:
+            self._best_skill, self._improved_at = now.skill, now.step
+        before = self._described = self._described or now
         if self._awaits_reward or before.skill >= BEST:
             return ""
-        if now.skill < min(BEST, before.skill + CLEAR_GAIN) or not self._has_held(now.skill):
+        if now.skill < min(BEST, before.skill + CLEAR_GAIN) or not self._gain_has_lasted(now.skill):
             return ""
-        self._told = now
+        self._described = now
         return self._describe_gain(before, now)
 
-    def _has_held(self, skill: float) -> bool:
+    def _gain_has_lasted(self, skill: float) -> bool:
         """A gain that is lost at the next measurement was luck."""
         recent = self.monitor.points[-3:] if self.level.has_model else self.monitor.points[-1:]
         return all(point.skill >= skill - 0.01 for point in recent)
 
     def _describe_gain(self, before: Measurement, now: Measurement) -> str:
         if self.run.options.get("policy"):
-            return (
-                f"Its error in V has fallen from {short(before.error, 2)} to {short(now.error, 2)}."
-            )
+            change = f"from {short(before.error, 2)} to {short(now.error, 2)}"
+            return f"Its error in V has fallen {change}."
         if not self.level.has_model:
             return f"It plays better: it won {self._games(now)} without exploring."
         if now.skill >= BEST:
@@ -173,14 +173,14 @@ class Milestones:
     def has_settled(self) -> bool:
         """It has been near the best for a while, or has long stopped getting better."""
         now, steps = self.monitor.latest, self.run.steps
-        if now is None or steps - self._began < self.usual_steps / 5:
+        if now is None or steps - self._first_step < self.usual_steps / 5:
             return False
         recent = (point for point in self.monitor.points if point.step >= now.step / 1.5)
         if self.is_near_best and all(point.skill >= GOOD for point in recent):
             return True
-        patience = 8 if now.skill >= GOOD else 50
-        stuck = steps >= max(self.usual_steps, patience * self._improved_at)
-        return stuck and now.skill >= max(CLEAR_GAIN, self._most_skill - 0.05)
+        wait_factor = 8 if now.skill >= GOOD else 50
+        stuck = steps >= max(self.usual_steps, wait_factor * self._improved_at)
+        return stuck and now.skill >= max(CLEAR_GAIN, self._best_skill - 0.05)
 
     def verdict(self) -> str:
         """How the learner now compares with the optimum. Empty until that is measured."""
@@ -203,5 +203,5 @@ class Milestones:
             return f"{ours} That is within {percent(max(0.01, 1 - now.skill))} of the optimum."
         in_steps = "" if self._noun == "action" else f" in {_steps(best.length)}"
         # With a discount, a quicker policy can be the better one though it earns a little less.
-        quicker = "quicker: " * (best.total <= now.total and best.length < now.length)
+        quicker = "quicker: " if best.total <= now.total and best.length < now.length else ""
         return f"{ours} The optimum is {quicker}{_number(best.total)}{in_steps}."

@@ -28,7 +28,7 @@ class Race:
         return max(run.steps for run in self.runs)
 
     def advance(self, steps: int) -> None:
-        target = min(run.steps for run in self.runs) + steps  # one may have been halted part way
+        target = min(run.steps for run in self.runs) + steps  # one may have stopped early
         for run in self.runs:
             run.advance(max(0, target - run.steps))
 

@@ -1,4 +1,4 @@
-"""Gets batches done: on the spot if they are few, or else on every core or a given executor."""
+"""Runs batches: in the caller's thread if they are few, or else on every core or an executor."""
 
 import os
 import threading
@@ -16,7 +16,7 @@ from rlplay.experiments.multi_seed_loop import Tick
 from rlplay.experiments.worker_process import WorkerProcess
 
 POLL_SECONDS = 0.05
-LEAST_AHEAD = 128  # batches handed out and not yet collected, which bounds memory
+LEAST_PENDING = 128  # batches that are submitted and not yet collected; a limit saves memory
 
 
 def cores() -> int:
@@ -24,61 +24,63 @@ def cores() -> int:
 
 
 class _TooLong(Exception):
-    """The job is not a small one after all."""
+    """The work is too long for the caller's thread alone."""
 
 
 class WorkerPool:
-    """Hands each batch's tally to `keep`, in order, and only ever in the calling thread."""
+    """Gives each batch's summary to `keep`, in order, and always in the caller's thread."""
 
     def __init__(
         self, workers: int, plain_seconds: float, keep: Callable[[Batch, Summary], None], tick: Tick
     ) -> None:
-        self._workers, self._hand_over, self._tick = workers, keep, tick
-        self._begun: dict[int, tuple[Batch, list[Scores]]] = {}  # by id, with the finished runs
-        self._guess, self._started = plain_seconds, time.perf_counter()
-        self._processes: dict[int, WorkerProcess] = {}  # by the thread that feeds each
-        self._hiring = threading.Lock()
-        self._dismissed = False
+        self._workers, self._on_summary, self._tick = workers, keep, tick
+        self._unfinished: dict[
+            int, tuple[Batch, list[Scores]]
+        ] = {}  # by id, with the finished runs
+        self._estimate, self._started = plain_seconds, time.perf_counter()
+        self._processes: dict[int, WorkerProcess] = {}  # by the thread that uses each
+        self._processes_lock = threading.Lock()
+        self._is_stopped = False
 
     @property
     def _plain_seconds(self) -> float:
-        return self._guess + time.perf_counter() - self._started
+        return self._estimate + time.perf_counter() - self._started
 
     def _begin(self, batch: Batch) -> OnRun:
         runs: list[Scores] = []
-        self._begun[id(batch)] = batch, runs
+        self._unfinished[id(batch)] = batch, runs
         return runs.append
 
     def _keep(self, batch: Batch, result: Summary) -> None:
-        self._begun.pop(id(batch), None)
-        self._hand_over(batch, result)
+        self._unfinished.pop(id(batch), None)
+        self._on_summary(batch, result)
 
     def work(self, batches: Iterator[Batch], executor: Executor | None) -> None:
         try:
             self._work(batches, executor)
         except (KeyboardInterrupt, CancelledError):
-            for batch, growing in self._begun.copy().values():
-                if runs := growing.copy():
+            for batch, finished_runs in self._unfinished.copy().values():
+                if runs := finished_runs.copy():
                     part = replace(batch, seeds=batch.seeds[: len(runs)])
-                    self._hand_over(part, summarise(stack(runs)))
+                    self._on_summary(part, summarise(stack(runs)))
             raise
 
     def _work(self, batches: Iterator[Batch], executor: Executor | None) -> None:
         if executor is not None:
-            return self._share(batches, lambda b: executor.submit(b.work, self._plain_seconds))
+            return self._submit_all(batches, lambda b: executor.submit(b.work, self._plain_seconds))
         rest = self._work_here(batches)
         threads = ThreadPoolExecutor(self._workers, "rlplay")
         try:
-            return self._share(rest, lambda batch: threads.submit(self._work_in_thread, batch))
+            return self._submit_all(rest, lambda batch: threads.submit(self._work_in_thread, batch))
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
-            with self._hiring:
-                self._dismissed = True
+            with self._processes_lock:
+                self._is_stopped = True
             for process in self._processes.values():
                 process.stop()
 
     def _work_here(self, batches: Iterator[Batch]) -> Iterator[Batch]:
-        """Until it proves worth waiting for the compiler or for processes. Returns the rest."""
+        """Until it is worth starting the compiler or processes. Returns the other batches."""
 
         def tick() -> None:
             self._tick()
@@ -93,32 +95,36 @@ class WorkerPool:
                 return chain([batch], batches)
         return batches
 
-    def _check(self) -> None:
-        if self._dismissed:
+    def _raise_if_stopped(self) -> None:
+        if self._is_stopped:
             raise CancelledError
 
     def _work_in_thread(self, batch: Batch) -> Summary:
         if batch.config.compiles:  # compiled code releases the GIL
-            return batch.work(self._plain_seconds, self._check, self._begin(batch))
-        with self._hiring:
-            self._check()
+            return batch.work(self._plain_seconds, self._raise_if_stopped, self._begin(batch))
+        with self._processes_lock:
+            self._raise_if_stopped()
             if (thread := threading.get_ident()) not in self._processes:
                 self._processes[thread] = WorkerProcess()
         return self._processes[thread].work(batch, self._begin(batch))
 
-    def _share(self, batches: Iterator[Batch], submit: Callable[[Batch], Future[Summary]]) -> None:
-        ahead = max(LEAST_AHEAD, 4 * self._workers)
-        out: deque[tuple[Batch, Future[Summary]]] = deque()
+    def _submit_all(
+        self, batches: Iterator[Batch], submit: Callable[[Batch], Future[Summary]]
+    ) -> None:
+        limit = max(LEAST_PENDING, 4 * self._workers)
+        pending: deque[tuple[Batch, Future[Summary]]] = deque()
         try:
             while True:
-                out.extend((batch, submit(batch)) for batch in islice(batches, ahead - len(out)))
-                if not out:
+                pending.extend(
+                    (batch, submit(batch)) for batch in islice(batches, limit - len(pending))
+                )
+                if not pending:
                     return
                 self._tick()
-                if wait([out[0][1]], POLL_SECONDS).done:
-                    batch, future = out.popleft()
+                if wait([pending[0][1]], POLL_SECONDS).done:
+                    batch, future = pending.popleft()
                     self._keep(batch, future.result())
         finally:
-            for batch, future in reversed(out):
+            for batch, future in reversed(pending):
                 if not future.cancel() and future.done() and not future.exception():
                     self._keep(batch, future.result())

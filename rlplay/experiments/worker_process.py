@@ -1,4 +1,4 @@
-"""A process that works on batches that cannot be compiled, and so cannot share one by threads.
+"""A process for batches that cannot be compiled. Threads would not make those faster.
 
 Unlike those of `multiprocessing`, it does not run the user's script again, can be started from
 the app, and can be stopped in the middle of a run.
@@ -10,10 +10,18 @@ import subprocess
 import sys
 import traceback
 from contextlib import suppress
+from typing import IO, Any, cast
 
 from rlplay.core.errors import InputError
 from rlplay.experiments.batch import Batch, OnRun
 from rlplay.experiments.measures import Scores, Summary
+
+
+def _receive(pipe: IO[bytes]) -> Any:
+    reply = pickle.load(pipe)
+    if isinstance(reply, Exception):
+        raise reply
+    return reply
 
 
 class WorkerProcess:
@@ -24,30 +32,23 @@ class WorkerProcess:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
-            start_new_session=True,  # Ctrl-C is for the parent to deal with
+            start_new_session=True,  # Ctrl-C is handled by the parent
         )
 
     def work(self, batch: Batch, on_run: OnRun = lambda _: None) -> Summary:
-        questions, answers = self._process.stdin, self._process.stdout
-        assert questions and answers, "both are pipes"
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests and replies, "both are pipes"
         try:
-            pickle.dump(batch, questions)
-            questions.flush()
+            pickle.dump(batch, requests)
+            requests.flush()
             for _ in batch.seeds:
-                if isinstance(scores := pickle.load(answers), Exception):
-                    break
-                on_run(scores)
-            answer: Summary | Exception = (
-                scores if isinstance(scores, Exception) else pickle.load(answers)
-            )
+                on_run(_receive(replies))
+            return cast(Summary, _receive(replies))
         except (OSError, EOFError, pickle.UnpicklingError):
             raise InputError(
                 f"{batch.config.label} ended its process, at seed {batch.seeds[0]} or soon after. "
                 "Try it alone with rlplay train."
             ) from None
-        if isinstance(answer, Exception):
-            raise answer
-        return answer
 
     def stop(self) -> None:
         with suppress(OSError), self._process as process:
@@ -55,28 +56,26 @@ class WorkerProcess:
 
 
 def _serve() -> None:
-    questions, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what an agent prints must not pass for an answer
+    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what an agent prints must not be read as a reply
     parent = os.getppid()
 
-    def leave_if_orphaned() -> None:
+    def exit_if_parent_ended() -> None:
         if os.getppid() != parent:
             sys.exit()
 
-    def send(answer: Scores | Summary | Exception) -> None:
-        """Each run's scores, and then the batch's tally. An exception ends the batch."""
-        pickle.dump(answer, answers)
-        answers.flush()
+    def send(reply: Scores | Summary | Exception) -> None:
+        """Each run's scores, and then the batch's summary. An exception ends the batch."""
+        pickle.dump(reply, replies)
+        replies.flush()
 
-    while questions.peek():  # type: ignore[union-attr]
-        answer: Summary | Exception
+    while requests.peek():  # type: ignore[union-attr]
         try:
-            answer = pickle.load(questions).work(0, leave_if_orphaned, send)
+            send(pickle.load(requests).work(0, exit_if_parent_ended, send))
         except InputError as error:
-            answer = InputError(str(error))
+            send(InputError(str(error)))
         except Exception:  # its class may be one that the parent cannot import
-            answer = RuntimeError(traceback.format_exc())
-        send(answer)
+            send(RuntimeError(traceback.format_exc()))
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ Opening = Callable[[CanvasApp], Screen[Any]]  # makes a screen to open on top of
 
 
 def _sessions_on(screen: Screen[Any]) -> list[Session]:
-    """Those of a race, or of a guest's copy of the lecture."""
+    """The sessions of a race, or of a guest's copy of the lecture."""
     if isinstance(screen, Playground):
         return [screen.scene.session]
     race = getattr(screen, "race", None)  # its class is imported only when a race begins
@@ -44,7 +44,7 @@ class RlplayApp(CanvasApp):
     ) -> None:
         super().__init__(theme or make_theme(), student or Student())
         self._over, self.recent = over, recent or self.recent
-        self._covering: list[Session] = []  # on the screens over the playground
+        self._other_sessions: list[Session] = []  # on the screens over the playground
         self.playground = self.make_playground(session, running, speed)
         if training:
             self.playground.train_first(training)
@@ -66,19 +66,21 @@ class RlplayApp(CanvasApp):
         return super().pop_screen()
 
     def _quit_when_answered(self, tries: int = 50) -> None:
-        self._note_covering()  # the screens have gone by the time that the work is kept
+        self._note_other_sessions()  # the screens have gone by the time that the work is kept
         super()._quit_when_answered(tries)
 
-    def _note_covering(self) -> None:
+    def _note_other_sessions(self) -> None:
         if screens := self.screen_stack[1:]:
-            self._covering = [session for screen in screens for session in _sessions_on(screen)]
+            self._other_sessions = [
+                session for screen in screens for session in _sessions_on(screen)
+            ]
 
     def keep_work(self) -> str:
         """So that quitting by accident loses nothing. Returns lines for the shell."""
         return "".join(keep() for keep in (*self.exit_hooks, self._keep_runs))
 
     def _keep_runs(self) -> str:
-        """The playground's is the last, so that it is the one to resume."""
-        self._note_covering()
-        line = self.recent.keep_at_exit(*self._covering, self.playground.scene.session)
-        return line and f"{line}\n"
+        """The playground's run is kept last, so that it is the one to resume."""
+        self._note_other_sessions()
+        line = self.recent.keep_at_exit(*self._other_sessions, self.playground.scene.session)
+        return f"{line}\n" if line else ""

@@ -1,4 +1,4 @@
-"""The default pace: slow at first, then ever faster, and slow again for what matters.
+"""The default pace: slow at first, then faster and faster, and slow again at each milestone.
 
 When learning has settled, the learner plays without exploring. The pace changes no result.
 """
@@ -17,12 +17,12 @@ FIRST_STEPS, READING_SPEED = 10, 5.0
 RISING_SECONDS = 9  # from the first steps to as many as such a world usually takes
 READABLE_SPEED = 15  # above this, the words of single steps cannot be read
 MILESTONE_SPEED, MILESTONE_SECONDS = 2.0, 1.6
-MOST_SLOWED = 5  # milestones; later ones are told without slowing down
+MOST_SLOWED_MILESTONES = 5  # later ones are shown without slowing down
 LEAST_SWEEP_SPEED = 2.0
 # A trial lasts for whole episodes, if they are short enough.
 TRIAL_SECONDS, LONGEST_TRIAL_SECONDS, EPISODE_END_SECONDS = 5, 15, 1.0
-FASTEST_WALK = 25.0
-FASTEST_IF_HOPELESS = 200.0  # no exit can be reached, or there is no optimum
+FASTEST_TRIAL = 25.0
+FASTEST_IF_UNSOLVABLE = 200.0  # no exit can be reached, or there is no optimum
 GROWTH_BETWEEN_TRIALS = 4  # in steps
 LONGEST_WITHOUT_TRIAL = 40  # seconds of learning
 ENOUGH_GOOD_TRIALS = 3  # in a row. After these, it only plays.
@@ -47,9 +47,9 @@ class AutoPace:
         self.training: Training | None = None
         self.chosen_speed = 0.0  # for a trial, if the person chose one
         self._milestones: Milestones | None = None
-        self._slow_until = self._told_until = 0.0
+        self._slow_until = self._show_text_until = 0.0
         self._seconds = 0.0  # of the present trial, or of the learning since the last
-        self._ticked_at = 0.0
+        self._advanced_at = 0.0
         self._trial_step = self._good_trials = 0
 
     def milestones(self, run: Run) -> Milestones:
@@ -65,11 +65,11 @@ class AutoPace:
         if not run:
             return max(LEAST_SWEEP_SPEED, self.scene.session.steps / 2)
         if trial:
-            return self._walking_speed(trial)
+            return self._trial_speed(trial)
         if time.monotonic() < self._slow_until:
             return MILESTONE_SPEED
         speed = rising_speed(run.steps, self.milestones(run).usual_steps)
-        return min(speed, FASTEST_IF_HOPELESS) if self.scene.truth.problem else speed
+        return min(speed, FASTEST_IF_UNSOLVABLE) if self.scene.truth.problem else speed
 
     @property
     def is_too_fast_to_read(self) -> bool:
@@ -82,7 +82,7 @@ class AutoPace:
     def milestone_text(self) -> str:
         """The sentence of a milestone that has just been met."""
         found = self._milestones.found if self._milestones else []
-        return found[-1].text if found and time.monotonic() < self._told_until else ""
+        return found[-1].text if found and time.monotonic() < self._show_text_until else ""
 
     @property
     def only_plays(self) -> bool:
@@ -94,19 +94,19 @@ class AutoPace:
         ends = point and point.length < 0.9 * self.scene.session.level.options["max_steps"]
         return point.length if point and ends else None
 
-    def _walking_speed(self, trial: Trial[Run]) -> float:
+    def _trial_speed(self, trial: Trial[Run]) -> float:
         if trial.last and trial.last.ended:
             return 1 / EPISODE_END_SECONDS
         whole = (self._episode_length() or 0) / (0.6 * LONGEST_TRIAL_SECONDS)
-        return self.chosen_speed or min(FASTEST_WALK, max(READING_SPEED, whole))
+        return self.chosen_speed or min(FASTEST_TRIAL, max(READING_SPEED, whole))
 
     def warm_up(self) -> None:
         self.scene.warm_up()
 
     def advance(self, steps: int) -> bool:
         now = time.monotonic()
-        self._seconds += min(now - self._ticked_at, EPISODE_END_SECONDS)  # a pause does not count
-        self._ticked_at = now
+        self._seconds += min(now - self._advanced_at, EPISODE_END_SECONDS)  # a pause does not count
+        self._advanced_at = now
         run, trial = self.scene.run, self.scene.trial
         if not run:
             return self._sweep(steps)
@@ -139,8 +139,8 @@ class AutoPace:
     def _learn(self, run: Run, steps: int) -> None:
         milestones = self.milestones(run)
         if milestones.advance(steps):
-            self._told_until = time.monotonic() + 2 * MILESTONE_SECONDS
-            if run.steps >= FIRST_STEPS and len(milestones.found) <= MOST_SLOWED:
+            self._show_text_until = time.monotonic() + 2 * MILESTONE_SECONDS
+            if run.steps >= FIRST_STEPS and len(milestones.found) <= MOST_SLOWED_MILESTONES:
                 self._slow_until = time.monotonic() + MILESTONE_SECONDS
         elif time.monotonic() > self._slow_until and self.scene.monitor.possible:
             grown = run.steps >= GROWTH_BETWEEN_TRIALS * self._trial_step
@@ -151,7 +151,7 @@ class AutoPace:
     def _begin_trial(self, run: Run) -> None:
         near_best = self.milestones(run).is_near_best
         self._good_trials = self._good_trials + 1 if near_best else 0
-        self._trial_step, self._seconds, self._told_until = run.steps, 0.0, 0.0
+        self._trial_step, self._seconds, self._show_text_until = run.steps, 0.0, 0.0
         self.scene.monitor.update(now=True)
         self.scene.begin_trial(Trial(run, run.seed + run.steps))
 

@@ -1,4 +1,4 @@
-"""A rectangle of character cells to paint on. Text is only ever text: there is no markup."""
+"""A rectangle of character cells to paint on. Text is never read as markup."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -29,11 +29,11 @@ class Canvas:
         blank: Glyph = (" ", None, theme.paper, False, False)
         self.rows = [[blank] * width for _ in range(height)]
         self._x = self._y = 0
-        self._targets: list[tuple[Rect, Callable[[int, int], object]]] = []
+        self._click_areas: list[tuple[Rect, Callable[[int, int], object]]] = []
         self.overflow: list[str] = []  # text that did not fit, for tests to find
 
     def part(self, x: int, y: int, width: int, height: int) -> "Canvas":
-        """A window onto this canvas, with its own origin and edges."""
+        """A part of this canvas, with its own origin and edges."""
         part = copy(self)
         part._x, part._y = self._x + x, self._y + y
         part.width = max(0, min(width, self.width - x))
@@ -42,6 +42,10 @@ class Canvas:
 
     def inset(self, x: int, y: int = 0) -> "Canvas":
         return self.part(x, y, self.width - 2 * x, self.height - 2 * y)
+
+    def bar(self, y: int) -> "Canvas":
+        """One row, without its first and last column. A negative y counts from the bottom."""
+        return self.part(1, y if y >= 0 else self.height + y, self.width - 2, 1)
 
     def put(self, x: int, y: int, glyphs: Sequence[Glyph]) -> None:
         if 0 <= y < self.height and 0 <= x < self.width:
@@ -76,9 +80,8 @@ class Canvas:
         """Returns the column after the text."""
         for text, (fg, bg, bold, reverse) in self._spans(line):
             characters = text if text.isascii() else _columns(text)
-            if text.strip() and not (
-                0 <= y < self.height and 0 <= x <= self.width - len(characters)
-            ):
+            fits = 0 <= y < self.height and 0 <= x <= self.width - len(characters)
+            if text.strip() and not fits:
                 self.overflow.append(text)
             if 0 <= y < self.height and x >= 0:
                 under = self.rows[self._y + y][self._x + x : self._x + self.width]
@@ -127,7 +130,7 @@ class Canvas:
         """Wrapped text, which ends in an ellipsis if the room runs out. Returns the next row."""
         lines, room = self.wrap(line, indent), max(0, self.height - y)
         for at, spans in enumerate(lines[:room]):
-            if at == room - 1 < len(lines) - 1 and self.width > 4:
+            if at == room - 1 and len(lines) > room and self.width > 4:
                 while self.measure([*spans, " …"]) > self.width and spans:
                     spans.pop()
                 spans.append((" …", self.theme.dim))
@@ -153,6 +156,10 @@ class Canvas:
         self.caption(self.height - 1, footer)
         return self.inset(1, 1)
 
+    def panel(self, title: str, footer: Line = (), ink: Ink | None = None) -> "Canvas":
+        """A frame with a bold title. Returns its inside, with a margin on the left and right."""
+        return self.frame([(title, self.theme.strong)], footer, ink).inset(1)
+
     @property
     def caption_width(self) -> int:
         return self.width - 5
@@ -162,13 +169,17 @@ class Canvas:
             self.inset(1).write(1, y, [" ", *line, " "])
 
     def on_click(self, action: Callable[[int, int], object]) -> None:
-        self._targets.append((Rect(self._x, self._y, self.width, self.height), action))
+        self._click_areas.append((Rect(self._x, self._y, self.width, self.height), action))
+
+    def button(self, action: Callable[..., object], *args: object) -> None:
+        """A click anywhere on this part calls `action(*args)`."""
+        self.on_click(lambda x, y: action(*args))
 
     def forget_clicks(self) -> None:
-        self._targets.clear()
+        self._click_areas.clear()
 
     def click(self, x: int, y: int) -> None:
-        for rect, action in reversed(self._targets):
+        for rect, action in reversed(self._click_areas):
             if 0 <= x - rect.x < rect.width and 0 <= y - rect.y < rect.height:
                 action(x - rect.x, y - rect.y)
                 return

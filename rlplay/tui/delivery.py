@@ -1,4 +1,4 @@
-"""Hands each key or click to the screen on top, and sees it through before the next.
+"""Gives each key or click to the screen on top, and finishes with it before the next.
 
 Textual passes them along several queues. Of two that come together, as over a slow link, the second
 would reach a screen that the first had closed, or miss one that it had opened.
@@ -13,7 +13,7 @@ from textual.screen import Screen
 
 
 async def settled_screen(app: App[None]) -> Screen[Any]:
-    """As it opens, or hears how another closed, a screen may open or close one."""
+    """The top screen, once it is ready. A screen may open or close another as it opens."""
     screen = None
     while screen is not app.screen:
         screen = app.screen

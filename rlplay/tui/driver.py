@@ -1,4 +1,4 @@
-"""Textual's POSIX driver, made to outlast odd bytes, odd signals and a terminal that goes away."""
+"""Textual's POSIX driver, changed to survive invalid bytes, signals and a closed terminal."""
 
 import codecs
 import os
@@ -19,7 +19,7 @@ PASTE_SECONDS = 1.0  # of silence, after which the end of a paste counts as lost
 MOST_UNSENT = 10  # writes; at 30, Textual would block the event loop
 
 
-class Parser(XTermParser):
+class _TolerantParser(XTermParser):
     def _parse_extended_key(self, sequence: str) -> list[events.Key] | None:  # type: ignore[override]
         try:
             return super()._parse_extended_key(sequence)
@@ -27,11 +27,11 @@ class Parser(XTermParser):
             return [events.Key(Keys.Ignore, None)]
 
     def parse_mouse_code(self, code: str) -> Message | None:
-        self.mouse_pixels = False  # they are never asked for, whatever a stray report says
+        self.mouse_pixels = False  # they are never asked for, whatever a report says
         return super().parse_mouse_code(code)
 
 
-class _Output:
+class _TolerantOutput:
     """An error would kill Textual's writing thread, and the app would wait for it for ever."""
 
     def __init__(self, file: IO[str], on_gone: Callable[[], object]) -> None:
@@ -51,41 +51,41 @@ class _Output:
 
 
 class TolerantDriver(LinuxDriver):
-    def __init__(self, app: Any, **how: Any) -> None:
-        super().__init__(app, **how)
+    def __init__(self, app: Any, **options: Any) -> None:
+        super().__init__(app, **options)
         self._on_gone: Callable[[], object] = lambda: app.call_later(app.hang_up)
         # Textual draws on stderr, which may have been sent to a file.
-        self._file = cast(Any, _Output(cast(IO[str], sys.__stdout__), self._on_gone))
+        self._file = cast(Any, _TolerantOutput(cast(IO[str], sys.__stdout__), self._on_gone))
 
     @property
-    def backed_up(self) -> bool:
+    def has_unsent_writes(self) -> bool:
         return bool(self._writer_thread and self._writer_thread._queue.qsize() > MOST_UNSENT)
 
     def _query_in_band_window_resize(self) -> None:
-        """SIGWINCH serves. With this, Textual would leave the mouse reporting in pixels."""
+        """SIGWINCH is enough. With this, Textual would leave the mouse reporting in pixels."""
 
     def process_message(self, message: Message) -> None:
         if not isinstance(message, events.Resize | InBandWindowResize):
             super().process_message(message)
 
     def _sigcont_application(self, *signal: object) -> None:
-        """To start twice would be to take raw mode for the shell's own, and so to leave it on."""
+        """A second start would save raw mode as the shell's mode, and restore it at exit."""
         if not (self._writer_thread and self._writer_thread.is_alive()):
             super()._sigcont_application(*signal)
 
     def run_input_thread(self) -> None:
-        """Textual's own crashes on a stray byte, and spins when the terminal has gone."""
-        parser, decoder = Parser(), codecs.getincrementaldecoder("utf-8")("replace")
-        heard_at = None
+        """Textual's own crashes on an invalid byte, and loops for ever on a closed terminal."""
+        parser, decoder = _TolerantParser(), codecs.getincrementaldecoder("utf-8")("replace")
+        last_input_at = None
         while not self.exit_event.is_set():
             text = ""
             if select.select([self.fileno], [], [], 0.1)[0]:
                 if not (data := self._read()):
                     self._on_gone()
                     return
-                text, heard_at = decoder.decode(data), time.monotonic()
-            elif heard_at and time.monotonic() > heard_at + PASTE_SECONDS:
-                text, heard_at = BRACKETED_PASTE_END, None  # or it would swallow every key
+                text, last_input_at = decoder.decode(data), time.monotonic()
+            elif last_input_at and time.monotonic() > last_input_at + PASTE_SECONDS:
+                text, last_input_at = BRACKETED_PASTE_END, None  # or all keys would be pasted
             for message in (*(parser.feed(text) if text else ()), *parser.tick()):
                 self.process_message(message)
 

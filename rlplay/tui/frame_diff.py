@@ -28,7 +28,9 @@ class FrameDiff:
         shown, depth, out = self._shown, canvas.theme.depth, []
         if not shown or (len(shown), len(shown[0])) != (canvas.height, canvas.width):
             shown = [[] for _ in canvas.rows]
-        pen: list[object] = [None, None, False, False]
+        current_fg: Colour = None  # the terminal's present style
+        current_bg: Colour = None
+        current_bold = current_reverse = False
         for y in _bars_first(canvas.height):
             old, new = shown[y], canvas.rows[y]
             for first, stop in _changes(old, new):
@@ -36,23 +38,23 @@ class FrameDiff:
                 for character, fg, bg, bold, reverse in new[first:stop]:
                     codes = []
                     if character != " " or reverse:  # a space shows neither colour nor weight
-                        if fg != pen[0]:
+                        if fg != current_fg:
                             codes.append(_code(fg, True, depth))
-                        if bold != pen[2]:
+                        if bold != current_bold:
                             codes.append("1" if bold else "22")
-                        pen[0], pen[2] = fg, bold
-                    if bg != pen[1]:
+                        current_fg, current_bold = fg, bold
+                    if bg != current_bg:
                         codes.append(_code(bg, False, depth))
-                    if reverse != pen[3]:
+                    if reverse != current_reverse:
                         codes.append("7" if reverse else "27")
-                    pen[1], pen[3] = bg, reverse
+                    current_bg, current_reverse = bg, reverse
                     out.append(f"\x1b[{';'.join(codes)}m{character}" if codes else character)
         self._shown = canvas.rows
         return f"\x1b[0m{''.join(out)}\x1b[0m" if out else ""
 
 
 def _bars_first(height: int) -> list[int]:
-    """The top row and the bottom two answer a key, so on a slow link they should not wait."""
+    """The top row and the bottom two show what a key did, so they are sent first."""
     return sorted(range(height), key=lambda y: 0 < y < height - 2)
 
 

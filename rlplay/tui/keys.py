@@ -1,4 +1,4 @@
-"""One table of keys for each screen says what they do, and feeds the footer and the help."""
+"""One table of keys for each screen says what they do. The footer and the help use it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +14,7 @@ class Key(NamedTuple):
     word: str
     help: str
     actions: dict[str, str]  # Textual's names for the keys, and what they call
-    rank: int = 0  # in a narrow footer, the highest goes first
+    rank: int = 0  # in a narrow footer, the highest is left out first
 
 
 def arrows(action: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The key with which a student does a lesson's deed: the playground's own, where it has one."""
+"""The key with which a student does a lesson's action: the playground's key, if it has one."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from rlplay.tui.views import label
 class LessonKey(NamedTuple):
     purpose: str
     shown: str = "enter"
-    names: tuple[str, ...] = ()  # Textual's, beside enter, which always serves
+    names: tuple[str, ...] = ()  # Textual's names for it. Enter always works too.
 
 
 def _move(run: Run, action: str) -> LessonKey:
@@ -29,28 +29,24 @@ def _move(run: Run, action: str) -> LessonKey:
     return LessonKey("to take the exit" if action == "exit" else f"to choose {action}")
 
 
-def key_for(lesson_action: LessonAction, subject: Subject) -> LessonKey:
+def key_for(action: LessonAction, subject: Subject) -> LessonKey:
     unit = "sweep" if isinstance(subject, Plan) else "step"
-    match lesson_action.verb:
+    match action.verb:
         case "move" if isinstance(subject, Run):
-            return _move(subject, lesson_action.what)
+            return _move(subject, action.what)
         case "step":
             return LessonKey(f"for one {unit}", ".", ("full_stop",))
         case "steps" | "episodes":
-            length = plural(
-                lesson_action.amount, unit if lesson_action.verb == "steps" else "episode"
-            )
+            length = plural(action.amount, unit if action.verb == "steps" else "episode")
             return LessonKey(f"to run {length}", "space", ("space",))
         case "solve" if isinstance(subject, Fit):
             return LessonKey("to jump to where gradient descent ends", "e", ("e",))
         case "solve":
             return LessonKey("to sweep until the values settle", "space", ("space", "e"))
         case "view":
-            return LessonKey(f"to see the {label(lesson_action.what)} view", "v", ("v",))
+            return LessonKey(f"to see the {label(action.what)} view", "v", ("v",))
         case "reveal":
             return LessonKey("to see the true means", "t", ("t",))
         case "weights":
-            return LessonKey(f"to give the fit {plural(lesson_action.amount, 'weight')}")
-    return LessonKey(
-        f"to {lesson_action.verb} {lesson_action.what.replace('_', ' ').replace('=', ' = ')}"
-    )
+            return LessonKey(f"to give the fit {plural(action.amount, 'weight')}")
+    return LessonKey(f"to {action.verb} {action.what.replace('_', ' ').replace('=', ' = ')}")

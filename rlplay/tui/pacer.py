@@ -1,4 +1,4 @@
-"""Lets a run go on by itself, in slices short enough that keys never wait."""
+"""Advances a run at a chosen speed, in time slices so short that keys never wait."""
 
 import asyncio
 import math
@@ -18,19 +18,19 @@ COMPILE_FROM_IF_RISING = 300  # so that the compiler is done by the time it is n
 SLICE_SECONDS = 0.005
 REST_SECONDS = 0.002  # a real sleep: after sleep(0), a key would wait for ten slices
 FRAME_SECONDS = 1 / 15
-SLICES_ON_A_BUDGET = 6  # to a frame, when a run cannot keep up; or frames would take all its ration
+SLICES_ON_A_BUDGET = 6  # per frame, if a run is too slow; or frames would use the whole budget
 
 
 class CpuBudget:
     """The share of its time that a process may spend on some kind of work.
 
-    Work is timed by the clock, so it counts for more on a crowded machine, and processes that
-    share one back off without knowing of each other.
+    Work is measured in real time, so it costs more on a busy machine. Processes that share a
+    machine then all slow down, with no need to know of each other.
     """
 
     def __init__(self, share: float = 1.0) -> None:
         self.share = share
-        self._paid_at = 0.0
+        self._rest_until = 0.0
 
     @property
     def limited(self) -> bool:
@@ -38,15 +38,15 @@ class CpuBudget:
 
     @property
     def owed(self) -> float:
-        """Seconds of rest."""
-        return max(0.0, self._paid_at - time.perf_counter())
+        """How many seconds it must still rest."""
+        return max(0.0, self._rest_until - time.perf_counter())
 
     @contextmanager
     def spending(self) -> Iterator[None]:
         started = time.perf_counter()
         yield
         took = time.perf_counter() - started
-        self._paid_at = max(self._paid_at, started + took / self.share)
+        self._rest_until = max(self._rest_until, started + took / self.share)
 
 
 CPU_BUDGET = CpuBudget()  # for what goes on with no key pressed: a run, and the frames that show it
@@ -113,8 +113,8 @@ class Pacer:
         self.pause()
         self._instead = instead
         auto = self._auto if self.is_auto and not at_top_speed else None
-        self._task = asyncio.create_task(self._go(instead or auto or self._paced, at_top_speed))
-        self._task.add_done_callback(_raise_any_fault)
+        self._task = asyncio.create_task(self._run(instead or auto or self._paced, at_top_speed))
+        self._task.add_done_callback(_raise_if_failed)
 
     def pause(self) -> None:
         if self._task:
@@ -122,15 +122,22 @@ class Pacer:
         self._task, self.measured = None, 0.0
 
     def toggle(self) -> None:
-        self.pause() if self.running else self.start()
+        if self.running:
+            self.pause()
+        else:
+            self.start()
 
-    def give_way(self) -> None:
+    def rest_for_key(self) -> None:
         """A key has come. It passes through several queues, and none should wait for a slice."""
         self._resting_until = time.perf_counter() + 0.01
 
     def shift(self, change: int) -> None:
+        """To the next speed: a higher one if `change` is 1, and a lower one if it is -1."""
         now = self.present_speed
-        self.set_speed(next((x for x in SPEEDS[::change] if (x - now) * change > 0), now))
+        if change > 0:
+            self.set_speed(min((x for x in SPEEDS if x > now), default=now))
+        else:
+            self.set_speed(max((x for x in SPEEDS if x < now), default=now))
 
     def set_speed(self, speed: float) -> None:
         self.speed = speed
@@ -143,56 +150,53 @@ class Pacer:
             if worker.is_slow:
                 self._redraw()
 
-    async def _go(self, going: Paced, at_top_speed: bool) -> None:
-        clock, worker = time.perf_counter, going.worker
+    async def _run(self, paced: Paced, at_top_speed: bool) -> None:
+        clock, worker = time.perf_counter, paced.worker
         compile_from = COMPILE_FROM_IF_RISING if self.is_auto else COMPILE_FROM
         speed = math.inf if at_top_speed else self.present_speed
-        owed, slice_steps, slices, more = 1.0, 1, 0, True
+        steps_due, slice_steps, slices, more = 1.0, 1, 0, True
         counted_from, counted = clock(), 0
-        drawn_at = last = -math.inf
+        drawn_at = last_slice_at = -math.inf
         while more:
-            if (
-                speed >= compile_from and not CPU_BUDGET.limited
-            ):  # no ration could hold the compiler
-                going.warm_up()
-            if CPU_BUDGET.limited:
+            if CPU_BUDGET.limited:  # it cannot limit the compiler, so nothing is compiled
                 await asyncio.sleep(CPU_BUDGET.owed)
+            elif speed >= compile_from:
+                paced.warm_up()
             if (rest := self._resting_until - clock()) > 0:
                 await asyncio.sleep(rest)
             now = clock()
-            owed = (
-                min(owed + (now - last) * speed, max(1.0, speed * FRAME_SECONDS * 2))
-                if last > 0
-                else 1.0
-            )
-            last, steps = now, int(min(owed, slice_steps))
+            if last_slice_at > 0:  # after a delay, it catches up by two frames at most
+                steps_due += (now - last_slice_at) * speed
+                steps_due = min(steps_due, max(1.0, speed * FRAME_SECONDS * 2))
+            last_slice_at, steps = now, int(min(steps_due, slice_steps))
             if steps:
                 with CPU_BUDGET.spending():
-                    more = going.advance(steps)
+                    more = paced.advance(steps)
                 await self._until_idle(worker)
                 more = more and not worker.fault
-                owed, counted, took = owed - steps, counted + steps, clock() - now
+                steps_due, counted, took = steps_due - steps, counted + steps, clock() - now
                 slice_steps = max(1, int(min(4 * slice_steps, steps * SLICE_SECONDS / took)))
             before, speed = speed, math.inf if at_top_speed else self.present_speed
             if speed < before:  # something worth seeing has happened
-                owed, drawn_at = 0.0, -math.inf
+                steps_due, drawn_at = 0.0, -math.inf
             if now - counted_from > 0.5:
                 self.measured, counted_from, counted = counted / (now - counted_from), now, 0
             slices += 1
-            behind = CPU_BUDGET.limited and owed >= 1 and slices < SLICES_ON_A_BUDGET
+            behind = CPU_BUDGET.limited and steps_due >= 1 and slices < SLICES_ON_A_BUDGET
             if steps and not behind and now - drawn_at >= FRAME_SECONDS * 0.9:
                 self._redraw()
                 drawn_at, slices = now, 0
-            if owed < 1:
-                await asyncio.sleep(max((1 - owed) / speed, FRAME_SECONDS - (clock() - drawn_at)))
-            else:  # the compiler needs the interpreter more than the run does
+            if steps_due < 1:
+                to_next_frame = FRAME_SECONDS - (clock() - drawn_at)
+                await asyncio.sleep(max((1 - steps_due) / speed, to_next_frame))
+            else:  # while it compiles, leave most of the time to the compiler
                 rest = 4 * SLICE_SECONDS if self.is_auto else 0.25
                 await asyncio.sleep(rest if self.compiling else REST_SECONDS)
         self._task = None
         self._redraw()
 
 
-def _raise_any_fault(task: asyncio.Task[None]) -> None:
-    """A task's exception would otherwise pass unseen, and the run would just stop."""
+def _raise_if_failed(task: asyncio.Task[None]) -> None:
+    """A task's exception would otherwise not be seen, and the run would just stop."""
     if not task.cancelled():
         task.result()

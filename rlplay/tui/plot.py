@@ -1,4 +1,4 @@
-"""A line plot in braille dots, with a level marked."""
+"""A line plot in braille dots, with an optional horizontal line."""
 
 import numpy as np
 
@@ -58,7 +58,7 @@ class Plot:
         return int(self._rows(np.array([y]))[0]) // self._cell[0]
 
     def ticks(self) -> None:
-        """Name some heights between the ends."""
+        """Label some heights between the ends."""
         for row in range(4, self.area.height - 2, 4):
             text = height_label(self.heights[row], self._margin.width)
             self._margin.right(row, [(text, self.area.theme.dim)])
@@ -69,15 +69,15 @@ class Plot:
         self._edge.write(0, row, [("◀", ink)])  # a good curve covers the line
 
     def dots(self, y: Floats, ink: Ink) -> None:
-        """Evenly spaced points, less those beyond the axes."""
+        """Evenly spaced points, without those beyond the axes."""
         self.scatter(np.rint(np.linspace(0, self.columns - 1, len(y))).astype(int), y, ink)
 
     def scatter(self, x: Ints, y: Floats, ink: Ink) -> None:
         """x is a column."""
-        lit = np.zeros(self._shape, bool)
-        seen = (y >= self.low) & (y <= self.high)
-        lit[self._rows(y[seen]).astype(int), x[seen]] = True
-        self._draw(lit, ink, ".")
+        dots_on = np.zeros(self._shape, bool)
+        inside = (y >= self.low) & (y <= self.high)
+        dots_on[self._rows(y[inside]).astype(int), x[inside]] = True
+        self._draw(dots_on, ink, ".")
 
     def line(self, y: Floats, ink: Ink) -> None:
         if len(y) == 1:
@@ -85,20 +85,20 @@ class Plot:
         across = np.linspace(0, len(y) - 1, self.columns)
         return self.trace(np.interp(across, np.arange(len(y)), y), ink)
 
-    def trace(self, y: Floats, ink: Ink, plain: str = "*") -> None:
+    def trace(self, y: Floats, ink: Ink, ascii_mark: str = "*") -> None:
         """A line through a height for each column, with a gap where that is NaN."""
         rows = self._rows(y)
         before, all_rows = np.append(rows[0], rows[:-1]), np.arange(self._shape[0])[:, None]
         between = (all_rows > np.minimum(rows, before)) & (all_rows < np.maximum(rows, before))
-        self._draw(between | (all_rows == rows), ink, plain)
+        self._draw(between | (all_rows == rows), ink, ascii_mark)
 
     def mark(self, column: int, y: float, character: str, ink: Ink) -> None:
         self.area.write(column // self._cell[1], self._cell_row(y), [(character, ink)])
 
-    def _draw(self, lit: Bools, ink: Ink, plain: str) -> None:
+    def _draw(self, dots_on: Bools, ink: Ink, ascii_mark: str) -> None:
         down, across = self._cell
-        cells = lit.reshape(self.area.height, down, self.area.width, across)
+        cells = dots_on.reshape(self.area.height, down, self.area.width, across)
         codes = (cells * _DOTS[None, :down, None, :across]).sum(axis=(1, 3))
         for y, x in np.argwhere(codes).tolist():
-            character = plain if self.area.theme.ascii else chr(0x2800 + codes.item(y, x))
+            character = ascii_mark if self.area.theme.ascii else chr(0x2800 + codes.item(y, x))
             self.area.write(x, y, [(character, Ink(ink.fg))])

@@ -1,9 +1,9 @@
-"""Where the app meets the terminal. Only this, driver.py and delivery.py use Textual's internals.
+"""Sends frames and receives input. Only this, driver.py and delivery.py use Textual's internals.
 
 Textual resends whole lines, and queues frames that a slow link cannot carry. So the app sends only
 the cells that changed, asks the terminal where its cursor is, and draws nothing more until it has
-answered: a frame that could not be sent in time is never painted. Where no answer tells of the
-link, frames are spaced as if it were slow.
+answered: a frame that could not be sent in time is never painted. If the terminal does not
+answer, frames are spaced as if the link were slow.
 """
 
 import asyncio
@@ -35,7 +35,7 @@ from rlplay.tui.theme import Theme
 
 ASK_POSITION = "\x1b[6n"
 ANSWER_SECONDS = 5.0  # after this, the answer counts as lost
-SLOW_BYTES_PER_SECOND = 80_000  # what a 1 Mbit/s link carries with room to spare
+SLOW_BYTES_PER_SECOND = 80_000  # well below what a 1 Mbit/s link carries
 GRACE_SECONDS = 3.0  # for a terminal to take the last bytes, once the app has been told to end
 
 
@@ -62,16 +62,16 @@ class CanvasApp(App[None], inherit_bindings=False):
         # Each stores some unsaved work as the app ends, and returns a line for the shell.
         self.exit_hooks: list[Callable[[], str]] = []
         self._frame_diff = FrameDiff()
-        self._stale = self._leaving = False
+        self._needs_redraw = self._leaving = False
         self._terminal_answers = False
         # tmux and screen answer at once, however slow the link beyond them is.
         self._multiplexed = bool(os.environ.keys() & {"TMUX", "STY"})
         self._unanswered = 0
-        self._lost_at = self._carried_at = 0.0
+        self._answer_due = self._sent_by = 0.0
         self._retry: asyncio.TimerHandle | None = None
         self._painted: Screen[Any] | None = None
         self._pressed_on: Screen[Any] | None = None
-        self._farewell: Callable[[], str] | None = None
+        self._exit_handler: Callable[[], str] | None = None
 
     def get_driver_class(self) -> type[Driver]:
         if sys.platform == "win32":
@@ -84,35 +84,33 @@ class CanvasApp(App[None], inherit_bindings=False):
         if event.is_forwarded or not isinstance(event, events.InputEvent | events.Paste):
             await super().on_event(event)
         elif not self._leaving:
-            await self._hand_over(event)
+            await self._handle_input(event)
             if isinstance(event, events.MouseDown):
                 self._pressed_on = self.screen
             elif isinstance(event, events.MouseUp) and self._pressed_on is self.screen:
                 self._pressed_on = None
-                await self._hand_over(events.Click.from_event(self.screen, event))
+                await self._handle_input(events.Click.from_event(self.screen, event))
 
-    async def _hand_over(self, event: events.Event) -> None:
+    async def _handle_input(self, event: events.Event) -> None:
         screen = await settled_screen(self)
         if isinstance(event, events.Key):
-            await (
-                self.action_quit()
-                if event.key == "ctrl+c"
-                else cast(PaintedScreen, screen).press(event)
-            )
+            if event.key == "ctrl+c":
+                await self.action_quit()
+            else:
+                await cast(PaintedScreen, screen).press(event)
             self.redraw()
             return
         # The last frame may offer what has gone since: a closed menu, or another state's action.
-        if isinstance(event, events.Click) or (
-            isinstance(event, events.MouseEvent) and self._painted is not screen
-        ):
+        on_new_screen = isinstance(event, events.MouseEvent) and self._painted is not screen
+        if on_new_screen or isinstance(event, events.Click):
             self._paint()
         await deliver(screen, event)
 
     def redraw(self) -> None:
         """Soon, and once, however often it is asked."""
-        if not self._stale:
-            self._stale = True
-            # Behind any key that is on its way to its action, or that key would cost two frames.
+        if not self._needs_redraw:
+            self._needs_redraw = True
+            # After any key that is still in a queue, or that key would need a second frame.
             self.call_next(self.call_later, self._draw)
 
     def redraw_from_thread(self) -> None:
@@ -122,24 +120,24 @@ class CanvasApp(App[None], inherit_bindings=False):
 
     def _seconds_to_wait(self) -> float:
         now = time.monotonic()
-        if now > self._lost_at:
+        if now > self._answer_due:
             self._unanswered = 0
         if self._terminal_answers and self._unanswered:
-            return self._lost_at - now
-        if getattr(self._driver, "backed_up", False):
+            return self._answer_due - now
+        if getattr(self._driver, "has_unsent_writes", False):
             return FRAME_SECONDS
-        blind = self._multiplexed or not self._terminal_answers
-        return max(self._carried_at - now if blind else 0, self.painting.owed)
+        speed_unknown = self._multiplexed or not self._terminal_answers
+        return max(self._sent_by - now if speed_unknown else 0, self.painting.owed)
 
     def _draw(self) -> None:
-        if not self._stale or self._leaving:
+        if not self._needs_redraw or self._leaving:
             return
         if self._retry:
             self._retry.cancel()
         if (seconds := self._seconds_to_wait()) > 0:
             self._retry = asyncio.get_running_loop().call_later(seconds, self.call_next, self._draw)
             return
-        self._stale = False
+        self._needs_redraw = False
         if not (self._screen_stack and hasattr(self.screen, "paint_whole") and self._driver):
             return
         with CPU_BUDGET.spending(), self.painting.spending():
@@ -160,8 +158,8 @@ class CanvasApp(App[None], inherit_bindings=False):
         driver.flush()
         now = time.monotonic()
         self._unanswered += 1
-        self._lost_at = now + ANSWER_SECONDS
-        self._carried_at = now + len(changes.encode()) / SLOW_BYTES_PER_SECOND
+        self._answer_due = now + ANSWER_SECONDS
+        self._sent_by = now + len(changes.encode()) / SLOW_BYTES_PER_SECOND
 
     def on_cursor_position(self, event: events.CursorPosition) -> None:
         self._terminal_answers = True
@@ -170,7 +168,7 @@ class CanvasApp(App[None], inherit_bindings=False):
 
     @property
     def fault(self) -> Exception | None:
-        """What ended the app, if it did not end by choice."""
+        """What ended the app, if it was an error."""
         return self._exception
 
     def _fatal_error(self) -> None:
@@ -199,28 +197,28 @@ class CanvasApp(App[None], inherit_bindings=False):
             self.exit()
 
     def hang_up(self) -> None:
-        """On a signal, or when the terminal has gone. It may be there still, or there but stuck."""
-        if not self._farewell:
+        """On a signal, or when the terminal has closed. An open terminal may not be reading."""
+        if not self._exit_handler:
             os._exit(0)
-        self._farewell()
+        self._exit_handler()
         threading.Timer(GRACE_SECONDS, os._exit, [0]).start()
         self._quit_when_answered()
 
     def on_load(self) -> None:
-        # While the compiler or the solver works in a thread, each hop of a key waits this long.
+        # While the compiler or the solver works in a thread, a key waits this long in each queue.
         sys.setswitchinterval(0.001)
-        if self._farewell and sys.platform != "win32":
+        if self._exit_handler and sys.platform != "win32":
             for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, self.hang_up)
 
-    def run_to_the_end(self, farewell: Callable[[], str]) -> NoReturn:
-        """`farewell` is called once, however the app ends, and what it returns is printed.
+    def run_to_the_end(self, keep_work: Callable[[], str]) -> NoReturn:
+        """`keep_work` is called once, however the app ends, and what it returns is printed.
 
         Then the process leaves at once: a compiler or a solver may still be at work.
         """
-        self._farewell = farewell = cache(farewell)
+        self._exit_handler = keep_work = cache(keep_work)
         self.run()
         with suppress(OSError):
-            print(farewell(), end="", flush=True)
+            print(keep_work(), end="", flush=True)
             sys.stderr.flush()
         os._exit(self.return_code or 0)

@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rich.color import ColorSystem
 from rich.style import Style
@@ -44,6 +44,10 @@ class Ink(NamedTuple):
     bold: bool = False
     reverse: bool = False
 
+    @property
+    def bolded(self) -> "Ink":
+        return self._replace(bold=True)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Theme:
@@ -53,7 +57,7 @@ class Theme:
     text: Ink
     dim: Ink
     faint: Ink  # on a coloured cell
-    behind: Ink  # what must not draw the eye
+    behind: Ink  # for what matters least
     strong: Ink
     accent: Ink
     badge: Ink
@@ -71,7 +75,7 @@ class Theme:
 
     @property
     def flat(self) -> bool:
-        """Too few colours to tell cells apart, so lines must."""
+        """Too few colours to tell cells apart, so lines are drawn between them."""
         return self.depth in ("16", "none")
 
     @property
@@ -80,11 +84,11 @@ class Theme:
         return not self.ascii and self.depth != "none"
 
     def spell(self, text: str) -> str:
-        return _plain(text) if self.ascii and not text.isascii() else text
+        return _to_ascii(text) if self.ascii and not text.isascii() else text
 
 
 @lru_cache(4096)
-def _plain(text: str) -> str:
+def _to_ascii(text: str) -> str:
     text = text.replace(") ← ", ") <- ").replace(" · ", " | ").translate(_ASCII)
     letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     return "".join(letters).encode("ascii", "replace").decode()
@@ -95,7 +99,7 @@ def style(fg: Colour, bg: Colour, bold: bool, reverse: bool) -> Style:
     return Style(color=fg, bgcolor=bg, bold=bold or None, reverse=reverse or None)
 
 
-def _fade(end: str, start: str = "242831", steps: int = 20) -> Ramp:
+def _gradient(end: str, start: str = "242831", steps: int = 20) -> Ramp:
     pairs = list(zip(bytes.fromhex(start), bytes.fromhex(end), strict=True))
     return tuple(
         "#" + bytes(round(a + (b - a) * i / steps) for a, b in pairs).hex()
@@ -107,7 +111,7 @@ def _numbered(*codes: int) -> Ramp:
     return tuple(f"color({code})" for code in codes)
 
 
-# Each role in true colour, in 256 colours and in 16. Rounding the first gives mud.
+# Each role in true colour, in 256 colours and in 16. Rounded true colours look dull.
 _COLOURS = {
     "paper": ("#13151a", "color(233)", "black"),
     "text": ("#d9dde5", "color(253)", "white"),
@@ -124,38 +128,32 @@ _COLOURS = {
     "goal": ("#7c86b8", "color(103)", "magenta"),
     "hole": ("#07080b", "color(16)", "black"),
 }
+_TEXT_ROLES = ("text", "dim", "faint", "behind", "border", "good", "bad")
+_BACKGROUND_ROLES = ("paper", "wall", "fog", "goal", "hole")
 _RAMPS = {
-    "positive": (_fade("1683b5"), _numbered(235, 17, 24, 25, 31), ("black", "blue")),
-    "negative": (_fade("cf5a17"), _numbered(235, 94, 130, 166), ("black", "red")),
-    "count": (_fade("8250c8"), _numbered(235, 53, 54, 55, 92, 98), ("black", "magenta")),
-    "bonus": (_fade("a07c10"), _numbered(235, 237, 58, 100, 136), ("black", "magenta")),
+    "positive": (_gradient("1683b5"), _numbered(235, 17, 24, 25, 31), ("black", "blue")),
+    "negative": (_gradient("cf5a17"), _numbered(235, 94, 130, 166), ("black", "red")),
+    "count": (_gradient("8250c8"), _numbered(235, 53, 54, 55, 92, 98), ("black", "magenta")),
+    "bonus": (_gradient("a07c10"), _numbered(235, 237, 58, 100, 136), ("black", "magenta")),
 }
 
 
 @cache
 def make_theme(depth: str = "true", ascii: bool = False) -> Theme:
-    at = list(DEPTHS).index(depth) if depth in DEPTHS else None
-    c = {role: None if at is None else forms[at] for role, forms in _COLOURS.items()}
-    ramps: dict[str, Ramp] = {
-        k: (None,) if at is None else forms[at] for k, forms in _RAMPS.items()
-    }
+    colours: dict[str, Colour] = dict.fromkeys(_COLOURS)
+    ramps: dict[str, Ramp] = dict.fromkeys(_RAMPS, (None,))
+    if depth in DEPTHS:
+        index = list(DEPTHS).index(depth)
+        colours = {role: forms[index] for role, forms in _COLOURS.items()}
+        ramps = {role: forms[index] for role, forms in _RAMPS.items()}
+    paper, accent = colours["paper"], colours["accent"]
+    fields: dict[str, Any] = {role: Ink(colours[role]) for role in _TEXT_ROLES}
+    fields |= {role: colours[role] for role in _BACKGROUND_ROLES} | ramps
     return Theme(
         depth=depth,
         ascii=ascii,
-        paper=c["paper"],
-        text=Ink(c["text"]),
-        dim=Ink(c["dim"]),
-        faint=Ink(c["faint"]),
-        behind=Ink(c["behind"]),
-        strong=Ink(c["white"], bold=True),
-        accent=Ink(c["accent"], bold=True),
-        badge=Ink(c["paper"], c["accent"], bold=depth != "16", reverse=at is None),
-        border=Ink(c["border"]),
-        good=Ink(c["good"]),
-        bad=Ink(c["bad"]),
-        wall=c["wall"],
-        fog=c["fog"],
-        goal=c["goal"],
-        hole=c["hole"],
-        **ramps,
+        strong=Ink(colours["white"], bold=True),
+        accent=Ink(accent, bold=True),
+        badge=Ink(paper, accent, bold=depth != "16", reverse=depth not in DEPTHS),
+        **fields,
     )

@@ -125,7 +125,7 @@ def test_solve_explains_the_racing_cars_second_sweep(cli):
     "command", ["solve", "train --steps 9", "compare random --seeds 1 --episodes 1"]
 )
 @pytest.mark.parametrize("as_json", [[], ["--json"]])
-def test_an_exit_that_is_walled_off_is_told_of(cli, write, command, as_json):
+def test_an_exit_behind_walls_is_reported(cli, write, command, as_json):
     name, *rest = command.split()
     assert "No exit can be reached" in cli.run(name, write("S # 1"), *rest, *as_json).output
 

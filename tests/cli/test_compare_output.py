@@ -9,7 +9,7 @@ import pytest
 
 import rlplay
 from rlplay.experiments import exports
-from rlplay.experiments.comparison import Band
+from rlplay.experiments.results import Band
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.panels.bands import Series, paint_bands
 from rlplay.tui.theme import make_theme

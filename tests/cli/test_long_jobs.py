@@ -14,7 +14,7 @@ from tests.benchmarks import inputs
 from tests.helpers import level, table
 from tests.terminal import RLPLAY, Terminal
 
-DEAF = """
+NEVER_REPORTS = """
 import hashlib
 from rlplay.cli.long_jobs import run_with_progress
 
@@ -28,7 +28,7 @@ run_with_progress(lambda: hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1, 2**
         ([*RLPLAY, "train", "book", "--agent", "dqn", "--steps", "1e12"], r"░ step [\d,]+, ep"),
         ([*RLPLAY, "train", "book", "--steps", "9", "--evaluate", "1e15"], "░ Evaluating"),
         ([*RLPLAY, "solve", "book", "--sweeps", "1e12", "--ascii"], r"- Sweep [\d,]+, \d+ s"),
-        ([sys.executable, "-c", DEAF], "Loading"),  # one long call, in C
+        ([sys.executable, "-c", NEVER_REPORTS], "Loading"),  # one long call, in C
     ],
     ids=["train", "evaluate", "solve", "in C"],
 )
@@ -41,7 +41,7 @@ def test_a_long_job_shows_progress_and_stops_on_ctrl_c(command, shown):
         assert terminal.text.strip().splitlines()[-1].strip() == f"rlplay: Stopped.{kept}"
 
 
-def test_a_watcher_hears_from_a_solver_and_can_stop_it():
+def test_a_watcher_gets_a_solvers_progress_and_can_stop_it():
     def stop(activity, share):
         if "sweep" in activity:
             raise TimeoutError(activity)
@@ -66,17 +66,17 @@ def test_a_large_backup_has_the_bits_of_a_small_one():
 
 
 @pytest.mark.parametrize(("ends", "gamma"), [(True, 1), (True, 0.9), (False, 0.999)])
-def test_a_tangled_table_is_solved_in_few_sweeps_and_without_elimination(ends, gamma):
-    tangle = rlplay.load(level(inputs.table(21_000, ends)), gamma=gamma)
+def test_a_table_with_long_range_moves_takes_few_sweeps_and_no_elimination(ends, gamma):
+    large = rlplay.load(level(inputs.table(21_000, ends)), gamma=gamma)
     with mock.patch("scipy.sparse.linalg.splu", side_effect=AssertionError):
-        v = rlplay.solve(tangle, "policy-iteration").v
-    assert tangle.model.sweep(v) == pytest.approx(v, abs=1e-10)
-    swept = rlplay.solve(tangle)
+        v = rlplay.solve(large, "policy-iteration").v
+    assert large.model.sweep(v) == pytest.approx(v, abs=1e-10)
+    swept = rlplay.solve(large)
     assert swept.v == pytest.approx(v, abs=1e-7)
     assert swept.sweeps < 600
 
 
-def test_a_grid_is_not_tangled_even_if_a_cliff_leads_everywhere():
+def test_a_grid_has_no_long_range_moves_even_if_a_cliff_leads_everywhere():
     text = inputs.grid(52, "open").replace("S .", ". X")
     grid = level(f'start = "anywhere"\n{text}[tiles.X]\ncliff = -1')
     assert not graph.Graph(grid.model).has_long_range_moves

@@ -86,9 +86,9 @@ async def test_a_student_gets_through_by_the_keys(lesson):
         screen, verdicts = player.app.screen, set()
         while player.app.screen is screen:
             if "As you predicted" in await settle(player):
-                verdicts.add(screen.lesson_player.at)
+                verdicts.add(screen.player.at)
             asked = screen.asking and not screen.more_to_read
-            await player.press(screen.lesson_player.page.answer if asked else "enter")
+            await player.press(screen.player.page.answer if asked else "enter")
         asked = sum(bool(page.ask) for page in lesson.pages)
         assert len(verdicts) == asked
         assert f"{asked} of {asked} predictions right" in player.text

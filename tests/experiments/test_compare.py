@@ -71,7 +71,7 @@ def test_the_band_is_students_interval_over_the_same_runs_as_run_gives(level, se
         ("testbed", RunLength(30, False)),
     ],
 )
-def test_a_reset_rig_is_as_good_as_a_new_run(agent, name, span, monkeypatch):
+def test_a_reset_run_state_is_as_good_as_a_new_run(agent, name, span, monkeypatch):
     monkeypatch.setattr(multi_seed_loop, "compiled", lambda function, args: function)
     level = rlplay.load(name, max_steps=15)
     (config,) = agent_configs.agent_configs(level, [agent], {}, {})
@@ -128,8 +128,9 @@ def test_a_worker_process_reports_errors_and_its_own_end():
 
 def test_a_small_job_waits_for_neither_compiler_nor_processes():
     script = (
-        "import sys, rlplay; from rlplay.experiments import crew; worker_pool.Worker = None;"
-        "worker_pool.PATIENCE_SECONDS = 60;"  # a busy machine must not make the job a large one
+        "import sys, rlplay; from rlplay.experiments import worker_pool;"
+        "worker_pool.WorkerProcess = None;"
+        "worker_pool.NUMBA_LOAD_SECONDS = 60;"  # so that the job is small on a busy machine too
         "rlplay.compare('book', ['sarsa', 'td'], seeds=3, episodes=10);"
         "print({'numba', 'textual', 'matplotlib'} & set(sys.modules))"
     )
@@ -144,7 +145,7 @@ def test_memory_does_not_grow_with_the_seeds(monkeypatch):
         tracemalloc.stop()
         return most
 
-    monkeypatch.setattr(worker_pool, "LEAST_AHEAD", 4)
+    monkeypatch.setattr(worker_pool, "LEAST_PENDING", 4)
     # As large a job, because a small one would leave the compiler's 45 MB to be counted below.
     compare("testbed", "greedy", seeds=4000, steps=2000, workers=1)
     assert peak(4000) < 1.5 * peak(800)

@@ -71,7 +71,7 @@ def test_a_level_option_can_be_swept():
         (["sarsa"], {"measure": "regrets"}, "Did you mean regret"),
     ],
 )
-def test_bad_input_names_the_mend(agents, options, message):
+def test_bad_input_says_how_to_correct_it(agents, options, message):
     with pytest.raises(InputError, match=message):
         compare("book", agents, **options)
 

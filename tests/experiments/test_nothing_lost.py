@@ -61,7 +61,7 @@ def test_another_file_is_replaced_only_with_overwrite(cli, command, name):
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.png", "out.pdf", "out.svg"])
-def test_an_earlier_result_is_replaced_unasked(cli, name):
+def test_an_earlier_result_is_replaced_without_asking(cli, name):
     flag = "--csv" if name == "out.csv" else "--plot"
     cli.text(*COMPARE, flag, name, "--seed", 1)
     before = Path(name).read_bytes()

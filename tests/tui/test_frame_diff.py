@@ -1,4 +1,4 @@
-"""What the wire sends makes a terminal show the canvas, and frames never queue."""
+"""The bytes that are sent make a terminal show the canvas, and frames never queue."""
 
 import re
 import sys
@@ -20,7 +20,7 @@ ASK = b"\x1b[6n"
 ANSWER = "\x1b[1;1R"
 
 
-class Glass:
+class FakeTerminal:
     def __init__(self, width, height):
         self.screen = pyte.Screen(width, height)
         self.feed = pyte.Stream(self.screen).feed
@@ -35,26 +35,26 @@ class Glass:
 
 
 def as_rich_draws_it(canvas):
-    glass = Glass(canvas.width, canvas.height)
+    fake = FakeTerminal(canvas.width, canvas.height)
     style.cache_clear()  # a Style remembers the codes of the first depth that it was drawn in
     for y in range(canvas.height):
-        glass.feed(f"\x1b[{y + 1};1H")
+        fake.feed(f"\x1b[{y + 1};1H")
         for text, ink, _ in canvas.segments(y):
-            glass.feed(ink.render(text, color_system=DEPTHS.get(canvas.theme.depth, DEPTHS["16"])))
-    return glass.cells
+            fake.feed(ink.render(text, color_system=DEPTHS.get(canvas.theme.depth, DEPTHS["16"])))
+    return fake.cells
 
 
 @pytest.mark.parametrize("depth", ["true", "256", "16", "none"])
 @pytest.mark.parametrize(("level", "size"), [("book", (80, 24)), ("cliff", (140, 40))])
 def test_the_terminal_shows_the_canvas_frame_after_frame(level, size, depth):
     run, theme = start(level, None, seed=1), make_theme(depth)
-    playground, wire, glass = RlplayApp(run, theme).playground, FrameDiff(), Glass(*size)
+    playground, wire, fake = RlplayApp(run, theme).playground, FrameDiff(), FakeTerminal(*size)
     for steps, view in ((0, None), (1, None), (300, None), (1, "visits"), (0, "policy")):
         run.advance(steps)
         playground.scene.view = view
         playground.paint_whole(canvas := Canvas(*size, theme))
-        glass.feed(wire.update(canvas))
-        assert glass.cells == as_rich_draws_it(canvas)
+        fake.feed(wire.update(canvas))
+        assert fake.cells == as_rich_draws_it(canvas)
 
 
 COLOURS = st.sampled_from([None, "red", "color(99)", "#102030"])
@@ -69,13 +69,13 @@ WRITES = st.tuples(
 @settings(max_examples=60, deadline=None, database=None)
 @given(st.lists(st.lists(WRITES, max_size=5), min_size=2, max_size=4))
 def test_any_frame_can_follow_any_other(frames):
-    wire, glass = FrameDiff(), Glass(20, 3)
+    wire, fake = FrameDiff(), FakeTerminal(20, 3)
     for writes in frames:
         canvas = Canvas(20, 3, make_theme("true"))
         for x, y, text, ink in writes:
             canvas.write(x, y, [(text, ink)])
-        glass.feed(wire.update(canvas))
-        assert glass.cells == as_rich_draws_it(canvas)
+        fake.feed(wire.update(canvas))
+        assert fake.cells == as_rich_draws_it(canvas)
 
 
 def written(text):
@@ -105,10 +105,10 @@ def test_the_bars_go_before_the_panels():
 
 
 def test_a_wide_character_is_never_split():
-    wire, glass = FrameDiff(), Glass(60, 10)
+    wire, fake = FrameDiff(), FakeTerminal(60, 10)
     for text in ("a迷路b", "迷路ab"):
-        glass.feed(wire.update(written(text)))
-        assert glass.screen.display[5].rstrip() == text
+        fake.feed(wire.update(written(text)))
+        assert fake.screen.display[5].rstrip() == text
 
 
 def play(folder, **settings):

@@ -1,4 +1,4 @@
-"""Long work on a large world leaves the screen alive, and can be cancelled."""
+"""The screen responds during long work on a large world, and the work can be cancelled."""
 
 import threading
 
@@ -48,7 +48,7 @@ async def test_a_cancelled_change_leaves_the_run_as_it_was(slow_building):
         assert "step 2" in await player.press("escape up")
 
 
-async def test_a_large_edit_is_built_while_the_screen_lives(slow_building):
+async def test_the_screen_responds_while_a_large_edit_is_built(slow_building):
     async with playing("book", "random") as player:
         await player.press("E right space")
         slow_building.clear()
@@ -78,7 +78,7 @@ async def test_a_large_plan_sweeps_and_goes_back(slow_building):
 
 
 @pytest.mark.parametrize("keys", ["up", "up up right right right enter"])
-async def test_a_step_is_not_retold_by_a_world_that_has_changed(keys):
+async def test_a_step_is_not_explained_with_options_that_have_changed(keys):
     async with playing("book", "random", seed=6) as player:
         await player.press(f"{keys} o down 0 enter escape")
         assert player.session.options["noise"] == 0

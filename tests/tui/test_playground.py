@@ -113,7 +113,7 @@ async def test_the_pickers_preview_and_start_a_new_run():
         assert "Bridge · SARSA" in await player.press("enter")
 
 
-async def test_forgetting_asks_first():
+async def test_starting_again_asks_first():
     async with playing() as player:
         assert "step 2" in await player.press("up up R n")
         assert "step 0" in await player.press("R y")
@@ -129,7 +129,7 @@ async def test_help_lists_the_keys_and_every_page_fits():
                 await player.press("space")
 
 
-async def test_no_key_is_dead():
+async def test_every_key_gives_a_response():
     async with playing() as player:
         assert "does nothing here" in await player.press("n")
         assert "no exit here" in await player.press("enter")

@@ -54,7 +54,7 @@ async def test_only_answers_count():
         assert "Question 4" in text and "sample = " in text and "score 1 of 2" in text
 
 
-async def test_an_arm_is_clicked_or_pasted_and_its_bound_is_kept_back():
+async def test_an_arm_is_clicked_or_pasted_and_its_bound_is_hidden():
     arm = draw(1, ["ucb"], 1)[1].solution
     async with quizzing("ucb") as player:
         text = await player.click("cherry")
@@ -88,19 +88,19 @@ def test_nothing_is_clipped(topic):
             quiz.paint_whole(canvas)
             text = str(canvas)
             assert not canvas.overflow and text.isascii() == ascii, text
-            # Only the model's list of other states may trail off.
+            # Only the model's list of other states may be cut short.
             assert topic == "model" or not ("…" in text or "..." in text or "~" in text), text
             lines = [line.replace("│", " ").replace("|", " ").split() for line in text.split("\n")]
-            for row in (row for table in quiz.quiz_session.question.given for row in table):
+            for row in (row for table in quiz.quiz.question.given for row in table):
                 cells = [canvas.theme.spell(cell) for cell in row]
                 assert any(line[-len(cells) :] == cells for line in lines), text
 
     for number in range(20):
-        question, large = quiz.quiz_session.question, number < 3
+        question, large = quiz.quiz.question, number < 3
         check()
         _, value = max(question.mistakes.items(), key=lambda slip: len(slip[0]))
         quiz.typed = question.show(value)
         quiz.action_enter()
-        assert quiz.quiz_session.verdict
+        assert quiz.quiz.verdict
         check()
         quiz.action_next()

@@ -10,7 +10,7 @@ from tests.helpers import level
 from tests.screen import playing
 
 
-def test_each_lane_is_the_run_that_its_learner_has_alone():
+def test_each_learner_has_the_same_run_as_it_has_alone():
     race = Race("cliff", ["q-learning", "sarsa:alpha=0.5", "random"], seed=3, epsilon=0.3)
     race.advance(201)
     race.back()

@@ -1,4 +1,4 @@
-"""A monkey on every screen. For a longer run, set RLPLAY_MONKEY_SEEDS=1-50."""
+"""Random input on every screen. For a longer run, set RLPLAY_MONKEY_SEEDS=1-50."""
 
 import math
 import os
@@ -65,7 +65,7 @@ pytestmark = [
 
 
 @pytest.fixture(autouse=True)
-def playpen(tmp_path, monkeypatch):
+def isolated(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr("rlplay.core.compiling.NUMBA_LOAD_SECONDS", math.inf)  # compile nothing
@@ -75,7 +75,7 @@ def playpen(tmp_path, monkeypatch):
         Path(f"{name}.toml").write_text(text, "utf-8")
 
 
-def loose_on(session, name, seed, **student):
+def monkey_on(session, name, seed, **student):
     theme = make_theme(*random.Random(f"{name} {seed}").choice(LOOKS))
     return monkey_for(
         RlplayApp(session, theme, student=Student(seed=seed, **student)), f"{name} {seed}"
@@ -103,8 +103,8 @@ def shuffled(names, seed):
 
 @pytest.mark.parametrize("screen", ROUTES)
 async def test_every_screen(screen, seed):
-    async with loose_on(start("book", "linear-q", seed), screen, seed) as monkey:
-        if screen == "KeptChooser":  # it needs work from an earlier sitting
+    async with monkey_on(start("book", "linear-q", seed), screen, seed) as monkey:
+        if screen == "KeptChooser":  # it needs work from an earlier session
             await monkey.press("E space")
             monkey.app.keep_work()
         for _ in range(frames(seed, 2)):
@@ -116,7 +116,7 @@ async def test_every_screen(screen, seed):
 
 
 async def work_out(session, name, seed):
-    async with loose_on(session, name, seed) as monkey:
+    async with monkey_on(session, name, seed) as monkey:
         with suppress(InputError):  # it may diverge
             session.advance(monkey.rng.choice([0, 2, 30, 300]))
         for screen in ["Playground", *monkey.rng.sample(list(ROUTES), 4 * bool(seed))]:
@@ -124,7 +124,7 @@ async def work_out(session, name, seed):
             await monkey.act_at_random(frames(seed, 3))
             await monkey.close_all_screens()
             monkey.app.playground.switch_to(session)
-        for _ in range(frames(seed, 3)):  # the doors would soon lead it away
+        for _ in range(frames(seed, 3)):  # its keys would soon open another screen
             await monkey.act_at_random(1)
             if monkey.where not in ("Playground", "Options", "Features"):
                 await monkey.close_all_screens()
@@ -144,7 +144,7 @@ async def test_every_agent(agent, seed):
 
 async def test_lessons_to_their_end(seed):
     for lesson in shuffled(built_in_lessons(), seed)[: 6 if seed else 2]:
-        async with loose_on(start("book", None, seed), lesson.name, seed, lesson=lesson) as monkey:
+        async with monkey_on(start("book", None, seed), lesson.name, seed, lesson=lesson) as monkey:
             while not monkey.app.student.progress.recall(LessonProgress, lesson.name).finished:
                 if monkey.where != "LessonScreen":
                     await monkey.close_all_screens()
@@ -162,11 +162,11 @@ async def test_lessons_to_their_end(seed):
                     await monkey.act_at_random(1)
 
 
-async def test_games_to_their_verdict(seed):
+async def test_challenges_to_their_result(seed):
     odd = [f"{name}.toml" for name in ODD_LEVELS if name != "sixty-by-forty"]
     names = [*shuffled([rung.name for rung in CHALLENGES], seed)[:1], *shuffled(odd, seed)[:2]]
     for name in names:
-        async with loose_on(
+        async with monkey_on(
             start("book", None, seed), name, seed, challenge=find_challenge(name)
         ) as monkey:
             await monkey.press("C enter")
@@ -191,7 +191,7 @@ async def test_editing_in_the_middle_of_a_run(seed):
     for level in shuffled(grids, seed)[: frames(seed, 2)]:
         agents = shuffled(AGENTS, f"{level} {seed}")
         session = first_that_starts(((level, agent) for agent in agents), seed)
-        async with loose_on(session, level, seed) as monkey:
+        async with monkey_on(session, level, seed) as monkey:
             await monkey.press("full_stop full_stop E 4 equals_sign 7 enter space escape")
             assert monkey.app.playground.scene.session is not session or monkey.where == "Confirm"
             for _ in range(3):

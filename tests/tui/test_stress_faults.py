@@ -1,4 +1,4 @@
-"""One small case for each kind of fault that stress has brought out."""
+"""One small case for each kind of fault that random input has found."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""The app on a terminal, through mishaps: it goes on, or ends cleanly with its work kept."""
+"""The app on a terminal, when things go wrong: it goes on, or ends cleanly with its work kept."""
 
 import os
 import signal
@@ -80,7 +80,7 @@ def test_a_signal_restores_the_terminal_and_keeps_the_work(what, name):
     assert is_kept(what)
 
 
-def test_the_editors_work_outlasts_a_kill():
+def test_the_editors_work_is_kept_after_a_kill():
     with at_work("editor") as terminal:
         for _ in range(100):
             if not all_kept():
@@ -100,7 +100,7 @@ def test_being_stopped_and_continued():
         terminal.screen.reset()
         terminal.process.send_signal(signal.SIGCONT)
         terminal.expect("step 2 ")
-        terminal.process.send_signal(signal.SIGSTOP)  # of which it hears nothing
+        terminal.process.send_signal(signal.SIGSTOP)  # it cannot handle this signal
         os.waitpid(terminal.process.pid, os.WUNTRACED)
         terminal.process.send_signal(signal.SIGCONT)
         terminal.send(UP)
@@ -108,7 +108,7 @@ def test_being_stopped_and_continued():
         ends_cleanly(terminal, "q")
 
 
-def test_stray_bytes_and_broken_sequences():
+def test_invalid_bytes_and_broken_sequences():
     numbers = b"\x1b[99999999u\x1b[1:2:3u\x1b[97;1;99999999999999999999u"
     sizes = b"\x1b[48;0;0;0;0t\x1b[<35;5;5M\x1b[48;9999;9999;1;1t\x1b[?2048;2$y"
     clicks = b"\x1b[<0;9999;9999M\x1b[<0;9999;9999m\x1b[<0;-1;0M\x1b[<0;1m"
@@ -145,7 +145,7 @@ def test_one_stream_closed_under_it(stream):
     assert open_run().steps
 
 
-def test_a_terminal_that_has_stopped_reading_cannot_hold_up_a_signal():
+def test_a_terminal_that_has_stopped_reading_cannot_delay_a_signal():
     with at_work("editor") as terminal:
         terminal.stall()
         terminal.process.terminate()

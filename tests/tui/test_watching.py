@@ -132,7 +132,7 @@ def test_the_first_reward_is_found_at_its_very_step():
     assert run.steps == plain.steps > 6
 
 
-def test_a_learner_that_settles_short_of_the_optimum_is_told_so(monkeypatch):
+def test_it_says_when_a_learner_settles_below_the_optimum(monkeypatch):
     watcher = Watcher(monkeypatch, "cliff", "sarsa", 1)
     watcher.watch(60, until=lambda: watcher.scene.trial)
     assert re.search(r"-1[57] in 1[57] steps. The optimum is -13", watcher.screen())
@@ -141,7 +141,7 @@ def test_a_learner_that_settles_short_of_the_optimum_is_told_so(monkeypatch):
     assert watcher.run.steps > steps
 
 
-def test_a_trial_walks_the_route_and_leaves_the_run_alone(monkeypatch):
+def test_a_trial_follows_the_route_and_does_not_change_the_run(monkeypatch):
     watcher = Watcher(monkeypatch, "cliff", None, 1)
     watcher.watch(30, until=lambda: watcher.scene.trial)
     before, route = state_of(watcher.run), []
@@ -155,7 +155,7 @@ def test_a_trial_walks_the_route_and_leaves_the_run_alone(monkeypatch):
     assert watcher.scene.trial is None
 
 
-async def test_plus_and_minus_take_over_and_a_key_returns_to_auto():
+async def test_plus_and_minus_set_the_speed_and_a_key_returns_to_auto():
     async with playing() as player:
         assert "auto speed" in await player.press("f5 v V")
         assert "8 a second. A makes it automatic" in await player.press("plus")
@@ -208,7 +208,7 @@ async def test_panels_are_numbered_with_no_gap_and_each_digit_zooms(name, size):
             await player.press("escape")
 
 
-async def test_options_have_words_and_the_description_stays_in_reach():
+async def test_options_have_words_and_the_description_can_be_shown():
     async with playing("book") as player:
         text = await player.press("up")
         assert "19+n" not in text

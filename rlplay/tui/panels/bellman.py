@@ -13,38 +13,30 @@ from rlplay.tui.scene import Scene
 
 def _outcome(scene: Scene, plan: Plan, s: int) -> list[str]:
     last, name = plan.last, f"V({scene.world.name(s)})"
-    how = (
-        "the max"
-        if last.pi is None
-        else "their mean by π"
-        if len(counted_actions(last, s)) > 1
-        else "π's sum"
-    )
+    how = "the max"
+    if last.pi is not None:
+        how = "their mean by π" if len(counted_actions(last, s)) > 1 else "π's sum"
     result = f"{name} = {how} = {short(last.v[s])}"
     if scene.truth.problem:
         return [f"{result} · {scene.truth.problem.partition(':')[0]}", result]
     if plan.planner is not planners.POLICY_ITERATION:
         return [f"{result}, from {short(last.before[s])}", result]
-    improved = f"improved the policy: {plural(last.switched, 'state')} switched"
-    return [
-        f"{result} · {improved if last.improved_at == last.k else 'evaluating the policy'}",
-        result,
-    ]
+    phase = "evaluating the policy"
+    if last.improved_at == last.k:
+        phase = f"improved the policy: {plural(last.switched, 'state')} switched"
+    return [f"{result} · {phase}", result]
 
 
 def paint_bellman(canvas: Canvas, scene: Scene, plan: Plan) -> None:
     theme, world, s, last = canvas.theme, scene.world, scene.focus, plan.last
     if not plan.steps:
         head = title(canvas, plan.planner.title)
-        canvas.frame(head, [(plan.planner.rule, theme.dim)]).inset(1).paragraph(
-            0, plan.planner.about
-        )
+        inner = canvas.frame(head, [(plan.planner.rule, theme.dim)]).inset(1)
+        inner.paragraph(0, plan.planner.about)
         return
     head = title(canvas, f"Sweep {plan.steps}: {plan.planner.rule}", f"Sweep {plan.steps}")
-    footer = canvas.first_fit(
-        ([(text, theme.text)] for text in _outcome(scene, plan, s)), canvas.caption_width
-    )
-    inner = canvas.frame(head, footer).inset(1)
+    footers = ([(text, theme.text)] for text in _outcome(scene, plan, s))
+    inner = canvas.frame(head, canvas.first_fit(footers, canvas.caption_width)).inset(1)
     actions = counted_actions(last, s)
     if not actions:
         inner.paragraph(0, [(f"{world.name(s)} is terminal, so its value stays 0.", theme.dim)])

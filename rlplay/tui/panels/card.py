@@ -10,31 +10,31 @@ from rlplay.tui.theme import Ink, Theme
 
 Row = list[tuple[str, Line]]  # its parts, each with its letter if it is a choice
 GAP = "    "
-LONGEST_KNIT = 50
-KNOT = "\u00a0"
+LONGEST_UNBROKEN = 50
+NO_BREAK_SPACE = "\u00a0"
 
 
-def prose(text: str, theme: Theme, ink: Ink | None = None) -> list[Span]:
-    """Claims show only their text. What stands between backticks is a key or a formula."""
+def styled(text: str, theme: Theme, ink: Ink | None = None) -> list[Span]:
+    """Claims show only their text. Text between backticks is a key or a formula."""
     parts = " ".join(printable(CLAIM.sub(r"\1", text)).split()).split("`")
     return [
-        (_knit(part, formula=at % 2), theme.good if at % 2 else ink or theme.text)
+        (_keep_together(part, at % 2 == 1), theme.good if at % 2 else ink or theme.text)
         for at, part in enumerate(parts)
     ]
 
 
-def _knit(text: str, formula: int) -> str:
+def _keep_together(text: str, is_formula: bool) -> str:
     """So that a line does not break inside a sum."""
-    if formula and len(text) <= LONGEST_KNIT:
-        return text.replace(" ", KNOT)
-    return re.sub(r" ([-+=/]) ", rf"{KNOT}\1{KNOT}", text)
+    if is_formula and len(text) <= LONGEST_UNBROKEN:
+        return text.replace(" ", NO_BREAK_SPACE)
+    return re.sub(r" ([-+=/]) ", rf"{NO_BREAK_SPACE}\1{NO_BREAK_SPACE}", text)
 
 
 def wrap(canvas: Canvas, words: Line, indent: int = 0) -> list[Line]:
-    def untied(span: Span) -> Span:
-        return span if isinstance(span, str) else (span[0].replace(KNOT, " "), span[1])
+    def with_plain_spaces(span: Span) -> Span:
+        return span if isinstance(span, str) else (span[0].replace(NO_BREAK_SPACE, " "), span[1])
 
-    return [list(map(untied, line)) for line in canvas.wrap(words, indent)]
+    return [list(map(with_plain_spaces, line)) for line in canvas.wrap(words, indent)]
 
 
 def choice_rows(canvas: Canvas, choices: Mapping[str, str]) -> list[Row]:
@@ -43,7 +43,7 @@ def choice_rows(canvas: Canvas, choices: Mapping[str, str]) -> list[Row]:
     room = 0
     for letter, choice in choices.items():
         label = (f" {letter} ", canvas.theme.badge)
-        for line in wrap(canvas, [label, " ", *prose(choice, canvas.theme)], indent=4):
+        for line in wrap(canvas, [label, " ", *styled(choice, canvas.theme)], indent=4):
             if canvas.measure(line) > room:
                 rows.append([])
                 room = canvas.width
@@ -52,8 +52,8 @@ def choice_rows(canvas: Canvas, choices: Mapping[str, str]) -> list[Row]:
     return rows
 
 
-def leaves(blocks: Sequence[Sequence[object]], height: int) -> list[range]:
-    """Which lines go on each leaf of a card. A block is split only if it cannot fit on one."""
+def split_into_cards(blocks: Sequence[Sequence[object]], height: int) -> list[range]:
+    """Which lines go on each card of a page. A block is split only if it cannot fit on one."""
     starts, line = [0], 0
     for block in blocks:
         if line > starts[-1] and line + len(block) > starts[-1] + height:

@@ -1,4 +1,4 @@
-"""How well the learner would do without exploring, with its real episodes faint behind."""
+"""How well the learner would do without exploring, with its real episodes as dots behind."""
 
 import math
 
@@ -13,12 +13,12 @@ from rlplay.tui.canvas import Canvas
 from rlplay.tui.plot import Plot, height_label
 
 LINEAR_SHARE = 1 / 30  # of a world's usual steps: up to here the axis is nearly linear
-MOST_TIMES_WORSE = 10  # than the optimum: worse than that would flatten all that follows
+MOST_TIMES_WORSE = 10  # than the optimum: worse than that would make the rest look flat
 MEDIAN_OF, DOTS_PER_COLUMN = 5, 2
 
 
 def _columns(steps: Ints, run: Run, columns: int) -> Ints:
-    """On a log scale, so that the early steps stay in sight."""
+    """On a log scale, so that the early steps can still be seen."""
     linear = LINEAR_SHARE * usual_steps(run)
     share = np.log1p(steps / linear) / math.log1p(max(1, run.steps / linear))
     return np.asarray(np.rint(share * (columns - 1)), np.int64)
@@ -67,7 +67,7 @@ def paint_greedy_curve(
     rough = _columns(curve.steps[: len(episodes)], run, DOTS_PER_COLUMN * 2 * canvas.width)
     _, first, count = np.unique(rough, return_index=True, return_counts=True)
     picked, line = first + count // 2, _without_spikes(line)
-    heights = np.concatenate([line, episodes[picked], [0.0] * (measure == "error")])
+    heights = np.concatenate([line, episodes[picked], [0.0] if measure == "error" else []])
     area = canvas.part(0, 0, canvas.width, canvas.height - axis)
     plot = _new_plot(area, heights, best, is_cost=measure != "return")
     if theme.depth != "none":

@@ -11,7 +11,7 @@ from rlplay.tui.panels.world import paint_view
 from rlplay.tui.scene import Scene
 
 
-class _Still(Scene):
+class _QuestionScene(Scene):
     """Only what the question is about: no true values, and no arm marked unless it is named."""
 
     arm: int | None = None
@@ -28,14 +28,14 @@ class _Still(Scene):
 def paint_figure(
     canvas: Canvas, figure: Figure, arm: int | None, act: Callable[..., object]
 ) -> None:
-    theme, scene = canvas.theme, _Still(figure.session, cursor=figure.cursor, act=act)
+    theme, scene = canvas.theme, _QuestionScene(figure.session, cursor=figure.cursor, act=act)
     scene.arm = arm
     canvas.frame([(figure.title, theme.strong)], [(figure.legend, theme.dim)])
     paint_view(canvas, scene, figure.view, legend=False)
 
 
 def paint_given(canvas: Canvas, question: Question) -> None:
-    inner = canvas.frame([("Given", canvas.theme.strong)]).inset(1)
+    inner = canvas.panel("Given")
     spare = inner.height + 1 - sum(len(rows) + 1 for rows in question.given)
     y = spare // 2
     for rows in question.given:
@@ -49,15 +49,15 @@ def paint_given(canvas: Canvas, question: Question) -> None:
 
 
 def _working(canvas: Canvas, question: Question, room: int) -> list[Line]:
-    """A long equation breaks after its rule. Short of room, only the last keeps its rule."""
+    """A long equation breaks after its rule. With little room, only the last keeps its rule."""
     theme, lines = canvas.theme, list[Line]()
     for at, (lead, equation) in enumerate(question.lines):
         *steps, result = sides(equation)
-        decides = at == (question.answer if question.choices else len(question.working) - 1)
+        is_answer = at == (question.answer if question.choices else len(question.working) - 1)
         spans: list[Span] = [
             (f"{step} = ", theme.dim if step == equation.rule else theme.text) for step in steps
         ]
-        spans.append((result, theme.accent if decides else theme.strong))
+        spans.append((result, theme.accent if is_answer else theme.strong))
         if canvas.measure([lead, *spans]) <= canvas.width:
             lines.append([lead, *spans])
         elif at < len(question.working) - 1 and room < len(question.working) + 2:
@@ -80,14 +80,12 @@ def _verdict(canvas: Canvas, question: Question, verdict: Verdict, typed: str) -
     return [(" Wrong ", ink), " It is ", solution, f", not {yours}. {verdict.remark}"]
 
 
-def paint_question(canvas: Canvas, quiz_session: QuizSession, typed: str) -> None:
-    theme, question, verdict = canvas.theme, quiz_session.question, quiz_session.verdict
-    head = [(f"Question {quiz_session.number}: {quiz_session.topic.title}", theme.strong)]
-    inner = canvas.frame(head, ink=None if verdict else theme.accent).inset(1)
+def paint_question(canvas: Canvas, quiz: QuizSession, typed: str) -> None:
+    theme, question, verdict = canvas.theme, quiz.question, quiz.verdict
+    title = f"Question {quiz.number}: {quiz.topic.title}"
+    inner = canvas.panel(title, ink=None if verdict else theme.accent)
     ask: Line = [(question.ask, theme.strong)]
-    unbroken = re.sub(
-        r" ([=+/]) ", "\u00a0\\1\u00a0", question.story
-    )  # a formula keeps to one line
+    unbroken = re.sub(r" ([=+/]) ", "\u00a0\\1\u00a0", question.story)  # no break in a formula
     story: list[Line] = [*inner.wrap(unbroken)]
     if verdict is None:
         entry: Line = [("▶ ", theme.accent), (typed, theme.strong), ("_", theme.accent)]
@@ -95,7 +93,7 @@ def paint_question(canvas: Canvas, quiz_session: QuizSession, typed: str) -> Non
     else:
         below = [*inner.wrap(_verdict(inner, question, verdict, typed))]
         below += _working(inner, question, inner.height - len(below))
-    # The question makes way for its working: every number is still among those given.
+    # The question is left out if its working needs the room. Its numbers are still shown.
     tops: list[list[Line]] = [[*story, ask, []], [*story, ask], [ask], []]
     top = next((top for top in tops if len(top) + len(below) <= inner.height), [])
     for y, line in enumerate([*top, *below]):

@@ -4,8 +4,7 @@ from rlplay.core.numbers import fit, percent
 from rlplay.course.challenges.game import ChallengeResult, ChallengeRun
 from rlplay.course.challenges.scoreboard import Scores
 from rlplay.lab.run_stats import RETURN
-from rlplay.tui.canvas import Canvas, Line, Span
-from rlplay.tui.pictures.geometry import window
+from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.theme import Ink
 
 STAR_RULES = ("beat a learner", "beat every learner", "get half-way from there to the optimum")
@@ -27,33 +26,32 @@ def _paint_bars(canvas: Canvas, rows: list[tuple[str, float, Ink]], from_zero: b
     """A name, a bar and a number on each row."""
     theme, numbers = canvas.theme, [x for _, x, _ in rows]
     whole = all(x == round(x) for x in numbers)
-    figures = [fit(x, 7, 0 if whole else 1) for x in numbers]
+    labels = [fit(x, 7, 0 if whole else 1) for x in numbers]
     left = max(canvas.measure(name) for name, _, _ in rows) + 1
-    room = canvas.width - left - max(map(len, figures)) - 1
+    room = canvas.width - left - max(map(len, labels)) - 1
     ends = [*numbers, 0.0] if from_zero else numbers
     low, high = min(ends), max(ends)
 
     def column(x: float) -> int:
         return round((x - low) / ((high - low) or 1) * (room - 1))
 
-    pitch = 2 if 2 * len(rows) <= canvas.height + 1 and not from_zero else 1
+    spacing = 2 if 2 * len(rows) <= canvas.height + 1 and not from_zero else 1
     for at, (name, x, ink) in enumerate(rows):
         first, last = sorted((column(0) if from_zero else 0, column(x)))
         colour = (theme.good if x >= 0 else theme.bad) if from_zero else ink
-        canvas.write(0, at * pitch, [(name, ink)])
-        canvas.write(left + first, at * pitch, [("━" * (last - first + 1), colour)])
-        canvas.right(at * pitch, [(figures[at], ink)])
+        canvas.write(0, at * spacing, [(name, ink)])
+        canvas.write(left + first, at * spacing, [("━" * (last - first + 1), colour)])
+        canvas.right(at * spacing, [(labels[at], ink)])
 
 
-def paint_tally(canvas: Canvas, game: ChallengeRun, unit: str) -> None:
+def paint_own_totals(canvas: Canvas, game: ChallengeRun, unit: str) -> None:
     theme, returns = canvas.theme, game.curve.returns.tolist()
     total: Line = [("total ", theme.dim), (points(game.total), theme.accent)]
-    inner = canvas.frame([(f"Your {unit}s", theme.strong)], total).inset(1)
+    inner = canvas.panel(f"Your {unit}s", total)
     rows = [(str(number), x, theme.text) for number, x in enumerate(returns, 1)]
     if unit == "pull":
-        rows = [
-            (inner.shorten(game.world.symbol(0, t.a), 8), t.r, theme.text) for t, _ in game.moves
-        ]
+        pulls = [(game.world.symbol(0, step.a), step.r) for step, _ in game.moves]
+        rows = [(inner.shorten(arm, 8), r, theme.text) for arm, r in pulls]
     if game.steps_left < game.challenge.max_steps:
         rows.append(("now", float(game.run_state.stats.sums[RETURN]), theme.accent))
     if rows:
@@ -68,7 +66,7 @@ def paint_rivals(canvas: Canvas, game: ChallengeRun, outcome: ChallengeResult) -
     seeds = f"{challenge.rival_seeds} seeds"
     notes = (f"learners: the mean of {seeds}, less luck", f"learners: mean of {seeds}")
     note = canvas.first_fit(([(text, theme.dim)] for text in notes), canvas.caption_width)
-    inner = canvas.frame([("Total reward", theme.strong)], note).inset(1)
+    inner = canvas.panel("Total reward", note)
     rows = [("Optimum", challenge.optimum, theme.good), ("You", outcome.total, theme.accent)]
     if abs(outcome.luck) >= 0.05:
         rows.append(("You, less luck", outcome.earned, theme.accent))
@@ -84,10 +82,11 @@ def paint_class(canvas: Canvas, scores: Scores, challenge: str, episodes: int) -
     theme, standings = canvas.theme, scores.standings(challenge)
     done = sum(standing.score.stars is not None for standing in standings)
     note = [(f"{done} of {len(standings)} finished", theme.dim)] if standings else ()
-    inner = canvas.frame([("The class", theme.strong)], note).inset(1)
+    inner = canvas.panel("The class", note)
     if not standings:
         inner.paragraph(0, [("Scores appear here as people play.", theme.dim)])
-    places = list(window(len(standings), inner.height, 0)) if standings else []
+        return
+    places = list(range(len(standings)))[: max(1, inner.height)]
     for place, standing in enumerate(standings):
         if standing.player == scores.player and place not in places:
             places[-1] = place
@@ -95,10 +94,8 @@ def paint_class(canvas: Canvas, scores: Scores, challenge: str, episodes: int) -
         player, name, score = standings[place]
         ink = theme.accent if player == scores.player else theme.text
         how_far = f"{score.episodes}/{episodes}" if score.stars is None else stars(score.stars)
-        right: list[Span] = [
-            (how_far, theme.dim if score.stars is None else ink),
-            (f"{points(score.total):>7}", ink),
-        ]
+        total = f"{points(score.total):>7}"
+        right = [(how_far, theme.dim if score.stars is None else ink), (total, ink)]
         name = inner.shorten(name, inner.width - inner.measure(right) - 4)
         inner.write(0, y, [(f"{place + 1:>2} ", theme.dim), (name, ink)])
         inner.right(y, right)

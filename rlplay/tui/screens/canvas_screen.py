@@ -19,17 +19,17 @@ THESE_KEYS = " Keys here: "
 
 
 def pop_up(canvas: Canvas, width: int, height: int) -> Canvas:
-    """A blank box in the middle of what has been painted, which no longer answers to clicks."""
+    """A blank box in the middle of what has been painted, which can no longer be clicked."""
     canvas.forget_clicks()
     box = canvas.part((canvas.width - width) // 2, (canvas.height - height) // 2, width, height)
     box.fill(canvas.theme.paper)
     return box
 
 
-class _Stage(Widget):
+class _CanvasWidget(Widget):
     """Lets Textual see the canvas, for its screenshots and its test pilot."""
 
-    DEFAULT_CSS = "_Stage { width: 1fr; height: 1fr; }"
+    DEFAULT_CSS = "_CanvasWidget { width: 1fr; height: 1fr; }"
 
     def render_lines(self, crop: Region) -> list[Strip]:
         canvas = cast(CanvasApp, self.app).canvas
@@ -46,13 +46,13 @@ class CanvasScreen(Screen[Result], inherit_bindings=False):
         app: CanvasApp
 
     def compose(self) -> ComposeResult:
-        yield _Stage()
+        yield _CanvasWidget()
 
     def paint(self, canvas: Canvas) -> None:
         raise NotImplementedError
 
     async def press(self, event: events.Key) -> None:
-        """Every key comes here. A screen that takes typing, or lends its keys, extends this."""
+        """Every key comes here. A screen that takes typing, or passes keys on, extends this."""
         action = action_of(event.key, (*self.KEYS, *self.app.KEYS))
         self.notice = "" if action else self.UNKNOWN_KEY_NOTICE
         if action:

@@ -11,7 +11,7 @@ from rlplay.tui.keys import Key
 from rlplay.tui.layout import LARGE
 from rlplay.tui.pacer import USUAL_SPEED
 from rlplay.tui.panels.commentary import paint_commentary, paint_verdict
-from rlplay.tui.panels.scores import paint_class, paint_rivals, paint_tally
+from rlplay.tui.panels.scores import paint_class, paint_own_totals, paint_rivals
 from rlplay.tui.panels.world import paint_view
 from rlplay.tui.screens.help import Help
 from rlplay.tui.screens.run import RunScreen
@@ -118,7 +118,7 @@ class ChallengeScreen(RunScreen):
             paint_rivals(own, game, self.outcome)
             paint_verdict(words, scene, game, self.outcome, self.chosen)
         else:
-            paint_tally(own, game, scene.world.episode_word)
+            paint_own_totals(own, game, scene.world.episode_word)
             paint_commentary(words, scene, game)
         if self.scores:
             rest = canvas.part(width - side, 1 + mine, side, tall - mine)

@@ -61,7 +61,7 @@ class ChallengeList(Chooser[Session | None]):
     def mark(self, at: int) -> str:
         return stars(self.bests[at].stars)
 
-    def tally(self) -> str:
+    def list_footer(self) -> str:
         most = len(STAR_RULES) * len(self.offers)
         return f"{sum(best.stars for best in self.bests)} of {most} stars"
 

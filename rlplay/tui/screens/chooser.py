@@ -1,7 +1,6 @@
 """A list on the left, and a page about the chosen entry beside it."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import ClassVar
 
 from rlplay.tui.canvas import Canvas
@@ -24,11 +23,11 @@ class Chooser(WorkingScreen[Result]):
         self.names, self.at = names, at
 
     def mark(self, at: int) -> str:
-        """What stands at the right of an entry."""
+        """The text at the right of an entry."""
         return ""
 
-    def tally(self) -> str:
-        """What stands under the list."""
+    def list_footer(self) -> str:
+        """The text under the list."""
         return f"{self.at + 1} of {len(self.names)}"
 
     def paint_page(self, canvas: Canvas) -> None:
@@ -40,7 +39,7 @@ class Chooser(WorkingScreen[Result]):
     def paint(self, canvas: Canvas) -> None:
         theme, height = canvas.theme, canvas.height - 1
         box = canvas.part(0, 0, self.LIST_WIDTH, height)
-        rows = box.frame([(self.HEADING, theme.strong)], [(self.tally(), theme.dim)])
+        rows = box.frame([(self.HEADING, theme.strong)], [(self.list_footer(), theme.dim)])
         for y, at in enumerate(window(len(self.names), rows.height, self.at)):
             row, chosen, mark = rows.part(0, y, rows.width, 1), at == self.at, self.mark(at) + " "
             name = row.shorten(self.names[at], row.width - 1 - row.measure(mark))
@@ -49,15 +48,14 @@ class Chooser(WorkingScreen[Result]):
             row.write(0, 0, [(f" {name}", theme.badge if chosen else theme.text)])
             if mark.strip():
                 row.right(0, [(mark, theme.badge if chosen else theme.accent)])
-            row.on_click(partial(self._clicked, at))
+            row.button(self._clicked, at)
         page = canvas.part(self.LIST_WIDTH, 0, canvas.width, height)
         self.paint_page(page)
         if self.notice:
-            page.caption(
-                height - 1, [(page.shorten(self.notice, page.caption_width), theme.accent)]
-            )
+            notice = page.shorten(self.notice, page.caption_width)
+            page.caption(height - 1, [(notice, theme.accent)])
 
-    def _clicked(self, at: int, x: int, y: int) -> None:
+    def _clicked(self, at: int) -> None:
         if at == self.at:
             self.action_start()
         else:

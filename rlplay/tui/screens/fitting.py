@@ -8,7 +8,7 @@ from rlplay.core.numbers import fit, plural
 from rlplay.course.lessons.view_settings import ViewSettings
 from rlplay.lab.fitting import MOST_STEPS, MOST_WEIGHTS, POINTS, Fit, true_curve
 from rlplay.tui import keys
-from rlplay.tui.canvas import Canvas, Line
+from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.keys import Key
 from rlplay.tui.layout import LEAST
 from rlplay.tui.pacer import Pacer
@@ -20,8 +20,8 @@ from rlplay.tui.screens.live import PacedScreen
 from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.worker import Worker
 
-SIDE, STORY, REACH = 30, 6, 1.8
-MORAL = (
+LEAST_TABLE_WIDTH, STEP_PANEL_HEIGHT, LARGEST_Y = 32, 6, 1.8
+CONCLUSION = (
     "More weights always lower the error on the training points. Past the best, they fit the "
     "noise, and the error on new points rises."
 )
@@ -49,13 +49,14 @@ class Fitting(PacedScreen):
         super().__init__()
         self.fit, self.worker = fit, Worker(threaded=False)
         self.pacer = Pacer(self, host.redraw, 8)
-        self.untried: set[int] | None = None  # in a lesson, capacities whose errors are a secret
+        self.hidden_capacities: set[int] | None = None  # a lesson hides their errors until tried
 
     def apply_view_settings(self, view_settings: ViewSettings, panels: Sequence[str]) -> None:
-        self.untried = set(range(1, MOST_WEIGHTS + 1)) if self.untried is None else self.untried
+        if self.hidden_capacities is None:
+            self.hidden_capacities = set(range(1, MOST_WEIGHTS + 1))
 
     def warm_up(self) -> None:
-        pass
+        """Nothing here is compiled."""
 
     def advance(self, steps: int) -> bool:
         self.fit.advance(steps)
@@ -63,25 +64,19 @@ class Fitting(PacedScreen):
 
     def _paint_points(self, canvas: Canvas) -> None:
         theme, model, w = canvas.theme, self.fit, self.fit.w
-        key: Line = [
-            ("o", theme.accent),
-            " data  ",
-            ("│", theme.bad),
-            " residual  ",
-            ("──", theme.good),
-            " fit",
-        ]
-        key = canvas.first_fit([[*key, ("  ·· truth", theme.dim)], key], canvas.caption_width)
-        plot = Plot(
-            canvas.frame([("Noisy points, and the fit", theme.strong)], key).inset(1), -REACH, REACH
+        legend: list[Span] = [("o", theme.accent), " data  ", ("│", theme.bad), " residual  "]
+        legend += [("──", theme.good), " fit"]
+        legends = [[*legend, ("  ·· truth", theme.dim)], legend]
+        inner = canvas.panel(
+            "Noisy points, and the fit", canvas.first_fit(legends, canvas.caption_width)
         )
+        plot = Plot(inner, -LARGEST_Y, LARGEST_Y)
         x = np.linspace(-1, 1, plot.columns)
         plot.dots(true_curve(np.linspace(-1, 1, plot.columns // 3)), theme.dim)
         columns = np.rint((model.x + 1) / 2 * (plot.columns - 1)).astype(int).tolist()
-        for column, y, guess in zip(columns, model.y, model.predict(model.x, w), strict=True):
-            for height in plot.heights[
-                (plot.heights > min(y, guess)) & (plot.heights < max(y, guess))
-            ]:
+        for column, y, fitted in zip(columns, model.y, model.predict(model.x, w), strict=True):
+            between = (plot.heights > min(y, fitted)) & (plot.heights < max(y, fitted))
+            for height in plot.heights[between]:
                 plot.mark(column, height, "│", theme.bad)
         plot.trace(model.predict(x, w), theme.good)
         for column, y in zip(columns, model.y, strict=True):
@@ -89,47 +84,39 @@ class Fitting(PacedScreen):
 
     def _paint_capacities(self, canvas: Canvas) -> None:
         theme, model = canvas.theme, self.fit
-        inner = canvas.frame([("Error once solved", theme.strong)]).inset(1)
+        inner = canvas.panel("Error once solved")
         errors = {k: model.errors(model.least_squares(k)) for k in range(1, MOST_WEIGHTS + 1)}
         capacities = [k + 1 for k in window(MOST_WEIGHTS, inner.height - 1, model.capacity - 1)]
-        train, new = zip(*map(errors.__getitem__, capacities), strict=True)
         least = min(new for _, new in errors.values())
-        columns = [
-            Column("weights", [("▶ " if k == model.capacity else "") + str(k) for k in capacities]),
-            Column("training", list(map(_error, train))),
-            Column("new", [("best " if x == least else "") + _error(x) for x in new]),
-        ]
-        if self.untried:
-            self.untried.discard(model.capacity)
-            columns[1:] = [
-                Column(
-                    head,
-                    [
-                        "?" if k in self.untried else _error(x)
-                        for k, x in zip(capacities, xs, strict=True)
-                    ],
-                )
-                for head, xs in (("training", train), ("new", new))
-            ]
-        paint_columns(
-            inner,
-            columns,
-            [theme.accent if k == model.capacity else theme.text for k in capacities],
-        )
-        if not self.untried and inner.height > MOST_WEIGHTS + 1 + len(inner.wrap(MORAL)):
-            inner.paragraph(MOST_WEIGHTS + 2, [(MORAL, theme.dim)])
+        hidden = self.hidden_capacities or set()
+        is_hiding = bool(hidden)
+        hidden.discard(model.capacity)
 
-    def _paint_story(self, canvas: Canvas) -> None:
+        def row(k: int) -> tuple[str, str, str]:
+            train, new = errors[k]
+            weights = f"▶ {k}" if k == model.capacity else str(k)
+            best = "best " if new == least and not is_hiding else ""
+            return (
+                (weights, "?", "?") if k in hidden else (weights, _error(train), best + _error(new))
+            )
+
+        table = zip(("weights", "training", "new"), *map(row, capacities), strict=True)
+        inks = [theme.accent if k == model.capacity else theme.text for k in capacities]
+        paint_columns(inner, [Column(head, cells) for head, *cells in table], inks)
+        if not hidden and inner.height > MOST_WEIGHTS + 1 + len(inner.wrap(CONCLUSION)):
+            inner.paragraph(MOST_WEIGHTS + 2, [(CONCLUSION, theme.dim)])
+
+    def _paint_last_step(self, canvas: Canvas) -> None:
         theme, model = canvas.theme, self.fit
-        train, new = model.errors(model.w)
+        train, new = map(_error, model.errors(model.w))
         errors: Line = [
             ("error now: training ", theme.dim),
-            _error(train),
+            train,
             (", new points ", theme.dim),
-            _error(new),
+            new,
         ]
         if model.solved or not model.steps:
-            inner = canvas.frame([("Least squares", theme.strong)], errors).inset(1)
+            inner = canvas.panel("Least squares", errors)
             words = (
                 f"The fit is Σ w·f(x), with {plural(model.capacity, 'weight')}: a polynomial "
                 f"of degree {model.capacity - 1}. The error is the mean of (y - fit)²/2 over the "
@@ -143,49 +130,32 @@ class Fitting(PacedScreen):
             inner.paragraph(0, words)
             return
         equations = model.last_step()
-        inner = canvas.frame([(f"w ← {equations[0].rule}", theme.strong)], errors).inset(1)
-        across = max(1, inner.width // 38)
-        for k, equation in enumerate(equations[: across * inner.height]):
-            cell = inner.part(
-                k // inner.height * (inner.width // across),
-                k % inner.height,
-                inner.width // across - 1,
-                1,
-            )
+        inner = canvas.panel(f"w ← {equations[0].rule}", errors)
+        columns = max(1, inner.width // 38)
+        width = inner.width // columns
+        for k, equation in enumerate(equations[: columns * inner.height]):
+            column, y = divmod(k, inner.height)
+            cell = inner.part(column * width, y, width - 1, 1)
             lead, result = (equation.lead, theme.dim), (equation.result, theme.accent)
-            cell.write(
-                0, 0, cell.first_fit([[lead, f"{equation.working} = ", result], [lead, result]])
-            )
+            wordings: list[Line] = [[lead, f"{equation.working} = ", result], [lead, result]]
+            cell.write(0, 0, cell.first_fit(wordings))
 
     def paint(self, canvas: Canvas) -> None:
-        story = STORY
-        if canvas.height < LEAST[1]:  # under a lesson, only a step's working is worth its room
-            story = 4 if self.fit.steps and not self.fit.solved else 0
-        theme, tall = canvas.theme, canvas.height - 3 - story
-        bar = canvas.part(1, 0, canvas.width - 2, 1)
+        step_height = STEP_PANEL_HEIGHT
+        if canvas.height < LEAST[1]:  # under a lesson, there is room only for a step's equations
+            step_height = 4 if self.fit.steps and not self.fit.solved else 0
+        theme, height, bar = canvas.theme, canvas.height - 3 - step_height, canvas.bar(0)
         paint_clock(bar, [("step", self.fit.steps)], self.pacer.running)
-        bar.write(
-            0,
-            0,
-            [
-                ("rlplay  ", theme.accent),
-                "Curve fitting",
-                (bar.shorten(f" · seed {self.fit.seed}", 16), theme.dim),
-            ],
-        )
-        side = max(SIDE + 2, canvas.width // 4)
-        self._paint_points(canvas.part(0, 1, canvas.width - side, tall))
-        self._paint_capacities(canvas.part(canvas.width - side, 1, side, tall))
-        if story:
-            self._paint_story(canvas.part(0, 1 + tall, canvas.width, story))
-        bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
-        bar.write(
-            0,
-            0,
-            [(self.notice, theme.accent)]
-            if self.notice
-            else [("α ", theme.dim), str(self.fit.alpha)],
-        )
+        seed = bar.shorten(f" · seed {self.fit.seed}", 16)
+        bar.write(0, 0, [("rlplay  ", theme.accent), "Curve fitting", (seed, theme.dim)])
+        table_width = max(LEAST_TABLE_WIDTH, canvas.width // 4)
+        self._paint_points(canvas.part(0, 1, canvas.width - table_width, height))
+        self._paint_capacities(canvas.part(canvas.width - table_width, 1, table_width, height))
+        if step_height:
+            self._paint_last_step(canvas.part(0, 1 + height, canvas.width, step_height))
+        bar = canvas.bar(-2)
+        alpha: Line = [("α ", theme.dim), str(self.fit.alpha)]
+        bar.write(0, 0, [(self.notice, theme.accent)] if self.notice else alpha)
         bar.right(0, speed_words(theme, self.pacer, "step"))
 
     def action_step(self, steps: int) -> None:

@@ -25,38 +25,36 @@ class LessonList(Chooser[None]):
     def __init__(self, host: CanvasApp, begin: bool = False) -> None:
         """With `begin`, the lesson that was named opens at once."""
         chosen = host.student.lesson
-        self._host, self._begins, self.lessons = host, begin and chosen, built_in_lessons()
-        self.lessons += [chosen] if chosen and chosen not in self.lessons else []
+        self._host, self._opens_at_once, self.lessons = host, begin and chosen, built_in_lessons()
+        if chosen and chosen not in self.lessons:
+            self.lessons.append(chosen)
         self._recall()
-        unfinished = (at for at, studied in enumerate(self.studied) if not studied.finished)
+        unfinished = (at for at, record in enumerate(self.records) if not record.finished)
         names = [f"{number:>2} {lesson.title}" for number, lesson in enumerate(self.lessons, 1)]
         super().__init__(names, self.lessons.index(chosen) if chosen else next(unfinished, 0))
         self._scenes: dict[int, Scene | None] = {}
 
     def _recall(self) -> None:
-        self.studied = [
-            self._host.student.progress.recall(LessonProgress, x.name) for x in self.lessons
-        ]
+        progress = self._host.student.progress
+        self.records = [progress.recall(LessonProgress, lesson.name) for lesson in self.lessons]
 
     def on_mount(self) -> None:
-        if self._begins:
+        if self._opens_at_once:
             self.action_start()
 
     def mark(self, at: int) -> str:
-        return "✓" if self.studied[at].finished else "•" if self.studied[at].page else ""
+        return "✓" if self.records[at].finished else "•" if self.records[at].page else ""
 
-    def tally(self) -> str:
-        return f"{sum(studied.finished for studied in self.studied)} of {len(self.lessons)} done"
+    def list_footer(self) -> str:
+        return f"{sum(record.finished for record in self.records)} of {len(self.lessons)} done"
 
-    def _standing(self) -> str:
-        studied, pages = self.studied[self.at], len(self.lessons[self.at].pages)
-        right = (
-            f"{sum(studied.predicted.values())} of {plural(len(studied.predicted), 'prediction')}"
-        )
-        if studied.page:
-            return f"You are on page {studied.page + 1} of {pages}. Enter goes on from there."
-        if studied.finished:
-            return f"Done, with {right} right." if studied.predicted else "Done."
+    def _status(self) -> str:
+        record, pages = self.records[self.at], len(self.lessons[self.at].pages)
+        right = f"{sum(record.predicted.values())} of {plural(len(record.predicted), 'prediction')}"
+        if record.page:
+            return f"You are on page {record.page + 1} of {pages}. Enter goes on from there."
+        if record.finished:
+            return f"Done, with {right} right." if record.predicted else "Done."
         return f"{plural(pages, 'page')}. Press enter to begin."
 
     def paint_page(self, canvas: Canvas) -> None:
@@ -66,7 +64,7 @@ class LessonList(Chooser[None]):
             self._scenes[self.at] = Scene(first_session) if first_session else None
         scene = self._scenes[self.at]
         caption = scene.session.level.title if scene else ""
-        paint_preview(canvas, lesson.title, lesson.about, self._standing(), scene, caption)
+        paint_preview(canvas, lesson.title, lesson.about, self._status(), scene, caption)
 
     def action_start(self) -> None:
         try:
@@ -77,7 +75,7 @@ class LessonList(Chooser[None]):
     def _returned(self, finished: bool | None) -> None:
         self._recall()
         if finished:
-            self.notice = self._standing()
+            self.notice = self._status()
             self.at = min(self.at + 1, len(self.lessons) - 1)
         if not self._host.student.progress.is_stored:
             self.notice = UNSTORED

@@ -9,19 +9,21 @@ from rlplay.tui import keys
 from rlplay.tui.pacer import Pacer
 from rlplay.tui.screens.waiting import WorkingScreen
 
+TOP_SPEED, LOWEST_SPEED = "This is max, the top speed.", "This is the lowest speed."
+
 
 class PacedScreen(WorkingScreen[None]):
     UNKNOWN_KEY_NOTICE = keys.SEE_HELP
     pacer: Pacer
 
     def apply_view_settings(self, view_settings: ViewSettings, panels: Sequence[str]) -> None:
-        """Look as a lesson wants."""
+        """Show the view and the panels that a lesson asks for."""
 
     def on_unmount(self) -> None:
         self.pacer.pause()
 
     async def press(self, event: events.Key) -> None:
-        self.pacer.give_way()
+        self.pacer.rest_for_key()
         await super().press(event)
 
     def action_toggle(self) -> None:  # type: ignore[override]
@@ -31,6 +33,4 @@ class PacedScreen(WorkingScreen[None]):
         speed = self.pacer.present_speed
         self.pacer.shift(change)
         if self.pacer.speed == speed:
-            self.notice = (
-                "This is max, the top speed." if change > 0 else "This is the lowest speed."
-            )
+            self.notice = TOP_SPEED if change > 0 else LOWEST_SPEED

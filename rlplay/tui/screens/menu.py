@@ -1,6 +1,5 @@
-"""All that the playground leads to, over the playground."""
+"""A menu of the other screens, shown over the playground."""
 
-from functools import partial
 from typing import Any
 
 from rlplay.tui.canvas import Canvas
@@ -12,12 +11,12 @@ WIDTH = 76
 
 
 class Menu(CanvasScreen[str | None]):
-    """It answers with the action of the door that was chosen."""
+    """Its result is the action of the chosen entry."""
 
     KEYS = (
         CHOOSE,
         Key("enter", "open", "", {"enter,space": "open"}),
-        *(Key("", "", "", {door.shown: f"open({at})"}) for at, door in enumerate(MENU_KEYS)),
+        *(Key("", "", "", {entry.shown: f"open({at})"}) for at, entry in enumerate(MENU_KEYS)),
         Key("esc", "close", "", {"escape,m": "dismiss"}),
         QUIT,
     )
@@ -27,20 +26,15 @@ class Menu(CanvasScreen[str | None]):
         self.behind, self.at = behind, 0
 
     def paint(self, canvas: Canvas) -> None:
-        theme, tall = canvas.theme, len(MENU_KEYS) + 4
+        theme, height = canvas.theme, len(MENU_KEYS) + 4
         self.behind.paint(canvas)
-        box = pop_up(canvas, WIDTH, tall)
+        box = pop_up(canvas, WIDTH, height)
         note = [("each key also works straight from the playground", theme.dim)]
-        inner = box.frame([("Where to?", theme.strong)], note, theme.accent).inset(1, 1)
-        for y, door in enumerate(MENU_KEYS):
-            name = f" {door.shown}  {door.word:<10}"
-            inner.write(
-                0, y, [(name, theme.badge if y == self.at else theme.accent), " ", door.help]
-            )
-            inner.part(0, y, inner.width, 1).on_click(partial(self._clicked, y))
-
-    def _clicked(self, at: int, x: int, y: int) -> None:
-        self.action_open(at)
+        inner = box.panel("Where to?", note, theme.accent).inset(0, 1)
+        for y, entry in enumerate(MENU_KEYS):
+            ink = theme.badge if y == self.at else theme.accent
+            inner.write(0, y, [(f" {entry.shown}  {entry.word:<10}", ink), " ", entry.help])
+            inner.part(0, y, inner.width, 1).button(self.action_open, y)
 
     def action_choose(self, step: int) -> None:
         self.at = (self.at + step) % len(MENU_KEYS)

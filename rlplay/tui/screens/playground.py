@@ -1,4 +1,4 @@
-"""The main screen: a bench, and the doors from it to the other screens and to files."""
+"""The main screen: a `RunScreen` with keys that open the other screens and write files."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,7 +21,7 @@ from rlplay.tui.terminal import CanvasApp
 
 
 class Playground(RunScreen):
-    """Most screens are imported when they are first opened, so that this one comes up sooner."""
+    """Most screens are imported when they are first opened, so that this one starts sooner."""
 
     KEYS = keys.PLAYGROUND
 
@@ -44,7 +44,7 @@ class Playground(RunScreen):
         self.pacer.speed = AUTO
 
     def switch_to(self, session: Session | None) -> None:
-        """The run that is left joins the recent ones."""
+        """The old run is kept as a recent run."""
         old, switch = self.scene.session, super().switch_to
         if not (session and old.steps) or self.scene.own:
             return switch(session)
@@ -54,9 +54,8 @@ class Playground(RunScreen):
             self.notice = "The run that you left is kept. Press O to continue a recent run."
 
         self.pacer.pause()
-        return self.run_with_progress(
-            "Keeping this run", partial(self._host.recent.keep, old), kept
-        )
+        keep = partial(self._host.recent.keep, old)
+        return self.run_with_progress("Keeping this run", keep, kept)
 
     def _ask_and_switch(self, session: Session | None) -> None:
         if session and self.scene.own and self.scene.session.steps:
@@ -74,7 +73,7 @@ class Playground(RunScreen):
 
     def action_menu(self) -> None:
         self.notice = ""
-        self.app.push_screen(Menu(self), lambda door: self._act(door) if door else None)
+        self.app.push_screen(Menu(self), lambda action: self._act(action) if action else None)
 
     def action_pick_world(self) -> None:
         self._pause_and_push(WorldPicker(self.scene.session), self._ask_and_switch)
@@ -125,8 +124,9 @@ class Playground(RunScreen):
         session = self.scene.session
         stem = f"{Path(session.level.name).stem}-{Path(recipe(session).agent).stem}-{session.steps}"
         path = unused_name(stem, suffix)
-        told = f"Saved. Later: rlplay {command} {path}"
-        self.run_with_progress("Saving", partial(writer, session, path), lambda _: self.tell(told))
+        notice = f"Saved. Later: rlplay {command} {path}"
+        write = partial(writer, session, path)
+        self.run_with_progress("Saving", write, lambda _: self.tell(notice))
 
     def action_save(self) -> None:
         self._write(saving.save, saving.SUFFIX, "open")

@@ -60,7 +60,7 @@ class RecentChooser(Chooser[Session | None]):
             limit = "No file could be written, so this run is kept only until you quit."
         preview = Preview(printable(summary.title), f"{about}Kept on {when}. {limit}", "")
         if not self.large:
-            with suppress(InputError):  # enter says why
+            with suppress(InputError):  # the error is shown when enter is pressed
                 session = self.recent.open(entry)
                 options = f"seed {session.seed}  {describe(session.in_use, session.options)}"
                 return preview._replace(detail=options, scene=Scene(session), caption="its values")
@@ -72,8 +72,8 @@ class RecentChooser(Chooser[Session | None]):
         paint_preview(page, *self._previews[self.at])
 
     def action_start(self) -> None:
-        def refuse(why: str) -> None:
-            self._previews[self.at] = Preview("This run cannot be opened", why, "")
+        def show_error(reason: str) -> None:
+            self._previews[self.at] = Preview("This run cannot be opened", reason, "")
 
         work = partial(self.recent.open, self.entries[self.at])
-        self.run_with_progress("Opening", work, self.dismiss, refuse)
+        self.run_with_progress("Opening", work, self.dismiss, show_error)
