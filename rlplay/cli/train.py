@@ -110,6 +110,8 @@ def _print_learned(out: Printer, run: Run) -> None:
         first = {readout.symbol: readout.read(states[:1]) for readout in readouts.values()}
         by_action = {symbol: numbers for symbol, numbers in first.items() if numbers.ndim == 2}
         out.values(run.world, readouts["values"].read(states), run.greedy(states), by_action)
+    elif not run.world.winnable:
+        out.say(f"It finished {plural(run.episodes, 'episode')} while learning.")
     else:
         wins = run.run_state.stats.clock[WINS]
         out.say(f"Won {wins:,} of {plural(run.episodes, 'game')} while learning.")

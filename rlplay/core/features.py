@@ -1,4 +1,4 @@
-"""What a learner with no table perceives of a state: named features, or a network's inputs."""
+"""What a learner with no table sees of a state: named features, or a network's inputs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -32,7 +32,6 @@ class Features:
     value: Floats
     inputs: Callable[[], NDArray[Any]]  # [state, input], for a network
     usual: str  # the features that are on unless others are chosen
-    reward_size: float = 1.0  # roughly; a network learns best near 1
 
     @property
     def weights(self) -> int:

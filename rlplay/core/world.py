@@ -24,12 +24,17 @@ from rlplay.core.step import Step
 MOVES = ("north", "east", "south", "west")
 ARROWS = "↑→↓←"
 OFFSETS = ((-1, 0), (0, 1), (1, 0), (0, -1))
+DIRECTION_WORDS = ("↑ up north", "→ right east", "↓ down south", "← left west")
 NO_START = "The map has no S. Put an S on the cell where episodes start."
 
 
 def arrow_text(marked: Sequence[bool] | Bools) -> str:
     """The arrows of the directions that are marked, in the order of the keys: ←↑↓→."""
     return "".join(ARROWS[d] for d in (3, 0, 2, 1) if marked[d])
+
+
+def direction_named(word: str) -> int | None:
+    return next((d for d in range(4) if word.lower() in DIRECTION_WORDS[d].split()), None)
 
 
 class Offer(Enum):
@@ -69,6 +74,7 @@ class World(ABC):
     has_model = True  # without one, asking for `mdp` raises an InputError
     has_stable_states = True  # whether a state keeps its number
     has_one_state = False  # and so every step is a whole episode
+    reward_size = 1.0  # roughly. A network divides rewards by it, since it learns best near 1.
     episode_word = "episode"
     map_shape: tuple[int, int] | None = None  # if its states are the cells of a map
     views: tuple[str, ...] = ()  # if its picture can show only these
@@ -93,10 +99,6 @@ class World(ABC):
     def gym_observation(self, s: int) -> tuple[Floats, Floats | float, Floats | float]:
         """For Gymnasium, if there is no model: the state's numbers, their least and their most."""
         return self.observations()[s].astype(float), -np.inf, np.inf
-
-    @property
-    def reward_size(self) -> float:
-        return self.features.reward_size
 
     def require_start(self) -> None:
         if not self.has_start:
@@ -163,8 +165,7 @@ class World(ABC):
 
     def direction(self, s: int, a: int) -> int | None:
         """The arrow that takes this action, counted clockwise from north."""
-        symbol = self.symbol(s, a)
-        return next((way for way, arrow in enumerate(ARROWS) if arrow == symbol), None)
+        return direction_named(self.symbol(s, a))
 
     def board(self, s: int) -> Board | None:
         """The grid that holds state s, if the world can be drawn as one."""

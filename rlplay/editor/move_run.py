@@ -14,12 +14,11 @@ from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.run_stats import AGE
 from rlplay.lab.session import Session, recipe, start
-from rlplay.worlds.grid import Grid
 
 
 def fits(session: Session, shape: tuple[int, int]) -> bool:
     """Whether its states keep their numbers in a grid of this shape."""
-    return isinstance(session.world, Grid) and session.world.shape == shape
+    return session.world.map_shape == shape
 
 
 def would_forget(session: Session, shape: tuple[int, int]) -> bool:
@@ -34,11 +33,11 @@ def moved_to(session: Session, level: Level) -> Session:
         plan.change()
         return plan
     _, agent, seed, options = recipe(session)
-    if not isinstance(session.world, Grid):  # options that suit a bandit or a chase may not suit
+    if not session.world.map_shape:  # options that suit another kind of world may not suit a grid
         options = {}
     run = start(level, agent, seed, {**options, **level.options})
-    assert isinstance(run, Run) and isinstance(run.world, Grid)
-    if session.steps and fits(session, run.world.shape):
+    assert isinstance(run, Run) and run.world.map_shape
+    if session.steps and fits(session, run.world.map_shape):
         _carry_on(session, run)
     return run
 

@@ -19,7 +19,7 @@ from rlplay.lab.engine import BURST_SECONDS
 from rlplay.lab.loop import NO_LIMIT, WORLD_STREAM, RunState, run_steps, start_episode
 from rlplay.lab.run import Run
 from rlplay.lab.run_stats import EPISODES, MOST_POINTS, STEPS, Curve
-from rlplay.worlds.bandit import ARMS_STREAM, BanditBlueprint, draw_means
+from rlplay.worlds.bandit import ARMS_STREAM, draw_means
 
 MOST_BYTES = 2**19  # a learner with more to reset is as quickly built anew
 PURPOSES = (WORLD_STREAM, AGENT_STREAM, ARMS_STREAM)
@@ -85,7 +85,7 @@ def suits(run: Run, span: RunLength) -> bool:
     blueprint = run.level.blueprint
     if span.length > MOST_POINTS or not run.level.has_model:
         return False
-    can_redraw = isinstance(blueprint, BanditBlueprint) and not _is_told_the_optimum(run)
+    can_redraw = blueprint.draws_rewards and not _is_told_the_optimum(run)
     if blueprint.generated and not can_redraw:
         return False
     return array_bytes(run.learner) - array_bytes(run.learner.log) <= MOST_BYTES

@@ -22,7 +22,6 @@ from rlplay.lab.settings import read_seed, resolve_settings
 from rlplay.lab.trial import Trial
 from rlplay.lab.user_argument import from_user
 from rlplay.planning.optimum import evaluate
-from rlplay.worlds.chase import Chase
 
 
 class Run(Engine):
@@ -154,21 +153,22 @@ class Run(Engine):
         """By feature, for a learner that has them. Those of features that are off are left out."""
         if (linear := getattr(self.learner, "linear", None)) is None:
             return None
-        slots = linear.slot
-        if self.world.has_stable_states:
-            slots = slots[legal(self.world.action_counts, self.world.width)]
-        numbers = np.unique(slots[..., linear.on]).tolist()
-        return {self.world.features.weight_name(m): float(linear.w[m]) for m in numbers}
+        world = self.world
+        if world.has_stable_states:
+            numbers = np.unique(linear.slot[legal(world.action_counts, world.width)][:, linear.on])
+        else:  # any weight of a feature may be needed by some state
+            sizes = [feature.weights for feature in world.features.features]
+            numbers = np.flatnonzero(np.isin(np.repeat(range(len(sizes)), sizes), linear.on))
+        return {world.features.weight_name(m): float(linear.w[m]) for m in numbers.tolist()}
 
     @property
     def table(self) -> dict[str, int] | None:
-        """How a table is faring in a world that is too large for it."""
-        if not isinstance(self.world, Chase) or not self.world.has_stable_states:
+        """How full its table is, in a world that has too many states for one."""
+        if (use := self.world.table_use()) is None:
             return None
-        state_index = self.world.state_index
         most = array_bytes((self.run_state.world, self.learner)) - array_bytes(self.learner.log)
-        return state_index | {
-            "bytes": most * state_index["states"] // state_index["most_states"],
+        return use | {
+            "bytes": most * use["states"] // use["most_states"],
             "most_bytes": most,
         }
 

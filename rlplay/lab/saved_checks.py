@@ -19,15 +19,13 @@ from rlplay.agents.on_policy import OnPolicy
 from rlplay.agents.sarsa import Sarsa
 from rlplay.agents.sarsa_lambda import SarsaLambda
 from rlplay.agents.td import TemporalDifference
+from rlplay.core.arrays import all_below
 from rlplay.core.state import named_arrays
 from rlplay.core.step import NONE
 from rlplay.core.update_log import KIND_COLUMN, STEP, field_types
 from rlplay.lab import run_stats
 from rlplay.lab.history import LastStep
 from rlplay.lab.run import Run
-from rlplay.worlds import chase_game, chase_states
-from rlplay.worlds.chase import Chase
-from rlplay.worlds.chase_maze import DOT
 
 MOST_COUNT = 2**62
 SHARED = ("learner.n", "learner.episode", "learner.log.now")
@@ -42,15 +40,11 @@ KNOWN = (
     reinforce.Reinforce,
     Dqn,
 )
-MAY_BE_NONE = ("learner.waiting", "learner.log.now", "world.ghosts")
-
-
-def _below(numbers: Any, stop: Any, least: int = 0) -> bool:
-    return bool(np.all((least <= numbers) & (numbers < stop)))
+MAY_BE_NONE = ("learner.waiting", "learner.log.now")
 
 
 def _pairs(run: Run, s: Any, a: Any) -> bool:
-    return _below(s, len(run.world.action_counts)) and _below(a, run.world.width)
+    return all_below(s, len(run.world.action_counts)) and all_below(a, run.world.width)
 
 
 def _clocks(run: Run) -> Iterator[bool]:
@@ -65,14 +59,14 @@ def _update_log(run: Run) -> Iterator[bool]:
     listed = log.listed[: log.count()]
     yield bool(np.all(listed[:, 0] == max(1, log.now[STEP])))
     rows = np.concatenate([log.latest[log.latest[:, 0] != 0], listed])
-    yield _below(rows[:, KIND_COLUMN], len(kinds)) and _pairs(run, rows[:, 1], rows[:, 2])
+    yield all_below(rows[:, KIND_COLUMN], len(kinds)) and _pairs(run, rows[:, 1], rows[:, 2])
     for number, kind in enumerate(kinds):
         columns = dict(
             zip(field_types(kind), rows[rows[:, KIND_COLUMN] == number].T[1:], strict=False)
         )
-        yield _below(columns.get("s2", 0), len(run.world.action_counts), NONE)
+        yield all_below(columns.get("s2", 0), len(run.world.action_counts), NONE)
         whole = (columns[name] for name, to_type in field_types(kind).items() if to_type is int)
-        yield all(_below(column, MOST_COUNT, NONE) for column in whole)
+        yield all(all_below(column, MOST_COUNT, NONE) for column in whole)
 
 
 def _model(run: Run, learned: model.Model) -> Iterator[bool]:
@@ -80,8 +74,8 @@ def _model(run: Run, learned: model.Model) -> Iterator[bool]:
     pairs, rows = learned.size.tolist()
     to, _, times, link = learned.seen[: rows + 1].T
     yield pairs <= len(learned.known) and rows < len(learned.seen)
-    yield _below(learned.head, rows + 1) and _below(link[1:], np.arange(1, rows + 1))
-    yield _below(to, len(run.world.action_counts)) and bool(times[1:].all())
+    yield all_below(learned.head, rows + 1) and all_below(link[1:], np.arange(1, rows + 1))
+    yield all_below(to, len(run.world.action_counts)) and bool(times[1:].all())
     totals = [0]
     for seen, earlier in zip(times[1:].tolist(), link[1:].tolist(), strict=True):
         totals.append(seen + totals[earlier])
@@ -103,30 +97,17 @@ def _learner(run: Run) -> Iterator[bool]:
     if isinstance(learner, DirectEvaluation | reinforce.Reinforce):
         yield learner.length[0] <= run.run_state.stats.clock[run_stats.AGE]
     if isinstance(learner, DirectEvaluation):
-        yield _below(learner.states, size)
+        yield all_below(learner.states, size)
     if isinstance(learner, reinforce.Reinforce):
         held = learner.moves[: learner.length[0]].T
         yield _pairs(run, held[reinforce.STATE], held[reinforce.ACTION])
-        yield _below(held[reinforce.ACTIONS], width + 1, 1)
-        yield _below(learner.past.slot, len(learner.past.w))
+        yield all_below(held[reinforce.ACTIONS], width + 1, 1)
+        yield all_below(learner.past.slot, len(learner.past.w))
     if isinstance(learner, Dqn):
         steps, bin_width = learner.clock.tolist()
         yield _pairs(run, learner.replay.s2, learner.replay.a)
-        yield _below(learner.batches.picks, width * learner.batches.picks.shape[1])
+        yield all_below(learner.batches.picks, width * learner.batches.picks.shape[1])
         yield bin_width > 0 and steps <= bin_width * len(learner.loss_sums)
-
-
-def _chase(run: Run, game: chase_game.ChaseGame) -> Iterator[bool]:
-    state_index, maze, (player, dots) = game.state_index, game.maze, game.now.tolist()
-    yield _below(state_index.places, len(maze.cell)) and state_index.places[run.s] == player
-    yield _below(state_index.action_counts, maze.exits[state_index.places] + 1)
-    yield bool(np.all((game.food == maze.food) | (game.food == 0)))
-    yield dots == int(np.sum(game.food == DOT)) > 0
-    yield _below(game.ghosts, [len(maze.cell), 4, chase_states.SCARED_MOVES + 1], NONE)
-    yield _below(game.ghosts[:, [chase_states.PLACE, chase_states.SCARED]], MOST_COUNT)
-    seen = state_index.counts[chase_states.SEEN]
-    yield seen == int(np.count_nonzero(state_index.slots)) <= chase_states.MOST_STATES
-    yield _below(state_index.slots, chase_states.TEMPORARY + seen)
 
 
 def _checks(run: Run) -> Iterator[bool]:
@@ -135,11 +116,10 @@ def _checks(run: Run) -> Iterator[bool]:
     for name, array in named_arrays(run.run_state).items():
         # What the arrays of any other learner mean is not known here.
         is_known = type(learner) in KNOWN or not name.startswith("learner.") or name in SHARED
-        if array.dtype.kind == "i" and is_known:
-            yield _below(array, MOST_COUNT, NONE if name in MAY_BE_NONE else 0)
+        if array.dtype.kind == "i" and is_known and not name.startswith("world."):
+            yield all_below(array, MOST_COUNT, NONE if name in MAY_BE_NONE else 0)
     yield from _clocks(run)
-    if isinstance(run.world, Chase):
-        yield from _chase(run, run.world.game)
+    yield run.world.is_sound(run.s)
     yield from _update_log(run)
     yield from _learner(run)
 

@@ -30,17 +30,17 @@ from rlplay.core.world import World
 from rlplay.lab.level import Level
 from rlplay.lab.user_argument import UserArgument
 from rlplay.planning.planners import PLANNERS, Planner
-from rlplay.worlds import chase, grid
+from rlplay.worlds import WORLDS
 
 
-def _distinct(owners: Iterable[type[Learner] | Planner]) -> tuple[Option, ...]:
+def _distinct(owners: Iterable[type[Learner] | type[World] | Planner]) -> tuple[Option, ...]:
     """One option of each name: the one that allows the most."""
     options = [option for owner in owners for option in owner.options]
     widest = {option.name: option for option in sorted(options, key=lambda o: len(o.presets))}
     return tuple(widest[name] for name in defaults(options))
 
 
-LEVEL_OPTIONS = (GAMMA, *grid.OPTIONS, chase.GHOSTS, MAX_STEPS)
+LEVEL_OPTIONS = (GAMMA, *_distinct(WORLDS.values()), MAX_STEPS)
 LEARNER_OPTIONS = _distinct(LEARNERS.values())
 OPTIONS = (*LEVEL_OPTIONS, *_distinct([*LEARNERS.values(), *PLANNERS.values()]))
 
@@ -109,7 +109,7 @@ def select_strategy(layer: Values) -> dict[str, Value]:
 
 
 def read_level_options(level: Level, given: Mapping[str, object]) -> dict[str, Value]:
-    values = read_options(given, OPTIONS)
+    values = read_options(given, (*OPTIONS, *level.declared))
     for name in values:
         if name not in level.options:
             raise InputError(
@@ -199,7 +199,8 @@ class Settings:
 
     def layered(self, *given: Mapping[str, object]) -> "Settings":
         """Apply each layer of options in turn. None of them may go unused."""
-        layers = [read_options(layer, (*OPTIONS, *self.learner_class.options)) for layer in given]
+        known = (*OPTIONS, *self.level.declared, *self.learner_class.options)
+        layers = [read_options(layer, known) for layer in given]
         settings = self
         for layer in layers if self.learner_class.is_users_code else map(select_strategy, layers):
             if "explore" in layer and "explore" in self.learner_options:

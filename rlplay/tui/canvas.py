@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeVarTuple
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -14,6 +14,7 @@ from rlplay.tui.theme import Colour, Ink, Theme, style
 Glyph = tuple[str, Colour, Colour, bool, bool]  # a character, then the fields of its Ink
 Span = str | tuple[str, Ink]
 Line = Sequence[Span]
+Args = TypeVarTuple("Args")
 
 
 class Rect(NamedTuple):
@@ -29,7 +30,7 @@ class Canvas:
         blank: Glyph = (" ", None, theme.paper, False, False)
         self.rows = [[blank] * width for _ in range(height)]
         self._x = self._y = 0
-        self._click_areas: list[tuple[Rect, Callable[[int, int], object]]] = []
+        self._click_areas: list[tuple[Rect, Callable[[int, int], object], bool]] = []
         self.overflow: list[str] = []  # text that did not fit, for tests to find
 
     def part(self, x: int, y: int, width: int, height: int) -> "Canvas":
@@ -168,20 +169,23 @@ class Canvas:
         if line:
             self.inset(1).write(1, y, [" ", *line, " "])
 
-    def on_click(self, action: Callable[[int, int], object]) -> None:
-        self._click_areas.append((Rect(self._x, self._y, self.width, self.height), action))
+    def on_click(self, action: Callable[[int, int], object], is_button: bool = False) -> None:
+        self._click_areas.append(
+            (Rect(self._x, self._y, self.width, self.height), action, is_button)
+        )
 
-    def button(self, action: Callable[..., object], *args: object) -> None:
-        """A click anywhere on this part calls `action(*args)`."""
-        self.on_click(lambda x, y: action(*args))
+    def button(self, action: Callable[[*Args], object], *args: *Args) -> None:
+        """A click anywhere on it calls `action(*args)`. A drag does not."""
+        self.on_click(lambda x, y: action(*args), is_button=True)
 
     def forget_clicks(self) -> None:
         self._click_areas.clear()
 
-    def click(self, x: int, y: int) -> None:
-        for rect, action in reversed(self._click_areas):
+    def click(self, x: int, y: int, dragging: bool = False) -> None:
+        for rect, action, is_button in reversed(self._click_areas):
             if 0 <= x - rect.x < rect.width and 0 <= y - rect.y < rect.height:
-                action(x - rect.x, y - rect.y)
+                if not (dragging and is_button):
+                    action(x - rect.x, y - rect.y)
                 return
 
     def segments(self, y: int) -> list[Segment]:

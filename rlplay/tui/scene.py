@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,14 +19,28 @@ from rlplay.lab.session import Session
 from rlplay.lab.trial import Trial
 from rlplay.tui.true_values import BackgroundSolver
 from rlplay.tui.worker import Worker
-from rlplay.worlds.bandit import Bandit
-from rlplay.worlds.chase import Chase
 
-LARGE_PAIRS = 20_000  # of states and actions; with fewer, all is over in a blink
+LARGE_PAIRS = 20_000  # of states and actions; with fewer, no work needs a progress bar
 
 
 def is_large(world: World) -> bool:
     return world.has_model and len(world.action_counts) * world.width > LARGE_PAIRS
+
+
+def _ignore(*_: object) -> None:
+    """For a click that means nothing on this screen."""
+
+
+class Clicks(NamedTuple):
+    """What the screen does when a part of a panel is clicked."""
+
+    state: Callable[[int], object] = _ignore
+    cell: Callable[[int], object] = _ignore
+    action: Callable[[int], object] = _ignore
+    view: Callable[[str], object] = _ignore
+    feature: Callable[[str], object] = _ignore
+    options: Callable[[], object] = _ignore
+    run_or_pause: Callable[[], object] = _ignore  # space, on a screen that lies over this one
 
 
 @dataclass
@@ -46,8 +61,7 @@ class Scene:
     exploring: bool = True  # False in the scene of a trial
     wanted: Sequence[str] = ("story",)  # the panels to keep beside the world, if room is short
     only_wanted: bool = False  # even if there is room for more
-    # How a click acts. It is given the name of a playground action, and its arguments.
-    act: Callable[..., object] = lambda name, *args: None
+    clicks: Clicks = field(default_factory=Clicks)
     on_news: Callable[[], object] = lambda: None  # from another thread
     _truth: BackgroundSolver | None = field(default=None, init=False)
     _monitor: Monitor | None = field(default=None, init=False)
@@ -122,10 +136,6 @@ class Scene:
     def linear(self) -> Linear | None:
         return getattr(self.run.learner, "linear", None) if self.run else None
 
-    @property
-    def is_chase(self) -> bool:
-        return isinstance(self.world, Chase)
-
     def chances(self, s: int) -> Floats | None:
         """How likely the agent is to take each action of s next."""
         if self.run and not self.exploring:
@@ -134,9 +144,6 @@ class Scene:
             )
         return self.run.chances(s) if self.run else None
 
-    def clicker(self, name: str, *args: object) -> Callable[[int, int], object]:
-        return lambda x, y: self.act(name, *args)
-
     @property
     def world(self) -> World:
         return self.session.world
@@ -144,10 +151,6 @@ class Scene:
     @property
     def run(self) -> Run | None:
         return self.session if isinstance(self.session, Run) else None
-
-    @property
-    def is_bandit(self) -> bool:
-        return isinstance(self.world, Bandit)
 
     @property
     def agent_at(self) -> int | None:

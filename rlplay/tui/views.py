@@ -11,6 +11,7 @@ from rlplay.core.numbers import fit, short
 from rlplay.core.readout import Readout, Scale
 from rlplay.lab.route import likeliest_route
 from rlplay.tui.canvas import Line, Span
+from rlplay.tui.panels.extra import EXTRA_PANELS
 from rlplay.tui.scene import Scene
 from rlplay.tui.theme import Colour, Theme
 
@@ -19,21 +20,17 @@ LABELS = {"q": "Q-values", "q1": "Q₁", "q2": "Q₂"}
 
 
 def view_names(scene: Scene) -> list[str]:
-    """A bandit has the one picture, which shows everything."""
-    if scene.is_bandit:
-        return ["arms"]
-    run, mapped, names = scene.run, not scene.is_chase, ["maze"]
-    if mapped:
-        names = list(scene.session.readouts)
-        names.insert(names.index("values") + 1, "policy")
-    others = {
-        "table": scene.is_chase and scene.world.has_stable_states,
-        "model": mapped and run and run.learner.seen_outcomes(scene.focus, 0) is not None,
-        "alike": mapped and scene.linear,
-        "loss": run and run.learner.losses() is not None,
-        "error": mapped,
-    }
-    return names + [name for name, offered in others.items() if offered]
+    run, world, readouts = scene.run, scene.world, scene.session.readouts
+    extra = [name for name, panel in EXTRA_PANELS.items() if run and panel.suits(run)]
+    if world.views:
+        return [name for name in world.views if name != "visits" or name in readouts] + extra
+    names = list(readouts)
+    names.insert(names.index("values") + 1, "policy")
+    if run and run.learner.seen_outcomes(scene.focus, 0) is not None:
+        names.append("model")
+    if scene.linear:
+        names.append("alike")
+    return [*names, *extra, "error"]
 
 
 def label(view: str) -> str:

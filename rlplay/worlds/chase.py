@@ -43,6 +43,7 @@ class Chase(Simulated):
     suggested_options = {"epsilon": 0.1}
     file_keys = ChaseFile
     winnable = True
+    reward_size = 100.0
     views = ("maze",)
 
     @classmethod
@@ -84,11 +85,8 @@ class Chase(Simulated):
             and all_below(game.ghosts, [len(maze.cell), 4, SCARED_MOVES + 1], [0, NONE, 0])
             and seen == np.count_nonzero(index.slots) <= MOST_STATES
             and all_below(index.slots, TEMPORARY + seen)
+            and all(all_below(x, 2**62) for x in (game.now, index.keys, index.again, index.counts))
         )
-
-    @property
-    def state_index(self) -> dict[str, int]:
-        return self.table_use() or {}
 
     def table_use(self) -> dict[str, int] | None:
         if not self.has_stable_states:
@@ -106,9 +104,7 @@ class Chase(Simulated):
         value = self.game.features
         index = read_only(np.broadcast_to(np.arange(len(FEATURES)), value.shape).copy())
         usual = "+".join(feature.name for feature in FEATURES)
-        return Features(
-            FEATURES, index, value, lambda: value.reshape(len(value), -1), usual, reward_size=100.0
-        )
+        return Features(FEATURES, index, value, lambda: value.reshape(len(value), -1), usual)
 
     def gym_observation(self, s: int) -> tuple[Floats, float, float]:
         """The features of each possible move, as [action, feature]."""

@@ -6,8 +6,7 @@ import numpy as np
 
 from rlplay.core.arrays import Ints, read_only
 from rlplay.worlds.chase_maze import Maze
-from rlplay.worlds.simulated import MOST_STATES as MOST_STATES
-from rlplay.worlds.simulated import TEMPORARY as TEMPORARY
+from rlplay.worlds.simulated import MOST_STATES, TEMPORARY
 
 PLACE, HEADING, SCARED = range(3)  # columns for a ghost
 SCARED_MOVES = 40

@@ -14,10 +14,9 @@ from rlplay.core.numbers import LARGEST, percent, plural, read_number
 from rlplay.core.reading import Reading
 from rlplay.core.reading import listed as in_words
 from rlplay.core.step import Step
-from rlplay.core.world import ARROWS, Blueprint, Ready, World
+from rlplay.core.world import Blueprint, Ready, World
 
 MOST_PAIRS = 20_000_000  # states times the most actions in any one
-_COMPASS = ("up north", "right east", "down south", "left west")
 
 
 class Row(NamedTuple):
@@ -100,10 +99,6 @@ class Table(World):
 
     def actions(self, s: int) -> Sequence[str]:
         return self._actions[s]
-
-    def direction(self, s: int, a: int) -> int | None:
-        symbol = self.symbol(s, a).lower()
-        return next((d for d in range(4) if symbol in [ARROWS[d], *_COMPASS[d].split()]), None)
 
     def narrate(self, step: Step) -> str:
         mdp, there = self.mdp, self.name(step.s2)

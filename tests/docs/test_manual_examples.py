@@ -47,6 +47,7 @@ NOT_RUN = {  # code blocks, by page and how they begin
     ("speed", 'pip install -e ".[test,peers]"'): "it installs, and runs the benchmarks",
     ("architecture", "cli → serve"): "it is a diagram",
 }
+RECIPES = ("adding-a-world", "adding-a-panel")  # test_world_and_panel_recipes.py runs these
 CHECKED_COMMANDS, CHECKED_BLOCKS = set(), set(NOT_RUN)
 
 
@@ -96,7 +97,7 @@ def unchecked(page, lines, others):
     ]
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", [page for page in PAGES if page not in RECIPES])
 def test_every_example_has_a_check(page):
     missing = unchecked(page, *EXAMPLES[page])
     assert not missing, (

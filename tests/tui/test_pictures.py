@@ -42,7 +42,7 @@ def tour(session):
             scene.view = view
             painted(playground, *next(terminals))
         scene.revealed = True
-    scene.cursor = None if scene.is_chase else scene.focus
+    scene.cursor = scene.focus if scene.world.has_model else None
     for panel in (None, *PANEL_ORDER):
         playground.action_zoom(panel) if panel else None
         painted(playground, *next(terminals))

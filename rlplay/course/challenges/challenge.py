@@ -84,7 +84,7 @@ class Challenge:
         if self.level.cut_off:
             self.told = f"{self.level.cut_off} {self.told}"
         self.max_steps: int = self.level.options["max_steps"]
-        self.has_one_state = self.is_bandit = self.level.world.has_one_state
+        self.has_one_state = self.level.world.has_one_state
         self.rival_seeds = BANDIT_SEEDS if self.has_one_state else GRID_SEEDS
         self._model = Bellman(self.level.world.mdp, gamma=1.0)
         self._v = [np.zeros(self._model.size)]  # by the number of steps left

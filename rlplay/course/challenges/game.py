@@ -118,7 +118,7 @@ class ChallengeRun(Run):
     def guessed(self) -> bool:
         """Whoever keeps to one arm from the start has learned nothing, even if it is the best."""
         arms = {t.a for t, _ in self.moves}
-        return self.challenge.is_bandit and len(arms) == 1 < self.world.width
+        return self.challenge.has_one_state and len(arms) == 1 < self.world.width
 
     @property
     def mistakes(self) -> list[Mistake]:

@@ -45,7 +45,7 @@ def _who(scene: Scene) -> str:
     session = scene.session
     if isinstance(session, Plan):
         return session.planner.title
-    if scene.is_bandit and session.agent == "q-learning":  # there it is known by its strategy
+    if scene.world.has_one_state and session.agent == "q-learning":  # named by its strategy
         return STRATEGY_TITLES.get(session.options.get("explore", ""), "Q-learning")
     return session.learner.title
 
@@ -85,7 +85,7 @@ def paint_status(bar: Canvas, scene: Scene, pacer: Pacer) -> bool:
     theme, session, run = bar.theme, scene.session, scene.run
     counts = [("sweep", session.steps)]
     if run:
-        counts = [] if scene.is_bandit else [("episode", run.episodes + 1)]
+        counts = [] if scene.world.has_one_state else [("episode", run.episodes + 1)]
         counts.append(("step", run.steps))
     room = paint_clock(bar, counts, pacer.running)
     who = _who(scene)
@@ -104,7 +104,7 @@ def _settings(scene: Scene, bar: Canvas, brief: bool) -> Iterator[Line]:
         name, value = option.name, options[option.name]
         if name == "explore" and value in STRATEGY_OF.values():
             continue  # the strategy's own option says so
-        matters = name in ALWAYS_SHOWN or (name == "gamma" and not scene.is_bandit)
+        matters = name in ALWAYS_SHOWN or (name == "gamma" and not scene.world.has_one_state)
         if not (matters or (name == "policy" and value) or value != option.default):
             continue
         shown = bar.shorten(option.show(value), 24)
@@ -124,4 +124,4 @@ def paint_options(bar: Canvas, scene: Scene, pacer: Pacer, with_seed: bool) -> N
     for setting in _settings(scene, bar, brief):
         if x + bar.measure(setting) <= room:
             x = bar.write(x, 0, setting)
-    bar.part(0, 0, x, 1).on_click(scene.clicker("options"))
+    bar.part(0, 0, x, 1).button(scene.clicks.options)

@@ -1,6 +1,7 @@
 """The editor's panels: the grid with its optimum, the brushes, and what the cursor is on."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
@@ -111,9 +112,22 @@ def _swatch(brush: Brush, theme: Theme) -> Span:
     return "  ", theme.text._replace(bg=colour)
 
 
+class Tools(Protocol):
+    """What a click on the palette can do."""
+
+    def action_brush(self, at: int) -> None: ...
+    def action_size(self) -> None: ...
+    def action_maze(self) -> None: ...
+    def action_title(self) -> None: ...
+    def action_pen(self) -> None: ...
+    def action_erase(self) -> None: ...
+    def action_anywhere(self) -> None: ...
+    def action_text(self) -> None: ...
+
+
 def paint_palette(
     canvas: Canvas,
-    scene: Scene,
+    screen: Tools,
     preview: DraftPreview,
     brushes: Sequence[Brush],
     held: int,
@@ -125,10 +139,13 @@ def paint_palette(
     inner = inner.inset(1)
     rows, columns = draft.shape
     tools = [
-        (("[ ]", plural(columns, "column"), "size"), ("m", "maze", "maze")),
-        (("{ }", plural(rows, "row"), "size"), ("t", "title", "title")),
-        (("d", "pen up" if pen else "pen down", "pen"), ("x", "erase", "erase")),
-        (("a", "start anywhere", "anywhere"), ("c", "text", "text")),
+        (("[ ]", plural(columns, "column"), screen.action_size), ("m", "maze", screen.action_maze)),
+        (("{ }", plural(rows, "row"), screen.action_size), ("t", "title", screen.action_title)),
+        (
+            ("d", "pen up" if pen else "pen down", screen.action_pen),
+            ("x", "erase", screen.action_erase),
+        ),
+        (("a", "start anywhere", screen.action_anywhere), ("c", "text", screen.action_text)),
     ]
     shown = window(len(brushes), inner.height - len(tools) - 1, held)
     for y, at in enumerate(shown):
@@ -141,21 +158,21 @@ def paint_palette(
             row.right(
                 0, row.first_fit([[("=", theme.accent), (" change", theme.dim)]], row.width - x - 1)
             )
-        row.on_click(scene.clicker("brush", at))
+        row.button(screen.action_brush, at)
     if len(shown) < len(brushes):
         inner.write(0, len(shown), [(f"tab reaches all {len(brushes)}", theme.dim)])
     for y, pair in enumerate(tools, len(shown) + 1):
         for x, wide, (key, words, action) in zip((0, 20), (3, 1), pair, strict=True):
             tool = inner.part(x, y, inner.width, 1)
             tool.write(0, 0, [(key.rjust(wide), theme.accent), (f" {words}", theme.dim)])
-            tool.on_click(scene.clicker(action))
+            tool.button(action)
 
 
-def paint_file(canvas: Canvas, scene: Scene, preview: DraftPreview) -> None:
+def paint_file(canvas: Canvas, screen: Tools, preview: DraftPreview) -> None:
     """The level's text, from its map on if there is no room for all."""
     theme, draft = canvas.theme, preview.editing.draft
     inner = canvas.frame([("The file", theme.strong)], [("c shows it all", theme.dim)]).inset(1)
-    canvas.on_click(scene.clicker("text"))
+    canvas.button(screen.action_text)
     if draft.cells.size > MOST_LISTED_CELLS:
         inner.paragraph(0, [(f"A map of {draft.cells.size:,} cells.", theme.dim)])
         return

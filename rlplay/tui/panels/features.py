@@ -53,4 +53,4 @@ def paint_features(canvas: Canvas, scene: Scene, run: Run, linear: Linear) -> No
         )
     paint_columns(inner, columns, [*[theme.text] * len(shown), *[theme.accent] * len(extra)])
     for y, feature in enumerate(features, 1):
-        inner.part(0, y, inner.width, 1).on_click(scene.clicker("features", feature.name))
+        inner.part(0, y, inner.width, 1).button(scene.clicks.feature, feature.name)

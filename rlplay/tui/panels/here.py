@@ -140,6 +140,6 @@ def paint_here(canvas: Canvas, scene: Scene) -> None:
     columns = [Column("", names, left=True), *_columns(scene, s, actions, inner.width)]
     paint_columns(inner, columns, [theme.accent if leads[a] else theme.text for a in actions])
     for y, a in enumerate(actions if s == scene.agent_at else (), 1):
-        inner.part(0, y, inner.width, 1).on_click(scene.clicker("take", a))
+        inner.part(0, y, inner.width, 1).button(scene.clicks.action, a)
     spare = inner.height - 1 - len(actions) - len(inner.wrap(words))
     inner.paragraph(1 + len(actions) + (spare > 0), words)

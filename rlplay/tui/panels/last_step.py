@@ -46,7 +46,7 @@ def _why(run: Run, moment: LastStep) -> tuple[str, str]:
 
 def _happened(canvas: Canvas, scene: Scene, run: Run, moment: LastStep) -> Line:
     theme, world, t = canvas.theme, run.world, moment.step
-    where = "" if scene.is_bandit else world.name(t.s) + " "
+    where = "" if scene.world.has_one_state else world.name(t.s) + " "
     reward = signed(t.r), theme.good if t.r > 0 else theme.bad if t.r else theme.text
     told: Span = "was taken under other options"
     if t.outcome != NONE:
@@ -89,7 +89,7 @@ def _remark(scene: Scene, run: Run) -> list[str]:
     if scene.truth.problem:
         return [scene.truth.problem, scene.truth.problem.partition(":")[0] + "."]
     remarks = []
-    if last and last.ended and not scene.is_bandit:
+    if last and last.ended and not scene.world.has_one_state:
         how = "ended" if last.step.done else "was cut short (not a terminal state)"
         total, length = fit(stats.sums[LAST_RETURN], 7), stats.clock[LAST_LENGTH]
         remarks.append(f"The episode {how} after {plural(length, 'step')}, with return {total}")

@@ -8,7 +8,7 @@ from rlplay.course.questions.quiz import QuizSession, Verdict, answer_form, read
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.panels.columns import Column, paint_columns
 from rlplay.tui.panels.world import paint_view
-from rlplay.tui.scene import Scene
+from rlplay.tui.scene import Clicks, Scene
 
 
 class _QuestionScene(Scene):
@@ -26,9 +26,10 @@ class _QuestionScene(Scene):
 
 
 def paint_figure(
-    canvas: Canvas, figure: Figure, arm: int | None, act: Callable[..., object]
+    canvas: Canvas, figure: Figure, arm: int | None, on_arm: Callable[[int], object]
 ) -> None:
-    theme, scene = canvas.theme, _QuestionScene(figure.session, cursor=figure.cursor, act=act)
+    theme = canvas.theme
+    scene = _QuestionScene(figure.session, cursor=figure.cursor, clicks=Clicks(action=on_arm))
     scene.arm = arm
     canvas.frame([(figure.title, theme.strong)], [(figure.legend, theme.dim)])
     paint_view(canvas, scene, figure.view, legend=False)

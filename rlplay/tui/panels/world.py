@@ -5,7 +5,7 @@ from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.run_stats import RETURN, WINS
 from rlplay.tui.canvas import Canvas, Line, Span
-from rlplay.tui.panels.gauges import paint_loss, paint_table, table_notes
+from rlplay.tui.panels.extra import EXTRA_PANELS, table_notes
 from rlplay.tui.panels.model import paint_model
 from rlplay.tui.panels.titles import title
 from rlplay.tui.pictures import arms, picture_of
@@ -13,8 +13,7 @@ from rlplay.tui.pictures.geometry import Detail
 from rlplay.tui.scene import Scene
 from rlplay.tui.views import Shown, label, view_names
 
-TITLES = {"loss": "Loss, log scale", "bonus": "Bonus, largest"}
-GAUGES = {"table": paint_table, "loss": paint_loss}
+TITLES = {"bonus": "Bonus, largest"} | {name: panel.title for name, panel in EXTRA_PANELS.items()}
 
 
 def current_view(scene: Scene, width: int, height: int) -> str:
@@ -32,7 +31,7 @@ def current_view(scene: Scene, width: int, height: int) -> str:
 def map_views(scene: Scene) -> list[str]:
     """What the two small maps show."""
     names = view_names(scene)
-    wanted = ("table", "loss", "visits", "change", "traces", "model", "bonus", "alike", "error")
+    wanted = (*EXTRA_PANELS, "visits", "change", "traces", "model", "bonus", "alike", "error")
     return [name for name in wanted if name in names][:2]
 
 
@@ -58,7 +57,7 @@ def _notes(scene: Scene, shown: Shown, fits_q: bool) -> list[str]:
 def _score(run: Run) -> list[str]:
     stats = run.run_state.stats
     score = [f"score {stats.sums[RETURN]:.0f}", f"won {stats.clock[WINS]:,} of {run.episodes:,}"]
-    return [*table_notes(run), *score[: 1 + bool(run.episodes)]]
+    return [*table_notes(run), *score[: 1 + bool(run.episodes and run.world.winnable)]]
 
 
 def _legend(canvas: Canvas, key: Line, notes: list[str]) -> Line:
@@ -76,8 +75,8 @@ def paint_view(
     if view == "model":
         paint_model(inner, scene, only_focus=small)
         return
-    if view in GAUGES and scene.run:
-        GAUGES[view](inner.inset(1), scene.run)
+    if view in EXTRA_PANELS and scene.run:
+        EXTRA_PANELS[view].paint(inner.inset(1), scene.run)
         return
     if view == "error" and scene.true_v is None:
         why = "The truth is hidden until you predict." if scene.asked else scene.truth.problem
@@ -86,15 +85,15 @@ def paint_view(
     shown = picture.paint(inner, scene, view, small)
     if not legend:
         return
-    if scene.is_chase and scene.run:
-        caption = _legend(canvas, [], _score(scene.run))
-    elif scene.is_bandit:
+    if scene.world.has_one_state:
         telling = scene.run and (scene.revealed or not scene.taught)
         notes = [f"regret {fit(arms.regret(scene), 7, sign=False)}"] if telling else []
         notes += ["━ true mean" if scene.revealed else "t shows the true means"]
         if "bonus" in scene.session.readouts:
             notes.append("Q, with its bonus on top")
         caption = _legend(canvas, [], notes)
+    elif scene.run and view not in ("policy", "alike", "error", *scene.run.readouts):  # no map
+        caption = _legend(canvas, [], _score(scene.run))
     elif small:
         caption = _legend(canvas, shown.key(canvas.theme), _notes(scene, shown, fits_q=False))
     else:
@@ -106,7 +105,7 @@ def paint_view(
 def paint_world(canvas: Canvas, scene: Scene) -> None:
     theme, names = canvas.theme, view_names(scene)
     view = current_view(scene, canvas.width, canvas.height)
-    head = title(canvas, "Arms" if scene.is_bandit else "World")
+    head = title(canvas, "Arms" if scene.world.has_one_state else "World")
     canvas.frame(head)
 
     # As many tabs as fit, from the one that is open.
@@ -121,7 +120,7 @@ def paint_world(canvas: Canvas, scene: Scene) -> None:
         if len(some) == 1 or x + canvas.measure(tabs(some)) < canvas.width - 1
     )
     for name, tab in zip(shown, tabs(shown), strict=True) if len(names) > 1 else ():
-        canvas.part(x, 0, canvas.measure([tab]), 1).on_click(scene.clicker("show", name))
+        canvas.part(x, 0, canvas.measure([tab]), 1).button(scene.clicks.view, name)
         x = canvas.write(x, 0, [tab])
     paint_view(canvas, scene, view)
 

@@ -141,5 +141,5 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
         )
         for y, cells in enumerate(table.values(), plot.height + 1):
             column.centre(y, cells[i])
-        column.on_click(scene.clicker("take", a))
+        column.button(scene.clicks.action, a)
     return look_at(scene, "values", STATE)

@@ -71,7 +71,7 @@ def _paint_card(card: Canvas, scene: Scene, shown: Shown, i: int, s: int, colour
     lines = _card_lines(card, scene, shown, i, s)[: card.height - 1]
     for y, line in enumerate(lines, 1 + (card.height - 1 - len(lines)) // 2):
         card.centre(y, line)
-    card.on_click(scene.clicker("look", s))
+    card.button(scene.clicks.state, s)
 
 
 def _paint_action(row: Canvas, scene: Scene, s: int, a: int, seen: range, across: int) -> None:
@@ -125,7 +125,7 @@ def _paint_action(row: Canvas, scene: Scene, s: int, a: int, seen: range, across
             [(note, theme.dim)],
         )
     if s == scene.agent_at:
-        row.on_click(scene.clicker("take", a))
+        row.button(scene.clicks.action, a)
 
 
 def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:

@@ -211,7 +211,7 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     def point(click_x: int, click_y: int) -> None:
         row, column = click_y // g.down if g.down else 2 * click_y, click_x // g.across
         if row < len(g.rows) and column < len(g.columns):
-            scene.act("point", int(cells[row * len(g.columns) + column]))
+            scene.clicks.cell(int(cells[row * len(g.columns) + column]))
 
     canvas.part(g.left, g.top, canvas.width, canvas.height).on_click(point)
     return shown

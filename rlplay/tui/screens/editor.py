@@ -19,13 +19,12 @@ from rlplay.lab.run import Run
 from rlplay.lab.session import Session
 from rlplay.tui.canvas import Line
 from rlplay.tui.screens.confirm import Confirm
-from rlplay.tui.screens.editor_dialogs import KeptChooser, Listing
+from rlplay.tui.screens.editor_dialogs import KeptChooser
 from rlplay.tui.screens.editor_painting import PaintingScreen
 from rlplay.tui.screens.help import Help
 from rlplay.tui.screens.waiting import CANCELLED, ProgressScreen
 from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.theme import Theme
-from rlplay.worlds.grid import Grid
 
 KEEP_SECONDS = 2.0  # the most work that a power cut can take
 NEWS_SECONDS = 0.25  # of the solver
@@ -89,7 +88,7 @@ class Editor(PaintingScreen):
             more = f" and {len(self._kept) - 1} more" if len(self._kept) > 1 else ""
             offer = f"Unsaved work on {self._kept[0][:24]}{more} was kept: r takes it up."
             remarks.append([(offer, theme.accent)])
-        if not isinstance(session.world, Grid):
+        if not session.world.map_shape:
             words = f"Change this grid, and esc plays it in place of {session.level.title[:24]}."
             remarks.append([(words, theme.dim)])
         elif would_forget(session, self.draft.shape):
@@ -143,10 +142,6 @@ class Editor(PaintingScreen):
         save = partial(self.editing.save, path, agreed)
         saved = f"Saved. To play it: rlplay play {printable(str(path))}"
         return self.run_with_progress("Saving", save, lambda _: self.tell(saved), failed)
-
-    def action_text(self) -> None:
-        write = partial(level_text, self.draft.narrow())
-        self.run_with_progress("Writing", write, lambda text: self.app.push_screen(Listing(text)))
 
     def action_recover(self) -> None:
         if found := self._look_for_kept():

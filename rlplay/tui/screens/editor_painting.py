@@ -12,6 +12,7 @@ from rlplay.core.options import describe
 from rlplay.core.world import OFFSETS
 from rlplay.editor.brushes import AMOUNTS, SIDES, Brush, brushes_for, line
 from rlplay.editor.draft import ANYWHERE, OPTIONS, Draft, read_size
+from rlplay.editor.draft_file import level_text
 from rlplay.editor.editing import Editing
 from rlplay.editor.preview import DraftPreview
 from rlplay.editor.toml_text import number_text
@@ -20,8 +21,8 @@ from rlplay.lab.settings import read_count
 from rlplay.tui import keys, layout
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.panels import editor as panel
-from rlplay.tui.scene import Scene
-from rlplay.tui.screens.editor_dialogs import LevelOptions, Prompt
+from rlplay.tui.scene import Clicks, Scene
+from rlplay.tui.screens.editor_dialogs import LevelOptions, Listing, Prompt
 from rlplay.tui.screens.editor_keys import EDITOR
 from rlplay.tui.screens.waiting import WorkingScreen
 from rlplay.tui.terminal import CanvasApp
@@ -43,7 +44,9 @@ class PaintingScreen(WorkingScreen[Session | None]):
 
     def _open(self, editing: Editing) -> None:
         self.editing, self.preview = editing, DraftPreview(editing, self._host.redraw_from_thread)
-        self.scene = Scene(self.preview, view="values", cursor=0, act=self._act)
+        self.scene = Scene(
+            self.preview, view="values", cursor=0, clicks=Clicks(cell=self.action_point)
+        )
         self.brushes, self.held = brushes_for(editing.draft), 1
         self.place = (0, 0)
         self.pen: object = None  # while it is down, this stands for the stroke
@@ -76,9 +79,9 @@ class PaintingScreen(WorkingScreen[Session | None]):
             pen = self.pen is not None
             side, tall = canvas.part(*palette), len(self.brushes) + panel.PALETTE_EXTRA
             if side.height >= tall + LEAST_FILE_HEIGHT:
-                panel.paint_file(side.part(0, tall, side.width, side.height), scene, preview)
+                panel.paint_file(side.part(0, tall, side.width, side.height), self, preview)
                 side = side.part(0, 0, side.width, tall)
-            panel.paint_palette(side, scene, preview, self.brushes, self.held, pen)
+            panel.paint_palette(side, self, preview, self.brushes, self.held, pen)
             panel.paint_note(canvas.part(*note), preview, self.cell, self.remarks(theme))
         bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
         if bar.measure(self.notice) > bar.width:
@@ -91,7 +94,7 @@ class PaintingScreen(WorkingScreen[Session | None]):
         shown = [o for o in OPTIONS if o.name == "gamma" or values[o.name] != o.default]
         anywhere = ", start anywhere" if self.draft.starts_anywhere else ""
         bar.paragraph(0, [("o ", theme.accent), describe(shown, values), anywhere])
-        bar.on_click(scene.clicker("options"))
+        bar.button(self.action_options)
 
     def footer_keys(self) -> tuple[keys.Key, ...]:
         escape = "lift the pen" if self.pen else "back" if self.scene.zoom else "play"
@@ -123,18 +126,13 @@ class PaintingScreen(WorkingScreen[Session | None]):
 
         self.app.push_screen(Prompt(self, title, about, text, read), answered)
 
-    def _act(self, name: str, *args: object) -> None:
-        """The grid answers to a button that is down, and all else to a whole click."""
-        if (name == "point") == (self._drag is not None):
-            getattr(self, f"action_{name}")(*args)
-
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self._drag, self._erasing, self.notice = [], event.button == RIGHT_BUTTON, ""
         self.on_mouse_move(event)
 
     def on_mouse_move(self, event: events.MouseEvent) -> None:
         if self._drag is not None and event.button:
-            self.app.canvas.click(event.screen_x, event.screen_y)
+            self.app.canvas.click(event.screen_x, event.screen_y, dragging=True)
             self.app.redraw()
 
     def on_mouse_up(self) -> None:
@@ -266,6 +264,10 @@ class PaintingScreen(WorkingScreen[Session | None]):
     def action_title(self) -> None:
         about = "It stands at the top of the screen."
         self._ask("Title", about, self.editing.title, self.draft.with_title, self.editing.change)
+
+    def action_text(self) -> None:
+        write = partial(level_text, self.draft.narrow())
+        self.run_with_progress("Writing", write, lambda text: self.app.push_screen(Listing(text)))
 
     def action_options(self) -> None:
         self.app.push_screen(LevelOptions(self, self.scene))

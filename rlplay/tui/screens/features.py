@@ -59,4 +59,4 @@ class FeaturesScreen(CanvasScreen[None]):
         )
 
     def action_toggle(self) -> None:  # type: ignore[override]
-        self.scene.act("toggle")
+        self.scene.clicks.run_or_pause()

@@ -132,4 +132,4 @@ class Options(CanvasScreen[None]):
         self._set(self.option.next_preset(self.scene.session.options[self.option.name], step))
 
     def action_toggle(self) -> None:  # type: ignore[override]
-        self.scene.act("toggle")
+        self.scene.clicks.run_or_pause()

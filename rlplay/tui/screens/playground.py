@@ -73,7 +73,12 @@ class Playground(RunScreen):
 
     def action_menu(self) -> None:
         self.notice = ""
-        self.app.push_screen(Menu(self), lambda action: self._act(action) if action else None)
+
+        async def press_its_key(action: str | None) -> None:
+            if action:
+                await self.app.run_action(action, self)
+
+        self.app.push_screen(Menu(self), press_its_key)
 
     def action_pick_world(self) -> None:
         self._pause_and_push(WorldPicker(self.scene.session), self._ask_and_switch)

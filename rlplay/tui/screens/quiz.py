@@ -81,7 +81,7 @@ class Quiz(CanvasScreen[None]):
         else:
             self._paint_topics(bar)
 
-    def _clicked(self, action: str, at: int) -> None:
+    def _clicked(self, at: int) -> None:
         if (arms := self.quiz.question.choices) and not self.quiz.verdict:
             self.typed, self.notice = arms[at], ""
 

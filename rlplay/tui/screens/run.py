@@ -24,7 +24,7 @@ from rlplay.tui.panels.learning import paint_learning
 from rlplay.tui.panels.titles import paint_number
 from rlplay.tui.panels.world import current_view, map_views, paint_map, paint_world
 from rlplay.tui.pictures import picture_of
-from rlplay.tui.scene import Scene
+from rlplay.tui.scene import Clicks, Scene
 from rlplay.tui.screens.confirm import Confirm
 from rlplay.tui.screens.features import FeaturesScreen
 from rlplay.tui.screens.help import Help
@@ -51,12 +51,18 @@ class RunScreen(PacedScreen):
         self._open(session, speed)
 
     def _open(self, session: Session, speed: float) -> None:
-        self.scene = Scene(session, act=self._act, on_news=self._host.redraw_from_thread)
+        clicks = Clicks(
+            state=self.action_look,
+            cell=self.action_point,
+            action=self.action_take,
+            view=self.action_show,
+            feature=self.action_features,
+            options=self.action_options,
+            run_or_pause=self.action_toggle,
+        )
+        self.scene = Scene(session, clicks=clicks, on_news=self._host.redraw_from_thread)
         self.auto_pace = AutoPace(self.scene)
         self.pacer = Pacer(self.scene, self._host.redraw, speed, self.auto_pace)
-
-    def _act(self, name: str, *args: object) -> None:
-        getattr(self, f"action_{name}")(*args)
 
     def switch_to(self, session: Session | None) -> None:
         if session:
@@ -164,7 +170,7 @@ class RunScreen(PacedScreen):
         pointed = [a for a in actions if world.direction(run.s, a) == direction]
         # A bandit's actions are listed from left to right, and others from top to bottom.
         is_horizontal = direction % 2 == 1
-        along_the_list = is_horizontal == scene.is_bandit
+        along_the_list = is_horizontal == scene.world.has_one_state
         if pointed or (len(actions) == 1 and scene.offered):
             self.action_take(pointed[0] if pointed else 0)
         elif not scene.offered:
@@ -283,8 +289,8 @@ class RunScreen(PacedScreen):
             self.action_look(int(board.states[cell]))
 
     def action_inspect(self) -> None:
-        if self.scene.is_chase:
-            self.notice = "A state of the chase is the whole maze, so only this one can be shown."
+        if not self.scene.world.has_model:
+            self.notice = "This world has too many states to list, so only this one can be shown."
         elif self._require_learner("The arrows already inspect: a planner has no agent to move."):
             self.action_look(self.scene.focus)
 
@@ -303,7 +309,7 @@ class RunScreen(PacedScreen):
 
     def action_reveal(self) -> None:
         self.scene.revealed = not self.scene.revealed
-        if not self.scene.is_bandit:
+        if not self.scene.world.has_one_state:
             self.notice = (
                 "t is for bandits. Here, press v until the error view compares with the truth."
             )

@@ -1,4 +1,7 @@
-"""Views that are not maps: how a table is faring, and a network's loss."""
+"""Panels that are not maps of the world. Each is one function and one line in EXTRA_PANELS."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -6,6 +9,12 @@ from rlplay.core.numbers import fit, percent, plural
 from rlplay.lab.run import Run
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.plot import Plot
+
+
+class Panel(NamedTuple):
+    title: str
+    paint: Callable[[Canvas, Run], None]
+    suits: Callable[[Run], bool] = lambda run: True
 
 
 def table_notes(run: Run) -> list[str]:
@@ -37,10 +46,10 @@ def paint_table(canvas: Canvas, run: Run) -> None:
             )
             y += 1
     memory = f"{table['bytes'] / 1e6:.1f} MB of at most {table['most_bytes'] / 1e6:.0f}. "
-    moral = "What it learns in one state is of no use in any other."
+    remark = "What it learns in one state is of no use in any other."
     if states == most:
-        moral = f"It is full: {table['steps_without_room']:,} steps have shared four spare rows."
-    canvas.paragraph(y, [memory, (moral, theme.dim)])
+        remark = f"It is full: {table['steps_without_room']:,} steps have shared four spare rows."
+    canvas.paragraph(y, [memory, (remark, theme.dim)])
 
 
 def paint_loss(canvas: Canvas, run: Run) -> None:
@@ -54,3 +63,9 @@ def paint_loss(canvas: Canvas, run: Run) -> None:
     powers = np.log10(np.maximum(losses, losses.max() * 1e-4))
     low, high = np.floor(powers.min()), np.floor(powers.max()) + 1
     Plot.of_powers(canvas, low, high).line(powers, canvas.theme.good)
+
+
+EXTRA_PANELS = {
+    "table": Panel("Table", paint_table, lambda run: run.world.table_use() is not None),
+    "loss": Panel("Loss, log scale", paint_loss, lambda run: run.learner.losses() is not None),
+}

@@ -1,0 +1,144 @@
+"""The contract of a world: each registered kind works with every learner, command and screen."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import rlplay
+from rlplay.agents import LEARNERS
+from rlplay.cli import COMMANDS
+from rlplay.cli import rlplay as commands
+from rlplay.core.errors import InputError
+from rlplay.core.state import named_arrays
+from rlplay.lab.catalogue import built_in_names
+from rlplay.tui.views import view_names
+from tests.screen import playing
+from tests.serving import Server, needs_ssh
+
+# The first built-in level of each kind.
+LEVELS = {rlplay.load(name).blueprint.world_class.kind: name for name in built_in_names()[::-1]}
+
+
+@pytest.fixture(params=LEVELS.values(), ids=LEVELS)
+def name(request, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return request.param
+
+
+def assert_same(one, other):
+    unused_rows = {"learner.log.listed": None}  # they hold whatever an earlier step left there
+    np.testing.assert_equal(*(named_arrays(run.run_state) | unused_rows for run in (one, other)))
+
+
+def test_no_option_has_the_name_of_another_flag():
+    for command in COMMANDS:
+        flags = [flag for part in commands.get_command(None, command).params for flag in part.opts]
+        assert len(flags) == len(set(flags)), command
+
+
+@pytest.mark.parametrize("agent", LEARNERS)
+def test_a_learner_goes_back_and_is_saved_exactly_or_is_told_what_is_missing(name, agent):
+    try:
+        run, same = (rlplay.Run(name, agent, seed=1, max_steps=30) for _ in range(2))
+    except InputError as error:
+        assert "This world does not offer that" in str(error)
+        return
+    run.advance(steps=100)
+    run.back(30)
+    same.advance(steps=70)
+    assert_same(run, same)
+    run.save("run.rlplay")
+    opened = rlplay.open("run.rlplay")
+    for each in (run, opened):
+        each.advance(steps=40)
+    assert_same(run, opened)
+    assert np.isfinite(run.evaluate(1)["mean_return"]) and run.report()["steps"] == 110
+
+
+@pytest.mark.parametrize("agent", ["q-learning", "linear-q"])
+def test_each_option_can_change_during_a_run(name, agent):
+    run = rlplay.Run(name, agent, seed=1)
+    for option in run.level.shaping:
+        for value in (option.presets[0], option.presets[-1]):
+            run.change(**{option.name: value})
+            run.advance(steps=5)
+            assert run.options[option.name] == value and run.state
+    run.back(run.steps)
+    assert run.steps == 0
+
+
+def test_the_commands_work_or_say_why_not(name, cli):
+    level, short = rlplay.load(name), ("--seed", 0, "--episodes", 3, "--max-steps", 40)
+    assert level.title in cli.text("list", "levels")
+    for agent in (level.suggested_agent, "sarsa", "dqn"):
+        assert level.title in cli.text("train", name, "--agent", agent, *short, "--evaluate", 1)
+        assert cli.json("train", name, "--agent", agent, *short)["episodes"] == 3
+    agents = level.suggested_agent, "random"
+    assert len(cli.json("compare", name, *agents, *short, "--seeds", 2)["agents"]) == 2
+    if level.has_model:
+        assert "Value from the start" in cli.text("solve", name)
+    else:
+        assert "no model" in cli.refusal("solve", name)
+    if not level.world.map_shape:
+        assert "is not a grid" in cli.refusal("edit", name)
+
+
+def test_it_is_a_gymnasium_environment(name):
+    env = rlplay.as_gym(name)
+    with warnings.catch_warnings(action="ignore"):
+        check_env(env, skip_render_check=True)
+    env.reset(seed=0)
+    assert env.step(0)[0] in env.observation_space
+
+
+@pytest.mark.parametrize(
+    ("agent", "size", "theme"),
+    [("q-learning", (80, 24), ("none", True)), ("linear-q", (80, 24), ()), ("dqn", (140, 40), ())],
+)
+async def test_every_view_and_panel_is_drawn(name, agent, size, theme):
+    async with playing(name, agent, size, theme, max_steps=20) as player:
+        await player.press("left right enter full_stop")
+        player.session.advance(steps=100)
+        for _ in view_names(player.app.playground.scene):
+            await player.press("v")
+        for keys in ("z z", "2 3 4 5 6 escape", "y i right escape", "b b t f escape", "o escape"):
+            for key in keys.split():
+                await player.press(key)
+        steps = player.session.steps
+        await player.press("comma")
+        await player.until(lambda: player.session.steps == steps - 1)
+
+
+async def test_every_screen_opens(name):
+    title = rlplay.load(name).title
+    async with playing(name, max_steps=20) as player:
+        await player.press("space")
+        await player.until(lambda: player.session.steps > 0)
+        await player.press("space s")
+        await player.until(lambda: any(Path().glob("*.rlplay")))
+        for keys in ("w", "question_mark right"):
+            assert title in await player.press(keys)
+            await player.press("escape")
+        await player.press("a")
+        for _ in player.app.screen.names:
+            await player.press("down")
+        await player.press("escape E")
+        await player.press("escape")
+        await player.until(lambda: player.app.screen is player.app.playground)
+        await player.press("c enter")
+        await player.until(lambda: getattr(player.app.screen, "race", None))
+        await player.until(lambda: player.app.screen.race.steps > 50)
+        for key in ("space", "v", "v", "v", "y", "comma"):
+            assert "race" in await player.press(key)
+
+
+@needs_ssh
+def test_a_guest_plays_it(name, tmp_path):
+    with Server(tmp_path, name, "--open") as server, server.join("ada") as guest:
+        guest.expect("step 0")
+        guest.send(".")
+        guest.expect(r"step 1\b")
+        assert "Traceback" not in server.log
