@@ -13,7 +13,7 @@ from rlplay.tui.app import RlplayApp
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.frame_diff import FrameDiff
 from rlplay.tui.theme import DEPTHS, Ink, make_theme, style
-from tests.serving import own_folders
+from tests.serving import temporary_home
 from tests.terminal import Terminal
 
 ASK = b"\x1b[6n"
@@ -115,7 +115,7 @@ def play(folder, **settings):
     """On a terminal that answers only when the test does."""
     changes = "".join(f"terminal.{name} = {value}\n" for name, value in settings.items())
     code = f"from rlplay.tui import terminal\n{changes}from rlplay.cli import main\nmain()"
-    return Terminal([sys.executable, "-c", code], answers=False, **own_folders(folder))
+    return Terminal([sys.executable, "-c", code], answers=False, **temporary_home(folder))
 
 
 def answer_all(terminal):
