@@ -14,7 +14,8 @@ import rlplay
 from rlplay.course.lessons.lesson import LessonProgress
 from rlplay.course.progress import ProgressStore
 from rlplay.editor.kept_drafts import all_kept
-from rlplay.lab.saved import last_run, open_run
+from rlplay.lab.files import state_folder
+from rlplay.lab.recent import open_or_resume
 from rlplay.tui.driver import PASTE_SECONDS
 from tests.terminal import ESCAPE, RLPLAY, UP, Terminal
 
@@ -62,7 +63,7 @@ def ends_cleanly(terminal, keys=""):
 
 def is_kept(what):
     if what == "playground":
-        return open_run().steps == 2
+        return open_or_resume().steps == 2
     if what == "editor":
         return [kept.draft.shape for kept in all_kept().values()] == [(4, 7)]
     return ProgressStore().recall(LessonProgress, str(Path("two.toml").resolve())).page == 1
@@ -142,7 +143,7 @@ def test_one_stream_closed_under_it(stream):
         os.close(far)
         assert terminal.exit_code() == 0
         assert terminal.unrestored_modes == []
-    assert open_run().steps
+    assert open_or_resume().steps
 
 
 def test_a_terminal_that_has_stopped_reading_cannot_delay_a_signal():
@@ -169,7 +170,7 @@ def test_a_full_disk(what, keys, told, farewell):
         terminal.expect(told)
         assert farewell in ends_cleanly(terminal, "\x03")
     assert set(Path().iterdir()) == before
-    assert not [path for path in last_run().parent.rglob("*") if path.is_file()]
+    assert not [path for path in state_folder().rglob("*") if path.is_file()]
 
 
 def test_with_no_home_unsaved_work_is_printed():
