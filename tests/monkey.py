@@ -114,8 +114,8 @@ class Monkey:
 
     def _point(self):
         rng, canvas = self.rng, self.app.canvas
-        if canvas._targets and rng.random() < 0.7:
-            x, y, width, height = rng.choice(canvas._targets)[0]
+        if canvas._click_areas and rng.random() < 0.7:
+            x, y, width, height = rng.choice(canvas._click_areas)[0]
             return max(0, x + rng.randint(0, width)), max(0, y + rng.randint(0, height) // 2)
         return rng.randint(0, canvas.width), rng.randint(0, canvas.height)
 
