@@ -31,7 +31,7 @@ from tests.odd_levels import ODD_LEVELS, OWN_AGENT
 
 FIRST, _, LAST = os.environ.get("RLPLAY_MONKEY_SEEDS", "0").partition("-")
 SEEDS = range(int(FIRST), int(LAST or FIRST) + 1)
-LOOKS = [("true", False), ("16", False), ("none", False), ("256", True), ("none", True)]
+THEMES = [("true", False), ("16", False), ("none", False), ("256", True), ("none", True)]
 LEVELS = [*built_in_names(), "gym:Taxi-v4", *(f"{name}.toml" for name in ODD_LEVELS)]
 AGENTS = [*LEARNERS, *PLANNERS, "mine.py"]
 # The keys that lead from the playground to each screen.
@@ -39,7 +39,7 @@ ROUTES = {
     "Playground": "",
     "Menu": "m",
     "Options": "o",
-    "Features": "f",
+    "FeaturesScreen": "f",
     "WorldPicker": "w",
     "AgentPicker": "a",
     "Help": "question_mark",
@@ -47,10 +47,10 @@ ROUTES = {
     "RivalPicker": "c",
     "RaceScreen": "c enter",
     "Fitting": "d",
-    "Syllabus": "L",
+    "LessonList": "L",
     "LessonScreen": "L enter",
-    "Ladder": "C",
-    "Contest": "C enter",
+    "ChallengeList": "C",
+    "ChallengeScreen": "C enter",
     "Quiz": "P",
     "Editor": "E",
     "Prompt": "E t",
@@ -76,7 +76,7 @@ def isolated(tmp_path, monkeypatch):
 
 
 def monkey_on(session, name, seed, **student):
-    theme = make_theme(*random.Random(f"{name} {seed}").choice(LOOKS))
+    theme = make_theme(*random.Random(f"{name} {seed}").choice(THEMES))
     return monkey_for(
         RlplayApp(session, theme, student=Student(seed=seed, **student)), f"{name} {seed}"
     )
@@ -154,8 +154,8 @@ async def test_lessons_to_their_end(seed):
                 if screen.stage.pacer.running:
                     await monkey.press("enter")
                     await monkey.until(
-                        lambda pacer=screen.stage.pacer, walk=screen.walk: (
-                            not (pacer.running and (walk.backlog or walk.to_do))
+                        lambda pacer=screen.stage.pacer, player=screen.player: (
+                            not (pacer.running and (player.backlog or player.to_do))
                         )
                     )
                 if monkey.rng.random() < 0.2:
@@ -164,7 +164,7 @@ async def test_lessons_to_their_end(seed):
 
 async def test_challenges_to_their_result(seed):
     odd = [f"{name}.toml" for name in ODD_LEVELS if name != "sixty-by-forty"]
-    names = [*shuffled([rung.name for rung in CHALLENGES], seed)[:1], *shuffled(odd, seed)[:2]]
+    names = [*shuffled([spec.name for spec in CHALLENGES], seed)[:1], *shuffled(odd, seed)[:2]]
     for name in names:
         async with monkey_on(
             start("book", None, seed), name, seed, challenge=find_challenge(name)
@@ -211,14 +211,16 @@ class Following(RlplayApp):
 
 
 async def test_a_guest_who_follows_a_lecture(seed):
-    board, camera, visited = SharedFile(), SnapshotTaker(), set()
-    app = Following(SharedFileReader(board.read_only), start("book", None, seed), make_theme("256"))
+    shared_file, snapshots, visited = SharedFile(), SnapshotTaker(), set()
+    app = Following(
+        SharedFileReader(shared_file.read_only), start("book", None, seed), make_theme("256")
+    )
     async with monkey_for(app, seed) as monkey:
         for level in shuffled(built_in_names(), seed)[: frames(seed, 3)]:
             agents = shuffled([*LEARNERS, *PLANNERS], f"{level} {seed}")
             lecture = first_that_starts(((level, agent) for agent in agents), seed)
             lecture.step()
-            board.write(pickle.dumps(camera.take(Scene(lecture), True, 4)))
+            shared_file.write(pickle.dumps(snapshots.take(Scene(lecture), True, 4)))
             for keys in ("", "c"):
                 await monkey.close_all_screens()
                 await monkey.until(
@@ -227,4 +229,4 @@ async def test_a_guest_who_follows_a_lecture(seed):
                 await monkey.press(keys)
                 visited.add(monkey.where)
                 await monkey.act_at_random(4)
-    assert visited == {"Follower", "Copy"}
+    assert visited == {"FollowerScreen", "CopyScreen"}
