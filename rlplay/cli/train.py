@@ -11,6 +11,7 @@ from rlplay.cli import flags
 from rlplay.cli.long_jobs import FRAME_SECONDS, GRACE_SECONDS, run_with_progress, tell
 from rlplay.cli.output import Printer, note_if_cut_off, plot_width, print_json
 from rlplay.core import progress
+from rlplay.core.compiling import CompileError
 from rlplay.core.errors import HaltError, InputError, printable
 from rlplay.core.numbers import fixed, percent, plural
 from rlplay.core.options import describe
@@ -43,7 +44,7 @@ def _find_true_values(run: Run) -> TrueValues:
 
 
 class Trainer:
-    """Attends to work on a run, and keeps the run if Ctrl-C stops that work."""
+    """Does long work on a run, and keeps the run if Ctrl-C stops that work."""
 
     def __init__(self, run: Run, path: str | None, overwrite: bool, ascii: bool) -> None:
         self.run, self.path, self.overwrite, self.ascii = run, path, overwrite, ascii
@@ -98,7 +99,7 @@ def _train(run: Run, steps: int | None, episodes: int | None) -> str:
     try:
         run.advance(steps, episodes, report)
     except HaltError as halt:
-        if run.learner.is_users_code:
+        if run.learner.is_users_code or isinstance(halt, CompileError):
             raise
         return str(halt)
     return ""

@@ -34,10 +34,11 @@ _forbidden = threading.Event()
 # code from the cache, and to compile a few loops or a whole learner.
 NUMBA_LOAD_SECONDS = 0.4
 READING, FEW_LOOPS, A_LEARNER = 0.1, 1.0, 6.0
-RULES = (
-    "Compiled code uses only numbers, arrays one element at a time, its own methods and functions "
-    "marked @compilable. It cannot assign to an attribute. Change it, or remove compiles=True."
-)
+RULES = "Remove compiles=True, or see Compiling in adding-a-learner.md."
+
+
+class CompileError(HaltError):
+    """A class asks to be compiled, and its code does not allow that."""
 
 
 def compilable(function: F) -> F:
@@ -57,21 +58,21 @@ def _compiled_classes(value: object) -> list[type]:
     return [type(value)] if isinstance(value, Stateful) and value.compiles else []
 
 
-def cannot_compile(args: object, places: Iterable[tuple[str, int]]) -> HaltError | None:
+def cannot_compile(args: object, places: Iterable[tuple[str, int]]) -> CompileError | None:
     """Points at the first of these lines that is in the file of a class that asks to compile."""
     files = {Path(inspect.getfile(kind)).name: kind for kind in _compiled_classes(args)}
     for file, line in places:
         if kind := files.get(name := Path(file).name):
             code = linecache.getline(inspect.getfile(kind), line).strip()
             problem = f"{kind.__name__} asks to be compiled, but this line cannot be"
-            return HaltError(f"{name}, line {line}: {problem}:\n    {code}\n{RULES}")
+            return CompileError(f"{name}, line {line}: {problem}:\n    {code}\n{RULES}")
     return None
 
 
-def out_of_bounds(args: object) -> HaltError | None:
+def out_of_bounds(args: object) -> CompileError | None:
     names = " or ".join(kind.__name__ for kind in _compiled_classes(args))
     advice = "Compiled code cannot count from the end, as in x[-1]. To see the line, remove"
-    return HaltError(f"{names} used a wrong index. {advice} compiles=True.") if names else None
+    return CompileError(f"{names} used a wrong index. {advice} compiles=True.") if names else None
 
 
 def compiled_attributes(thing: Stateful) -> dict[str, Any]:
@@ -81,7 +82,9 @@ def compiled_attributes(thing: Stateful) -> dict[str, Any]:
             file = inspect.getfile(type(thing))
             lines = enumerate(linecache.getlines(file), 1)
             places = [(file, number) for number, line in lines if f"self.{name}" in line]
-            raise cannot_compile(thing, places) or HaltError(f"{name} cannot be compiled. {RULES}")
+            raise cannot_compile(thing, places) or CompileError(
+                f"{name} cannot be compiled. {RULES}"
+            )
     return attributes
 
 
@@ -172,13 +175,13 @@ def quickest(
 
 
 def compile_in_background(function: Callable[..., Any], args: Sequence[object]) -> None:
-    def refuse(error: HaltError, *args: object) -> NoReturn:
+    def refuse(error: CompileError, *args: object) -> NoReturn:
         raise error
 
     def work() -> None:
         try:
             compiled(function, args)
-        except HaltError as error:  # the next step shows it
+        except CompileError as error:  # the next step shows it
             _compiled[key] = partial(refuse, error)
 
     key = _key(function, args)

@@ -33,7 +33,7 @@ def worked(
 ) -> Equation:
     """Fill `template` with the fewest digits of `numbers` from which `compute` gives `value`."""
     result = short(value)
-    for digits in range(3, 18):
+    for digits in range(3, 16):
         shown = [short(x, digits) for x in numbers]
         if "∞" in "".join(shown) or short(compute(*map(float, shown))) == result:
             break

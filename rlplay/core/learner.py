@@ -117,6 +117,8 @@ class Learner(Stateful):
     @classmethod
     def build(cls, spec: AgentSpec) -> Self:
         learner = cls(spec)
+        if not isinstance(learner.n, np.ndarray):  # an easy mistake, since n names many things
+            raise HaltError(f"{cls.__name__} replaces self.n, which is N(s,a). Use another name.")
         learner.mark_as_built()
         return learner
 

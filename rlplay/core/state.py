@@ -87,6 +87,11 @@ def array_bytes(thing: object) -> int:
     return sum(array.nbytes for array in named_arrays(thing).values())
 
 
+def shrinks(old: object, new: object) -> bool:
+    sizes = {name: array.size for name, array in named_arrays(old).items()}
+    return any(array.size < sizes[name] for name, array in named_arrays(new).items())
+
+
 def stateful_parts(thing: object) -> dict[str, Stateful]:
     return {name: part for name, part in _walk(thing) if isinstance(part, Stateful)}
 

@@ -9,7 +9,7 @@ from rlplay.core.errors import InputError, unknown
 from rlplay.core.learner import Learner
 from rlplay.core.options import Values, spelling
 from rlplay.core.rng import stream
-from rlplay.core.state import check_restorable, move_state, restore
+from rlplay.core.state import check_restorable, move_state, restore, shrinks
 from rlplay.core.step import NONE, Choice, Step, Why
 from rlplay.core.update_log import HALTED
 from rlplay.lab.history import Event, History, HumanMove, LastStep
@@ -197,6 +197,9 @@ class Engine:
         run_state = carried_over()  # the learner may refuse the options
         if not world.action_counts[self.s] or run_state.stats.clock[AGE] >= max_steps:
             abandon_episode(self.run_state)  # it could not go on under the new ones
+            run_state = carried_over()
+        elif max_steps == self.run_state.max_steps and shrinks(self.learner, run_state.learner):
+            self.learner.on_truncated(self.s)  # it has less room for the steps that it holds back
             run_state = carried_over()
         if self.last and settings.level.world is not self.settings.level.world:
             # The new world numbers its outcomes afresh.

@@ -153,3 +153,15 @@ def test_an_equation_names_the_rule_that_ran(agent):
                     )
                     assert named_future(term, before, update) == pytest.approx(update.future)
     assert bool(kinds) == bool(run.learner.updates) == bool(run.learner.rule)
+
+
+@pytest.mark.parametrize("agent", LEARNERS)
+def test_each_option_can_go_up_and_down_in_the_middle_of_an_episode(agent):
+    run = rlplay.Run("cliff", agent, seed=1)
+    for option in run.learner.options:
+        for step in (1, -1, -1, 1) if option.name in run.options else ():
+            play(run, 9)
+            learned = run.visits
+            value = option.next_preset(run.options.get(option.name, option.default), step)
+            run.change(**{option.name: value})
+            assert (run.options[option.name], run.visits) == (value, learned)

@@ -100,3 +100,9 @@ def test_code_that_cannot_be_compiled_gets_a_short_message(register, mode, init,
     first, code, _ = str(refusal.value).splitlines()
     assert first.startswith(f"mine.py, line {number}: Mine asks to be compiled")
     assert code.strip() == (init or line)
+
+
+def test_a_learner_that_cannot_run_gives_an_error_and_no_table(register, cli):
+    for init, words in ("self.recent = []", "asks to be compiled"), ("self.n = 4", "self.n"):
+        name = register(COMPILED.format(init=init, line="pass"))
+        assert words in cli.refusal("train", "book", "--agent", name, "--steps", 5)

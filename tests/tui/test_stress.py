@@ -126,7 +126,7 @@ async def work_out(session, name, seed):
             monkey.app.playground.switch_to(session)
         for _ in range(frames(seed, 3)):  # its keys would soon open another screen
             await monkey.act_at_random(1)
-            if monkey.where not in ("Playground", "Options", "Features"):
+            if monkey.where not in ("Playground", "Options", "FeaturesScreen"):
                 await monkey.close_all_screens()
 
 

@@ -95,6 +95,8 @@ def _remark(scene: Scene, run: Run) -> list[str]:
         remarks.append(f"The episode {how} after {plural(length, 'step')}, with return {total}")
     if learner.more_updates_note and (more := learner.log.count() - 1) > 0:
         remarks.append(learner.more_updates_note.format(f"{more:,}"))
+    elif learner.log.count() > 2 and not scene.linear:
+        remarks.append(f"This step made {learner.log.count():,} updates")
     if run.steps and not stats.clock[REWARDED]:
         remarks.append("No reward has been seen yet")
     return [" · ".join(remarks[:count]) for count in range(len(remarks), 0, -1)] + remarks[-1:]
