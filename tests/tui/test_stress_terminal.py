@@ -155,7 +155,7 @@ def test_a_terminal_that_has_stopped_reading_cannot_delay_a_signal():
 
 
 @pytest.mark.parametrize(
-    ("what", "keys", "told", "farewell"),
+    ("what", "keys", "told", "last_message"),
     [
         ("playground", "s", "Cannot write", "The run could not be kept"),
         ("editor", "s", "Cannot write", "This is your unsaved level"),
@@ -163,12 +163,12 @@ def test_a_terminal_that_has_stopped_reading_cannot_delay_a_signal():
         ("challenge", ESCAPE, "Progress cannot be stored", ""),
     ],
 )
-def test_a_full_disk(what, keys, told, farewell):
+def test_a_full_disk(what, keys, told, last_message):
     before = set(Path().iterdir())
     with at_work(what, FULL_DISK) as terminal:
         terminal.send(keys)
         terminal.expect(told)
-        assert farewell in ends_cleanly(terminal, "\x03")
+        assert last_message in ends_cleanly(terminal, "\x03")
     assert set(Path().iterdir()) == before
     assert not [path for path in state_folder().rglob("*") if path.is_file()]
 
