@@ -48,7 +48,7 @@ class Board:
         return replace(self, fences=east, south_fences=south)
 
     def under(self, fog: Bools) -> "Board":
-        """As one sees it who knows nothing of the cells in the fog, nor of the wind."""
+        """The board without the wind and without the cells that the fog hides."""
         return replace(
             self,
             cells=np.where(fog, Cell.FOG, self.cells),

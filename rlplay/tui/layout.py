@@ -51,7 +51,7 @@ def _beside(scene: Scene, area: Rect, large: bool) -> Layout:
         "story": Rect(0, top + height - story, left if tall_side else width, story),
     }
     y = 0
-    if not scene.world.has_one_state:  # whose picture has the same numbers
+    if not scene.world.has_one_state:  # or its picture has the same numbers
         y = min(_here_height(scene, large), column - 5)
         panels["here"] = Rect(left, top, side, y)
         if large and map_views(scene):
@@ -99,7 +99,7 @@ def _beneath(scene: Scene, area: Rect, large: bool) -> Layout:
 
 
 def _squeezed(scene: Scene, area: Rect) -> Layout:
-    """Under a lesson there is room for the world, and for the panels that the lesson speaks of."""
+    """Under a lesson there is room for the world, and for the panels that the lesson mentions."""
     _, top, width, height = area
     sides = [name for name in scene.wanted if name != "story"]
     story = min(6, height - 9) if "story" in scene.wanted else 0
@@ -113,7 +113,7 @@ def _squeezed(scene: Scene, area: Rect) -> Layout:
 
 
 def arrange(scene: Scene, width: int, height: int) -> Layout:
-    """The top line and the bottom two are the bars'."""
+    """The top line and the bottom two are left for the bars."""
     area, large = Rect(0, 1, width, height - 3), width >= LARGE[0] and height >= LARGE[1]
 
     def detail(layout: Layout) -> int:

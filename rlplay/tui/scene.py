@@ -48,10 +48,10 @@ class Scene:
     session: Session
     view: str | None = None  # None: the most that fits
     cursor: int | None = None  # the state under inspection
-    action: int = 0  # the one that enter takes, where no arrow stands for it
+    action: int = 0  # the one that enter takes, among those with no arrow key
     revealed: bool = False  # a bandit's true means
-    taught: bool = False  # a lesson is speaking, and the panels must not get ahead of it
-    asked: bool = False  # it awaits a prediction, which the truth would give away
+    taught: bool = False  # during a lesson, the panels show only what it has explained
+    asked: bool = False  # a lesson waits for a prediction, so true values are hidden
     fog: Bools | None = None  # the cells, or states, that the person has not seen
     present: bool = True  # whether the agent is drawn
     zoom: str | None = None

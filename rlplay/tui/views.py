@@ -122,7 +122,7 @@ def look_at(scene: Scene, view: str, states: Ints) -> Shown:
     by_state = readout.summarise(numbers)
     finite = np.abs(by_state[np.isfinite(by_state)])
     top = float(finite.max(initial=0))
-    if view == "paid" and len(finite):  # an ordinary step's cost should not glare
+    if view == "paid" and len(finite):  # keep the colour of an ordinary step's cost pale
         top = max(top, 8 * float(finite.min()))
     return Shown(
         view,

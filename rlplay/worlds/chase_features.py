@@ -8,7 +8,7 @@ from rlplay.worlds.chase_states import PLACE, SCARED
 
 FEATURES = (
     Feature("bias", "Always 1."),
-    # A trap counts here too: traps alone are too rare to be feared within 50 games.
+    # A trap counts here too: traps are too rare to get a weight of their own in 50 games.
     Feature("ghost", "The ghosts within a step of there, and 1 more if it is a trap.", "ghosts"),
     Feature("trap", "1 in a dead end whose mouth a ghost can reach first.", "ghosts"),
     Feature("eats", "1 if the move eats a dot, and neither of those two is set."),
@@ -35,7 +35,7 @@ def compute_features(
                 prey = max(prey, 1 / (away + 1))
             else:
                 near += away <= 1
-                # A ghost that is deeper in the same dead end does not bar the way out.
+                # A ghost that is deeper in the same dead end does not block the way out.
                 trapped |= depth > 0 and to_mouth <= depth + 1 and to_mouth != depth + away
         i = 0
         while food[maze.nearest[there, i]] != DOT:

@@ -86,7 +86,7 @@ class ChaseGame(NamedTuple):
             for g in range(len(ghosts)):
                 ghosts[g, SCARED] = SCARED_MOVES
         for g in range(len(ghosts)):
-            if ghosts[g, PLACE] != player and ghosts[g, SCARED] % 2 == 0:  # fear halves its speed
+            if ghosts[g, PLACE] != player and ghosts[g, SCARED] % 2 == 0:  # half speed if scared
                 self.move_ghost(g, rng)
             if ghosts[g, PLACE] != player:
                 ghosts[g, SCARED] = max(0, ghosts[g, SCARED] - 1)

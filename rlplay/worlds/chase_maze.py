@@ -59,7 +59,7 @@ def _measure(exits: Ints, to: Ints, distance: Shorts, nearest: Shorts) -> None:
 
 
 def _dead_ends(exits: Ints, to: Ints) -> tuple[Ints, Ints]:
-    """Prune the ends until only loops are left, and then grow them back."""
+    """Remove dead ends until only loops are left, and then add them back in reverse."""
     left = [set(around[:count].tolist()) for around, count in zip(to, exits, strict=True)]
     ends, pruned = [place for place, around in enumerate(left) if len(around) == 1], []
     while ends:

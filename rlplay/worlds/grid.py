@@ -59,7 +59,7 @@ OPTIONS = (
 
 
 class Moves(NamedTuple):
-    """What comes of really going each way from each cell: [cell, direction]."""
+    """The result of going each way from each cell: [cell, direction]."""
 
     to: Ints
     reward: Floats

@@ -53,7 +53,7 @@ class Simulation(Stateful):
 class RealValued(Simulated):
     axes: ClassVar[tuple[Axis, ...]]
     action_names: ClassVar[tuple[str, ...]]
-    suggested_options = {"alpha": 0.05, "epsilon": 0.1}
+    suggested_options = {"epsilon": 0.1}
 
     @abstractmethod
     def reset(self, rng: Rng) -> Sequence[float]:

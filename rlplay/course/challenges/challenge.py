@@ -1,4 +1,4 @@
-"""A world to be played blind for some episodes, and the totals to measure a player against.
+"""A world to be played unseen for some episodes, and the totals to measure a player against.
 
 Totals are undiscounted, so the truth here is value iteration at γ = 1 over the steps that are left.
 """
@@ -31,7 +31,7 @@ GRID_RIVALS = {
     "Dyna-Q": "dyna-q:epsilon=0.1,planning_steps=10",
 }
 BANDIT_RIVALS = {"Greedy": "greedy", "ε-greedy": "q-learning:epsilon=0.1", "UCB": "ucb"}
-# In place of a level's own description, which would give it away.
+# In place of a level's own description, which would reveal the world.
 UNTOLD = "Nothing is known of this world's rewards, or of where its actions lead. Find out."
 
 
@@ -128,7 +128,7 @@ class Challenge:
 
     @property
     def floor(self) -> float:
-        """What can be had with no thought at all."""
+        """What a player gets with no learning."""
         return self.random if self.still is None else max(self.random, self.still)
 
     @property
@@ -140,7 +140,7 @@ class Challenge:
         return 0.0 if self.pointless else (total - self.floor) / (self.optimum - self.floor)
 
     def _earned(self, agent: str, seed: int) -> float:
-        """A learner's total, less luck."""
+        """A learner's total, with luck removed."""
         run, earned = Run(self.level, agent, seed), self.optimum
         run.wait_for_compiler = run.goes_back = False
         while run.episodes < self.episodes:
@@ -152,7 +152,7 @@ class Challenge:
 
     @cached_property
     def learners(self) -> dict[str, float]:
-        """Each one's mean total, less luck. This takes a second or so."""
+        """Each one's mean total, with luck removed. This takes a second or so."""
         rivals = BANDIT_RIVALS if self.has_one_state else GRID_RIVALS
         return {
             name: float(np.mean([self._earned(agent, seed) for seed in range(self.rival_seeds)]))

@@ -1,4 +1,4 @@
-"""A challenge in words: what has just happened, and at the end what it all came to."""
+"""A challenge in words: what has just happened, and at the end the result."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,7 @@ def _reward(x: float, theme: Theme) -> Span:
 
 
 def _happened(scene: Scene, game: ChallengeRun, theme: Theme) -> Line:
-    """No more than the player could have felt: never a chance, nor a cause."""
+    """Only what the player could observe, with no probability and no cause."""
     world, (t, _) = game.world, game.moves[-1]
     action, there = (world.symbol(t.s, t.a), theme.strong), world.name(t.s2)
     if scene.world.has_one_state:

@@ -53,7 +53,7 @@ def paint_returns(
     theme, returns = canvas.theme, run.curve.lengths if measure == "length" else run.curve.returns
     mean, window = smoothed(returns)
     few = len(returns) <= 2 * canvas.width
-    # A disastrous start would flatten all that follows.
+    # A very bad start would flatten all that follows.
     body = (returns if few else mean)[len(mean) // 20 :]
     heights = np.append(body, [] if best is None else [best])
     axis = canvas.height >= 6
@@ -150,7 +150,7 @@ def _paint_greedy(canvas: Canvas, scene: Scene, run: Run, measure: str) -> None:
 
 def _paint_learning(canvas: Canvas, scene: Scene, run: Run) -> None:
     measure = measure_of(scene)
-    # A lesson speaks of the episodes themselves. On a bandit, the line would show a true mean.
+    # A lesson discusses the episodes themselves. On a bandit, the line would show a true mean.
     plain = scene.taught or (scene.world.has_one_state and run.played and not scene.revealed)
     if (measure == "error" or not plain) and not scene.worker.busy:
         scene.monitor.update()

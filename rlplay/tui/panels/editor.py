@@ -75,7 +75,7 @@ def _paint_marks(canvas: Canvas, draft_world: DraftWorld, cursor: int) -> None:
         bool(draft.inner_walls),
     )
     _paint_letters(canvas, g, draft_world)
-    if theme.depth == "none" and not g.gap:  # an inverted cell would pass for a wall
+    if theme.depth == "none" and not g.gap:  # an inverted cell would look like a wall
         left, top = (at[1] - g.columns[0]) * g.across, (at[0] - g.rows[0]) * g.down
         canvas.write(g.left + left + g.width // 2, g.top + top, [("@", theme.strong)])
 

@@ -16,11 +16,8 @@ from rlplay.tui.views import show
 
 
 def _some(names: list[str]) -> str:
-    return (
-        " ".join(names)
-        if len(names) <= 4 and len(" ".join(names)) < 16
-        else f"{len(names)} actions"
-    )
+    are_few = len(names) <= 4 and len(" ".join(names)) < 16
+    return " ".join(names) if are_few or len(names) == 1 else f"{len(names)} actions"
 
 
 def _forecast(run: Run, s: int, chances: Floats) -> str:

@@ -11,7 +11,7 @@ from rlplay.tui.theme import Colour
 from rlplay.tui.views import Shown, look_at, show, signed
 
 NARROWEST, WIDEST = 7, 24  # a state's column
-TIGHT_HEIGHT = 12  # up to here, the states' cards give way to the actions
+TIGHT_HEIGHT = 12  # up to here, the states' cards shrink to make room for the actions
 
 
 def detail(scene: Scene, width: int, height: int) -> int:

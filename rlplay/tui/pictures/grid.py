@@ -57,7 +57,7 @@ def neighbour(scene: Scene, s: int, direction: int) -> int:
 
 
 def _cell_colours(board: Board, cells: Ints, shown: Shown, theme: Theme) -> list[Colour]:
-    """Exits wear their prize, so that they can be seen before anything is learned."""
+    """Exits show their reward, so that they can be seen before anything is learned."""
     colours = shown.colours(shown.by_state, theme)
     kinds, prizes = board.cells[cells], board.prizes[cells]
     best = np.max(prizes, where=kinds == Cell.EXIT, initial=-np.inf)
@@ -184,7 +184,7 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     )
     cells = (np.array(g.rows)[:, None] * columns + np.array(g.columns)).ravel()
     shown = look_at(scene, view, board.states[cells])
-    if g.height < 3:  # no line for the truth, so the legend must not promise it
+    if g.height < 3:  # no line for the true value, so the legend must not mention it
         shown = replace(shown, true=None)
     colours = _cell_colours(board, cells, shown, theme)
     y, x = at[0] - g.rows[0], at[1] - g.columns[0]

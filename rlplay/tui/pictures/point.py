@@ -12,7 +12,7 @@ from rlplay.tui.pictures.geometry import Detail
 from rlplay.tui.scene import Scene
 from rlplay.tui.views import Shown, look_at
 
-LEAST_MAP_HEIGHT, LONGEST_NAME, NUMBER_WIDTH = 3, 14, 8
+LEAST_MAP_HEIGHT, LONGEST_NAME, NUMBER_WIDTH = 3, 14, 9
 SHADES = " .:+#"  # for a terminal with no colours
 
 

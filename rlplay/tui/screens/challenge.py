@@ -56,7 +56,7 @@ class ChallengeScreen(RunScreen):
         self.chosen = 0
         seen = host.student.progress.recall(Best, game.challenge.name).seeds
         self.scores = host.student.scores if game.seed == host.student.seed else None
-        self._counts = game.seed not in seen  # the scoreboard takes only a first go
+        self._counts = game.seed not in seen  # the scoreboard takes only a first attempt
         # The rivals play while the person does.
         self._rivals = Job(lambda: game.challenge.learners, on_done=host.redraw_from_thread)
         self.notice = hints.how_to_move(self.scene) + "."

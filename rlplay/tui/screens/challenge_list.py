@@ -1,4 +1,4 @@
-"""The ladder of challenges, with stars and personal bests; and in a class, everyone's scores."""
+"""The list of challenges, with stars and personal bests; and in a class, everyone's scores."""
 
 from rlplay.core.numbers import plural
 from rlplay.course.challenges.built_in import CHALLENGES
@@ -66,7 +66,7 @@ class ChallengeList(Chooser[Session | None]):
         return f"{sum(best.stars for best in self.bests)} of {most} stars"
 
     def _game(self, seed: int | None) -> ChallengeRun:
-        """The one that was left unfinished, so that leaving is no way to a second first go."""
+        """The one that was left unfinished, so that leaving does not give a new first attempt."""
         offer, games = self.offers[self.at], self.student.games
         if offer not in games or games[offer].over:
             games[offer] = ChallengeRun(Challenge(offer, read_seed(seed)))

@@ -250,7 +250,7 @@ class RaceScreen(PacedScreen):
         bar.right(0, speed := speed_words(theme, self.pacer, "step"))
         showing = (
             "Each learner's greedy route is lit."
-            if self.view == "policy"
+            if self.view == "policy" and self.race.level.has_model
             else f"Showing: {label(self.view)}"
         )
         showing = showing if self.view in view_names(self.scenes[0]) else ""
