@@ -6,7 +6,7 @@ import re
 import pytest
 
 from rlplay.agents import LEARNERS
-from rlplay.lab.catalogue import built_in_names
+from rlplay.lab.catalogue import built_in_names, load
 from rlplay.lab.session import start
 from rlplay.planning.planners import PLANNERS
 from rlplay.tui.app import RlplayApp
@@ -54,7 +54,7 @@ def tour(session):
 )
 @pytest.mark.parametrize("agent", [None, "double-q", "value-iteration"])
 def test_every_world(name, agent):
-    tour(start(name, "dqn" if "chase" in name and agent in PLANNERS else agent, 1))
+    tour(start(name, "dqn" if agent in PLANNERS and not load(name).has_model else agent, 1))
 
 
 @pytest.mark.parametrize("name", ["book", "river-swim", "tea-stall"])
