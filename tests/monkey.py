@@ -11,6 +11,8 @@ from textual.geometry import Size
 from textual.keys import key_to_character
 
 from rlplay.tui.keys import action_of
+from rlplay.tui.widgets import CanvasView
+from tests.screen import settled
 
 UNBOUND = "f5 ctrl+u ctrl+z home pagedown backspace delete tab enter space Z é 終 0 7 b y"
 # None of these, in any order, is a path out of the current folder.
@@ -74,11 +76,11 @@ class Monkey:
         self.recent = [*self.recent[-11:], (self.where, [getattr(e, "key", e) for e in batch])]
         for event in batch:
             app.post_message(event)
-        for _ in range(3):  # the events, whatever they leave to be done next, and the frame
-            done = asyncio.Event()
-            app.call_later(done.set)
-            while not (done.is_set() or app.fault):
-                await asyncio.sleep(0)
+        done = asyncio.Event()
+        app.call_later(done.set)
+        while not (done.is_set() or app.fault):
+            await asyncio.sleep(0)
+        await settled(app)
         if app.fault:
             raise app.fault
         self.check()
@@ -114,8 +116,11 @@ class Monkey:
 
     def _point(self):
         rng, canvas = self.rng, self.app.canvas
-        if canvas._click_areas and rng.random() < 0.7:
-            x, y, width, height = rng.choice(canvas._click_areas)[0]
+        targets = [
+            x for view in self.app.screen.query(CanvasView) for x in view.canvas._click_areas
+        ]
+        if targets and rng.random() < 0.7:
+            x, y, width, height = rng.choice(targets)[0]
             return max(0, x + rng.randint(0, width)), max(0, y + rng.randint(0, height) // 2)
         return rng.randint(0, canvas.width), rng.randint(0, canvas.height)
 

@@ -88,7 +88,7 @@ class GuestApp(RlplayApp):
 
     def on_resize(self, event: events.Resize) -> None:
         width, height = self.LARGEST
-        if event.size.width > width or event.size.height > height:
+        if event.size.width >= width or event.size.height >= height:
             self._tell(f"Guests share this server, so each is drawn at most {width}x{height}.")
 
     async def run_action(self, *args: Any, **kwargs: Any) -> bool:

@@ -17,7 +17,7 @@ from rlplay.tui.app import RlplayApp
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.keys import Key
 from rlplay.tui.pacer import FRAME_SECONDS, CpuBudget
-from rlplay.tui.screens.canvas_screen import CanvasScreen
+from rlplay.tui.screens.base import AppScreen, CanvasScreen
 from rlplay.tui.screens.confirm import Confirm
 from rlplay.tui.screens.lesson import LessonScreen
 from rlplay.tui.screens.playground import Playground
@@ -123,7 +123,7 @@ class PresenterApp(RlplayApp):
             if agreed:
                 await self.action_quit()
 
-        if is_clear or not self.names or not isinstance(screen, CanvasScreen):
+        if is_clear or not self.names or not isinstance(screen, AppScreen):
             await self.action_quit()
         elif not (isinstance(screen, Confirm) and screen.question == question):
             self.push_screen(Confirm(screen, question), answered)

@@ -15,6 +15,7 @@ Glyph = tuple[str, Colour, Colour, bool, bool]  # a character, then the fields o
 Span = str | tuple[str, Ink]
 Line = Sequence[Span]
 Args = TypeVarTuple("Args")
+NEAR_A_KEY = 8  # columns. The words beside a key say what it does, so a click on them counts.
 
 
 class Rect(NamedTuple):
@@ -22,6 +23,9 @@ class Rect(NamedTuple):
     y: int
     width: int
     height: int
+
+    def holds(self, x: int, y: int) -> bool:
+        return 0 <= x - self.x < self.width and 0 <= y - self.y < self.height
 
 
 class Canvas:
@@ -31,6 +35,8 @@ class Canvas:
         self.rows = [[blank] * width for _ in range(height)]
         self._x = self._y = 0
         self._click_areas: list[tuple[Rect, Callable[[int, int], object], bool]] = []
+        self._hover_areas: list[tuple[Rect, Callable[[int, int], str]]] = []
+        self._fields: list[Rect] = []
         self.overflow: list[str] = []  # text that did not fit, for tests to find
 
     def part(self, x: int, y: int, width: int, height: int) -> "Canvas":
@@ -80,7 +86,7 @@ class Canvas:
     def write(self, x: int, y: int, line: Line | str) -> int:
         """Returns the column after the text."""
         for text, (fg, bg, bold, reverse) in self._spans(line):
-            characters = text if text.isascii() else _columns(text)
+            characters = text if text.isascii() else columns_of(text)
             fits = 0 <= y < self.height and 0 <= x <= self.width - len(characters)
             if text.strip() and not fits:
                 self.overflow.append(text)
@@ -169,24 +175,54 @@ class Canvas:
         if line:
             self.inset(1).write(1, y, [" ", *line, " "])
 
+    @property
+    def rect(self) -> Rect:
+        return Rect(self._x, self._y, self.width, self.height)
+
+    def reserve_for_field(self) -> None:
+        """The screen puts its text field here."""
+        self._fields.append(self.rect)
+
+    @property
+    def field(self) -> Rect | None:
+        return self._fields[-1] if self._fields else None
+
     def on_click(self, action: Callable[[int, int], object], is_button: bool = False) -> None:
-        self._click_areas.append(
-            (Rect(self._x, self._y, self.width, self.height), action, is_button)
-        )
+        self._click_areas.append((self.rect, action, is_button))
 
     def button(self, action: Callable[[*Args], object], *args: *Args) -> None:
         """A click anywhere on it calls `action(*args)`. A drag does not."""
         self.on_click(lambda x, y: action(*args), is_button=True)
 
+    def on_hover(self, text_at: Callable[[int, int], str]) -> None:
+        self._hover_areas.append((self.rect, text_at))
+
     def forget_clicks(self) -> None:
         self._click_areas.clear()
 
-    def click(self, x: int, y: int, dragging: bool = False) -> None:
+    def click(self, x: int, y: int, dragging: bool = False) -> bool:
+        """Returns whether anything there takes clicks."""
         for rect, action, is_button in reversed(self._click_areas):
-            if 0 <= x - rect.x < rect.width and 0 <= y - rect.y < rect.height:
+            if rect.holds(x, y):
                 if not (dragging and is_button):
                     action(x - rect.x, y - rect.y)
-                return
+                return True
+        return False
+
+    def hover_text(self, x: int, y: int) -> str:
+        under = (text(x - r.x, y - r.y) for r, text in self._hover_areas if r.holds(x, y))
+        return next(under, "")
+
+    def key_at(self, x: int, y: int) -> str:
+        """The word here, if it is in the colour of a key. Else the nearest such word close by."""
+        row, accent = self.rows[y] if 0 <= y < self.height else [], self.theme.accent.fg
+        marked = "".join(
+            (c or " ")[0] if (accent in (fg, bg) if accent else bold or reverse) else " "
+            for c, fg, bg, bold, reverse in row
+        )
+        words = [(max(m.start() - x, x + 1 - m.end()), m[0]) for m in re.finditer(r"\S+", marked)]
+        distance, word = min(words, default=(0, ""))
+        return word if distance <= NEAR_A_KEY else ""
 
     def segments(self, y: int) -> list[Segment]:
         runs = groupby(self.rows[y], key=lambda glyph: glyph[1:])
@@ -196,7 +232,7 @@ class Canvas:
         return "\n".join("".join(glyph[0] for glyph in row) for row in self.rows)
 
 
-def _columns(text: str) -> list[str]:
+def columns_of(text: str) -> list[str]:
     """One string for each column: a wide character is followed by an empty one."""
     columns: list[str] = []
     for character in text:

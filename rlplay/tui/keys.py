@@ -1,12 +1,24 @@
 """One table of keys for each screen says what they do. The footer and the help use it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rlplay.tui.canvas import Canvas, Line
+from textual.binding import Binding
+
+from rlplay.tui.canvas import Canvas
 
 ARROW_NAMES = ("up,k", "right,l", "down,j", "left,h")
 SEE_HELP = "That key does nothing here. Press ? for the keys."
+TASKS = HERE, PLAY, WATCH, LOOK, CHANGE, ELSEWHERE, ANYWHERE = (
+    "On this screen",
+    "Play it yourself",
+    "Watch it learn",
+    "Look closer",
+    "Change something",
+    "Other screens, and files",
+    "At any time",
+)
+FOOTER_GAP = 2
 
 
 class Key(NamedTuple):
@@ -15,6 +27,13 @@ class Key(NamedTuple):
     help: str
     actions: dict[str, str]  # Textual's names for the keys, and what they call
     rank: int = 0  # in a narrow footer, the highest is left out first
+    task: str = HERE  # its group in the help
+
+    @property
+    def first_name(self) -> str:
+        """The key that a click on it presses."""
+        names = next(iter(self.actions), "escape" if self.shown == "esc" else self.shown)
+        return names.split(",")[0]
 
 
 def arrows(action: str) -> dict[str, str]:
@@ -26,24 +45,46 @@ def action_of(name: str, keys: Sequence[Key]) -> str | None:
     return next((action for names, action in actions if name in names.split(",")), None)
 
 
-def paint_footer(bar: Canvas, keys: Sequence[Key]) -> None:
-    theme, shown = bar.theme, [key for key in keys if key.word]
+def bindings_of(keys: Sequence[Key]) -> Iterator[Binding]:
+    """They come before a widget's own, but a text field still gets its letters."""
+    for key in keys:
+        for names, action in key.actions.items():
+            yield Binding(names, action, priority=True)
 
-    def entry(key: Key) -> Line:
-        return [(key.shown, theme.accent), (f" {key.word}", theme.dim)]
 
-    def spare() -> int:
-        return bar.width - sum(bar.measure(entry(key)) for key in shown)
+def key_named(word: str, keys: Sequence[Key]) -> str | None:
+    """Textual's name for a key as the screen writes it, if it does something here."""
+    arrow = dict(zip("↑→↓←", ("up", "right", "down", "left"), strict=True)).get(word)
+    return arrow or next((key.first_name for key in keys if word and key.shown == word), None)
 
-    while spare() < 2 * (len(shown) - 1):
+
+def fitting_keys(bar: Canvas, keys: Sequence[Key]) -> list[Key]:
+    shown = [key for key in keys if key.word]
+    while (
+        sum(bar.measure(f"{key.shown} {key.word}") + FOOTER_GAP for key in shown)
+        > bar.width + FOOTER_GAP
+    ):
         shown.remove(max(reversed(shown), key=lambda key: key.rank))
-    x, gap = 0, min(3, spare() // max(1, len(shown) - 1))
-    for key in shown:
-        x = bar.write(x, 0, entry(key)) + gap
+    return shown
 
 
-QUIT = Key("q", "quit", "Quit. So does ctrl+c.", {"q": "app.leave"})
-HELP = Key("?", "help", "This help, and the manual.", {"question_mark,f1": "help"})
+def _grouped(tasks: dict[str, str], *keys: Key) -> tuple[Key, ...]:
+    task_of = {shown: task for task, names in tasks.items() for shown in names.split()}
+    return tuple(key._replace(task=task_of.get(key.shown, ELSEWHERE)) for key in keys)
+
+
+QUIT = Key("q", "quit", "Quit. So does ctrl+c.", {"q": "app.leave"}, task=ANYWHERE)
+HELP = Key("?", "help", "This help, and the manual.", {"question_mark,f1": "help"}, task=ANYWHERE)
+FIND = Key(
+    "ctrl+p", "find", "Find any world, learner, lesson or key.", {"ctrl+p": "app.find"}, 5, ANYWHERE
+)
+THEME = Key(
+    "ctrl+t",
+    "",
+    "Switch between dark and light colours. Light suits a projector.",
+    {"ctrl+t": "app.switch_theme"},
+    task=ANYWHERE,
+)
 MOVE = Key(
     "←↓↑→",
     "move",
@@ -60,7 +101,13 @@ SELECT = Key(
 NEXT_MEASURE = Key(
     "y", "curve", "What the curve shows: return, steps per episode, or error.", {"y": "measure"}, 7
 )
-RUN_CONTROLS = (
+RUN_CONTROLS = _grouped(
+    {
+        PLAY: "←↓↑→ enter tab r",
+        WATCH: "space . , e +- A",
+        LOOK: "v y b i z 1-6 t esc",
+        CHANGE: "o f R",
+    },
     MOVE,
     TAKE,
     SELECT,
@@ -108,7 +155,8 @@ RUN_CONTROLS = (
     Key("R", "", "Start again from nothing. It asks first.", {"R": "forget"}),
     Key("esc", "", "Stop inspecting or zooming, or close what is open.", {"escape": "escape"}),
 )
-MENU_KEYS = (
+MENU_KEYS = _grouped(
+    {CHANGE: "E w a"},
     Key(
         "L",
         "lessons",
@@ -137,8 +185,11 @@ RUN_KEYS = (*RUN_CONTROLS, HELP, QUIT)
 PLAYGROUND: tuple[Key, ...] = (
     *RUN_CONTROLS,
     *MENU_KEYS,
-    Key("u", "", "Load your own agent's file afresh, and start again.", {"u": "reload"}),
-    Key("m", "more", "A menu of the other screens.", {"m": "menu"}),
+    Key(
+        "u", "", "Load your own agent's file afresh, and start again.", {"u": "reload"}, task=CHANGE
+    ),
+    Key("m", "more", "A menu of the other screens.", {"m": "menu"}, task=ELSEWHERE),
+    FIND._replace(actions={}),
     HELP,
     QUIT,
 )

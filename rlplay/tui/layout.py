@@ -128,3 +128,7 @@ def arrange(scene: Scene, width: int, height: int) -> Layout:
         layout = max(_beside(scene, area, large), _beneath(scene, area, large), key=detail)
     layout = layout._replace(numbered=tuple(sorted(layout.panels, key=PANEL_ORDER.index)))
     return layout._replace(panels={scene.zoom: area}) if scene.zoom else layout
+
+
+def has_room(size: tuple[int, int]) -> bool:
+    return size[0] >= LEAST[0] and size[1] >= LEAST[1]

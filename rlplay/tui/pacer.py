@@ -68,6 +68,8 @@ class SelfPaced(Paced, Protocol):
 
 
 class Pacer:
+    _resting_until = 0.0
+
     def __init__(
         self,
         paced: Paced,
@@ -82,7 +84,6 @@ class Pacer:
         self.measured = 0.0  # steps a second
         self._redraw = redraw
         self._task: asyncio.Task[None] | None = None
-        self._resting_until = 0.0
 
     @property
     def worker(self) -> Worker:
@@ -127,9 +128,10 @@ class Pacer:
         else:
             self.start()
 
-    def rest_for_key(self) -> None:
+    @staticmethod
+    def rest_for_key() -> None:
         """A key has come. It passes through several queues, and none should wait for a slice."""
-        self._resting_until = time.perf_counter() + 0.01
+        Pacer._resting_until = time.perf_counter() + 0.01
 
     def shift(self, change: int) -> None:
         """To the next speed: a higher one if `change` is 1, and a lower one if it is -1."""

@@ -1,9 +1,9 @@
-"""Sends frames and receives input. Only this, driver.py and delivery.py use Textual's internals.
+"""Where the app meets the terminal. Textual's internals are used here, and in driver.py.
 
-Textual resends whole lines, and queues frames that a slow link cannot carry. So the app sends only
-the cells that changed, asks the terminal where its cursor is, and draws nothing more until it has
-answered: a frame that could not be sent in time is never painted. If the terminal does not
-answer, frames are spaced as if the link were slow.
+Textual composes each frame. But it would resend whole lines, and queue frames that a slow link
+cannot carry. So the app sends only the cells that changed, asks the terminal where its cursor is,
+and draws nothing more until it has answered: a frame that could not be sent in time is never
+painted. Where no answer tells of the link, frames are spaced as if it were slow.
 """
 
 import asyncio
@@ -16,22 +16,29 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Any, ClassVar, NoReturn, Protocol, cast
+from pathlib import Path
+from typing import Any, ClassVar, NoReturn, cast
 
 from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.driver import Driver
+from textual.errors import NoWidget
+from textual.geometry import Size
 from textual.screen import Screen
 
+from rlplay.course.progress import Record
 from rlplay.course.student import Student
 from rlplay.lab.recent import RecentRuns
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.delivery import deliver, settled_screen
+from rlplay.tui.frame import frame_of
 from rlplay.tui.frame_diff import FrameDiff
-from rlplay.tui.keys import Key
-from rlplay.tui.pacer import CPU_BUDGET, FRAME_SECONDS, CpuBudget
-from rlplay.tui.theme import Theme
+from rlplay.tui.input_queue import InputQueue, settle
+from rlplay.tui.keys import FIND, THEME, Key, action_of
+from rlplay.tui.layout import LEAST, has_room
+from rlplay.tui.pacer import CPU_BUDGET, FRAME_SECONDS, CpuBudget, Pacer
+from rlplay.tui.theme import Theme, make_theme
+from rlplay.tui.widgets import CanvasView
 
 ASK_POSITION = "\x1b[6n"
 ANSWER_SECONDS = 5.0  # after this, the answer counts as lost
@@ -39,39 +46,64 @@ SLOW_BYTES_PER_SECOND = 80_000  # well below what a 1 Mbit/s link carries
 GRACE_SECONDS = 3.0  # for a terminal to take the last bytes, once the app has been told to end
 
 
-class PaintedScreen(Protocol):
-    """What the app asks of the screen on top."""
-
-    def paint_whole(self, canvas: Canvas) -> None: ...
-
-    async def press(self, event: events.Key) -> None: ...
+class Preferences(Record):
+    file_prefix = "preferences"
+    light: bool = False
 
 
 class CanvasApp(App[None], inherit_bindings=False):
-    ENABLE_COMMAND_PALETTE = False  # it can write files
+    CSS_PATH = Path(__file__).with_name("app.tcss")
+    ENABLE_COMMAND_PALETTE = False  # Textual's own commands can write files, so `find` opens it
     ALLOW_SELECT = False
+    TOOLTIP_DELAY = 0.15
     LARGEST = (500, 200)  # a larger terminal is left partly empty
     KEYS: ClassVar[tuple[Key, ...]] = ()  # they work wherever the screen has no use for them
+    ALWAYS = (FIND, THEME)
 
     def __init__(self, theme: Theme, student: Student) -> None:
+        light = student.progress.recall(Preferences, "").light
+        self.canvas_theme, self.student = make_theme(theme.depth, theme.ascii, light), student
         super().__init__(ansi_color=True)
-        self.canvas_theme, self.student = theme, student
+        self.animation_level = "none"
         self.recent = RecentRuns()
-        self.canvas = Canvas(0, 0, theme)
+        self.canvas = Canvas(0, 0, self.canvas_theme)  # the last frame
+        self.inputs = InputQueue(self._handle_input)
         self.painting = CpuBudget()  # for all frames, even those that a key asks for
         # Each stores some unsaved work as the app ends, and returns a line for the shell.
         self.exit_hooks: list[Callable[[], str]] = []
         self._frame_diff = FrameDiff()
-        self._needs_redraw = self._leaving = False
+        self._needs_frame = self._state_changed = self._leaving = False
         self._terminal_answers = False
         # tmux and screen answer at once, however slow the link beyond them is.
         self._multiplexed = bool(os.environ.keys() & {"TMUX", "STY"})
         self._unanswered = 0
         self._answer_due = self._sent_by = 0.0
+        self._input_task: asyncio.Task[None] | None = None
         self._retry: asyncio.TimerHandle | None = None
-        self._painted: Screen[Any] | None = None
-        self._pressed_on: Screen[Any] | None = None
         self._exit_handler: Callable[[], str] | None = None
+
+    def get_css_variables(self) -> dict[str, str]:
+        colours = make_theme(light=self.canvas_theme.light).widget_colours
+        return super().get_css_variables() | {name: str(x) for name, x in colours.items()}
+
+    def action_switch_theme(self) -> None:
+        theme = self.canvas_theme
+        self.canvas_theme = make_theme(theme.depth, theme.ascii, not theme.light)
+        self.student.progress.keep("", Preferences(not theme.light))
+        self.refresh_css(animate=False)
+
+    def action_find(self) -> None:
+        from textual.command import CommandPalette
+
+        from rlplay.tui.commands import Commands
+
+        if getattr(self.screen, "CAN_FIND", False):
+            prompt = "Find a world, learner, lesson or key. esc closes."
+            self.push_screen(CommandPalette({Commands}, placeholder=prompt))
+
+    @property
+    def size(self) -> Size:
+        return Size(*map(min, super().size, self.LARGEST))
 
     def get_driver_class(self) -> type[Driver]:
         if sys.platform == "win32":
@@ -81,37 +113,68 @@ class CanvasApp(App[None], inherit_bindings=False):
         return TolerantDriver
 
     async def on_event(self, event: events.Event) -> None:
-        if event.is_forwarded or not isinstance(event, events.InputEvent | events.Paste):
+        if isinstance(event, events.Resize):
+            size = Size(*map(min, event.size, self.LARGEST))
+            await super().on_event(events.Resize(size, size))
+        elif event.is_forwarded or not isinstance(event, events.InputEvent | events.Paste):
             await super().on_event(event)
-        elif not self._leaving:
-            await self._handle_input(event)
-            if isinstance(event, events.MouseDown):
-                self._pressed_on = self.screen
-            elif isinstance(event, events.MouseUp) and self._pressed_on is self.screen:
-                self._pressed_on = None
-                await self._handle_input(events.Click.from_event(self.screen, event))
+        else:
+            Pacer.rest_for_key()
+            self.inputs.put(event)
 
     async def _handle_input(self, event: events.Event) -> None:
-        screen = await settled_screen(self)
-        if isinstance(event, events.Key):
-            if event.key == "ctrl+c":
-                await self.action_quit()
-            else:
-                await cast(PaintedScreen, screen).press(event)
-            self.redraw()
+        if self._leaving or not self.screen_stack:
             return
-        # The last frame may offer what has gone since: a closed menu, or another state's action.
-        on_new_screen = isinstance(event, events.MouseEvent) and self._painted is not screen
-        if on_new_screen or isinstance(event, events.Click):
-            self._paint()
-        await deliver(screen, event)
+        screen, target = cast(Any, self.screen), self.focused or self.screen
+        if isinstance(event, events.MouseEvent):
+            with suppress(NoWidget):
+                target = self.get_widget_at(event.x, event.y)[0]
+        key = event.key if isinstance(event, events.Key) else ""
+        if key == "ctrl+c" or (key == "q" and not has_room(self.size)):
+            await self.action_quit()
+        elif action := action_of(key, self.ALWAYS):
+            await self.run_action(action)
+        elif key and hasattr(screen, "press"):
+            await screen.press(event)
+        else:
+            screen.notice = "" if key else getattr(screen, "notice", "")
+            await super().on_event(event)
+            await settle(self, target)
+        if self.screen_stack and self.screen is not screen:
+            await settle(self, screen)
+        elif hasattr(screen, "after_input") and self.screen_stack:
+            screen.after_input()
+        if not isinstance(event, events.MouseMove):
+            self.redraw()
+
+    async def _take_inputs(self) -> None:
+        try:
+            await settle(self)
+            await self.inputs.run()
+        except Exception as error:
+            self._handle_exception(error)
+
+    def push_screen(self, *args: Any, **options: Any) -> Any:
+        with self._context():  # the app calls the callback, since the screen that asked may close
+            return super().push_screen(*args, **options)
+
+    def on_ready(self) -> None:
+        self._input_task = asyncio.create_task(self._take_inputs())
+
+    def on_unmount(self) -> None:
+        self._leaving = True
+        if self._input_task:
+            self._input_task.cancel()
 
     def redraw(self) -> None:
         """Soon, and once, however often it is asked."""
-        if not self._needs_redraw:
-            self._needs_redraw = True
-            # After any key that is still in a queue, or that key would need a second frame.
-            self.call_next(self.call_later, self._draw)
+        self._state_changed = True
+        self._request_frame()
+
+    def _request_frame(self) -> None:
+        if not self._needs_frame:
+            self._needs_frame = True
+            self.call_later(self._draw)
 
     def redraw_from_thread(self) -> None:
         with suppress(RuntimeError):  # the app has closed
@@ -130,25 +193,43 @@ class CanvasApp(App[None], inherit_bindings=False):
         return max(self._sent_by - now if speed_unknown else 0, self.painting.owed)
 
     def _draw(self) -> None:
-        if not self._needs_redraw or self._leaving:
+        if not self._needs_frame or self._leaving:
             return
         if self._retry:
             self._retry.cancel()
         if (seconds := self._seconds_to_wait()) > 0:
             self._retry = asyncio.get_running_loop().call_later(seconds, self.call_next, self._draw)
             return
-        self._needs_redraw = False
-        if not (self._screen_stack and hasattr(self.screen, "paint_whole") and self._driver):
-            return
+        self._needs_frame = False
+        screen = self.screen if self._screen_stack else None
+        if (
+            not (screen and screen.is_mounted and screen.region.size == self.size)
+            or self._batch_count
+        ):
+            return  # Textual calls `_display` when it has laid the screen out
         with CPU_BUDGET.spending(), self.painting.spending():
-            self._paint()
+            self.canvas = self._compose_frame(screen) if has_room(self.size) else self._too_small()
             if not self.is_headless and (changes := self._frame_diff.update(self.canvas)):
-                self._send(self._driver, changes)
+                self._send(cast(Driver, self._driver), changes)
 
-    def _paint(self) -> None:
-        width, height = map(min, self.size, self.LARGEST)
-        self.canvas, self._painted = Canvas(width, height, self.canvas_theme), self.screen
-        cast(PaintedScreen, self.screen).paint_whole(self.canvas)
+    def _compose_frame(self, screen: Screen[Any]) -> Canvas:
+        if self._state_changed and hasattr(screen, "prepare_frame"):
+            self._state_changed = False
+            screen.prepare_frame()
+        frame = frame_of(screen._compositor.render_strips(), *self.size, self.canvas_theme)
+        frame.overflow = [
+            text for view in screen.query(CanvasView) for text in view.canvas.overflow
+        ]
+        return frame
+
+    def _too_small(self) -> Canvas:
+        frame = Canvas(*self.size, self.canvas_theme)
+        frame.paragraph(
+            max(0, frame.height // 2 - 2),
+            f"This terminal is {frame.width}x{frame.height}, and rlplay needs "
+            f"{LEAST[0]}x{LEAST[1]}. Enlarge it, or press q to quit.",
+        )
+        return frame
 
     def _send(self, driver: Driver, changes: str) -> None:
         self._begin_update()
@@ -176,7 +257,12 @@ class CanvasApp(App[None], inherit_bindings=False):
         self.panic(Text(traceback.format_exc()))
 
     def _display(self, *frame: Any) -> None:
-        """Textual's own frames are not sent."""
+        """Textual has composed a change. Its own bytes for that are not sent."""
+        self._request_frame()
+
+    def _end_batch(self) -> None:
+        super()._end_batch()
+        self._request_frame()
 
     def on_resize(self, event: events.Resize) -> None:
         self._frame_diff.forget()

@@ -16,6 +16,7 @@ _ASCII = str.maketrans(
     {
         **dict(zip("↑→↓←·─│╭╮╰╯┼┬█▀╌✗✓◀▶┃━−₁₂•★☆", "^>v<*-|++++++##-x+<>|=-12**.", strict=True)),
         **dict.fromkeys("↖↗↘↙↔↕", "*"),
+        **dict.fromkeys("▁▂▃▄▅▆▇▊▎╸╺", " "),
         "α": "alpha",
         "γ": "gamma",
         "ε": "eps",
@@ -49,10 +50,11 @@ class Ink(NamedTuple):
         return self._replace(bold=True)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Theme:
     depth: str  # a key of DEPTHS, or "none"
     ascii: bool
+    light: bool
     paper: Colour
     text: Ink
     dim: Ink
@@ -82,6 +84,13 @@ class Theme:
     def blocks(self) -> bool:
         """Whether half a character can have a colour of its own."""
         return not self.ascii and self.depth != "none"
+
+    @property
+    def widget_colours(self) -> dict[str, Colour]:
+        """By their names in the style sheet."""
+        inks = {"text-ink": self.text, "dim": self.dim, "strong": self.strong, "line": self.border}
+        inks |= {"accent": self.accent, "good": self.good, "bad": self.bad}
+        return {"paper": self.paper} | {name: ink.fg for name, ink in inks.items()}
 
     def spell(self, text: str) -> str:
         return _to_ascii(text) if self.ascii and not text.isascii() else text
@@ -136,22 +145,63 @@ _RAMPS = {
     "count": (_gradient("8250c8"), _numbered(235, 53, 54, 55, 92, 98), ("black", "magenta")),
     "bonus": (_gradient("a07c10"), _numbered(235, 237, 58, 100, 136), ("black", "magenta")),
 }
+_LIGHT_COLOURS = {
+    "paper": ("#fdfdfa", "color(231)", "bright_white"),
+    "text": ("#1d2129", "color(234)", "black"),
+    "dim": ("#525b6b", "color(240)", "black"),
+    "faint": ("#2b313c", "color(236)", "black"),
+    "behind": ("#9aa2b1", "color(247)", "bright_black"),
+    "white": ("#000000", "color(16)", "black"),
+    "accent": ("#8a3ffc", "color(92)", "magenta"),
+    "border": ("#a3aab8", "color(248)", "bright_black"),
+    "good": ("#005f9e", "color(25)", "blue"),
+    "bad": ("#b03a00", "color(124)", "red"),
+    "wall": ("#8b92a0", "color(245)", "bright_black"),
+    "fog": ("#dfe2e8", "color(253)", "white"),
+    "goal": ("#b5e0b0", "color(151)", "bright_green"),
+    "hole": ("#bcc0c8", "color(250)", "white"),
+}
+_LIGHT_RAMPS = {
+    "positive": (
+        _gradient("62b8e8", "eceef2"),
+        _numbered(255, 195, 153, 117, 75),
+        ("white", "bright_cyan"),
+    ),
+    "negative": (
+        _gradient("f59552", "eceef2"),
+        _numbered(255, 223, 216, 209),
+        ("white", "bright_red"),
+    ),
+    "count": (
+        _gradient("b794ee", "eceef2"),
+        _numbered(255, 189, 183, 141),
+        ("white", "bright_magenta"),
+    ),
+    "bonus": (
+        _gradient("e8c547", "eceef2"),
+        _numbered(255, 230, 229, 221),
+        ("white", "bright_yellow"),
+    ),
+}
 
 
 @cache
-def make_theme(depth: str = "true", ascii: bool = False) -> Theme:
+def make_theme(depth: str = "true", ascii: bool = False, light: bool = False) -> Theme:
     colours: dict[str, Colour] = dict.fromkeys(_COLOURS)
     ramps: dict[str, Ramp] = dict.fromkeys(_RAMPS, (None,))
     if depth in DEPTHS:
         index = list(DEPTHS).index(depth)
-        colours = {role: forms[index] for role, forms in _COLOURS.items()}
-        ramps = {role: forms[index] for role, forms in _RAMPS.items()}
+        colours = {
+            role: forms[index] for role, forms in (_LIGHT_COLOURS if light else _COLOURS).items()
+        }
+        ramps = {role: forms[index] for role, forms in (_LIGHT_RAMPS if light else _RAMPS).items()}
     paper, accent = colours["paper"], colours["accent"]
     fields: dict[str, Any] = {role: Ink(colours[role]) for role in _TEXT_ROLES}
     fields |= {role: colours[role] for role in _BACKGROUND_ROLES} | ramps
     return Theme(
         depth=depth,
         ascii=ascii,
+        light=light,
         strong=Ink(colours["white"], bold=True),
         accent=Ink(accent, bold=True),
         badge=Ink(paper, accent, bold=depth != "16", reverse=depth not in DEPTHS),

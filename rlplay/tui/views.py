@@ -136,3 +136,16 @@ def look_at(scene: Scene, view: str, states: Ints) -> Shown:
         1.0 if readout.scale is Scale.SHARE else _round_up(top),
         np.isin(states, likeliest_route(session) if view == "policy" else []),
     )
+
+
+def numbers_of(scene: Scene, s: int) -> str:
+    """For the state under the mouse. A lesson or a challenge shows only what it means to."""
+    if scene.taught or scene.fog is not None:
+        return ""
+    readouts, world, here = scene.session.readouts, scene.world, np.array([s])
+    lines = [f"{world.name(s)}  V {signed(readouts['values'].read(here)[0])}"]
+    columns = {x.symbol: x.read(here)[0] for x in readouts.values()}
+    for a in range(len(world.actions(s))):
+        numbers = (f"{name} {short(x[a]):<6}" for name, x in columns.items() if x.ndim)
+        lines.append(f"{world.symbol(s, a)}  {' '.join(numbers)}".rstrip())
+    return "\n".join(lines if any(x.ndim for x in columns.values()) else lines[:1])

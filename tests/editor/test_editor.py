@@ -165,7 +165,7 @@ def test_work_survives_a_closed_terminal_and_a_kill():
         terminal.expect("Unsaved work on Maze 4")
         terminal.send("}")
         terminal.expect("5 rows")
-        for key, shown in (("r", "take it up"), ("\r", "12 columns"), ("s", "saved in mine.toml")):
+        for key, shown in (("r", "continue it"), ("\r", "12 columns"), ("s", "saved in mine.toml")):
             terminal.send(key)
             terminal.expect(shown)
         terminal.send("]")

@@ -52,7 +52,7 @@ def test_the_terminal_shows_the_canvas_frame_after_frame(level, size, depth):
     for steps, view in ((0, None), (1, None), (300, None), (1, "visits"), (0, "policy")):
         run.advance(steps)
         playground.scene.view = view
-        playground.paint_whole(canvas := Canvas(*size, theme))
+        playground.paint(canvas := Canvas(*size, theme))
         fake.feed(wire.update(canvas))
         assert fake.cells == as_rich_draws_it(canvas)
 

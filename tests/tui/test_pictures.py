@@ -22,7 +22,7 @@ LOOKS = (("true", False), ("16", True), ("none", False), ("256", False))
 
 def painted(playground, size, theme):
     canvas = Canvas(*size, make_theme(*theme))
-    playground.paint_whole(canvas)
+    playground.paint(canvas)
     text = str(canvas)
     assert not canvas.overflow, text
     assert not re.search(r"-0\.0+(?!\d)|nan", text), text

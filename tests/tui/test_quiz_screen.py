@@ -38,7 +38,8 @@ async def test_only_answers_count():
     first, second = (draw(1, ["sarsa"], number)[1] for number in (1, 2))
     async with quizzing("sarsa") as player:
         assert "Type an answer first" in await player.press("enter")
-        assert "does nothing here" in await player.press("left")
+        assert "▶ 132" in await player.press("1 2 left 3")
+        await player.press("end ctrl+u")
         text = await player.press(keys("x"))
         assert "Not counted" in text and "score 0 of 0" in text and "sample" not in text
         text = await player.press("backspace " + keys(first.solution))
@@ -58,7 +59,7 @@ async def test_an_arm_is_clicked_or_pasted_and_its_bound_is_hidden():
     arm = draw(1, ["ucb"], 1)[1].solution
     async with quizzing("ucb") as player:
         text = await player.click("cherry")
-        assert "▶ cherry_" in text and "bonus" not in text and "100%" not in text
+        assert "▶ cherry " in text and "bonus" not in text and "100%" not in text
         await player.press("backspace " * len("cherry"))
         player.app.post_message(events.Paste(arm.upper() + "\n"))
         await player.press("")
@@ -85,7 +86,7 @@ def test_nothing_is_clipped(topic):
     def check():
         for size, ascii in (((80, 24), False), ((80, 24), True), ((140, 40), False))[: 2 + large]:
             canvas = Canvas(*size, make_theme("none" if ascii else "true", ascii))
-            quiz.paint_whole(canvas)
+            quiz.paint(canvas)
             text = str(canvas)
             assert not canvas.overflow and text.isascii() == ascii, text
             # Only the model's list of other states may be cut short.

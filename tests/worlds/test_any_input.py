@@ -288,7 +288,7 @@ def test_a_saved_run_with_any_manifest(tmp_path_factory, data):
     files = members(folder, *data.draw(one_of(*RUNS)))
     part = manifest = json.loads(files["run.json"])
     key = data.draw(one_of(*manifest))
-    while isinstance(part[key], list | dict):
+    while isinstance(part[key], list | dict) and part[key]:
         part = part[key]
         key = data.draw(one_of(*(part if isinstance(part, dict) else range(len(part)))))
     part[key] = data.draw(ANYTHING | st.integers(-2, 99))

@@ -89,7 +89,7 @@ def paint_question(canvas: Canvas, quiz: QuizSession, typed: str) -> None:
     unbroken = re.sub(r" ([=+/]) ", "\u00a0\\1\u00a0", question.story)  # no break in a formula
     story: list[Line] = [*inner.wrap(unbroken)]
     if verdict is None:
-        entry: Line = [("▶ ", theme.accent), (typed, theme.strong), ("_", theme.accent)]
+        entry: Line = [("▶", theme.accent)]
         below: list[Line] = [entry, [(answer_form(question), theme.dim)]]
     else:
         below = [*inner.wrap(_verdict(inner, question, verdict, typed))]
@@ -99,3 +99,4 @@ def paint_question(canvas: Canvas, quiz: QuizSession, typed: str) -> None:
     top = next((top for top in tops if len(top) + len(below) <= inner.height), [])
     for y, line in enumerate([*top, *below]):
         inner.write(0, y, line)
+    inner.part(2, len(top), inner.width, 1).reserve_for_field()

@@ -15,7 +15,7 @@ from rlplay.tui.pictures.geometry import Detail, Geometry, arrange
 from rlplay.tui.pictures.tiles import LOW_WALL, paint_pixels, paint_tiles
 from rlplay.tui.scene import Scene
 from rlplay.tui.theme import Colour, Theme
-from rlplay.tui.views import Shown, look_at
+from rlplay.tui.views import Shown, look_at, numbers_of
 from rlplay.worlds.cells import column_name
 
 
@@ -208,10 +208,21 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
         colours[y * len(g.columns) + x] = theme.accent.fg
         paint_pixels(canvas, g, colours)
 
-    def point(click_x: int, click_y: int) -> None:
-        row, column = click_y // g.down if g.down else 2 * click_y, click_x // g.across
-        if row < len(g.rows) and column < len(g.columns):
-            scene.clicks.cell(int(cells[row * len(g.columns) + column]))
+    def cell_at(mouse_x: int, mouse_y: int) -> int | None:
+        row, column = mouse_y // g.down if g.down else 2 * mouse_y, mouse_x // g.across
+        is_inside = row < len(g.rows) and column < len(g.columns)
+        return int(cells[row * len(g.columns) + column]) if is_inside else None
 
-    canvas.part(g.left, g.top, canvas.width, canvas.height).on_click(point)
+    def click(mouse_x: int, mouse_y: int) -> None:
+        if (cell := cell_at(mouse_x, mouse_y)) is not None:
+            scene.clicks.cell(cell)
+
+    def numbers(mouse_x: int, mouse_y: int) -> str:
+        cell = cell_at(mouse_x, mouse_y)
+        is_state = cell is not None and board.cells[cell] in (Cell.FLOOR, Cell.EXIT)
+        return numbers_of(scene, int(board.states[cell])) if is_state else ""
+
+    area = canvas.part(g.left, g.top, canvas.width, canvas.height)
+    area.on_click(click)
+    area.on_hover(numbers)
     return shown

@@ -7,12 +7,11 @@ from rlplay.course.challenges.game import Best, ChallengeRun
 from rlplay.lab.session import Session, start
 from rlplay.lab.settings import read_seed
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.panels.scores import STAR_RULES, paint_class, share, stars
 from rlplay.tui.panels.world import paint_view
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.challenge import ChallengeScreen
-from rlplay.tui.screens.chooser import CHOOSE, UNSTORED, Chooser
+from rlplay.tui.screens.chooser import UNSTORED, Chooser, chooser_keys
 from rlplay.tui.terminal import CanvasApp
 
 NEWS_SECONDS = 0.5
@@ -27,12 +26,7 @@ class ChallengeList(Chooser[Session | None]):
 
     HEADING = "Challenges"
     LIST_WIDTH = 29
-    KEYS = (
-        CHOOSE,
-        Key("enter", "play", "", {"enter,space": "start"}),
-        Key("esc", "playground", "", {"escape,C": "dismiss"}),
-        QUIT,
-    )
+    KEYS = chooser_keys("play", "playground")
 
     def __init__(self, host: CanvasApp, begin: bool = False) -> None:
         """With `begin`, the challenge that was named opens at once."""
@@ -96,15 +90,9 @@ class ChallengeList(Chooser[Session | None]):
             rest.frame([("Your game so far" if game.steps else "All that you can see", theme.dim)])
             paint_view(rest, scene, "paid", legend=False)
 
-    def paint(self, canvas: Canvas) -> None:
-        super().paint(canvas)
-        theme, top = canvas.theme, len(self.offers) + 2
-        rules = canvas.part(2, top, self.LIST_WIDTH - 4, canvas.height - 2 - top)
-        y = rules.paragraph(0, [(RULES, theme.dim)]) + (rules.height > 10)
-        for count, rule in enumerate(STAR_RULES, 1):
-            y = rules.paragraph(
-                y, [("★" * count + " " * (4 - count), theme.accent), rule], indent=4
-            )
+    def note(self) -> str:
+        rules = (f"{'★' * count:<3} {rule}" for count, rule in enumerate(STAR_RULES, 1))
+        return "\n".join([RULES, *rules])
 
     def action_start(self) -> None:
         self._play(self._game(self.student.seed))

@@ -1,26 +1,30 @@
-"""A question over the playground."""
+"""A question with the answers yes and no."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from rlplay.tui.canvas import Canvas
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+from textual.widgets import Button
+
 from rlplay.tui.keys import QUIT, Key
-from rlplay.tui.screens.canvas_screen import CanvasScreen, pop_up
+from rlplay.tui.screens.base import AppScreen, Dialog
+from rlplay.tui.widgets import Text
 
 
-class Confirm(CanvasScreen[bool]):
+class Confirm(Dialog[bool]):
+    AUTO_FOCUS = ""
     KEYS = (
         Key("y", "yes", "", {"y,Y": "dismiss(True)"}),
         Key("n", "no", "", {"n,N,escape,enter": "dismiss(False)"}),
         QUIT,
     )
 
-    def __init__(self, behind: CanvasScreen[Any], question: str) -> None:
-        super().__init__()
-        self.behind, self.question = behind, question
+    def __init__(self, behind: AppScreen[Any], question: str) -> None:
+        super().__init__(behind)
+        self.question = question
 
-    def paint(self, canvas: Canvas) -> None:
-        theme = canvas.theme
-        self.behind.paint(canvas)
-        inner = pop_up(canvas, len(self.question) + 10, 7).frame((), ink=theme.accent)
-        inner.centre(1, [(self.question, theme.strong)])
-        inner.centre(3, [("y", theme.accent), " yes     ", ("n", theme.accent), " no"])
+    def widgets(self) -> Iterator[Widget]:
+        yes = Button("y yes", compact=True, action="screen.dismiss(True)")
+        no = Button("n no", compact=True, action="screen.dismiss(False)")
+        yield Vertical(Text(self.question, markup=False), Horizontal(yes, no), classes="dialog")

@@ -22,6 +22,7 @@ from rlplay.tui import keys, layout
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.panels import editor as panel
 from rlplay.tui.scene import Clicks, Scene
+from rlplay.tui.screens.base import CanvasScreen
 from rlplay.tui.screens.editor_dialogs import LevelOptions, Listing, Prompt
 from rlplay.tui.screens.editor_keys import EDITOR
 from rlplay.tui.screens.waiting import WorkingScreen
@@ -33,7 +34,7 @@ RIGHT_BUTTON = 3
 LEAST_FILE_HEIGHT = 7
 
 
-class PaintingScreen(WorkingScreen[Session | None]):
+class PaintingScreen(WorkingScreen[Session | None], CanvasScreen[Session | None]):
     KEYS = EDITOR
     UNKNOWN_KEY_NOTICE = keys.SEE_HELP
 
@@ -132,7 +133,7 @@ class PaintingScreen(WorkingScreen[Session | None]):
 
     def on_mouse_move(self, event: events.MouseEvent) -> None:
         if self._drag is not None and event.button:
-            self.app.canvas.click(event.screen_x, event.screen_y, dragging=True)
+            self.backdrop.canvas.click(event.screen_x, event.screen_y, dragging=True)
             self.app.redraw()
 
     def on_mouse_up(self) -> None:

@@ -1,18 +1,24 @@
 """The keys, what is on the screen now, and the manual."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from importlib import resources
+from itertools import groupby
 
-from rich.console import Console
-from rich.theme import Theme
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+from rich.theme import Theme as RichTheme
+from textual.containers import Vertical, VerticalScroll
+from textual.widget import Widget
+from textual.widgets import Static, Tab, Tabs
 
+from rlplay.core.errors import printable
 from rlplay.lab.plan import Plan
-from rlplay.tui.canvas import Canvas, Line, Span
-from rlplay.tui.keys import QUIT, Key
-from rlplay.tui.pictures.geometry import window
+from rlplay.tui.keys import QUIT, TASKS, Key
 from rlplay.tui.scene import Scene
-from rlplay.tui.screens.canvas_screen import CanvasScreen
+from rlplay.tui.screens.base import AppScreen
+from rlplay.tui.theme import Theme, style
 
 MANUAL = (
     "playing",
@@ -27,112 +33,94 @@ MANUAL = (
     "class",
     "python",
 )
-WIDEST = 110
-_STYLES = {
-    **dict.fromkeys(("markdown.code", "markdown.code_block"), "cyan"),
-    **dict.fromkeys(("markdown.h1", "markdown.h2", "markdown.h3", "markdown.table.header"), "bold"),
-    **dict.fromkeys(("markdown.table.border", "markdown.item.bullet", "markdown.link"), "none"),
-    "markdown.link_url": "none",
-}
 
 
-def _manual(canvas: Canvas, page: str) -> list[Line]:
+def _markdown_styles(theme: Theme) -> RichTheme:
+    inks = {
+        theme.good: ("code", "code_block"),
+        theme.accent: ("h1", "h2", "h3", "table.header", "strong"),
+        theme.text: ("table.border", "item.bullet", "item.number", "link", "link_url"),
+    }
+    return RichTheme({f"markdown.{x}": style(*ink) for ink, names in inks.items() for x in names})
+
+
+def _manual(theme: Theme, page: str) -> RenderableType:
     from rich.markdown import Markdown  # slow to import
 
-    theme = canvas.theme
     text = resources.files("rlplay.docs").joinpath(f"{page}.md").read_text("utf-8")
-    console = Console(width=canvas.width, theme=Theme(_STYLES), legacy_windows=False)
-    markdown = Markdown(theme.spell(text), code_theme="bw", hyperlinks=True)
-    lines: list[Line] = []
-    for segments in console.render_lines(markdown, pad=False):
-        line: list[Span] = []
-        for words, style, _ in segments:
-            code = style is not None and (style.color is not None or style.bgcolor is not None)
-            line.append(
-                (
-                    words,
-                    theme.good if code else theme.accent if style and style.bold else theme.text,
-                )
-            )
-        lines.append(line)
-    return lines
+    return Markdown(theme.spell(text), code_theme="ansi_light" if theme.light else "ansi_dark")
 
 
-def _keys(canvas: Canvas, keys: Sequence[Key]) -> list[Line]:
-    accent = canvas.theme.accent
-    rows: list[Line] = [[(f"{key.shown:>6}  ", accent), key.help or key.word] for key in keys]
-    return [line for row in rows for line in canvas.wrap(row, indent=8)]
+def _section(theme: Theme, title: str, rows: Sequence[tuple[str, str]]) -> RenderableType:
+    """A title over two columns: a key or an option, and what it does."""
+    table = Table.grid(padding=(0, 1))
+    table.add_column(justify="right", style=style(*theme.accent), min_width=7 * any(dict(rows)))
+    for row in rows:
+        table.add_row(*(Text(theme.spell(printable(" ".join(cell.split())))) for cell in row))
+    return Padding(Group(Text(theme.spell(title), style(*theme.strong)), table), (0, 0, 1, 0))
 
 
-def _this_run(canvas: Canvas, scene: Scene) -> list[Line]:
-    theme, session = canvas.theme, scene.session
+def _keys(theme: Theme, keys: Sequence[Key]) -> Iterator[RenderableType]:
+    in_order = sorted(keys, key=lambda key: TASKS.index(key.task))
+    for task, group in groupby(in_order, lambda key: key.task):
+        yield _section(theme, task, [(key.shown, key.help or key.word) for key in group])
+
+
+def _this_run(theme: Theme, scene: Scene) -> Iterator[RenderableType]:
+    session = scene.session
     agent = session.planner if isinstance(session, Plan) else session.learner
-    lines: list[Line] = []
-    for title, *paragraphs in (
-        (session.level.title, session.level.about),
-        (agent.title, agent.about, agent.rule),
-    ):
-        lines += canvas.wrap([(title, theme.accent)])
-        lines += [line for text in paragraphs if text for line in canvas.wrap(text)] + [[]]
-    for option in session.in_use:
-        setting = f"{option.label} = {option.show(session.options[option.name])}  "
-        lines += canvas.wrap([(setting, theme.good), option.about], indent=2)
-    return lines
+    yield _section(theme, session.level.title, [("", session.level.about)])
+    yield _section(theme, agent.title, [("", agent.about), ("", agent.rule)])
+    options = ((f"{x.label} = {x.show(session.options[x.name])}", x.about) for x in session.in_use)
+    yield _section(theme, "Options", list(options))
 
 
-class Help(CanvasScreen[None]):
+class Help(AppScreen[None]):
+    AUTO_FOCUS = "VerticalScroll"
     KEYS = (
-        Key("←→", "page", "", {"left,h,shift+tab": "page(-1)", "right,l,tab": "page(1)"}),
-        Key("↑↓", "scroll", "", {"up,k": "scroll(-1)", "down,j": "scroll(1)"}),
-        Key("space", "scroll far", "", {"space,pagedown": "scroll(18)", "pageup": "scroll(-18)"}),
+        Key("←→", "page", "", {"right,l,tab": "page(1)", "left,h,shift+tab": "page(-1)"}),
+        Key("↑↓", "scroll", "", {"down,j": "scroll(1)", "up,k": "scroll(-1)"}),
+        Key("space", "scroll far", "", {"space": "scroll(18)"}),
         Key("esc", "close", "", {"escape,question_mark,enter": "dismiss"}),
         QUIT,
     )
 
     def __init__(self, keys: Sequence[Key], scene: Scene | None, page: str = "keys") -> None:
         super().__init__()
-        self.explained, self.scene = keys, scene
+        self.explained, self.scene, self.page, self._shown = keys, scene, page, ""
         self.pages = ("keys", "run", *MANUAL) if scene else ("keys", *MANUAL)
-        self.page, self.first = self.pages.index(page), 0
-        self._lines: dict[tuple[str, int], list[Line]] = {}
 
-    def paint(self, canvas: Canvas) -> None:
-        theme, page = canvas.theme, self.pages[self.page]
-        box = canvas.part(0, 0, canvas.width, canvas.height - 1)
-        inner = box.frame(())
-        inner = inner.inset(max(1, (inner.width - WIDEST) // 2))
-        x = 2
-        for at in window(len(self.pages), (box.width - 4) // 11, self.page):
-            name = self.pages[at]
-            box.part(x, 0, len(name) + 2, 1).on_click(partial(self._clicked, at))
-            x = box.write(x, 0, [(f" {name} ", theme.badge if name == page else theme.dim)])
-        if (key := (page, inner.width)) not in self._lines:
-            self._lines[key] = (
-                _manual(inner, page)
-                if page in MANUAL
-                else _this_run(inner, self.scene)
-                if self.scene and page == "run"
-                else _keys(inner, self.explained)
+    def widgets(self) -> Iterator[Widget]:
+        tabs = Tabs(*(Tab(page, id=page) for page in self.pages), active=self.page)
+        tabs.can_focus = False
+        yield Vertical(tabs, VerticalScroll(Static(id="page")), classes="panel")
+
+    def update_widgets(self) -> None:
+        theme = self.app.canvas_theme
+        if self._shown == self.page:
+            return
+        self._shown = self.query_one(Tabs).active = self.page
+        self.app.console.push_theme(_markdown_styles(theme))
+        if self.page in MANUAL:
+            text = _manual(theme, self.page)
+        elif self.scene and self.page == "run":
+            text = Group(*_this_run(theme, self.scene))
+        else:
+            text = Group(
+                *_keys(
+                    theme, list({k.shown: k for k in (*self.explained, *self.app.ALWAYS)}.values())
+                )
             )
-        lines = self._lines[key]
-        self.first = max(0, min(self.first, len(lines) - inner.height))
-        for y, line in enumerate(lines[self.first : self.first + inner.height]):
-            inner.write(0, y, line)
-        if self.first + inner.height < len(lines):
-            box.caption(box.height - 1, [("↓ more", theme.accent)])
+        self.query_one("#page", Static).update(text)
+        self.query_one(VerticalScroll).scroll_home(animate=False, immediate=True)
 
-    def _clicked(self, page: int, x: int, y: int) -> None:
-        self.action_page(page - self.page)
-
-    def on_mouse_scroll_down(self) -> None:
-        self.action_scroll(3)
-
-    def on_mouse_scroll_up(self) -> None:
-        self.action_scroll(-3)
+    def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
+        if (active := event.tabs.active) != self._shown and self._shown:
+            self.page = active
+            self.app.redraw()
 
     def action_page(self, step: int) -> None:
-        self.page, self.first = (self.page + step) % len(self.pages), 0
+        self.page = self.pages[(self.pages.index(self.page) + step) % len(self.pages)]
 
     def action_scroll(self, lines: int) -> None:
-        self.first += lines
-        self.app.redraw()
+        self.query_one(VerticalScroll).scroll_relative(y=lines, animate=False, immediate=True)

@@ -17,7 +17,7 @@ from rlplay.tui.layout import LARGE
 from rlplay.tui.lesson_keys import key_for
 from rlplay.tui.pacer import USUAL_SPEED
 from rlplay.tui.panels.card import GAP, Row, choice_rows, split_into_cards, styled, wrap
-from rlplay.tui.screens.canvas_screen import CanvasScreen
+from rlplay.tui.screens.base import CanvasScreen
 from rlplay.tui.screens.fitting import Fitting
 from rlplay.tui.screens.help import Help
 from rlplay.tui.screens.race import RaceScreen
@@ -231,7 +231,6 @@ class LessonScreen(CanvasScreen[bool]):
 
     async def press(self, event: events.Key) -> None:
         stage, player = self.stage, self.player
-        stage.pacer.rest_for_key()
         stage.notice = ""
         action = keys.action_of(event.key, stage.KEYS) or ""
         inspecting = isinstance(stage, RunScreen) and stage.is_inspecting(player.view_settings)

@@ -4,10 +4,9 @@ from rlplay.core.errors import InputError
 from rlplay.core.numbers import plural
 from rlplay.course.lessons.lesson import LessonProgress, built_in_lessons
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.panels.preview import paint_preview
 from rlplay.tui.scene import Scene
-from rlplay.tui.screens.chooser import CHOOSE, UNSTORED, Chooser
+from rlplay.tui.screens.chooser import UNSTORED, Chooser, chooser_keys
 from rlplay.tui.screens.lesson import LessonScreen
 from rlplay.tui.terminal import CanvasApp
 
@@ -15,12 +14,7 @@ from rlplay.tui.terminal import CanvasApp
 class LessonList(Chooser[None]):
     HEADING = "Lessons"
     LIST_WIDTH = 36
-    KEYS = (
-        CHOOSE,
-        Key("enter", "begin", "", {"enter,space": "start"}),
-        Key("esc", "playground", "", {"escape,L": "dismiss"}),
-        QUIT,
-    )
+    KEYS = chooser_keys("begin", "playground")
 
     def __init__(self, host: CanvasApp, begin: bool = False) -> None:
         """With `begin`, the lesson that was named opens at once."""

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
-from textual import events
-
 from rlplay.course.lessons.view_settings import ViewSettings
 from rlplay.tui import keys
 from rlplay.tui.pacer import Pacer
+from rlplay.tui.screens.base import CanvasScreen
 from rlplay.tui.screens.waiting import WorkingScreen
 
 TOP_SPEED, LOWEST_SPEED = "This is max, the top speed.", "This is the lowest speed."
 
 
-class PacedScreen(WorkingScreen[None]):
+class PacedScreen(WorkingScreen[None], CanvasScreen[None]):
     UNKNOWN_KEY_NOTICE = keys.SEE_HELP
     pacer: Pacer
 
@@ -21,10 +20,6 @@ class PacedScreen(WorkingScreen[None]):
 
     def on_unmount(self) -> None:
         self.pacer.pause()
-
-    async def press(self, event: events.Key) -> None:
-        self.pacer.rest_for_key()
-        await super().press(event)
 
     def action_toggle(self) -> None:  # type: ignore[override]
         self.pacer.toggle()

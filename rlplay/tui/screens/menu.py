@@ -1,43 +1,46 @@
-"""A menu of the other screens, shown over the playground."""
+"""The menu of the other screens."""
 
-from typing import Any
+from collections.abc import Iterator
 
-from rlplay.tui.canvas import Canvas
+from textual.containers import Vertical
+from textual.widget import Widget
+
 from rlplay.tui.keys import MENU_KEYS, QUIT, Key
-from rlplay.tui.screens.canvas_screen import CanvasScreen, pop_up
-from rlplay.tui.screens.chooser import CHOOSE
+from rlplay.tui.screens.base import Dialog
+from rlplay.tui.widgets import Rows
 
-WIDTH = 76
+ROW_WIDTH = 76
 
 
-class Menu(CanvasScreen[str | None]):
-    """Its result is the action of the chosen entry."""
+class Menu(Dialog[None]):
+    """Choosing an entry presses its key on the screen behind."""
 
     KEYS = (
-        CHOOSE,
+        Key("↑↓", "choose", "", {"down,j,tab": "choose(1)", "up,k": "choose(-1)"}),
         Key("enter", "open", "", {"enter,space": "open"}),
-        *(Key("", "", "", {entry.shown: f"open({at})"}) for at, entry in enumerate(MENU_KEYS)),
+        *(Key("", "", "", {key.shown: f"open({at})"}) for at, key in enumerate(MENU_KEYS)),
         Key("esc", "close", "", {"escape,m": "dismiss"}),
         QUIT,
     )
+    at = 0
 
-    def __init__(self, behind: CanvasScreen[Any]) -> None:
-        super().__init__()
-        self.behind, self.at = behind, 0
+    def widgets(self) -> Iterator[Widget]:
+        box = Vertical(Rows(), classes="dialog")
+        box.border_title = "Menu"
+        box.border_subtitle = "each key also works in the playground"
+        yield box
 
-    def paint(self, canvas: Canvas) -> None:
-        theme, height = canvas.theme, len(MENU_KEYS) + 4
-        self.behind.paint(canvas)
-        box = pop_up(canvas, WIDTH, height)
-        note = [("each key also works straight from the playground", theme.dim)]
-        inner = box.panel("Where to?", note, theme.accent).inset(0, 1)
-        for y, entry in enumerate(MENU_KEYS):
-            ink = theme.badge if y == self.at else theme.accent
-            inner.write(0, y, [(f" {entry.shown}  {entry.word:<10}", ink), " ", entry.help])
-            inner.part(0, y, inner.width, 1).button(self.action_open, y)
+    def update_widgets(self) -> None:
+        rows = [(f"{key.shown}  {key.word:<10} {key.help}", "") for key in MENU_KEYS]
+        self.query_one(Rows).show(rows, self.at, ROW_WIDTH)
+
+    async def on_option_list_option_selected(self, event: Rows.OptionSelected) -> None:
+        await self.action_open(event.option_index)
 
     def action_choose(self, step: int) -> None:
         self.at = (self.at + step) % len(MENU_KEYS)
 
-    def action_open(self, at: int | None = None) -> None:
-        self.dismiss(*MENU_KEYS[self.at if at is None else at].actions.values())
+    async def action_open(self, at: int | None = None) -> None:
+        (action,) = MENU_KEYS[self.at if at is None else at].actions.values()
+        self.dismiss()
+        await self.app.run_action(action, self.behind)

@@ -1,135 +1,208 @@
-"""Options, changed live beside the world."""
+"""Options and features, changed beside the running world."""
 
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 from textual import events
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widget import Widget
 
 from rlplay.agents.options import EXPLORE, STRATEGIES
 from rlplay.core.options import Option
+from rlplay.lab.run import Run
 from rlplay.tui import layout
-from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import QUIT, Key
-from rlplay.tui.pictures.geometry import window
 from rlplay.tui.scene import Scene
-from rlplay.tui.screens.canvas_screen import CanvasScreen
+from rlplay.tui.screens.base import Overlay
 from rlplay.tui.screens.waiting import WorkingScreen
+from rlplay.tui.widgets import Rows, Text, TextField, place
 
-LONGEST_VALUE = 18
-
-
-def open_drawer(
-    canvas: Canvas, behind: CanvasScreen[Any], scene: Scene, title: str, subject: str
-) -> tuple[Canvas, Canvas]:
-    """Room for a list and for a note, with the live world still in sight."""
-    theme = canvas.theme
-    behind.paint(canvas)
-    canvas.forget_clicks()
-    box, note = (
-        canvas.part(*rect) for rect in layout.arrange(scene, canvas.width, canvas.height).spare
-    )
-    for part in (box, note):
-        part.fill(theme.paper)
-    kept = "what was learned is kept" if scene.run else "it solves again at once"
-    rows = box.frame([(title, theme.strong)], [(kept, theme.dim)], theme.accent).inset(1)
-    head = [(note.shorten(subject, note.caption_width), theme.strong)]
-    return rows.part(0, 0, 44, rows.height), note.frame(head).inset(1)
+LONGEST_VALUE, WIDEST_ROW = 18, 46
+CHOOSE = Key("↑↓", "choose", "", {"down,j,tab": "choose(1)", "up,k,shift+tab": "choose(-1)"})
+RUN_OR_PAUSE = Key("space", "run or pause", "", {"space": "run_or_pause"}, 1)
 
 
-class Options(CanvasScreen[None]):
+class SideList(Overlay[None]):
+    """A list, and a note about its chosen row. They cover two panels, but not the world."""
+
+    HEADING: ClassVar[str]
+    AUTO_FOCUS = ""
+    behind: WorkingScreen[Any]
+
+    def __init__(self, behind: WorkingScreen[Any], scene: Scene, at: int = 0) -> None:
+        super().__init__(behind)
+        self.scene, self.at, self.error = scene, at, ""
+
+    def rows(self, width: int) -> Sequence[tuple[str, str]]:
+        raise NotImplementedError
+
+    def note(self) -> tuple[str, str]:
+        """The chosen row's name, and what it means."""
+        raise NotImplementedError
+
+    def clicked(self, at: int) -> None:
+        raise NotImplementedError
+
+    def widgets(self) -> Iterator[Widget]:
+        self._box = Vertical(Rows(), classes="panel active placed")
+        self._box.border_title = self.HEADING
+        self._box.border_subtitle = "it solves again at once"
+        if self.scene.run:
+            self._box.border_subtitle = "what was learned is kept"
+        self.field = TextField(max_length=LONGEST_VALUE, select_on_focus=False)
+        self.field.display = False
+        self._note = Vertical(self.field, Text(), classes="panel placed")
+        self._note.styles.padding = 0, 1
+        yield from (self._box, self._note)
+
+    def update_widgets(self) -> None:
+        rects = layout.arrange(self.scene, *map(max, self.app.size, layout.LEAST)).spare
+        for widget, rect in zip((self._box, self._note), rects, strict=True):
+            place(widget, rect)
+        width = min(WIDEST_ROW, rects[0].width - 2)
+        self.query_one(Rows).show(self.rows(width), self.at, width)
+        name, about = self.note()
+        if self._note.border_title != name:
+            self._note.border_title = Content(name)
+        self.query_one(Text).show(self.error or about, bool(self.error))
+
+    def on_option_list_option_selected(self, event: Rows.OptionSelected) -> None:
+        self.clicked(event.option_index % len(self.rows(WIDEST_ROW)))
+        self.app.redraw()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_choose(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_choose(-1)
+
+    def action_choose(self, step: int) -> None:
+        self.at, self.error = (self.at + step) % len(self.rows(WIDEST_ROW)), ""
+
+    def action_run_or_pause(self) -> None:
+        self.scene.clicks.run_or_pause()
+
+
+class Options(SideList):
+    HEADING = "Options"
     KEYS = (
-        Key("↑↓", "choose", "", {"up,k,shift+tab": "choose(-1)", "down,j,tab": "choose(1)"}),
-        Key("←→", "change", "", {"left,h": "turn(-1)", "right,l": "turn(1)"}),
+        CHOOSE,
+        Key("←→", "change", "", {"right,l": "turn(1)", "left,h": "turn(-1)"}),
         Key("0-9", "type a value", "", {}),
-        Key("space", "run or pause", "", {"space": "toggle"}, 1),
+        RUN_OR_PAUSE,
         Key("esc", "close", "", {"escape,o,enter": "dismiss"}),
         QUIT,
     )
     TYPING = (Key("enter", "set", "", {}), Key("esc", "cancel", "", {}))
+    is_typing = False
 
-    def __init__(self, behind: WorkingScreen[Any], scene: Scene) -> None:
-        super().__init__()
-        self.behind, self.scene = behind, scene
-        self.option: Option = scene.session.in_use[0]
-        self.typed: str | None = None
-        self.error = ""
+    @property
+    def option(self) -> Option:
+        return self.scene.session.in_use[self.at]
 
     def footer_keys(self) -> tuple[Key, ...]:
-        return self.KEYS if self.typed is None else self.TYPING
+        return self.TYPING if self.is_typing else self.KEYS
 
-    def _paint_rows(self, canvas: Canvas) -> None:
-        theme, session = canvas.theme, self.scene.session
-        options = session.in_use
-        for y, at in enumerate(window(len(options), canvas.height, options.index(self.option))):
-            option, row = options[at], canvas.part(0, y, canvas.width, 1)
-            chosen = option == self.option
-            value = option.show(session.options[option.name])
-            if chosen:
-                value = f"◀ {value} ▶" if self.typed is None else f"{self.typed}_"
-            value = row.shorten(value if chosen else value + "  ", LONGEST_VALUE + 1)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not self.is_typing
+
+    def rows(self, width: int) -> Sequence[tuple[str, str]]:
+        session, ruler, rows = self.scene.session, self.app.canvas, []
+        for at, option in enumerate(session.in_use):
+            value = ruler.shorten(option.show(session.options[option.name]), LONGEST_VALUE - 3)
+            value = f" ◀ {value} ▶" if at == self.at else f" {value}  "
             name = option.name.replace("_", " ")
-            names = [
-                f"{option.symbol} {name}" if len(option.symbol) == 1 and not theme.ascii else name,
-                name,
-                option.label[:8],
-            ]
-            ink = theme.accent if chosen else theme.text
-            row.write(
-                0,
-                0,
-                row.first_fit(
-                    ([(name, ink)] for name in names), row.width - row.measure(value) - 1
-                ),
-            )
-            row.right(0, [(value, ink)])
-            row.on_click(partial(self._clicked, option))
+            has_symbol = len(option.symbol) == 1 and not ruler.theme.ascii
+            names = f"{option.symbol} {name}" if has_symbol else name, name, option.label
+            rows.append((next((x for x in names if len(x + value) <= width - 2), name), value))
+        return rows
 
-    def _clicked(self, option: Option, x: int, y: int) -> None:
-        if option == self.option:
-            self.action_turn(1)
-        self.option, self.typed = option, None
-
-    def paint(self, canvas: Canvas) -> None:
-        theme, session = canvas.theme, self.scene.session
-        rows, rest = open_drawer(canvas, self.behind, self.scene, "Options", self.option.name)
-        self._paint_rows(rows)
-        about = self.option.about
+    def note(self) -> tuple[str, str]:
         if self.option == EXPLORE:
-            about = STRATEGIES[session.options[EXPLORE.name]]
-        rest.paragraph(0, [(self.error, theme.bad) if self.error else about])
+            return EXPLORE.name, STRATEGIES[self.scene.session.options[EXPLORE.name]]
+        return self.option.name, self.option.about
+
+    def clicked(self, at: int) -> None:
+        self._type(None)
+        if at == self.at:
+            self.action_turn(1)
+        else:
+            self.at = at
+
+    def _type(self, text: str | None) -> None:
+        self.is_typing = self.field.display = text is not None
+        self.field.clear()
+        self.field.insert_text_at_cursor((text or "").strip()[:LONGEST_VALUE])
+        self.set_focus(self.field if self.is_typing else None)
+        self.error = ""
+
+    def on_key(self, event: events.Key) -> None:
+        if self.is_typing and event.key == "escape":
+            event.stop()
+            self._type(None)
+        elif not self.is_typing and event.character and event.character in "0123456789.-":
+            self._type(event.character)
+
+    def on_paste(self, event: events.Paste) -> None:
+        self._type(event.text)
+
+    def on_input_submitted(self, event: TextField.Submitted) -> None:
+        self._set(event.value)
 
     def _set(self, value: object) -> None:
+        option = self.option
+
         def done(error: str | None) -> None:
-            self.typed, self.error = self.typed if error else None, error or ""
+            if not error:
+                self._type(None)
+            self.at, self.error = self.scene.session.in_use.index(option), error or ""
 
         if self.scene.own and self.scene.worker.busy:
             done("Your agent is still thinking. Pause it first.")
         else:
-            change = partial(self.scene.session.change, **{self.option.name: value})
-            self.behind.run_with_progress(f"Changing {self.option.name}", change, done, done)
-
-    async def press(self, event: events.Key) -> None:
-        character = event.character if event.is_printable else None
-        self.error = ""
-        if self.typed is None and not (character and character in "0123456789.-"):
-            await super().press(event)
-            return
-        typed, self.notice = self.typed or "", ""
-        if character:
-            self.typed = (typed + character)[:LONGEST_VALUE]
-        elif event.key == "backspace":
-            self.typed = typed[:-1] or None
-        elif event.key == "enter":
-            self._set(typed)
-        elif event.key == "escape":
-            self.typed = None
-
-    def action_choose(self, step: int) -> None:
-        options = self.scene.session.in_use
-        self.option = options[(options.index(self.option) + step) % len(options)]
+            change = partial(self.scene.session.change, **{option.name: value})
+            self.behind.run_with_progress(f"Changing {option.name}", change, done, done)
 
     def action_turn(self, step: int) -> None:
         self._set(self.option.next_preset(self.scene.session.options[self.option.name], step))
 
-    def action_toggle(self) -> None:  # type: ignore[override]
-        self.scene.clicks.run_or_pause()
+
+class FeaturesScreen(SideList):
+    HEADING = "Features"
+    KEYS = (
+        CHOOSE,
+        Key("enter", "on or off", "", {"enter,left,right,h,l": "switch"}),
+        RUN_OR_PAUSE,
+        Key("esc", "close", "", {"escape,f": "dismiss"}),
+        QUIT,
+    )
+
+    def __init__(
+        self, behind: WorkingScreen[Any], scene: Scene, run: Run, first: str | None
+    ) -> None:
+        self.run, self.features = run, run.world.features.features
+        names = [feature.name for feature in self.features]
+        super().__init__(behind, scene, names.index(first) if first in names else 0)
+
+    @property
+    def on(self) -> set[int]:
+        return set(self.scene.linear.on.tolist()) if self.scene.linear else set()
+
+    def rows(self, width: int) -> Sequence[tuple[str, str]]:
+        return [(f"[{' x'[k in self.on]}] {x.name}", "") for k, x in enumerate(self.features)]
+
+    def note(self) -> tuple[str, str]:
+        feature = self.features[self.at]
+        return feature.name, f"{feature.about} A feature that is off keeps its weight."
+
+    def clicked(self, at: int) -> None:
+        self.at = at
+        self.action_switch()
+
+    def action_switch(self) -> None:
+        names = "+".join(self.features[k].name for k in sorted(self.on ^ {self.at}))
+        self.behind.run_with_progress(
+            "Changing features", partial(self.run.change, features=names), lambda _: None
+        )

@@ -14,10 +14,9 @@ from rlplay.lab.run import Run
 from rlplay.lab.session import Session, recipe, start
 from rlplay.planning.planners import PLANNERS
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.panels.preview import paint_preview
 from rlplay.tui.scene import Scene, is_large
-from rlplay.tui.screens.chooser import CHOOSE, Chooser
+from rlplay.tui.screens.chooser import Chooser, chooser_keys
 
 TRIAL_STEPS, TRIAL_SWEEPS, TRIAL_SECONDS = 1000, 5, 0.04
 MOST_PREVIEWED_STATES = 2500
@@ -32,16 +31,11 @@ class Preview(NamedTuple):
 
 
 class Picker(Chooser[Session | None]):
-    KEYS = (
-        CHOOSE,
-        Key("enter", "start a new run", "", {"enter,space": "start"}),
-        Key("esc", "back to this one", "", {"escape,w,a": "dismiss"}),
-        QUIT,
-    )
+    KEYS = chooser_keys("start a new run", "back to this one")
 
     def __init__(self, session: Session, names: Sequence[str], current: str) -> None:
         super().__init__(names, names.index(current))
-        self.session, self.error = session, ""
+        self.session, self._errors = session, dict[int, str]()
         self._previews: dict[str, Preview] = {}
 
     def preview(self, name: str) -> Preview:
@@ -58,15 +52,11 @@ class Picker(Chooser[Session | None]):
         if (name := self.names[self.at]) not in self._previews:
             self._previews[name] = self.preview(name)
         preview = self._previews[name]
-        paint_preview(page, *preview._replace(about=self.error or preview.about))
-
-    def action_choose(self, step: int) -> None:
-        super().action_choose(step)
-        self.error = ""
+        paint_preview(page, *preview._replace(about=self._errors.get(self.at, preview.about)))
 
     def action_start(self) -> None:
         def refuse(why: str) -> None:
-            self.error = why
+            self._errors[self.at] = why
 
         self.run_with_progress(
             "Starting", partial(self.begin, self.names[self.at]), self.dismiss, refuse
@@ -83,6 +73,12 @@ def _tried(session: Session) -> tuple[Scene, str]:
     return scene, f"after {plural(session.steps, unit)}"
 
 
+def in_world(session: Session, name: str) -> Session:
+    level = session.level if name == session.level.name else load(name)
+    stays = level.has_model if isinstance(session, Plan) else session.learner.is_users_code
+    return start(level, recipe(session).agent if stays else None, session.seed)
+
+
 class WorldPicker(Picker):
     HEADING = "World"
 
@@ -92,10 +88,7 @@ class WorldPicker(Picker):
         super().__init__(session, names if current in names else [current, *names], current)
 
     def begin(self, name: str) -> Session:
-        level = self.session.level if name == self.session.level.name else load(name)
-        session = self.session
-        stays = level.has_model if isinstance(session, Plan) else session.learner.is_users_code
-        return start(level, recipe(session).agent if stays else None, session.seed)
+        return in_world(self.session, name)
 
     def preview(self, name: str) -> Preview:
         level = self.session.level if name == self.session.level.name else load(name)

@@ -3,21 +3,24 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rlplay.lab import saving
 from rlplay.lab.files import unused_name
 from rlplay.lab.recent import OWN_AGENT
-from rlplay.lab.session import Session, recipe
+from rlplay.lab.session import Session, recipe, start
 from rlplay.tui import hints, keys
 from rlplay.tui.auto_pace import Training
 from rlplay.tui.pacer import AUTO
 from rlplay.tui.screens.confirm import Confirm
 from rlplay.tui.screens.menu import Menu
-from rlplay.tui.screens.pickers import AgentPicker, WorldPicker
+from rlplay.tui.screens.pickers import AgentPicker, WorldPicker, in_world
 from rlplay.tui.screens.recent import RecentChooser
 from rlplay.tui.screens.run import RunScreen
 from rlplay.tui.terminal import CanvasApp
+
+if TYPE_CHECKING:
+    from rlplay.course.lessons.lesson import Lesson
 
 
 class Playground(RunScreen):
@@ -73,18 +76,27 @@ class Playground(RunScreen):
 
     def action_menu(self) -> None:
         self.notice = ""
-
-        async def press_its_key(action: str | None) -> None:
-            if action:
-                await self.app.run_action(action, self)
-
-        self.app.push_screen(Menu(self), press_its_key)
+        self.app.push_screen(Menu(self))
 
     def action_pick_world(self) -> None:
         self._pause_and_push(WorldPicker(self.scene.session), self._ask_and_switch)
 
     def action_pick_agent(self) -> None:
         self._pause_and_push(AgentPicker(self.scene.session), self._ask_and_switch)
+
+    def choose_world(self, name: str) -> None:
+        work = partial(in_world, self.scene.session, name)
+        self.run_with_progress("Starting", work, self._ask_and_switch)
+
+    def choose_agent(self, name: str) -> None:
+        work = partial(start, self.scene.session.level, name, self.scene.session.seed)
+        self.run_with_progress("Starting", work, self._ask_and_switch)
+
+    def begin_lesson(self, lesson: "Lesson") -> None:
+        from rlplay.tui.screens.lesson_list import LessonList
+
+        self._host.student.lesson = lesson
+        self._pause_and_push(LessonList(self._host, begin=True))
 
     def action_lessons(self) -> None:
         from rlplay.tui.screens.lesson_list import LessonList

@@ -1,29 +1,38 @@
 """The quiz: what each key does, and which panel goes where."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from textual import events
+from textual.widget import Widget
+from textual.widgets import Tab, Tabs
 
-from rlplay.core.errors import InputError, printable
+from rlplay.core.errors import InputError
 from rlplay.course.questions.quiz import TOPICS, QuizSession, find_choice
-from rlplay.tui.canvas import Canvas, Line
-from rlplay.tui.keys import QUIT, Key, action_of
+from rlplay.tui.canvas import Canvas, Line, Rect
+from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.panels.quiz import paint_figure, paint_given, paint_question
-from rlplay.tui.screens.canvas_screen import CanvasScreen
+from rlplay.tui.screens.base import AppScreen
 from rlplay.tui.terminal import CanvasApp
+from rlplay.tui.widgets import CanvasView, TextField, place
 
 LONGEST_ANSWER = 20
 LARGEST = (120, 34)  # the questions are small, and more room would only spread them out
 GIVEN_WIDTH = 33
 # No letter but q is a command, because an arm's name may be typed.
 COMMON_KEYS = (
-    Key("↑↓", "topic", "", {"up": "topic(-1)", "down": "topic(1)"}),
+    Key("↑↓", "topic", "", {"down": "topic(1)", "up": "topic(-1)"}),
     Key("esc", "back", "", {"escape": "dismiss"}),
     QUIT,
 )
 
 
-class Quiz(CanvasScreen[None]):
+class _AnswerField(TextField):
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        return key not in ("q", "question_mark") and super().check_consume_key(key, character)
+
+
+class Quiz(AppScreen[None]):
+    AUTO_FOCUS = "TextField"
     KEYS = (
         Key("enter", "answer", "", {"enter": "enter"}),
         Key("?", "show the working", "", {"question_mark": "working"}),
@@ -37,10 +46,42 @@ class Quiz(CanvasScreen[None]):
     ) -> None:
         super().__init__()
         self.quiz = QuizSession(seed, topics)
-        self.typed = self.notice = ""
+        self.typed = ""
         self.menu = {"all": tuple(TOPICS)} | {name: (name,) for name in TOPICS}
         if self.quiz.topics not in self.menu.values():
             self.menu = {"mix": self.quiz.topics} | self.menu
+
+    def _type(self, text: str) -> None:
+        self.typed, self.notice = text, ""
+        if self.is_mounted:
+            self.field.value, self.field.cursor_position = text, len(text)
+
+    def on_input_changed(self) -> None:
+        self.typed = self.field.value
+
+    def widgets(self) -> Iterator[Widget]:
+        self.backdrop = CanvasView(self.paint, id="backdrop")
+        self.field = _AnswerField(max_length=LONGEST_ANSWER, classes="placed")
+        tabs = (Tab(name, id=name) for name in self.menu)
+        self.tabs = Tabs(*tabs, active=self._topic_name, classes="placed")
+        self.tabs.can_focus = False
+        yield from (self.backdrop, self.field, self.tabs)
+
+    @property
+    def _topic_name(self) -> str:
+        return next(name for name, x in self.menu.items() if x == self.quiz.topics)
+
+    def after_input(self) -> None:
+        """Now, and not at the next frame, since more keys may have been typed already."""
+        self.field.display = is_open = not self.quiz.verdict
+        self.set_focus(self.field if is_open else None)
+
+    def update_widgets(self) -> None:
+        canvas, self.tabs.display = self.backdrop.canvas, not self.notice
+        self.after_input()
+        if canvas.field:
+            place(self.field, canvas.field)
+        place(self.tabs, Rect(0, canvas.height - 2, canvas.width, 1))
 
     def footer_keys(self) -> tuple[Key, ...]:
         return self.KEYS_AFTER_ANSWER if self.quiz.verdict else self.KEYS
@@ -50,15 +91,6 @@ class Quiz(CanvasScreen[None]):
         bar.write(0, 0, [("rlplay  ", theme.accent), "Quiz", (f" · seed {quiz.seed}", theme.dim)])
         score: Line = [("score ", theme.dim), f"{quiz.right} of {quiz.answered}"]
         bar.right(0, [*score, ("  streak ", theme.dim), str(quiz.streak)])
-
-    def _paint_topics(self, bar: Canvas) -> None:
-        theme, x = bar.theme, 0
-        has_room = sum(len(name) + 2 for name in self.menu) <= bar.width
-        for name, topics in self.menu.items():
-            text = f" {name} " if has_room else f" {name}"
-            bar.part(x, 0, len(text), 1).button(self._choose_topic, name)
-            chosen = topics == self.quiz.topics
-            x = bar.write(x, 0, [(f" {name} ", theme.badge) if chosen else (text, theme.dim)])
 
     def paint(self, canvas: Canvas) -> None:
         quiz, question = self.quiz, self.quiz.question
@@ -78,36 +110,19 @@ class Quiz(CanvasScreen[None]):
         bar = canvas.part(0, canvas.height - 2, canvas.width, 1)
         if self.notice:
             bar.inset(1).paragraph(0, [(self.notice, canvas.theme.accent)])
-        else:
-            self._paint_topics(bar)
 
     def _clicked(self, at: int) -> None:
         if (arms := self.quiz.question.choices) and not self.quiz.verdict:
-            self.typed, self.notice = arms[at], ""
+            self._type(arms[at])
 
-    def _type(self, text: str) -> None:
-        if self.quiz.verdict:
+    def on_key(self, event: events.Key) -> None:
+        if self.quiz.verdict and event.is_printable:
             self.notice = "This question is over. Press enter for the next."
-        elif len(text) > LONGEST_ANSWER:
-            self.notice = "No answer is that long. Backspace erases."
-        else:
-            self.typed = text
 
-    async def press(self, event: events.Key) -> None:
-        self.notice = ""
-        if action_of(event.key, self.KEYS):
-            await super().press(event)
-        elif event.key == "backspace" and (self.typed or self.quiz.verdict):
-            self._type(self.typed[:-1])
-        elif event.is_printable or self.quiz.verdict:
-            self._type(self.typed + (event.character or ""))
-        else:
-            self.notice = "That key does nothing here. Type an answer; backspace erases."
-
-    def on_paste(self, event: events.Paste) -> None:
-        self.notice = ""
-        self._type(self.typed + printable(event.text).strip())
-        self.app.redraw()
+    def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
+        if event.tabs.active == event.tab.id != self._topic_name:
+            self._choose_topic(event.tabs.active)
+            self.app.redraw()
 
     def action_enter(self) -> None:
         if self.quiz.verdict:
@@ -126,11 +141,12 @@ class Quiz(CanvasScreen[None]):
 
     def action_next(self) -> None:
         self.quiz.next_question()
-        self.typed = ""
+        self._type("")
 
     def _choose_topic(self, name: str) -> None:
         self.quiz.choose_topics(self.menu[name])
-        self.typed = ""
+        self._type("")
+        self.tabs.active = name
 
     def action_topic(self, step: int) -> None:
         at = list(self.menu.values()).index(self.quiz.topics)

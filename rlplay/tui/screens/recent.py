@@ -11,10 +11,9 @@ from rlplay.lab.recent import MOST_RUNS, Entry, RecentRuns
 from rlplay.lab.session import Session
 from rlplay.planning.planners import PLANNERS
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.panels.preview import paint_preview
 from rlplay.tui.scene import Scene
-from rlplay.tui.screens.chooser import CHOOSE, Chooser
+from rlplay.tui.screens.chooser import Chooser, chooser_keys
 from rlplay.tui.screens.pickers import MOST_PREVIEWED_STATES, Preview
 
 MOST_PREVIEWED_SWEEPS = 500  # opening a plan repeats its sweeps
@@ -24,12 +23,7 @@ MOST_PREVIEWED_BYTES = 2**20
 class RecentChooser(Chooser[Session | None]):
     HEADING = "Recent runs"
     LIST_WIDTH = 36
-    KEYS = (
-        CHOOSE,
-        Key("enter", "continue that run", "", {"enter,space": "start"}),
-        Key("esc", "back to this one", "", {"escape,O": "dismiss"}),
-        QUIT,
-    )
+    KEYS = chooser_keys("continue that run", "back to this one")
 
     def __init__(self, recent: RecentRuns, entries: list[Entry]) -> None:
         self.recent, self.entries = recent, entries

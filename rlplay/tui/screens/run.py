@@ -26,10 +26,9 @@ from rlplay.tui.panels.world import current_view, map_views, paint_map, paint_wo
 from rlplay.tui.pictures import picture_of
 from rlplay.tui.scene import Clicks, Scene
 from rlplay.tui.screens.confirm import Confirm
-from rlplay.tui.screens.features import FeaturesScreen
 from rlplay.tui.screens.help import Help
 from rlplay.tui.screens.live import PacedScreen
-from rlplay.tui.screens.options import Options
+from rlplay.tui.screens.options import FeaturesScreen, Options
 from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.views import view_names
 

@@ -1,29 +1,36 @@
 """Work on a large world is run as a job. Its progress is shown over the last frame."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
+from textual.containers import Vertical
+from textual.widget import Widget
+from textual.widgets import ProgressBar
+
 from rlplay.core.errors import InputError
 from rlplay.core.job import Job
-from rlplay.tui.canvas import Canvas
 from rlplay.tui.keys import QUIT, Key
-from rlplay.tui.screens.canvas_screen import CanvasScreen, Result, pop_up
+from rlplay.tui.screens.base import AppScreen, Dialog, Result
+from rlplay.tui.widgets import Text
 
 T = TypeVar("T")
 WAIT_SECONDS = TICK_SECONDS = 0.1
-WIDTH, HEIGHT = 50, 5
 CANCELLED = "Cancelled."
 
 
-class ProgressScreen(CanvasScreen[None]):
+class ProgressScreen(Dialog[None]):
     """It paints nothing from the run, which the work may be changing."""
 
     KEYS = (Key("esc", "cancel", "", {"escape": "cancel"}), QUIT)
 
-    def __init__(self, job: Job[Any], background: Canvas) -> None:
-        super().__init__()
-        self.job, self._background = job, background
+    def __init__(self, behind: AppScreen[Any], job: Job[Any]) -> None:
+        super().__init__(behind, frozen=True)
+        self.job = job
+
+    def widgets(self) -> Iterator[Widget]:
+        bar = ProgressBar(1, show_eta=False, show_percentage=False)
+        yield Vertical(Text(), bar, classes="dialog")
 
     def on_mount(self) -> None:
         self._ticker = self.set_interval(TICK_SECONDS, self._tick)
@@ -42,26 +49,17 @@ class ProgressScreen(CanvasScreen[None]):
             self.dismiss()
         self.app.redraw()
 
-    def paint(self, canvas: Canvas) -> None:
-        theme, (activity, share) = canvas.theme, self.job.progress
-        for y, row in enumerate(self._background.rows):
-            canvas.put(0, y, row)
-        inner = pop_up(canvas, WIDTH, HEIGHT).frame((), ink=theme.accent).inset(1)
-        activity = (
-            "Stopping" if self.job.is_cancelled else inner.shorten(activity, inner.width - 10)
-        )
-        inner.centre(1, [(activity, theme.strong), f", {self.job.seconds:.0f} s"])
-        if share is not None:
-            full = int(share * inner.width)
-            inner.write(
-                0, 2, [("━" * full, theme.good), ("─" * (inner.width - full), theme.border)]
-            )
+    def update_widgets(self) -> None:
+        (activity, share), bar = self.job.progress, self.query_one(ProgressBar)
+        activity = "Stopping" if self.job.is_cancelled else activity
+        self.query_one(Text).show(f"{activity}, {self.job.seconds:.0f} s")
+        bar.visible, bar.progress = share is not None, share or 0
 
     def action_cancel(self) -> None:
         self.job.cancel()
 
 
-class WorkingScreen(CanvasScreen[Result]):
+class WorkingScreen(AppScreen[Result]):
     """A screen whose work may be long."""
 
     @property
@@ -93,4 +91,4 @@ class WorkingScreen(CanvasScreen[Result]):
         elif (job := Job(work, activity)).wait(WAIT_SECONDS):
             finish(job.result)
         else:
-            self.app.push_screen(ProgressScreen(job, self.app.canvas), lambda _: finish(job.result))
+            self.app.push_screen(ProgressScreen(self, job), lambda _: finish(job.result))
