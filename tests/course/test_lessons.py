@@ -6,7 +6,7 @@ import pytest
 
 from rlplay.core.errors import InputError
 from rlplay.course.lessons.claims import NUMBER, check
-from rlplay.course.lessons.lesson import CLAIM, built_in_lessons, find_lesson
+from rlplay.course.lessons.lesson import CLAIM, LETTERS, built_in_lessons, find_lesson
 from rlplay.tui.screens.lesson import LessonScreen
 from tests.screen import playing
 
@@ -52,6 +52,18 @@ def test_every_number_and_answer_has_a_claim(lesson):
             assert [x for x in figures if x not in allowed] == [], text
         claimed = [letter for letter, choice in page.lettered.items() if CLAIM.search(choice)]
         assert claimed == [page.answer] * bool(page.ask)
+
+
+@pytest.mark.parametrize("letter", LETTERS)
+def test_always_giving_one_letter_does_no_better_than_chance(letter):
+    asked = [page for lesson in LESSONS for page in lesson.pages if page.ask]
+    by_chance = sum(1 / len(page.choices) for page in asked)
+    assert sum(page.answer == letter for page in asked) <= by_chance
+
+
+@every_lesson
+def test_no_lesson_has_one_letter_for_all_its_answers(lesson):
+    assert len({page.answer for page in lesson.pages if page.ask}) > 1
 
 
 def test_the_lectures_worked_numbers_are_in_the_course():
@@ -127,8 +139,8 @@ async def test_progress_is_remembered():
     async with playing() as player:
         await player.press("L down enter enter b enter enter")
     async with playing() as player:
-        assert "You are on page 3 of 5" in await player.press("L down")
-        assert "page 3 of 5" in await player.press("enter")
+        assert "You are on page 3 of 6" in await player.press("L down")
+        assert "page 3 of 6" in await player.press("enter")
         assert "sweep 1" in player.text
 
 
@@ -137,7 +149,7 @@ async def test_progress_that_cannot_be_stored_lasts_until_quitting(monkeypatch, 
     async with playing() as player:
         text = await player.press("L down enter enter escape")
         assert "Progress cannot be stored" in text
-        assert "You are on page 2 of 5" in text
+        assert "You are on page 2 of 6" in text
 
 
 def test_lessons_are_listed_and_found_by_name_or_number(cli):
