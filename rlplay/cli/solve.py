@@ -14,7 +14,7 @@ from rlplay.core.options import GAMMA, POLICY, describe
 from rlplay.lab.plan import Plan
 from rlplay.lab.solution import Solution, solve
 from rlplay.planning.planners import PLANNERS, POLICY_ITERATION, SAMPLES
-from rlplay.planning.sums import action_sums, counted_actions
+from rlplay.planning.sums import action_sums, counted_actions, has_only_zeros
 from rlplay.tui.theme import Theme
 from rlplay.worlds import WORLDS
 
@@ -32,12 +32,19 @@ def _print_working(out: Printer, solution: Solution) -> None:
         plan.step()
         sweep = plan.last
         out.say(f"Sweep {sweep.k}: {plan.planner.rule}", bold=True)
+        zeros = []
         for s in world.states[world.action_counts[world.states] > 0].tolist():
+            if all(has_only_zeros(sweep, s, a) for a in counted_actions(sweep, s)):
+                zeros.append(world.name(s))
+                continue
             out.say(f"  V({world.name(s)}) = {short(sweep.v[s])}")
             for a in counted_actions(sweep, s):
                 chance = "" if sweep.pi is None else f" ({percent(sweep.pi[s, a])})"
                 sums = next(action_sums(sweep, s, a, world.actions(s)[a]))
-                out.say(f"      {sums.name}{chance}: {sums.working} = {sums.result}")
+                working = "" if has_only_zeros(sweep, s, a) else f"{sums.working} = "
+                out.say(f"      {sums.name}{chance}: {working}{sums.result}")
+        if zeros:
+            out.say(f"  V = 0, because every R and V(s') is 0, in: {', '.join(zeros)}")
         out.say()
 
 
@@ -53,7 +60,7 @@ def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
     if level.world.has_start:
         out.say(f"\nValue from the start: {fixed(level.model.from_start(solution.v), 4)}")
     if "policy" in solution.options:
-        out.say("The values are the fixed policy's. The actions are greedy on them.")
+        out.say("These are the fixed policy's values. Each action shown has the highest Q.")
     if cut_off:
         out.say(cut_off)
 
@@ -69,7 +76,7 @@ def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
     metavar="K",
     help="Stop after exactly K synchronous sweeps from zero.",
 )
-@click.option("--explain", is_flag=True, help="With --sweeps, write out every sum.")
+@click.option("--explain", is_flag=True, help="With --sweeps, write out the sums.")
 @flags.json_flag
 @flags.seed_flag
 @flags.theme_flags

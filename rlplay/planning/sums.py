@@ -45,6 +45,11 @@ def action_sums(sweep: Sweep, s: int, a: int, name: str) -> Iterator[Equation]:
     yield worked(name, "Σ T·R + γ·Σ T·V", "{} + {}·{}", lambda r, g, v: r + g * v, numbers, value)
 
 
+def has_only_zeros(sweep: Sweep, s: int, a: int) -> bool:
+    """Whether every R and V(s') in the sum is 0. Terms that cancel are still worth showing."""
+    return not any(r or v for _, r, v in _terms(sweep, s, a))
+
+
 def counted_actions(sweep: Sweep, s: int) -> list[int]:
     """The actions whose sums went into V(s)."""
     if sweep.pi is None:

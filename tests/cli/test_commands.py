@@ -121,6 +121,15 @@ def test_solve_explains_the_racing_cars_second_sweep(cli):
     assert "fewer sweeps" in cli.refusal("solve", "book", "--explain", "--sweeps", 1000)
 
 
+def test_explain_summarises_sums_of_zeros_but_not_sums_that_cancel(cli, write):
+    text = cli.text("solve", "book", "--sweeps", 2, "--explain")
+    assert "is 0, in: A1, B1, A2, A3, B3, C3\n" in text.partition("Sweep 2")[2]
+    assert "east: 0.8·(0 + 0.9·1) + 0.1·(0 + 0.9·0) + 0.1·(0 + 0.9·0) = 0.72" in text
+    assert len(text.splitlines()) < 55
+    text = cli.text("solve", write("1 S -1"), "--noise", 0.2, "--sweeps", 2, "--explain")
+    assert "0.1·(0 + 0.9·(-1))" in text.partition("north:")[2].splitlines()[0]
+
+
 @pytest.mark.parametrize(
     "command", ["solve", "train --steps 9", "compare random --seeds 1 --episodes 1"]
 )
