@@ -40,14 +40,14 @@ class DirectEvaluation(Passive, compiles=True):
     name = "direct"
     title = "Direct evaluation"
     about = (
-        "Follows a fixed policy and averages the returns that followed each state. It is simple "
-        "and unbiased, but treats states as unrelated, so it needs many episodes."
+        "Follows a fixed policy and averages the returns that followed each state. It does not "
+        "use how the states are connected, so it needs many episodes."
     )
     options = (POLICY, VISIT)
     updates = (MeanUpdate,)
     per_state = ("n", "v", "samples", "totals")
     no_update_note = WAITS_FOR_RETURN
-    more_updates_note = "{} more, back to the episode's start"
+    more_updates_note = "{} more updates, for the earlier steps"
 
     def __init__(self, spec: AgentSpec) -> None:
         super().__init__(spec)

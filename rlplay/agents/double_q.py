@@ -29,8 +29,8 @@ class DoubleQ(Tabular, compiles=True):
     name = "double-q"
     title = "Double Q-learning"
     about = (
-        "Keeps two tables: one picks the best next action and the other says what it is worth. "
-        "A lucky overestimate in one is then not believed, as it is by the max in Q-learning."
+        "Keeps two tables: one chooses the best next action, and the other gives its value. "
+        "This avoids a problem of Q-learning: its max prefers values that are too high by luck."
     )
     updates = (FirstTableUpdate, SecondTableUpdate)
     per_state = ("n", "q", "n1", "q1", "n2", "q2")

@@ -17,7 +17,7 @@ from rlplay.core.world import Offer
 
 TARGET_EVERY = Number(
     "target_every",
-    "The target network Q⁻ is a copy of Q, taken every this many steps.",
+    "The target network Q⁻ is a copy of Q, renewed after this many steps.",
     100,
     (1, 10, 50, 100, 200, 500, 1000),
     low=1,
@@ -66,7 +66,7 @@ class Dqn(Tabular):
     name = "dqn"
     title = "Deep Q-network"
     about = (
-        "Q is a small neural network. To stay steady, it learns from a batch of remembered "
+        "Q is a small neural network. To keep learning stable, it learns from a batch of stored "
         "steps at a time, towards targets from an older copy of itself."
     )
     options = (step_size(0.0003), replace(EPSILON, default=0.3), TARGET_EVERY)
@@ -74,7 +74,7 @@ class Dqn(Tabular):
     updates = (Target,)
     uses_table = False
     not_state = ("spec", "inputs")
-    values_note = f"it learns from {BATCH} remembered steps at a time"
+    values_note = f"it learns from {BATCH} stored steps at a time"
 
     def __init__(self, spec: AgentSpec) -> None:
         super().__init__(spec)

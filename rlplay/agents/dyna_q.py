@@ -5,7 +5,7 @@ from rlplay.core.options import Number
 
 PLANNING_STEPS = Number(
     "planning_steps",
-    "How many imagined steps follow each real one. At 0 this is Q-learning.",
+    "How many simulated steps follow each real one. At 0 this is Q-learning.",
     10,
     (0, 1, 2, 5, 10, 20, 50, 100),
     low=0,
@@ -21,12 +21,12 @@ class DynaQ(ModelLearner, compiles=True):
     title = "Dyna-Q"
     about = (
         "Q-learning that also remembers what happened, and replays it between real steps. "
-        "Replaying is cheaper than acting: one success can spread through a whole maze."
+        "So the value of one reward can spread through a whole maze with few real steps."
     )
     options = (ALPHA, PLANNING_STEPS, INITIAL_Q, *EXPLORING)
     future = "max Q({s2},·)"
     learns_at_random = True
-    more_updates_note = "{} more from imagined steps"
+    more_updates_note = "{} more from simulated steps"
 
     def __init__(self, spec: AgentSpec) -> None:
         super().__init__(spec)

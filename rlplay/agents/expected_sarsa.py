@@ -8,7 +8,7 @@ class ExpectedSarsa(Tabular, compiles=True):
     title = "Expected SARSA"
     about = (
         "Like SARSA, but it averages over the actions that it might take next instead of waiting "
-        "to see one. The same target with less noise, so it can use a larger α."
+        "to see one. Its samples have less noise, so it can use a larger α."
     )
     learns_from_strategy = True
     future = "Σ π·Q({s2},·)"

@@ -8,8 +8,8 @@ class ExploratoryQ(Tabular, compiles=True):
     name = "exploratory-q"
     title = "Exploratory Q-learning"
     about = (
-        "Acts on f = Q + k/N and also backs f up, so the bonus spreads to states that lead to "
-        "unknown ones. Its Q therefore includes bonuses, and overstates the true value."
+        "Uses f = Q + k/N to choose actions and in its update, so the bonus spreads to states that "
+        "lead to unknown ones. Its Q includes bonuses, so it is higher than the true value."
     )
     options = (ALPHA, INITIAL_Q, K)
     fixed_options = {"explore": "bonus"}

@@ -93,7 +93,7 @@ class OptimalAgent(RandomAgent, compiles=True):
     title = "Optimal agent"
     about = (
         "Is given the true Q*, from value iteration on the real T and R, and takes the best "
-        "action. It learns nothing. This is what the learners are trying to become."
+        "action. It learns nothing. Compare the learners with it."
     )
     values_note = "the true values"
     no_update_note = "No update: the optimal agent already has the true Q*."

@@ -35,7 +35,7 @@ class LinearQ(LinearLearner, compiles=True):
     title = "Linear Q-learning"
     about = (
         "Keeps a weight for each feature instead of a value for each state. What it learns in "
-        "one state carries over to all that look alike, whether or not they really are."
+        "one state applies to all states with similar features, even if they really differ."
     )
     options = (step_size(0.01), FEATURES, *EXPLORING)
     updates = (TdError, WeightUpdate)

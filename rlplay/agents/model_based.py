@@ -17,7 +17,7 @@ from rlplay.core.world import Offer
 
 POLICY_OR_NONE = replace(
     POLICY,
-    about=POLICY.about + " With none, it explores and seeks the best.",
+    about=POLICY.about + " With none, it explores to find the optimal one.",
     default=None,
     presets=(None, *POLICY.presets),
 )
@@ -46,8 +46,8 @@ class ModelBased(ModelLearner, compiles=True):
     name = "model-based"
     title = "Model-based learning"
     about = (
-        "Counts where each action led and what it paid, and plans in that model. It makes the "
-        "most of each sample, but must store them all. Give it a policy to make it passive."
+        "Counts where each action led and what it paid, and plans in that model. It learns a "
+        "lot from each sample, but needs more memory. Give it a policy to make it passive."
     )
     options = (POLICY_OR_NONE, INITIAL_Q, *EXPLORING)
     updates = (Backup,)

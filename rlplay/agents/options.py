@@ -6,11 +6,11 @@ from rlplay.core.options import Number, Option, Rate, Values
 from rlplay.core.schedule import Schedule, read_schedule
 
 STRATEGIES = {
-    "greedy": "Always the action with the best Q.",
-    "epsilon-greedy": "With chance ε any action, otherwise the best.",
+    "greedy": "Always the action with the highest Q.",
+    "epsilon-greedy": "With chance ε a random action, otherwise the highest Q.",
     "softmax": "Each action with a chance that grows as exp(Q/τ).",
-    "bonus": "The best Q + k/N, so that a rarely tried action gets its turn.",
-    "ucb": "Each action once, then the best Q + c·√(ln t / N).",
+    "bonus": "The highest Q + k/N, so that rarely tried actions are tried again.",
+    "ucb": "Each action once, then the highest Q + c·√(ln t / N).",
 }
 # Setting one of these selects its strategy.
 STRATEGY_OF = {"epsilon": "epsilon-greedy", "temperature": "softmax", "k": "bonus", "c": "ucb"}
@@ -30,7 +30,7 @@ ALPHA = Rate(
 )
 INITIAL_Q = Number(
     "initial_q",
-    "Q of an action that has not been tried. A high value is optimism, which explores.",
+    "Q of an action that has not been tried. A high value makes the learner explore.",
     0.0,
     (-100.0, -10.0, -1.0, 0.0, 0.5, 1.0, 2.0, 5.0, 10.0, 100.0),
     symbol="initial Q",
@@ -71,9 +71,7 @@ EXPLORING = (EXPLORE, EPSILON, TEMPERATURE, K, C)
 def step_size(default: float) -> Rate:
     """α, for a learner whose estimates share their weights."""
     presets = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
-    about = (
-        "The learning rate: how far the weights move on each sample. Too high, and they blow up."
-    )
+    about = "The learning rate: how far the weights move on each sample. If too high, they diverge."
     return replace(ALPHA, about=about, default=default, presets=presets, high=1000)
 
 

@@ -7,8 +7,8 @@ class QLearning(Tabular, compiles=True):
     name = "q-learning"
     title = "Q-learning"
     about = (
-        "Moves Q(s,a) towards the reward plus the best Q of the next state. It is off-policy: "
-        "it learns the best behaviour whoever is playing, even you."
+        "Moves Q(s,a) towards the reward plus the highest Q of the next state. It is off-policy: "
+        "it learns the optimal policy even from other moves, such as yours."
     )
     future = "max Q({s2},·)"
 

@@ -49,7 +49,7 @@ class Reinforce(LinearLearner, compiles=True):
     title = "REINFORCE"
     about = (
         "The reflex agent: it learns the chance of each action directly. After an episode, "
-        "actions that did better than expected (advantage A) become likelier."
+        "actions that did better than expected (advantage A) become more likely."
     )
     options = (step_size(0.03), FEATURES)
     updates = (Advantage, WeightUpdate)

@@ -9,7 +9,7 @@ class Sarsa(OnPolicy, compiles=True):
     title = "SARSA"
     about = (
         "Moves Q(s,a) towards the reward plus Q of the action taken next. It is on-policy: it "
-        "learns what its own play is worth, mistakes included, so it keeps away from edges."
+        "learns the values of its own moves, including random ones, so it avoids cliffs."
     )
 
     def learn_on_policy(self, s: int, a: int, r: float, s2: int, a2: int, done: bool) -> None:

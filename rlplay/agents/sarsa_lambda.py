@@ -12,7 +12,7 @@ from rlplay.core.readout import Readout, Scale
 
 LAMBDA = Number(
     "lambda",
-    "How far back an error δ reaches: a trace fades by γ·λ each step. At 0 this is SARSA.",
+    "How far back an error δ is used: each step multiplies a trace by γ·λ. At 0 this is SARSA.",
     0.8,
     (0.0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 1.0),
     symbol="λ",
@@ -42,12 +42,12 @@ class SarsaLambda(OnPolicy, compiles=True):
     name = "sarsa-lambda"
     title = "SARSA(λ)"
     about = (
-        "Leaves a fading trace on the actions that it took, and shares each error δ among them. "
+        "Keeps a trace e of how recently it took each action, and updates them all by α·δ·e. "
         "One reward then changes Q along the whole path that led to it."
     )
     options = (ALPHA, LAMBDA, INITIAL_Q, *EXPLORING)
     updates = (SampleUpdate, TraceUpdate)
-    more_updates_note = "{} more along the traces"
+    more_updates_note = "{} more updates, for earlier actions"
 
     def __init__(self, spec: AgentSpec) -> None:
         super().__init__(spec)

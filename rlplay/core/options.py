@@ -123,7 +123,7 @@ def describe(options: Iterable[Option], values: Values) -> str:
 
 GAMMA = Number(
     "gamma",
-    "The discount: what a reward is worth for each step that it lies ahead.",
+    "The discount: a future reward is multiplied by γ once for each step of delay.",
     0.9,
     (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1.0),
     symbol="γ",
@@ -138,7 +138,7 @@ POLICY = Option(
 )
 MAX_STEPS = Number(
     "max_steps",
-    "An episode is cut short after this many steps. That is not a terminal state.",
+    "An episode is stopped after this many steps. That is not a terminal state.",
     1000,
     (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 100_000),
     low=1,

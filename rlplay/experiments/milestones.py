@@ -157,7 +157,7 @@ class Milestones:
 
     @staticmethod
     def _games(point: Measurement) -> str:
-        return f"{round(point.skill * TRIAL_EPISODES)} of {TRIAL_EPISODES} trial games"
+        return f"{round(point.skill * TRIAL_EPISODES)} of {TRIAL_EPISODES} test games"
 
     def _result(self, total: float, length: float) -> str:
         if self._noun == "action":
@@ -203,5 +203,5 @@ class Milestones:
             return f"{ours} That is within {percent(max(0.01, 1 - now.skill))} of the optimum."
         in_steps = "" if self._noun == "action" else f" in {_steps(best.length)}"
         # With a discount, a quicker policy can be the better one though it earns a little less.
-        quicker = "quicker: " if best.total <= now.total and best.length < now.length else ""
+        quicker = "faster: " if best.total <= now.total and best.length < now.length else ""
         return f"{ours} The optimum is {quicker}{_number(best.total)}{in_steps}."

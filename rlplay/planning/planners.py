@@ -15,7 +15,7 @@ LONGEST_EVALUATION = 100  # or for this many sweeps: at γ = 1 a poor policy nev
 
 SAMPLES = Number(
     "samples",
-    "How many steps are drawn from each state in a sweep.",
+    "How many sample steps are taken from each state in a sweep.",
     10,
     (1, 2, 5, 10, 20, 50, 100, 1000, 10_000),
     symbol="n",
@@ -114,40 +114,40 @@ _SUM = "Σ T·[R + γ·V(s')]"
 VALUE_ITERATION = Planner(
     "value-iteration",
     "Value iteration",
-    "Knows T and R, so it never acts. Each sweep gives every state the value of its best action, "
-    "and after k sweeps V is the best that k steps can earn.",
+    "Knows T and R, so it does not need to act. Each sweep gives every state the value of its best "
+    "action. After k sweeps, V is the highest expected return in k steps.",
     f"V(s) ← max over a of {_SUM}",
 )
 Q_ITERATION = Planner(
     "q-iteration",
     "Q-value iteration",
-    "Value iteration that keeps a value for each action. The policy is then just the best Q, with "
-    "no need to look ahead. Q-learning is this with samples in place of T and R.",
+    "Value iteration that keeps a value for each action. The best action is then the one with "
+    "the highest Q. Q-learning uses the same rule, with samples instead of T and R.",
     "Q(s,a) ← Σ T·[R + γ·max Q(s',·)]",
     keeps_q=True,
 )
 POLICY_ITERATION = Planner(
     "policy-iteration",
     "Policy iteration",
-    "Starts from the first action everywhere. It evaluates the policy until the values settle, "
-    "switches each state to its best action, and repeats until none switches.",
+    "Starts with the first action in every state. It evaluates the policy until the values "
+    "converge, gives each state its best action, and repeats until no action changes.",
     f"V(s) ← {_SUM}, for a = π(s)",
     policy_iteration_sweep,
 )
 POLICY_EVALUATION = Planner(
     "policy-evaluation",
     "Policy evaluation",
-    "Finds what a fixed policy is worth, from T and R: the sweep of value iteration, with the "
-    "policy's action in place of the max.",
+    "Calculates the values of a fixed policy from T and R. It is like value iteration, but uses "
+    "the policy's action instead of the max.",
     f"V(s) ← {_SUM}, for a from π",
     options=(POLICY,),
 )
 SAMPLE_EVALUATION = Planner(
     "sample-evaluation",
     "Sample-based evaluation",
-    "Policy evaluation without T: it averages n draws from each state. That needs a simulator that "
-    "can be put back in any state, which the real world is not.",
-    "V(s) ← the mean of R + γ·V(s') over n draws",
+    "Policy evaluation without T: it averages n samples from each state. This needs a simulator "
+    "that can start from any state. A real agent cannot do that.",
+    "V(s) ← the mean of R + γ·V(s') over n samples",
     sampled_sweep,
     (POLICY, SAMPLES),
 )

@@ -48,7 +48,7 @@ class Classroom:
 
     def admit(self, session: SshSession, terminal: int, log: int) -> bool:
         if len(self._sessions) >= self._most_guests:
-            self._show_with_count(f"{session.guest.name} found the class full")
+            self._show_with_count(f"{session.guest.name} could not join: the class is full")
             return False
         with suppress(OSError):  # the session then finds the log closed, and reports a fault
             self._fork_server.start(session.guest, terminal, log)
@@ -58,7 +58,7 @@ class Classroom:
 
     def release(self, session: SshSession, ending: Ending | None) -> None:
         self._sessions.remove(session)
-        self._show_with_count(f"{session.guest.name} {LOG_MESSAGES.get(ending, 'met a fault')}")
+        self._show_with_count(f"{session.guest.name} {LOG_MESSAGES.get(ending, 'had an error')}")
         if ending not in LOG_MESSAGES and session.log:
             self.report(session.log)
 

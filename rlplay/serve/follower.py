@@ -36,7 +36,7 @@ class _StatusOnlyPacer(Pacer):
 
 class FollowerScreen(Playground):
     KEYS = FOLLOWING
-    UNKNOWN_KEY_NOTICE = "The lecturer is driving. Press c for a copy that you can drive yourself."
+    UNKNOWN_KEY_NOTICE = "The lecturer controls this run. Press c for a copy that you control."
     pacer: _StatusOnlyPacer
 
     def __init__(self, host: CanvasApp, session: Session, reader: SharedFileReader) -> None:
@@ -139,4 +139,4 @@ class CopyScreen(Playground):
 
     def __init__(self, host: CanvasApp, session: Session, speed: float) -> None:
         super().__init__(host, session, False, speed)
-        self.notice = "This copy is yours: try anything. Press g to follow the lecturer again."
+        self.notice = "You control this copy. Press g to follow the lecturer again."

@@ -52,7 +52,7 @@ class GuestApp(RlplayApp):
             over = partial(ChallengeList if student.challenge else LessonList, begin=True)
         super().__init__(config.begin(), theme, speed=config.speed, over=over, student=student)
         if not self._lecture:
-            self.playground.notice = f"Welcome, {guest.name}. This playground is all yours."
+            self.playground.notice = f"Welcome, {guest.name}. This is your own playground."
 
     def make_playground(self, session: Session, running: bool, speed: float) -> Playground:
         if self._lecture:
@@ -89,7 +89,7 @@ class GuestApp(RlplayApp):
     def on_resize(self, event: events.Resize) -> None:
         width, height = self.LARGEST
         if event.size.width >= width or event.size.height >= height:
-            self._tell(f"Guests share this server, so each is drawn at most {width}x{height}.")
+            self._tell(f"Guests share this server, so the screen is limited to {width}x{height}.")
 
     async def run_action(self, *args: Any, **kwargs: Any) -> bool:
         speed = self._top_playground.pacer.speed
@@ -99,7 +99,7 @@ class GuestApp(RlplayApp):
             self._tell(f"{REFUSAL}.")
             return True
         if speed < COMPILE_FROM <= self._top_playground.pacer.speed:
-            self._tell("Guests share this server, so from here on your run may not keep up.")
+            self._tell("Guests share this server, so your run may be slower than this speed.")
         return handled
 
     @property

@@ -40,9 +40,9 @@ def key_for(action: LessonAction, subject: Subject) -> LessonKey:
             length = plural(action.amount, unit if action.verb == "steps" else "episode")
             return LessonKey(f"to run {length}", "space", ("space",))
         case "solve" if isinstance(subject, Fit):
-            return LessonKey("to jump to where gradient descent ends", "e", ("e",))
+            return LessonKey("to go to the end of gradient descent", "e", ("e",))
         case "solve":
-            return LessonKey("to sweep until the values settle", "space", ("space", "e"))
+            return LessonKey("to sweep until the values converge", "space", ("space", "e"))
         case "view":
             return LessonKey(f"to see the {label(action.what)} view", "v", ("v",))
         case "reveal":

@@ -146,7 +146,7 @@ def test_too_much_input_ends_only_that_session(server):
             ssh(server.port, "eve", "-tt"), input=flood, capture_output=True, timeout=60
         )
         assert result.returncode == Ending.FLOOD
-        assert b"more than anyone could type" in result.stdout
+        assert b"sent too much input" in result.stdout
         assert still_answers(ada)
 
 
@@ -181,7 +181,7 @@ def test_a_full_class_refuses_guests_until_an_idle_one_has_left(tmp_path):
             codes = {ada.exit_code(), bo.exit_code()}
             assert codes == {Ending.FULL, Ending.IDLE}
             assert b"class is full" in ada.output + bo.output
-            assert b"You were idle" in ada.output + bo.output
+            assert b"You pressed no key" in ada.output + bo.output
         with server.join("cy") as cy:
             cy.expect("Welcome, cy")
 

@@ -90,7 +90,7 @@ def test_guests_follow_take_a_copy_and_return(tmp_path):
         lecturer.idle(0.3)
         assert ada.text.splitlines()[:-2] == lecturer.text.splitlines()[:-2]
         ada.send(".")
-        ada.expect("(?s)step 3 .*The lecturer is driving")
+        ada.expect("(?s)step 3 .*The lecturer controls")
 
         ada.send("c..")
         ada.expect("(?s)step 5 .*g follow")

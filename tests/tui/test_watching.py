@@ -149,7 +149,7 @@ def test_a_trial_follows_the_route_and_does_not_change_the_run(monkeypatch):
         watcher.pace.advance(1)
         route.append(watcher.run.world.name(watcher.scene.acting.agent_at))
     assert route == [*(f"{column}3" for column in "ABCDEFGHIJKL"), "L4"]
-    assert "last episode: -13.00 in 13 steps" in watcher.screen()
+    assert "last episode: return -13.00 in 13 steps" in watcher.screen()
     assert state_of(watcher.run) == before
     watcher.run.step("north")
     assert watcher.scene.trial is None

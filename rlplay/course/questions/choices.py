@@ -56,8 +56,8 @@ def bellman(rng: Rng) -> Question | None:
         mistakes={
             "forget γ": undiscounted,
             "take the worse action": q.min(),
-            "average the actions, and take no max": q.mean(),
-            "add up the actions, and take no max": q.sum(),
+            "average the actions instead of taking the max": q.mean(),
+            "add the actions instead of taking the max": q.sum(),
             "leave out the rewards": no_rewards,
             "discount the reward too": gamma * undiscounted,
         },
@@ -97,11 +97,11 @@ def ucb(rng: Rng) -> Question | None:
     def bound(a: int) -> Equation:
         name, rule = f"{arms[a]}'s bound", "Q + c·√(ln t / N)"
         if not n[a]:
-            return Equation(name, "infinite, as it is untried", "∞", "∞")
+            return Equation(name, "infinite, because it is untried", "∞", "∞")
         return written(name, rule, f"{{}} + {c}·√(ln({t}) / {{}})", (q[a], n[a]), bounds[a])
 
     return Question(
-        story=f"A bandit's arms have been pulled N times each, for a mean reward of Q. So t = {t}, "
+        story=f"Each arm of a bandit has been pulled N times, with mean reward Q. So t = {t}, "
         f"and ln t is about {short(math.log(t))}. UCB scores an arm by Q + c·√(ln t / N), "
         f"with c = {c}.",
         ask="Which arm does it pull next?",
@@ -111,7 +111,7 @@ def ucb(rng: Rng) -> Question | None:
         ],
         answer=chosen,
         working=[bound(a) for a in range(len(arms))],
-        mistakes={"go by Q alone": greedy, "go by the bonus alone": rarest},
+        mistakes={"use only Q": greedy, "use only the bonus": rarest},
         before=Figure(before, "arms", "The arms", "each bar is Q"),
         after=Figure(run, "arms", "The arms, and their bounds", "Q, with its bonus on top"),
         choices=arms,

@@ -78,7 +78,7 @@ def direct(rng: Rng) -> Question | None:
     log = [[str(n), *_row(world, t)] for n, (steps, _) in enumerate(episodes, 1) for t in steps]
     other_rule = "count every visit" if other == "every" else "count only first visits"
     return Question(
-        story=f"An agent on slippery ground always tries to go →, and these are its "
+        story=f"An agent always chooses →, but its moves can slip. These are its "
         f"{len(episodes)} episodes. Each ends in a terminal state, and γ = {short(gamma)}.",
         ask=f"What is V({name}) by {visit}-visit direct evaluation?",
         given=[[["episode", *HEAD], *log]],
@@ -146,7 +146,7 @@ def model(rng: Rng) -> Question | None:
             "add the rewards but do not divide": sum(rewards),
             "keep only the latest reward": last.r,
         }
-    legend = "T and R: the truth, hidden from it"
+    legend = "T and R are the true values"
     return Question(
         story=f"A model-based learner has seen only these {len(log)} steps, which are from "
         "several episodes. It estimates the chance T̂ and the reward R̂ of each outcome.",

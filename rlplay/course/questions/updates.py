@@ -98,7 +98,7 @@ class _StepQuestion:
         change = f"{equation.name} was {short(update.old)}, and is {equation.result}"
         return Question(
             story=f"{learner} has {', '.join(others)} and {last}. From {s} it goes {a}, gets "
-            f"reward {short(t.r)} and lands in {s2}{terminal}.{more}",
+            f"reward {short(t.r)} and arrives in {s2}{terminal}.{more}",
             ask=f"What is {equation.name} after the update?",
             given=[[[*step, *rates], row(*step.values(), *rates.values())], *tables],
             answer=update.new,
@@ -124,7 +124,7 @@ class _StepQuestion:
             return None
         if self.t.done:
             sample = written("sample", "r + γ·V(terminal)", "{} + {}·0", (r, gamma), value)
-            wrong_futures = {"value the terminal state at its reward": r}
+            wrong_futures = {"use the reward as the value of the terminal state": r}
         else:
             rule, numbers = f"r + γ·{future[-1].name}", (r, gamma, u.future)
             sample = written("sample", rule, "{} + {}·{}", numbers, value)
@@ -133,8 +133,8 @@ class _StepQuestion:
             "forget γ": towards_sample(old, alpha, r, 1, u.future),
             "swap α and 1 - α": towards_sample(old, 1 - alpha, r, gamma, u.future),
             "leave out the reward": towards_sample(old, alpha, 0, gamma, u.future),
-            "stop at the sample": value,
-            "keep all of the old value, not 1 - α of it": by_share(old, alpha, value, 1),
+            "give the sample, and not the new value": value,
+            "do not multiply the old value by 1 - α": by_share(old, alpha, value, 1),
         }
         return self.question(learner, [table], [*future, sample], mistakes, u, more)
 
@@ -203,7 +203,7 @@ def exploratory_q(rng: Rng) -> Question | None:
         "leave out the bonus, as Q-learning does": max(q),
         "take the max before adding the bonus": f[np.argmax(q)],
     }
-    more = " It explores by f = Q + k/N, where N counts tries."
+    more = " It explores with f = Q + k/N, where N counts tries."
     return setup.sample_question("An exploratory Q-learner", table, [best], mistakes, more)
 
 
@@ -227,7 +227,7 @@ def weights(rng: Rng) -> Question | None:
         "forget γ": by_share(u.old, u.alpha, delta + (1 - error.gamma) * future, u.slope),
         "do not subtract Q(s,a)": by_share(u.old, u.alpha, delta + error.q, u.slope),
         "give δ the wrong sign": by_share(u.old, u.alpha, -delta, u.slope),
-        "stop at the change in w": u.new - u.old,
+        "give the change in w, and not the new w": u.new - u.old,
     }
     return setup.question(
         "A linear Q-learner",
@@ -235,5 +235,5 @@ def weights(rng: Rng) -> Question | None:
         [q, *setup.best_next(), error.equation(setup.agent)],
         mistakes,
         u,
-        " Its features say where a move aims.",
+        " Its features describe the cell that a move goes towards.",
     )

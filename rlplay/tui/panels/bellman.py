@@ -15,15 +15,19 @@ def _outcome(scene: Scene, plan: Plan, s: int) -> list[str]:
     last, name = plan.last, f"V({scene.world.name(s)})"
     how = "the max"
     if last.pi is not None:
-        how = "their mean by π" if len(counted_actions(last, s)) > 1 else "π's sum"
+        how = (
+            "their average under π"
+            if len(counted_actions(last, s)) > 1
+            else "Q of the policy's action"
+        )
     result = f"{name} = {how} = {short(last.v[s])}"
     if scene.truth.problem:
         return [f"{result} · {scene.truth.problem.partition(':')[0]}", result]
     if plan.planner is not planners.POLICY_ITERATION:
-        return [f"{result}, from {short(last.before[s])}", result]
+        return [f"{result} · it was {short(last.before[s])}", result]
     phase = "evaluating the policy"
     if last.improved_at == last.k:
-        phase = f"improved the policy: {plural(last.switched, 'state')} switched"
+        phase = f"improved the policy: {plural(last.switched, 'action')} changed"
     return [f"{result} · {phase}", result]
 
 

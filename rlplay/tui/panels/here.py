@@ -30,23 +30,23 @@ def _forecast(run: Run, s: int, chances: Floats) -> str:
     if len(names) == 1:
         return f"The only action is {names[0]}."
     if explore is None:
-        return f"Its policy picks {'among ' if len(best) > 1 else ''}{_some(best)}."
+        return f"Its policy chooses {'one of ' if len(best) > 1 else ''}{_some(best)}."
     if explore in ("bonus", "ucb") and len(likely) < len(names):
         untried = run.readouts["visits"].read(np.array([s]))[0, names.index(likely[0])] == 0
         if untried:
-            return f"Untried, so the largest bonus: {_some(likely)}."
+            return f"It explores {_some(likely)}: not tried yet."
         if not set(likely) & set(best):
-            return f"Q prefers {_some(best)}, but {_some(likely)} is less tried: its bonus wins."
+            return f"It explores {_some(likely)}, although {_some(best)} has a higher Q."
         if len(best) == len(names):
-            return f"Q has no preference, so the least tried wins: {_some(likely)}."
-        return f"Best, even with the bonuses: {_some(likely)}."
+            return f"All Q are equal. It takes the least tried: {_some(likely)}."
+        return f"Highest Q + bonus: {_some(likely)}."
     if len(likely) == len(names):
-        return "All tie, so it picks at random."
+        return "All are equal: it chooses at random."
     if explore == "softmax":
-        return f"Q prefers {_some(best)}; the higher Q, the likelier."
+        return f"Most likely {_some(best)}: it has the highest Q."
     if explore == "epsilon-greedy" and (epsilon := chances.min() * len(chances)):
         return f"Usually {_some(best)}. {percent(epsilon)} of moves are random."
-    return f"Q prefers {_some(best)}."
+    return f"Highest Q: {_some(best)}."
 
 
 def _bonus(x: float, decimals: int) -> str:

@@ -31,14 +31,14 @@ def _why(run: Run, moment: LastStep) -> tuple[str, str]:
             "best",
             f"{name} had the highest {score}, {q}{f' + {number}' if choice.number else ''}.",
         ),
-        Why.TIE: ("tie", f"{number} actions shared the highest {score}; {name} was drawn."),
+        Why.TIE: ("tie", f"{number} actions had the highest {score}. It chose {name} at random."),
         Why.RANDOM: (
             "random",
-            f"it explored, as it does with chance ε = {number}, and drew {name}.",
+            f"it chose {name} at random, to explore (ε = {number}).",
         ),
         Why.BONUS: ("bonus", f"it chose {name} to explore: Q {q} + bonus {number}."),
         Why.UNTRIED: ("bonus", f"{name} had never been tried here, so its bonus was {number}."),
-        Why.SOFTMAX: ("softmax", f"{name} was drawn, with chance {percent(choice.number)}."),
+        Why.SOFTMAX: ("softmax", f"it chose {name}, which had chance {percent(choice.number)}."),
         Why.OWN: ("agent", f"your act returned {name}."),
         Why.POLICY: ("policy", f"it takes {name} here with chance {percent(choice.number)}."),
     }[choice.why]
@@ -90,7 +90,7 @@ def _remark(scene: Scene, run: Run) -> list[str]:
         return [scene.truth.problem, scene.truth.problem.partition(":")[0] + "."]
     remarks = []
     if last and last.ended and not scene.world.has_one_state:
-        how = "ended" if last.step.done else "was cut short (not a terminal state)"
+        how = "ended" if last.step.done else "reached the step limit (not a terminal state)"
         total, length = fit(stats.sums[LAST_RETURN], 7), stats.clock[LAST_LENGTH]
         remarks.append(f"The episode {how} after {plural(length, 'step')}, with return {total}")
     if learner.more_updates_note and (more := learner.log.count() - 1) > 0:
@@ -167,10 +167,10 @@ def _paint_last_step(canvas: Canvas, scene: Scene, run: Run) -> None:
 def _paint_updates(canvas: Canvas, run: Run, s: int) -> None:
     theme, name = canvas.theme, run.world.name(s)
     head = title(canvas, f"The latest update to each number of {name}", f"Updates to {name}")
-    inner = canvas.frame(head, [("arrows look around · esc goes back", theme.dim)]).inset(1)
+    inner = canvas.frame(head, [("arrows choose a state · esc goes back", theme.dim)]).inset(1)
     latest = run.learner.updates_of(s)[: inner.height]
     if not latest:
-        inner.paragraph(0, [(f"No update to {name} is on record.", theme.dim)])
+        inner.paragraph(0, [(f"There is no recent update to {name}.", theme.dim)])
     digits = max((len(str(step)) for step, _ in latest), default=0)
     for y, (step, update) in enumerate(latest):
         equation = update.equation(run.learner)

@@ -17,7 +17,7 @@ def _paint_trial(canvas: Canvas, scene: Scene, verdict: str, trial: Trial[Run]) 
         total, length = fit(stats.sums[LAST_RETURN], 7), int(stats.clock[LAST_LENGTH])
         last = f"last reward {total}"
         if not scene.world.has_one_state:
-            last = f"last episode: {total} in {plural(length, 'step')}"
+            last = f"last episode: return {total} in {plural(length, 'step')}"
         footers = [[last, "  ", *about_hint(theme)], [last]]
     doing = "Following its policy" if scene.fixed_policy else "Playing without exploring"
     inner = canvas.frame(
@@ -44,7 +44,7 @@ def paint_learning(canvas: Canvas, scene: Scene, run: Run, pace: AutoPace) -> No
         for step, text in reversed(milestones.found)
     ]
     if not lines and not scene.trial:
-        waiting = "It is exploring, faster and faster. Space pauses it and explains the last step."
+        waiting = "It is exploring. The speed rises. Press space to pause and see the last step."
         lines = [[scene.truth.problem or waiting]]
     lines.append([(run.level.about, theme.dim)])
     y = 0
