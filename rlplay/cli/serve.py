@@ -106,7 +106,7 @@ def _student_factory(
     "--idle",
     default="30",
     metavar="MINUTES",
-    help="Free the seat of a guest who presses no key for this long. Default: 30.",
+    help="Disconnect a guest who presses no key for this long. Default: 30.",
 )
 @click.option("--sshd", is_flag=True, help="Serve one guest on this terminal, as a ForceCommand.")
 @click.option("--challenge", metavar="NAME", help="Guests begin in this challenge or level, blind.")

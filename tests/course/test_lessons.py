@@ -12,6 +12,7 @@ from tests.screen import playing
 
 LESSONS = built_in_lessons()
 every_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
+LATE_ENTER = "rlplay.tui.screens.lesson.LATE_ENTER_SECONDS"
 OWN = """
 title = "Mine [bold]"
 [[page]]
@@ -84,13 +85,14 @@ def test_the_lectures_worked_numbers_are_in_the_course():
 async def settle(player):
     screen = player.app.screen
     while isinstance(screen, LessonScreen) and screen.stage.pacer.running:
-        screen.stage.pacer.start(at_top_speed=True, instead=screen)  # enter may come too late
+        screen.stage.pacer.start(at_top_speed=True, instead=screen)
         await player.until(lambda: not screen.stage.pacer.running)
     return await player.press("")
 
 
 @every_lesson
-async def test_a_student_gets_through_by_the_keys(lesson):
+async def test_a_student_gets_through_by_the_keys(lesson, monkeypatch):
+    monkeypatch.setattr(LATE_ENTER, 0)
     number = LESSONS.index(lesson)
     size, theme = [((80, 24), ()), ((140, 40), ()), ((80, 24), ("16", True))][number % 3]
     async with playing(size=size, theme=theme) as player:
@@ -116,6 +118,16 @@ async def test_a_page_waits_for_its_prediction_and_its_action():
         text = await player.press("right")
         assert "You said: -2. The answer: -1" in text
         assert "V(B) ← (1 - 0.5)·0 + 0.5·(-2 + 1·0) = -1" in text
+
+
+async def test_enter_just_after_a_run_ends_does_not_skip_the_explanation(monkeypatch):
+    monkeypatch.setattr(LATE_ENTER, 2)
+    async with playing() as player:
+        await player.press("L down down down down enter b space")
+        await settle(player)
+        assert "No value changed until" in await player.press("enter")
+        await player.pilot.pause(2)
+        assert "page 2 of 4" in await player.press("enter")
 
 
 async def test_the_true_values_are_hidden_until_the_prediction():

@@ -28,6 +28,7 @@ from rlplay.tui.theme import Ink
 WIDEST = 124  # longer lines are hard to read
 RUN_SECONDS = 5  # how long a page's steps take, unless the page gives a speed
 CATCH_UP_SECONDS = 0.05  # before it goes on in the background
+LATE_ENTER_SECONDS = 1.0  # an enter this soon after a run ends was meant to make it faster
 # These actions do not change the run.
 VIEW_ACTIONS = ("view", "inspect", "zoom", "speed(", "reveal", "escape", "measure", "about")
 
@@ -36,10 +37,10 @@ class LessonScreen(CanvasScreen[bool]):
     """Its result is whether the lesson was finished."""
 
     KEYS = (
-        Key("enter", "next", "Go on; or do what the lesson asks for.", {"enter": "next"}),
+        Key("enter", "next", "Continue, or do what the lesson asks for.", {"enter": "next"}),
         Key("a-e", "", "Make your prediction.", {}),
         Key("p", "previous", "Go back to the page before.", {"p,backspace": "previous"}, 1),
-        Key("esc", "lessons", "Leave for the list. Your place is kept.", {"escape": "dismiss"}),
+        Key("esc", "lessons", "Go back to the list. Your page is saved.", {"escape": "dismiss"}),
         keys.HELP,
         keys.QUIT,
     )
@@ -66,6 +67,7 @@ class LessonScreen(CanvasScreen[bool]):
 
     def _begin_page(self) -> None:
         self.prediction, self.card_index, self._card_count = "", 0, 1
+        self._ignore_enter_until = 0.0
         self.stage.notice = ""
         self._hide_truth_if_asking()
         deadline = time.perf_counter() + CATCH_UP_SECONDS
@@ -105,6 +107,7 @@ class LessonScreen(CanvasScreen[bool]):
 
     def advance(self, steps: int) -> bool:
         more, view_settings = False, self.player.view_settings
+        is_watched = self.stage.pacer.running and not self.player.backlog
 
         def work() -> None:
             nonlocal more
@@ -117,6 +120,8 @@ class LessonScreen(CanvasScreen[bool]):
         if not more:
             self.stage.apply_view_settings(view_settings, self.player.page.panels)
             self.card_index = self.card_index if self.player.to_do else 0
+            if is_watched and not self.player.to_do:
+                self._ignore_enter_until = time.monotonic() + LATE_ENTER_SECONDS
         return more
 
     @property
@@ -148,7 +153,7 @@ class LessonScreen(CanvasScreen[bool]):
         prediction = styled(page.lettered.get(self.prediction, ""), theme, theme.strong)
         answer = styled(page.lettered.get(page.answer, ""), theme, theme.strong)
         if page.ask and self.player.to_do:
-            return [ask + block(["You predict: ", *prediction, ". Now see for yourself."])]
+            return [ask + block(["You predict: ", *prediction, ". Now try it."])]
         if self.player.to_do or not (page.ask or page.do):
             return [say, block(styled(page.then, theme))] if page.then and not page.do else [say]
         verdict: Line = [("✓ As you predicted: ", theme.good.bolded), *answer]
@@ -161,18 +166,18 @@ class LessonScreen(CanvasScreen[bool]):
         """The key to press now, and what for."""
         player = self.player
         if self.more_to_read:
-            return "enter", "to read on"
+            return "enter", "to read more"
         if self.asking:
             *others, final = player.page.lettered
             return " or ".join([", ".join(others), final]), "to predict"
         if action := self._next_action:
             if self.stage.pacer.running:
-                return "enter", "to hurry"
+                return "enter", "to run faster"
             key = key_for(action, player.subject)
             more = len(player.to_do) - 1
             return key.shown, f"{key.purpose}, then {more} more" if more else key.purpose
         last = player.at + 1 == len(self.lesson.pages)
-        return "enter", f"{'to finish' if last else 'for the next page'}, or play on"
+        return "enter", f"{'to finish' if last else 'for the next page'}, or keep playing"
 
     def paint(self, canvas: Canvas) -> None:
         theme, height = canvas.theme, 7 + (canvas.height >= LARGE[1])
@@ -248,7 +253,7 @@ class LessonScreen(CanvasScreen[bool]):
         elif action.startswith(VIEW_ACTIONS) or (action.startswith("arrow") and inspecting):
             await self.app.run_action(action, stage)
         elif pending or self.asking:
-            self._remind("Then you are free to play.")
+            self._remind("Then you can play freely.")
         elif action:
             player.was_changed = True
             await self.app.run_action(action, stage)
@@ -263,10 +268,12 @@ class LessonScreen(CanvasScreen[bool]):
         self.player.was_changed |= self._is_free
 
     def action_next(self) -> None:
+        if time.monotonic() < self._ignore_enter_until:
+            return
         if self.more_to_read:
             self.card_index += 1
         elif self.asking:
-            self._remind("A wrong guess costs nothing.")
+            self._remind("It is fine to be wrong.")
         elif action := self._next_action:
             self._do(action)
         elif self.player.at + 1 < len(self.lesson.pages):
