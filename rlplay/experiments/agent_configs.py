@@ -58,7 +58,7 @@ def _config(level: Level, agent: str, flags: Values, swept: Container[str]) -> A
         flags={k: v for k, v in flags.items() if k not in level.options},
         options=settings.options,
         learner=settings.learner_class.name,
-        compiles=settings.learner_class.compiles,
+        compiles=settings.compiles,
     )
 
 

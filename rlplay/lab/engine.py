@@ -34,7 +34,7 @@ class Engine:
     def __init__(self, settings: Settings, seed: int) -> None:
         settings.level.world.require_start()
         self.seed = seed
-        self.settings = settings
+        self.settings, self.compiles = settings, settings.compiles
         self.last: LastStep | None = None
         self.wait_for_compiler = True  # the app would rather run slowly for a moment than stall
         self.goes_back = True  # if not, it saves the memory of checkpoints, and `back` is slow
@@ -60,10 +60,6 @@ class Engine:
     @property
     def learner(self) -> Learner:
         return self.run_state.learner
-
-    @property
-    def compiles(self) -> bool:
-        return self.learner.compiles and getattr(self.run_state.world, "compiles", True)
 
     @property
     def first_step(self) -> int:

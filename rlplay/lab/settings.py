@@ -150,6 +150,10 @@ class Settings:
         values = self.values
         return {option.name: values[option.name] for option in self.in_use}
 
+    @property
+    def compiles(self) -> bool:
+        return self.learner_class.compiles and getattr(self.level.world.dynamics, "compiles", True)
+
     def open_world(self) -> World:
         """For one run. This is the one place that checks a learner against a world."""
         learner = self.learner_class

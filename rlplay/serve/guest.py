@@ -88,7 +88,7 @@ class GuestApp(RlplayApp):
 
     def on_resize(self, event: events.Resize) -> None:
         width, height = self.LARGEST
-        if event.size.width >= width or event.size.height >= height:
+        if self.is_terminal_too_large:
             self._tell(f"Guests share this server, so the screen is limited to {width}x{height}.")
 
     async def run_action(self, *args: Any, **kwargs: Any) -> bool:

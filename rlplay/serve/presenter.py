@@ -26,7 +26,7 @@ from rlplay.tui.theme import Theme
 
 WRITING_SHARE = 1 / 10  # so a large table is written less often, and guests have time to read it
 TOO_LARGE = f"Guests cannot follow this world: a class's limit is {MOST_STATES:,} states."
-GUESTS = Key("g", "guests", "How to join, and who is here.", {"g": "app.guests"})
+GUESTS = Key("g", "guests", "How to join, and who is here.", {"g,ctrl+g": "app.guests"})
 
 
 def _invitation_lines(rows: Iterable[tuple[str, str]], canvas: Canvas) -> list[Line]:

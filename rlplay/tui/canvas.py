@@ -220,7 +220,9 @@ class Canvas:
             (c or " ")[0] if (accent in (fg, bg) if accent else bold or reverse) else " "
             for c, fg, bg, bold, reverse in row
         )
-        words = [(max(m.start() - x, x + 1 - m.end()), m[0]) for m in re.finditer(r"\S+", marked)]
+        words = [
+            (max(m.start() - x, x + 1 - m.end()), m[0]) for m in re.finditer(r"[^\s─-╿]+", marked)
+        ]
         distance, word = min(words, default=(0, ""))
         return word if distance <= NEAR_A_KEY else ""
 

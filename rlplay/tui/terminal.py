@@ -72,6 +72,7 @@ class CanvasApp(App[None], inherit_bindings=False):
         # Each stores some unsaved work as the app ends, and returns a line for the shell.
         self.exit_hooks: list[Callable[[], str]] = []
         self._frame_diff = FrameDiff()
+        self.is_terminal_too_large = False
         self._needs_frame = self._state_changed = self._leaving = False
         self._terminal_answers = False
         # tmux and screen answer at once, however slow the link beyond them is.
@@ -115,6 +116,7 @@ class CanvasApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Resize):
             size = Size(*map(min, event.size, self.LARGEST))
+            self.is_terminal_too_large = size != event.size
             await super().on_event(events.Resize(size, size))
         elif event.is_forwarded or not isinstance(event, events.InputEvent | events.Paste):
             await super().on_event(event)
@@ -132,7 +134,7 @@ class CanvasApp(App[None], inherit_bindings=False):
         key = event.key if isinstance(event, events.Key) else ""
         if key == "ctrl+c" or (key == "q" and not has_room(self.size)):
             await self.action_quit()
-        elif action := action_of(key, self.ALWAYS):
+        elif key.startswith("ctrl+") and (action := action_of(key, (*self.ALWAYS, *self.KEYS))):
             await self.run_action(action)
         elif key and hasattr(screen, "press"):
             await screen.press(event)

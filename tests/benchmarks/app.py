@@ -24,7 +24,7 @@ SCREENS = (
     ("open saved.rlplay", "PAUSED", "."),
     ("race cliff q-learning sarsa", "step", "v"),
     ("fit", "capacity", "."),
-    ("lesson", "Lessons", "j"),
+    ("lesson", "Lessons", "\t"),
     ("lesson rewards", "page 1", "v"),
     ("challenge windy-maze", "steps left", "h"),
     ("quiz", "Question", "\t"),

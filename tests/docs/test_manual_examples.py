@@ -701,7 +701,9 @@ def figure_lines():
         labels = [text.get_text() for text in figure.legends[0].get_texts()]
         return dict(zip(labels, (x.get_ydata() for x in figure.axes[0].lines), strict=True))
 
-    with mock.patch.object(exports, "save_figure", wraps=exports.save_figure) as save_figure:
+    with mock.patch(
+        "rlplay.experiments.comparison.save_figure", wraps=exports.save_figure
+    ) as save_figure:
         yield lines
 
 

@@ -44,7 +44,7 @@ def test_each_guest_has_a_playground_of_their_own(server):
         bo.expect("Welcome, bo")
         ada.send(UP + RIGHT)
         ada.expect("step 2")
-        bo.send("wj\r")
+        bo.send("w\t\r")
         bo.expect("Bridge.*step 0")
         assert "Book grid" in ada.text
         ada.send("q")
@@ -86,7 +86,7 @@ def test_a_guest_can_read_the_manual_and_use_a_planner(server):
         ada.expect("PAUSED")
         ada.send("?hh")
         ada.expect("Running a class")
-        ada.send("?ak\re")
+        ada.send("?asample\re")
         ada.expect(r"sweep [1-9]")
 
 
@@ -257,7 +257,7 @@ def test_a_careless_feature_reaches_neither_the_disk_nor_the_guest(tmp_path):
             assert not (tmp_path / "saved").exists()
             ada.send("w")
             ada.expect("│ lecture.txt")  # not its path
-            ada.send("we")
+            ada.send(" e")
             assert ada.exit_code() == Ending.FAULT
             assert not re.search(rb"Traceback|hunter2|\.py", ada.output)
             server.expect("ValueError.*hunter2")

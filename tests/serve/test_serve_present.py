@@ -113,7 +113,11 @@ def test_guests_follow_take_a_copy_and_return(tmp_path):
 def test_on_the_scoreboard_g_works_and_q_asks_first(tmp_path):
     with lecture(tmp_path) as (lecturer, join), join("ada") as ada:
         lecturer.expect("g 1 guest")
-        for keys, seen in (("Cg", "Join"), ("gq", "End the class for 1 guest"), ("n", "you beat")):
+        for keys, seen in (
+            ("C\x07", "Join"),
+            ("g\rq", "End the class for 1 guest"),
+            ("n", "pulls"),
+        ):
             lecturer.send(keys)
             lecturer.expect(seen)
         lecturer.send("qy")
@@ -125,7 +129,7 @@ def test_guests_follow_to_another_world_and_a_planner_until_the_end(tmp_path):
     with lecture(tmp_path) as (lecturer, join), join("ada") as ada:
         ada.expect("Following")
         for keys, seen in (
-            ("wj\r", "Bridge"),
+            ("w\t\r", "Bridge"),
             (" ", "RUNNING"),
             (" z", r"(?s)\A(?!.*2 Here).*PAUSED"),
             ("ak\r...", r"sweep 3\b"),
@@ -152,7 +156,7 @@ snapshot.start = lambda level, *args, **options: (
 def test_guests_skip_a_run_that_needs_a_file_of_the_lecturer(tmp_path):
     with lecture(tmp_path, ONLY_THE_HOST_HAS_BRIDGE) as (lecturer, join), join("ada") as ada:
         ada.expect("Following")
-        lecturer.send("wj\r")
+        lecturer.send("w\t\r")
         ada.expect("Guests cannot follow this run")
-        lecturer.send("wj\r")
+        lecturer.send("w\t\r")
         ada.expect("(?s)Discount.*Following")

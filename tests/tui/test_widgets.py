@@ -46,7 +46,7 @@ async def test_an_option_can_be_pasted_and_edited():
 async def test_keys_are_clicked_in_the_footer_and_in_sentences():
     async with playing() as player:
         assert "step 1 " in await player.click(". step")
-        assert "steps per episode" in (await player.click("next curve")).lower()
+        assert " Steps " in await player.click("next curve")
         await player.press("L enter")
         before = player.text
         assert await player.click("Press ") != before

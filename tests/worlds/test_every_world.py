@@ -15,6 +15,7 @@ from rlplay.core.errors import InputError
 from rlplay.core.state import named_arrays
 from rlplay.lab.catalogue import built_in_names
 from rlplay.tui.views import view_names
+from tests.helpers import compiled
 from tests.screen import playing
 from tests.serving import Server, needs_ssh
 
@@ -78,6 +79,9 @@ def test_the_commands_work_or_say_why_not(name, cli):
         assert cli.json("train", name, "--agent", agent, *short)["episodes"] == 3
     agents = level.suggested_agent, "random"
     assert len(cli.json("compare", name, *agents, *short, "--seeds", 2)["agents"]) == 2
+    if not rlplay.Run(level, "q-learning").compiles:
+        with compiled():  # as for a large job
+            assert cli.json("compare", name, "q-learning", *short, "--seeds", 2)["agents"]
     if level.has_model:
         assert "Value from the start" in cli.text("solve", name)
     else:

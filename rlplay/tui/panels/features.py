@@ -34,6 +34,10 @@ def paint_features(canvas: Canvas, scene: Scene, run: Run, linear: Linear) -> No
     width = 6 if inner.width > 44 else 5
     extra = ["sum" if reflex else "Q", *["next"] * (reflex or inner.height > len(linear.on) + 2)]
     shown = linear.on.tolist()[: max(0, inner.height - 1 - len(extra))]
+    if hidden := len(linear.on) - len(shown):
+        canvas.caption(
+            canvas.height - 1, [("f", theme.accent), (f" lists {hidden} more features", theme.dim)]
+        )
     features = [world.features.features[k] for k in shown]
     weights = [
         _number(linear.w[linear.slot[s, 0, k]], width) if feature.weights == 1 else "many"

@@ -37,7 +37,7 @@ def chooser_keys(start: str, back: str, *more: Key) -> tuple[Key, ...]:
         Key("enter", start, "", {"enter": "enter"}),
         *more,
         Key("esc", back, "", {"escape": "dismiss"}),
-        Key("ctrl+c", "quit", "", {"ctrl+c": "app.leave"}),
+        Key("ctrl+c", "quit", "", {"ctrl+c": "app.quit"}),
     )
 
 
