@@ -14,7 +14,7 @@ class Arms(NamedTuple):
 class Ghost(NamedTuple):
     cell: int
     heading: int  # a direction, or NONE
-    fear: float  # it falls from 1 to 0
+    scared: int  # for how many more moves
 
 
 class MazeScene(NamedTuple):

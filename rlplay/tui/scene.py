@@ -11,6 +11,7 @@ import numpy as np
 from rlplay.agents.linear import Linear
 from rlplay.core.arrays import Bools, Floats
 from rlplay.core.mdp import evenly
+from rlplay.core.step import Step
 from rlplay.core.world import World
 from rlplay.experiments.monitor import Monitor
 from rlplay.lab.plan import Plan
@@ -61,6 +62,7 @@ class Scene:
     exploring: bool = True  # False in the scene of a trial
     wanted: Sequence[str] = ("story",)  # the panels to keep beside the world, if room is short
     only_wanted: bool = False  # even if there is room for more
+    trail: list[Step] = field(default_factory=list)  # the last few steps that were drawn
     clicks: Clicks = field(default_factory=Clicks)
     on_news: Callable[[], object] = lambda: None  # from another thread
     _truth: BackgroundSolver | None = field(default=None, init=False)

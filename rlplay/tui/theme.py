@@ -17,6 +17,7 @@ _ASCII = str.maketrans(
         **dict(zip("↑→↓←·─│╭╮╰╯┼┬█▀╌✗✓◀▶┃━−₁₂•★☆", "^>v<*-|++++++##-x+<>|=-12**.", strict=True)),
         **dict.fromkeys("↖↗↘↙↔↕", "*"),
         **dict.fromkeys("▁▂▃▄▅▆▇▊▎╸╺", " "),
+        **dict(zip("☻≈╱┊▲▼▒○├┤┴◆∩►◄", "@~/:^vCH+++%M><", strict=True)),
         "α": "alpha",
         "γ": "gamma",
         "ε": "eps",
@@ -66,10 +67,7 @@ class Theme:
     border: Ink
     good: Ink
     bad: Ink
-    wall: Colour
-    fog: Colour
-    goal: Colour
-    hole: Colour
+    paints: dict[str, Colour]  # of terrain and sprites
     positive: Ramp
     negative: Ramp
     count: Ramp
@@ -132,53 +130,82 @@ _COLOURS = {
     "border": ("#414857", "color(239)", "bright_black"),
     "good": ("#5cc2f2", "color(81)", "bright_cyan"),
     "bad": ("#ff9a57", "color(215)", "bright_red"),
+}
+_PAINTS = {
     "wall": ("#545a68", "color(240)", "bright_black"),
-    "fog": ("#181b21", "color(234)", "black"),
-    "goal": ("#7c86b8", "color(103)", "magenta"),
-    "hole": ("#07080b", "color(16)", "black"),
+    "fog": ("#1c2029", "color(234)", "black"),
+    "goal": ("#17794a", "color(29)", "green"),
+    "hole": ("#4b4470", "color(60)", "black"),
+    "edge": ("#d1355f", "color(161)", "bright_magenta"),
+    "cliff": ("#8f1d43", "color(89)", "black"),
+    "shade": ("#47102a", "color(52)", "black"),
+    "dark": ("#07080b", "color(16)", "black"),
+    "label": ("#ffffff", "color(231)", "bright_white"),
+    "mud": ("#46481c", "color(58)", "black"),
+    "ripple": ("#c2c46a", "color(149)", "yellow"),
+    "frost": ("#86b3c2", "color(110)", "black"),
+    "ice": ("#b8f1f5", "color(159)", "bright_cyan"),
+    "wind": ("#7fe0cf", "color(122)", "bright_cyan"),
+    "player": ("#ffd75f", "color(221)", "bright_yellow"),
+    "passenger": ("#f08ae6", "color(213)", "bright_magenta"),
+    "flag": ("#6ef0a0", "color(84)", "bright_green"),
+    "maze": ("#3560c0", "color(26)", "blue"),
+    "dot": ("#ecd2ac", "color(223)", "white"),
+    "ghost": ("#ff6b5e", "color(203)", "bright_red"),
+    "scared": ("#6fd8ff", "color(81)", "bright_cyan"),
 }
 _TEXT_ROLES = ("text", "dim", "faint", "behind", "border", "good", "bad")
-_BACKGROUND_ROLES = ("paper", "wall", "fog", "goal", "hole")
 _RAMPS = {
     "positive": (_gradient("1683b5"), _numbered(235, 17, 24, 25, 31), ("black", "blue")),
-    "negative": (_gradient("cf5a17"), _numbered(235, 94, 130, 166), ("black", "red")),
+    "negative": (_gradient("a85c14"), _numbered(235, 94, 130, 166), ("black", "red")),
     "count": (_gradient("8250c8"), _numbered(235, 53, 54, 55, 92, 98), ("black", "magenta")),
     "bonus": (_gradient("a07c10"), _numbered(235, 237, 58, 100, 136), ("black", "magenta")),
 }
 _LIGHT_COLOURS = {
     "paper": ("#fdfdfa", "color(231)", "bright_white"),
     "text": ("#1d2129", "color(234)", "black"),
-    "dim": ("#525b6b", "color(240)", "black"),
+    "dim": ("#434b5a", "color(240)", "black"),
     "faint": ("#2b313c", "color(236)", "black"),
-    "behind": ("#9aa2b1", "color(247)", "bright_black"),
+    "behind": ("#7d8596", "color(244)", "bright_black"),
     "white": ("#000000", "color(16)", "black"),
-    "accent": ("#8a3ffc", "color(92)", "magenta"),
-    "border": ("#a3aab8", "color(248)", "bright_black"),
+    "accent": ("#6a1fd0", "color(56)", "magenta"),
+    "border": ("#7d8596", "color(244)", "bright_black"),
     "good": ("#005f9e", "color(25)", "blue"),
     "bad": ("#b03a00", "color(124)", "red"),
-    "wall": ("#8b92a0", "color(245)", "bright_black"),
-    "fog": ("#dfe2e8", "color(253)", "white"),
-    "goal": ("#b5e0b0", "color(151)", "bright_green"),
-    "hole": ("#bcc0c8", "color(250)", "white"),
+}
+_LIGHT_PAINTS = _PAINTS | {
+    "wall": ("#69707e", "color(242)", "bright_black"),
+    "fog": ("#cfd3db", "color(252)", "white"),
+    "mud": ("#c3c583", "color(186)", "bright_yellow"),
+    "ripple": ("#4c4e10", "color(58)", "black"),
+    "frost": ("#c4f4f6", "color(159)", "bright_white"),
+    "ice": ("#00697a", "color(30)", "blue"),
+    "wind": ("#00695a", "color(29)", "blue"),
+    "player": _LIGHT_COLOURS["accent"],
+    "passenger": ("#e0308f", "color(162)", "red"),
+    "flag": ("#22b865", "color(35)", "green"),
+    "dot": ("#a06a1c", "color(130)", "black"),
+    "ghost": ("#dc2f20", "color(160)", "red"),
+    "scared": ("#0092c2", "color(31)", "cyan"),
 }
 _LIGHT_RAMPS = {
     "positive": (
-        _gradient("62b8e8", "eceef2"),
+        _gradient("62b8e8", "e2e5eb"),
         _numbered(255, 195, 153, 117, 75),
         ("white", "bright_cyan"),
     ),
     "negative": (
-        _gradient("f59552", "eceef2"),
+        _gradient("f59552", "e2e5eb"),
         _numbered(255, 223, 216, 209),
         ("white", "bright_red"),
     ),
     "count": (
-        _gradient("b794ee", "eceef2"),
+        _gradient("b794ee", "e2e5eb"),
         _numbered(255, 189, 183, 141),
         ("white", "bright_magenta"),
     ),
     "bonus": (
-        _gradient("e8c547", "eceef2"),
+        _gradient("e8c547", "e2e5eb"),
         _numbered(255, 230, 229, 221),
         ("white", "bright_yellow"),
     ),
@@ -187,17 +214,16 @@ _LIGHT_RAMPS = {
 
 @cache
 def make_theme(depth: str = "true", ascii: bool = False, light: bool = False) -> Theme:
-    colours: dict[str, Colour] = dict.fromkeys(_COLOURS)
+    colours: dict[str, Colour] = dict.fromkeys(_COLOURS | _PAINTS)
     ramps: dict[str, Ramp] = dict.fromkeys(_RAMPS, (None,))
     if depth in DEPTHS:
         index = list(DEPTHS).index(depth)
-        colours = {
-            role: forms[index] for role, forms in (_LIGHT_COLOURS if light else _COLOURS).items()
-        }
+        roles = _LIGHT_COLOURS | _LIGHT_PAINTS if light else _COLOURS | _PAINTS
+        colours = {role: forms[index] for role, forms in roles.items()}
         ramps = {role: forms[index] for role, forms in (_LIGHT_RAMPS if light else _RAMPS).items()}
     paper, accent = colours["paper"], colours["accent"]
     fields: dict[str, Any] = {role: Ink(colours[role]) for role in _TEXT_ROLES}
-    fields |= {role: colours[role] for role in _BACKGROUND_ROLES} | ramps
+    fields |= {"paper": paper, "paints": {role: colours[role] for role in _PAINTS}} | ramps
     return Theme(
         depth=depth,
         ascii=ascii,

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints
+from rlplay.core.mdp import outcomes
 from rlplay.core.numbers import fit, short
 from rlplay.core.readout import Readout, Scale
 from rlplay.lab.route import likeliest_route
@@ -68,7 +69,7 @@ class Shown:
     right: Bools | None  # the true best actions, where wrong ones are to be marked
     true: Floats | None  # where the truth is shown beside the estimate
     limit: float
-    route: Bools  # the states that the greedy policy most likely passes through
+    route: list[int]  # the states that the greedy policy most likely passes through
 
     @cached_property
     def wrong(self) -> Bools:
@@ -103,6 +104,14 @@ class Shown:
         return [(left + " ", theme.dim), *swatches, (" " + right, theme.dim)]
 
 
+def _route(scene: Scene) -> list[int]:
+    """With the state that its last move leads to, so that the line reaches the goal."""
+    if not (route := likeliest_route(scene.session)):
+        return []
+    mdp, a = scene.world.mdp, int(scene.session.greedy(np.array(route[-1:])).argmax())
+    return [*route, mdp.to.item(max(outcomes(mdp, route[-1], a), key=mdp.prob.item))]
+
+
 def look_at(scene: Scene, view: str, states: Ints) -> Shown:
     session, readouts = scene.session, scene.session.readouts
     readout = readouts.get(view, readouts["values"])
@@ -134,7 +143,7 @@ def look_at(scene: Scene, view: str, states: Ints) -> Shown:
         None if right is None else right[states],
         true,
         1.0 if readout.scale is Scale.SHARE else _round_up(top),
-        np.isin(states, likeliest_route(session) if view == "policy" else []),
+        _route(scene) if view == "policy" and scene.fog is None else [],
     )
 
 

@@ -113,7 +113,7 @@ class Chase(Simulated):
     def picture(self, s: int) -> MazeScene:
         game, cells = self.game, self.maze.cell
         ghosts = [
-            Ghost(cells.item(place), heading, scared / SCARED_MOVES)
+            Ghost(cells.item(place), heading, scared)
             for place, heading, scared in game.ghosts.tolist()
         ]
         dots, capsules = cells[game.food == DOT], cells[game.food == CAPSULE]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlplay.core.arrays import Ints
-from rlplay.core.board import Board, Cell
+from rlplay.core.board import Board, Cell, Ride
 from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.step import Step
 from rlplay.core.world import ARROWS
@@ -72,7 +72,8 @@ class FrozenLake(Gym):
         prizes, entering = np.zeros(letters.size), self.mdp.done & (self.mdp.to != self._sources)
         prizes[self.mdp.to[entering]] = self.mdp.reward[entering]
         marks = dict.fromkeys(self.mdp.starts.tolist(), "S")
-        return self._board(letters.shape, cells, prizes, self.states, marks=marks)
+        icy = bool(self.mdp.prob.min() <= 0.5)
+        return self._board(letters.shape, cells, prizes, self.states, marks=marks, icy=icy)
 
 
 class CliffWalking(Gym):
@@ -103,6 +104,7 @@ class Taxi(Gym):
 
     def board(self, s: int) -> Board:
         stops = [row * 5 + column for row, column in self.env.locs]
+        passenger, goal = divmod(s % self.PER_CELL, 4)
         fences = np.flatnonzero(np.pad(self.env.desc[1:-1, 2:-1:2] == b"|", ((0, 0), (0, 1))))
         return self._board(
             (5, 5),
@@ -110,7 +112,7 @@ class Taxi(Gym):
             np.zeros(25),
             np.arange(25) * self.PER_CELL + s % self.PER_CELL,
             marks=dict(zip(stops, self.STOPS, strict=True)),
-            lit=frozenset(stops[i] for i in divmod(s % self.PER_CELL, 4) if i != self.ABOARD),
+            ride=Ride(None if passenger == self.ABOARD else stops[passenger], stops[goal]),
             fences=frozenset(fences.tolist()),
         )
 

@@ -155,7 +155,7 @@ class Grid(World):
     def __init__(self, layout: GridLayout, options: Values) -> None:
         self.layout = layout
         self.shape = self.map_shape = layout.shape
-        self.slips = _slips(options)
+        self.slips, self._living_reward = _slips(options), options["living_reward"]
         prizes = layout.numbers("exit")
         self.is_exit = ~np.isnan(prizes)
         self.is_state = ~layout.walls & np.isnan(layout.numbers("cliff"))
@@ -185,14 +185,24 @@ class Grid(World):
         )
         prizes = np.fmax(layout.numbers("exit"), layout.numbers("cliff"))
         marks = dict.fromkeys(layout.starts.tolist(), "S") if len(layout.starts) <= 8 else {}
+        ordinary = min(0, self._living_reward)
+        mud = (layout.numbers("reward") < ordinary) & (layout.jumps < 0)
         for kind, tile in enumerate(layout.tiles):
-            if tile.name or tile.jump or tile.reward is not None:
-                mark = tile.name or layout.letters[kind]
+            pays = tile.reward is not None and tile.reward >= ordinary and not tile.jump
+            if mark := tile.name or layout.letters[kind] * pays:
                 marks |= dict.fromkeys(np.flatnonzero(layout.kinds == kind).tolist(), mark)
-        states = np.arange(len(prizes))
-        labelled = len(layout.names) < len(self.states)
+        jumps = np.flatnonzero(layout.jumps >= 0).tolist()
         return Board(
-            self.shape, cells, prizes, states, marks=marks, labelled=labelled, wind=layout.wind
+            self.shape,
+            cells,
+            prizes,
+            np.arange(len(prizes)),
+            marks=marks,
+            jumps={s: self.name(layout.jumps.item(s)) for s in jumps},
+            mud=mud,
+            icy=self.slips.get(0, 0) <= 0.5,
+            labelled=len(layout.names) < len(self.states),
+            wind=layout.wind,
         ).with_walls(layout.walls_between)
 
     @cached_property

@@ -83,7 +83,7 @@ async def test_a_cell_is_inspected_by_cursor_or_click():
         assert "Inspecting: D1" in text
         assert "#6 Q(D1,exit) ← (1 - 1)·0 + 1·1 = 1" in text
         assert "Here: A3" in await player.press("escape")
-        assert "Inspecting: D2" in await player.click("exit -1")
+        assert "Inspecting: D2" in await player.click("hole -1")
         assert player.session.steps == 6
 
 

@@ -89,7 +89,7 @@ def direct(rng: Rng) -> Question | None:
             "forget γ": value_with(visit, 1),
             "add the returns but do not divide": sum(returns),
         },
-        before=Figure(before, "policy", "The policy", "@ is the agent; each S is a start"),
+        before=Figure(before, "policy", "The policy", "☻ is the agent; each S is a start"),
         after=Figure(run, "values", "V after these episodes", "a cell with no visit stays at 0", s),
     )
 

@@ -93,7 +93,7 @@ class _StepQuestion:
         *others, last = (f"{symbol} = {short(x)}" for symbol, x in rates.items())
         equation, letter = update.equation(self.agent), "Q" if "q" in self.run.readouts else "V"
         view = "q" if letter == "Q" else "values"
-        legend = f"@ agent, S start, {'bold: best action' if letter == 'Q' else 'a dot: any move'}"
+        legend = f"☻ agent, S start, {'bold: best action' if letter == 'Q' else 'a dot: any move'}"
         terminal = ", which is terminal" if t.done else ""
         change = f"{equation.name} was {short(update.old)}, and is {equation.result}"
         return Question(

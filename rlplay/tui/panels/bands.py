@@ -28,7 +28,7 @@ def letter(index: int) -> str:
 
 
 def series_ink(theme: Theme, index: int) -> Ink:
-    inks = theme.good, theme.bad, Ink(theme.goal), Ink(theme.accent.fg), theme.text
+    inks = theme.good, theme.bad, Ink(theme.paints["passenger"]), Ink(theme.accent.fg), theme.text
     return inks[index % len(inks)]
 
 

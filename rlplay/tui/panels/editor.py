@@ -16,7 +16,7 @@ from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.panels.world import paint_view
 from rlplay.tui.pictures.geometry import Detail, Geometry, arrange, window
 from rlplay.tui.scene import Scene
-from rlplay.tui.theme import Theme
+from rlplay.tui.theme import Ink, Theme
 
 VIEWS = {"values": "Optimal values", "q": "Optimal Q-values", "policy": "Optimal policy"}
 NO_ACTIONS = {
@@ -52,7 +52,7 @@ def _paint_letters(canvas: Canvas, g: Geometry, draft_world: DraftWorld) -> None
     starts = np.isin(cells, [] if draft.starts_anywhere else draft_world.starts)
     for y, x in np.argwhere(starts | np.array([bool(text) for text in letters])[kinds]).tolist():
         if g.detail < Detail.NUMBER and not draft_world.is_floor[cells[y, x]]:
-            continue  # an exit's G or H says more
+            continue  # an exit's sign says more
         text = letters[kinds[y, x]] or "S"
         text = canvas.shorten(text, width) if (width := (g.width - 5) // 2) > 1 else text[0]
         left = g.left + x * g.across + (g.width - 1) * (g.detail == Detail.NUMBER)
@@ -63,17 +63,8 @@ def _paint_letters(canvas: Canvas, g: Geometry, draft_world: DraftWorld) -> None
 
 def _paint_marks(canvas: Canvas, draft_world: DraftWorld, cursor: int) -> None:
     theme, draft = canvas.theme, draft_world.draft
-    at, room = divmod(cursor, draft.shape[1]), canvas.height - any(draft.wind)
-    g = arrange(
-        draft.shape,
-        canvas.width,
-        room,
-        at,
-        False,
-        theme.blocks,
-        theme.flat,
-        bool(draft.inner_walls),
-    )
+    at, board = divmod(cursor, draft.shape[1]), draft_world.board(cursor)
+    g = arrange(board, canvas.width, canvas.height, at, False, theme.blocks, theme.flat)
     _paint_letters(canvas, g, draft_world)
     if theme.depth == "none" and not g.gap:  # an inverted cell would look like a wall
         left, top = (at[1] - g.columns[0]) * g.across, (at[0] - g.rows[0]) * g.down
@@ -102,13 +93,15 @@ def _swatch(brush: Brush, theme: Theme) -> Span:
     if brush.side:
         return "┃ " if brush.side == EAST else "━━", theme.strong
     if tile is None:
-        return "↓ " if brush.amount < 0 else "↑ ", theme.good
+        return "▼ " if brush.amount < 0 else "▲ ", Ink(theme.paints["wind"])
     if tile.start:
         return "S ", theme.badge
     if tile.wall:
-        return "██" if theme.depth == "none" else "  ", theme.text._replace(bg=theme.wall)
-    if (prize := tile.exit if tile.cliff is None else tile.cliff) is not None:
-        colour = theme.positive[-1] if prize > 0 else theme.negative[-1] if prize else theme.hole
+        return "██" if theme.depth == "none" else "  ", theme.text._replace(bg=theme.paints["wall"])
+    if tile.cliff is not None:
+        colour = theme.paints["edge"]
+    elif tile.exit is not None:
+        colour = theme.paints["goal" if tile.exit > 0 else "hole"]
     return "  ", theme.text._replace(bg=colour)
 
 

@@ -30,7 +30,7 @@ def paint_figure(
 ) -> None:
     theme = canvas.theme
     scene = _QuestionScene(figure.session, cursor=figure.cursor, clicks=Clicks(action=on_arm))
-    scene.arm = arm
+    scene.arm, scene.taught = arm, True
     canvas.frame([(figure.title, theme.strong)], [(figure.legend, theme.dim)])
     paint_view(canvas, scene, figure.view, legend=False)
 

@@ -8,7 +8,7 @@ from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.panels.extra import EXTRA_PANELS, table_notes
 from rlplay.tui.panels.model import paint_model
 from rlplay.tui.panels.titles import title
-from rlplay.tui.pictures import arms, picture_of
+from rlplay.tui.pictures import arms, maze, picture_of
 from rlplay.tui.pictures.geometry import Detail
 from rlplay.tui.scene import Scene
 from rlplay.tui.views import Shown, label, view_names
@@ -21,7 +21,11 @@ def current_view(scene: Scene, width: int, height: int) -> str:
     names = view_names(scene)
     if scene.view in names:
         return scene.view
-    roomy = picture_of(scene).detail(scene, width - 2, height - 2) >= Detail.ROOMY
+    board = scene.world.board(scene.focus)
+    needed = Detail.WEDGES if scene.zoom else Detail.ROOMY
+    roomy = picture_of(scene).detail(scene, width - 2, height - 2) >= needed
+    if board and scene.world.width > len(board.compass):  # wedges leave the other actions out
+        roomy = False
     about_v = scene.fixed_policy or (
         isinstance(scene.session, Plan) and not scene.session.planner.keeps_q
     )
@@ -39,19 +43,24 @@ def _notes(scene: Scene, shown: Shown, fits_q: bool) -> list[str]:
     """What the picture means, the most needed first."""
     notes = [shown.about]
     if shown.view == "q":
-        notes = ["bold: best action"] if fits_q else ["max Q: no room for all", "z zooms"]
+        more = "a larger window shows all" if scene.zoom else "z shows more"
+        notes = ["bold: best action"] if fits_q else ["the largest Q", more]
     if shown.by_action is not None and shown.view in ("visits", "bonus", "traces") and not fits_q:
         notes = [shown.about, "in all" if shown.view == "visits" else "a cell's largest"]
     if shown.right is not None:
         wrong = int(shown.wrong.sum())
         notes = [f"✗ {plural(wrong, 'wrong arrow')}", shown.about, "(the right one)"]
-    if shown.route.any():
-        notes = ["its likeliest route is lit", shown.about]
+    if shown.route and scene.world.board(scene.focus):
+        notes = ["line: likeliest route", shown.about]
     if shown.true is not None:
         notes = ["estimate, and true value"]
     if scene.run and shown.view in ("q", "values", "error") and scene.run.learner.values_note:
         notes.insert(shown.right is not None, scene.run.learner.values_note)
-    return notes
+    if (board := scene.world.board(scene.focus)) and board.icy and scene.fog is None:
+        notes.append("slippery ice")
+    if about_state := scene.world.describe(scene.focus):
+        notes.insert(0, about_state)
+    return notes + ["trail •••"] * bool(scene.trail and not scene.summarising)
 
 
 def _score(run: Run) -> list[str]:
@@ -93,7 +102,7 @@ def paint_view(
             notes.append("Q, with its bonus on top")
         caption = _legend(canvas, [], notes)
     elif scene.run and view not in ("policy", "alike", "error", *scene.run.readouts):  # no map
-        caption = _legend(canvas, [], _score(scene.run))
+        caption = _legend(canvas, [], [*maze.notes(scene), *_score(scene.run)])
     elif small:
         caption = _legend(canvas, shown.key(canvas.theme), _notes(scene, shown, fits_q=False))
     else:

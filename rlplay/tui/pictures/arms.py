@@ -123,7 +123,7 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
         side = 1 + across // 8
         bar = column.part(side, 0, across - 2 * side + (across < 8), plot.height)
         if scene.fog is not None and pulls is not None and not pulls[a]:
-            bar.fill(theme.fog)
+            bar.fill(theme.paints["fog"])
             bar.centre(bar.height // 2, [("?", theme.dim)])
         else:
             _paint_bar(bar, level(0), level(q[a]), level(tops[a]))

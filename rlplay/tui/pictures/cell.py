@@ -6,10 +6,12 @@ from math import isnan
 from typing import NamedTuple
 
 from rlplay.core.arrays import Bools
-from rlplay.core.board import Board, Cell
+from rlplay.core.board import Board, Terrain
 from rlplay.core.numbers import fit
 from rlplay.core.world import ARROWS, arrow_text
 from rlplay.tui.canvas import Canvas, Glyph, Line, Span
+from rlplay.tui.pictures.sprites import FLAG, Sprite, paint_sprite
+from rlplay.tui.pictures.terrain import SIGNS, paint_ground, paint_texture, word
 from rlplay.tui.theme import Colour, Ink
 from rlplay.tui.views import Shown, show, signed
 
@@ -69,46 +71,47 @@ class CellText(NamedTuple):
     shown: Shown
     i: int  # its place in `shown`
     cell: int
-    agent: bool
+    sprite: Sprite | None  # what stands on it
+    may_cover: bool  # whether the sprite may hide the numbers, which another panel shows
     fresh: int | None  # the action whose number has just been updated
     symbol: Callable[[int], str] | None  # of an action; None where there are no actions
 
-    def paint(self, wedges: bool, bare: bool) -> None:
-        kind = self.board.cells[self.cell]
-        if kind == Cell.WALL:
-            if self.canvas.theme.depth == "none":
-                self.canvas.fill(None, "█")
-        elif kind == Cell.FOG:
-            self.canvas.centre((self.canvas.height - 1) // 2, [("?", self.canvas.theme.border)])
-        elif bare and kind != Cell.CLIFF and self.shown.arrows is None:
+    def paint(self, by_action: bool, bare: bool) -> None:
+        canvas, kind = self.canvas, self.board.terrain.item(self.cell)
+        if kind == Terrain.WALL:
+            if canvas.theme.depth == "none":
+                canvas.fill(None, "█")
+        elif kind == Terrain.FOG:
+            canvas.centre((canvas.height - 1) // 2, [("?", canvas.theme.behind)])
+        elif kind not in (Terrain.FLOOR, Terrain.MUD):
+            self._prize(Terrain(kind))
+        elif bare and self.shown.arrows is None:
             self._bare()
-        elif kind != Cell.FLOOR:
-            self._prize(kind == Cell.CLIFF)
-        elif wedges:
-            self._wedges()
         else:
-            self._floor()
+            if self.board.ride and self.sprite and self.may_cover and canvas.height > 1:
+                name = canvas.first_fit([[(self.sprite.name, canvas.theme.strong)]])
+                self._stack([name])
+            elif not by_action:
+                self._floor()
+            elif canvas.width >= 9:
+                self._wedges()
+            else:
+                self._list()
+            if not (bare or self.sprite):
+                paint_texture(canvas, self.board, self.cell, named=not by_action)
 
-    @property
-    def _marker(self) -> Span:
-        return (
-            " @ "
-            if self.canvas.width >= 13
-            else "@@"
-            if self.canvas.width % 2 == 0 and self.canvas.width > 6
-            else "@",
-            self.canvas.theme.badge,
-        )
+    def _badge(self, width: int = 1) -> list[Span]:
+        return [self.sprite.badge(self.canvas.theme, width)] if self.sprite else []
 
-    def _mark(self, width: int) -> Line:
-        mark, theme = self.board.marks.get(self.cell, ""), self.canvas.theme
-        text = self.canvas.shorten(mark, width) if width > 1 else mark[:width]
-        return [
-            (
-                text,
-                theme.accent._replace(reverse=True) if self.cell in self.board.lit else theme.faint,
-            )
-        ]
+    def _paint_mark(self, width: int) -> None:
+        mark, ink = self.board.marks.get(self.cell, ""), self.canvas.theme.faint
+        if self.cell in self.board.jumps and not mark:
+            mark, ink = "◆", Ink(self.canvas.theme.paints["passenger"], bold=True)
+        if self.board.terrain[self.cell] in (Terrain.GOAL, Terrain.HOLE, Terrain.EXIT):
+            ink = Ink(self.canvas.theme.paints["label"])
+        if mark and width > 0:
+            text = self.canvas.shorten(mark, width) if width > 1 else mark[0]
+            self.canvas.write(0, 0, [(text, ink)])
 
     def _number(self, width: int) -> str:
         return self._figure(self.shown.by_state[self.i], width)
@@ -124,17 +127,16 @@ class CellText(NamedTuple):
         if len(moves) == 4 or not actions:
             return "." if self.canvas.theme.ascii else "·"
         text = moves or (self.symbol(actions[0]) if self.symbol else "")
-        return text if len(text) <= width else one_sign(moves) if moves else text[:width]
+        if len(text) <= width or moves:
+            return text if len(text) <= width else one_sign(moves)
+        return first if len(first := text.split()[0]) <= width else text[0]
 
     def _policy(self, width: int) -> list[Span]:
         shown, theme = self.shown, self.canvas.theme
         if shown.arrows is None:
             return []
         if shown.right is None or not shown.wrong[self.i]:
-            arrows = self._arrows(shown.arrows[self.i], width)
-            if shown.route[self.i]:
-                return [(arrows.center(min(3, width)), theme.good._replace(reverse=True))]
-            return [(arrows, theme.strong)]
+            return [(self._arrows(shown.arrows[self.i], width), theme.strong)]
         ours, right = (self._arrows(marked[self.i], 3) for marked in (shown.arrows, shown.right))
         cross = ("✗", theme.accent)
         forms: list[Line] = [
@@ -149,8 +151,24 @@ class CellText(NamedTuple):
         canvas, theme = self.canvas, self.canvas.theme
         text = self._number(canvas.width - 1) if self.symbol else ""
         canvas.centre(
-            (canvas.height - 1) // 2, [(text or "@", theme.badge)] if self.agent else text
+            (canvas.height - 1) // 2,
+            [(text or self.sprite.sign, theme.badge)] if self.sprite else text,
         )
+
+    def _list(self) -> None:
+        """A line for each direction, where a cell is too narrow for wedges."""
+        canvas, shown, theme = self.canvas, self.shown, self.canvas.theme
+        assert shown.by_action is not None
+        best = [shown.arrows is not None and shown.arrows[self.i, a] for a in self.board.compass]
+        for d, a in enumerate(self.board.compass):
+            leads = bool(best[d]) and not all(best)
+            ink = theme.accent if a == self.fresh else theme.strong if leads else theme.faint
+            number = self._figure(shown.by_action[self.i, a], 5)
+            ink = (theme.badge if self.sprite else ink)._replace(bold=leads)
+            sign = self.sprite.sign if self.sprite and not d and canvas.width > 6 else ""
+            canvas.write(
+                0, d, [((ARROWS[d] + sign).ljust(canvas.width - 5) + number.rjust(5), ink)]
+            )
 
     def _wedges(self) -> None:
         canvas, shown, theme = self.canvas, self.shown, self.canvas.theme
@@ -158,6 +176,15 @@ class CellText(NamedTuple):
         middle, room = (canvas.height - 1) // 2, min(6, (canvas.width - 1) // 2)
         best = [shown.arrows is not None and shown.arrows[self.i, a] for a in self.board.compass]
         roomy = canvas.height >= 5 and canvas.width >= 2 * room + 5
+        art = (
+            self.sprite.fitting(canvas, canvas.width - 10, canvas.height - 2) if self.sprite else ()
+        )
+        if self.sprite and art:
+            room, roomy = min(room, (canvas.width - len(art[0])) // 2), False
+            left, top = (canvas.width - len(art[0]) + 1) // 2, (canvas.height - len(art) // 2) // 2
+            paint_sprite(canvas, left, top, self.sprite, art)
+        elif self.may_cover and self._stand([]):
+            return
         for d, a in enumerate(self.board.compass):
             leads = best[d] and not all(best)
             ink = theme.accent if a == self.fresh else theme.strong if leads else theme.faint
@@ -177,11 +204,9 @@ class CellText(NamedTuple):
             canvas.right(
                 0, [(self._arrows(shown.arrows[self.i], (canvas.width - room) // 2), theme.strong)]
             )
-        canvas.write(0, 0, self._mark((canvas.width - room) // 2))
-        if self.agent:
-            canvas.centre(
-                middle, [self._marker if canvas.width > 2 * room + 1 else ("@", theme.badge)]
-            )
+        self._paint_mark((canvas.width - room) // 2)
+        if self.sprite and not art:
+            canvas.centre(middle, self._badge(canvas.width - 2 * room))
 
     def _floor(self) -> None:
         canvas, shown, theme = self.canvas, self.shown, self.canvas.theme
@@ -200,56 +225,102 @@ class CellText(NamedTuple):
                     ]
                 )
             )
-        if policy := self._policy(width - 2 * (self.agent and canvas.height <= len(lines) + 1)):
+        if policy := self._policy(width - 2 * bool(self.sprite)):
             lines.append(policy)
+        if (to := self.board.jumps.get(self.cell)) is not None:  # all its moves are alike
+            jump = Ink(theme.paints["passenger"], bold=True)
+            forms = f"jump to {to}", f"jump {to}", f"to {to}" if to else "jump"
+            label = canvas.first_fit([(form.strip(), jump)] for form in forms[not to :])
+            lines[len(lines) - bool(policy) :] = [label]
         self._stack(lines)
 
+    def _stand(self, lines: list[Line]) -> bool:
+        """Draws the sprite above the lines or beside them. Returns whether there was room."""
+        canvas, sprite = self.canvas, self.sprite
+        if not sprite:
+            return False
+        width, height, longest = canvas.width, canvas.height, max(map(canvas.measure, [*lines, ""]))
+        if art := sprite.fitting(canvas, width, height - len(lines)):
+            top = (height - len(lines) - len(art) // 2 + 1) // 2
+            paint_sprite(canvas, (width - len(art[0]) + 1) // 2, top, sprite, art)
+            rest = canvas.part(0, top + len(art) // 2, width, len(lines))
+        elif art := sprite.fitting(canvas, width - longest, height):
+            left = (width - longest - len(art[0])) // 2
+            paint_sprite(canvas, left, (height - len(art) // 2) // 2, sprite, art)
+            left += len(art[0])
+            rest = canvas.part(left, (height - len(lines) + 1) // 2, width - left, len(lines))
+        else:
+            return False
+        for y, line in enumerate(lines[: rest.height]):
+            rest.centre(y, line)
+        if self.board.ride:
+            self._paint_mark(int(width >= len(art[0]) + 2))
+        return True
+
     def _stack(self, lines: list[Line]) -> None:
-        """Centre the lines, with the agent above them if there is room, or else beside the last."""
-        canvas, theme = self.canvas, self.canvas.theme
+        """Centre the lines. A sprite with no room is a sign above them, or beside the last."""
+        canvas = self.canvas
+        if self.sprite and any(
+            self._stand(lines[:kept])
+            for kept in range(len(lines), -1 if self.may_cover else len(lines) - 1, -1)
+        ):
+            return
         top = (canvas.height - len(lines) + 1) // 2
-        if self.agent and not top:
-            lines[-1] = canvas.first_fit([[("@", theme.badge), " ", *lines[-1]], [self._marker]])
+        if self.sprite and not top:
+            lines[-1] = canvas.first_fit([[*self._badge(), " ", *lines[-1]], self._badge(3)])
         for y, line in enumerate(lines, top):
             canvas.centre(y, line)
-        first = 2 * self.agent if top else canvas.measure(lines[0])
-        canvas.write(0, 0, self._mark(max(0, (canvas.width - first) // 2 - (not top))))
-        if self.agent and top:
-            canvas.centre(top - 1, [self._marker])
+        first = 3 * bool(self.sprite) if top else canvas.measure(lines[0])
+        self._paint_mark((canvas.width - first) // 2 - (not top))
+        if self.sprite and top:
+            canvas.centre(top - 1, self._badge(3))
 
     def _one_line(self, numbered: bool) -> None:
         canvas, theme, width = self.canvas, self.canvas.theme, self.canvas.width
-        marks = self._policy(1 if numbered else width)
-        if self.agent:
-            marks = [("@", theme.badge)]
+        if self.sprite and (self.may_cover or not numbered):
+            canvas.centre(0, self._badge(width))
+            return
+        marks = self._badge() or self._policy(1 if numbered else width)
         number = self._number(width - 1 - (width >= 6)) if numbered else ""
         line = [(number, theme.text if self.fresh is None else theme.accent), *(marks or [" "])]
         canvas.right(0, line) if numbered else canvas.centre(0, line[: 1 + len(marks)])
 
-    def _prize(self, cliff: bool) -> None:
+    def _prize(self, terrain: Terrain) -> None:
         canvas, theme, width = self.canvas, self.canvas.theme, self.canvas.width
+        paint_ground(canvas, terrain)
+        ink, name = Ink(theme.paints["label"], bold=True), word(terrain)
         prize = float(self.board.prizes[self.cell])
-        pays = signed(prize, 4)
-        if len(pays) >= width:
-            pays = fit(prize, width - (width > 2)) or ("C" if cliff else "+" if prize > 0 else "-")
-        if cliff and width < 5:
-            pays = "C"
+        pays = pays if len(pays := signed(prize, 4)) <= width else fit(prize, width)
+        both = f"{name} {pays}" if prize or terrain != Terrain.HOLE else name
         learned = self.shown.by_action is not None or self.shown.view != "policy"
-        number = self._number(width - 1) if self.symbol and learned and not cliff else ""
-        if canvas.height == 1:
-            text = number if self.shown.arrows is None and number else pays
-            canvas.centre(0, [("@", theme.badge)] if self.agent else [(text, theme.strong)])
-            return
-        word = "cliff" if cliff else "exit"
-        head: list[Line] = [
-            [(word + " ", theme.faint), (pays, theme.strong)],
-            [(pays, theme.strong)],
-        ]
-        named = self.cell in self.board.marks and canvas.height == 2  # the name needs the corner
-        lines = [head[-1] if named else canvas.first_fit(head, width - 1) or head[-1]]
-        if not number and len(lines[0]) == 1 and len(word) < width:
-            lines.insert(0, [(word, theme.faint)])
+        number = (
+            self._number(width - 1) if self.symbol and learned and terrain != Terrain.CLIFF else ""
+        )
+        rows = canvas.height - bool(number) - (terrain == Terrain.CLIFF)
+        if len(both) < width and not (self.cell in self.board.marks and canvas.height == 2):
+            texts = [both]
+        elif rows >= 2:
+            texts = [name, pays][: len(both.split())]
+        else:
+            # Along a cliff, the cells take turns to say what it is and what it costs.
+            is_named = both == name or (terrain == Terrain.CLIFF and self.cell % 2 == 1)
+            is_named |= terrain == Terrain.GOAL and self.board.has_one_goal
+            sign = "" if terrain == Terrain.CLIFF else SIGNS[terrain][theme.ascii]
+            forms = [name] * is_named + [sign + pays, pays, sign]
+            texts = [next(form for form in forms if len(form) <= width)]
+        lines: list[Line] = [[(text, ink)] for text in texts]
         if number:
-            ink: Ink = theme.faint if self.fresh is None else theme.accent
-            lines.append([(number, ink)])
-        self._stack(lines)
+            lines.append([(number, ink._replace(bold=False, reverse=self.fresh is not None))])
+        if canvas.height == 1:
+            line = lines[-1 if self.shown.arrows is None else 0]
+            canvas.centre(0, self._badge(width) or line)
+        elif terrain == Terrain.CLIFF:
+            for y, line in enumerate(lines, max(1, canvas.height * 3 // 4 + 1 - len(lines))):
+                canvas.centre(y, line)
+        elif (
+            self.sprite
+            or terrain != Terrain.GOAL
+            or self.cell in self.board.marks
+            or not self._replace(sprite=FLAG)._stand(lines)
+        ):
+            self._stack(lines)

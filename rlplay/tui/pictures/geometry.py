@@ -3,6 +3,8 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+from rlplay.core.board import Board
+
 
 class Detail(IntEnum):
     PIXELS = 0
@@ -10,7 +12,7 @@ class Detail(IntEnum):
     NUMBER = 2
     NUMBER_AND_ARROW = 3
     TWO_LINES = 4
-    WEDGES = 5  # with short numbers
+    WEDGES = 5  # with short numbers, or else a line for each action
     ROOMY = 6
 
 
@@ -23,7 +25,8 @@ class Geometry(NamedTuple):
     columns: range
     labelled: bool
     gaps: bool
-    fenced: bool = False  # walls between cells need a column each, and a row if there is room
+    fenced: bool = False  # walls between cells need a column each
+    fenced_rows: bool = False  # and walls between rows need a row, if there is room
 
     @property
     def gap(self) -> int:
@@ -36,7 +39,7 @@ class Geometry(NamedTuple):
 
     @property
     def height(self) -> int:
-        return self.down - (self.gap or (self.fenced and self.down > 1))
+        return self.down - (self.gap or (self.fenced_rows and self.down > 1))
 
     @property
     def detail(self) -> Detail:
@@ -44,6 +47,8 @@ class Geometry(NamedTuple):
             return Detail.PIXELS
         if self.height >= 3 and self.width >= 9:
             return Detail.ROOMY if self.width >= 10 else Detail.WEDGES
+        if self.height >= 4 and self.width >= 6:
+            return Detail.WEDGES
         if self.width >= 5 and self.height >= 2:
             return Detail.TWO_LINES
         if self.width >= 6:
@@ -60,17 +65,17 @@ def window(size: int, room: int, at: int) -> range:
 
 
 def arrange(
-    shape: tuple[int, int],
+    board: Board,
     width: int,
     height: int,
     at: tuple[int, int] = (0, 0),
     small: bool = False,
     blocks: bool = True,
     ruled: bool = False,
-    fenced: bool = False,
 ) -> Geometry:
     """`at` must be in sight. `blocks` allows half rows; `ruled` keeps a small map's gaps."""
-    rows, columns = shape
+    (rows, columns), fenced = board.shape, board.has_fences
+    height -= bool(board.wind.any() and not small)  # for its labels
     for labelled in (False,) if small else (True, False):
         left, top = (len(str(rows)) + 1, 1) if labelled else (0, 0)
         gaps = ruled or not small
@@ -79,13 +84,14 @@ def arrange(
         if gaps and spaced[0] >= 6 and spaced[1] >= 3:  # the last cell needs no gap after it
             across, down = spaced
         if across >= 1 + (labelled or fenced) and down >= 1:
-            down = min(down, across // 2, 12) or 1
-            if gaps and down > 4:
+            is_narrow_and_tall = gaps and 7 <= across <= 9 and down >= 5
+            down = 5 if is_narrow_and_tall else min(down, across // 2, 12) or 1
+            if gaps and down > 4 and not is_narrow_and_tall:
                 down -= down % 2  # an odd number of text rows has a middle one
             across = min(across, {1: 7, 2: 10, 4: 15}.get(down, 3 * down))
             geometry = Geometry(
                 across, down, 0, 0, range(rows), range(columns), labelled, gaps, fenced
-            )
+            )._replace(fenced_rows=bool(board.south_fences))
             used_x = left + across * (columns - 1) + geometry.width
             used_y = top + down * (rows - 1) + geometry.height
             return geometry._replace(

@@ -1,14 +1,14 @@
-"""A table world: its states in a row, and under them where each action leads."""
+"""A table world: its states in a row, and arrows for where each action leads."""
 
 import numpy as np
 
-from rlplay.core.mdp import outcomes
-from rlplay.core.numbers import fit, percent, short
-from rlplay.tui.canvas import Canvas, Line
+from rlplay.core.numbers import fit, percent
+from rlplay.tui.canvas import Canvas, Line, Rect
+from rlplay.tui.pictures import arcs
 from rlplay.tui.pictures.geometry import Detail, window
 from rlplay.tui.scene import Scene
 from rlplay.tui.theme import Colour
-from rlplay.tui.views import Shown, look_at, show, signed
+from rlplay.tui.views import Shown, look_at, show
 
 NARROWEST, WIDEST = 7, 24  # a state's column
 TIGHT_HEIGHT = 12  # up to here, the states' cards shrink to make room for the actions
@@ -60,12 +60,12 @@ def _card_lines(card: Canvas, scene: Scene, shown: Shown, i: int, s: int) -> lis
 def _paint_card(card: Canvas, scene: Scene, shown: Shown, i: int, s: int, colour: Colour) -> None:
     theme = card.theme
     if scene.fog is not None and scene.fog[s]:
-        card.fill(theme.fog)
+        card.fill(theme.paints["fog"])
         card.centre(0, [("?", theme.border)])
         return
     card.fill(colour)
     here = s == scene.agent_at
-    name = card.shorten(("@ " if here else "") + scene.world.name(s), card.width)
+    name = card.shorten(("☻ " if here else "") + scene.world.name(s), card.width)
     ink = theme.badge if here else theme.strong._replace(reverse=s == scene.focus)
     card.centre(0, [(name, ink)])
     lines = _card_lines(card, scene, shown, i, s)[: card.height - 1]
@@ -76,45 +76,25 @@ def _paint_card(card: Canvas, scene: Scene, shown: Shown, i: int, s: int, colour
 
 def _paint_action(row: Canvas, scene: Scene, s: int, a: int, seen: range, across: int) -> None:
     """A line from s to each state that the action may lead to. Its name goes above the line."""
-    theme, world, mdp = row.theme, scene.world, scene.world.mdp
+    theme, world = row.theme, scene.world
     chosen = s == scene.agent_at and a == scene.selected
     ink = theme.accent if chosen else theme.text if s == scene.focus else theme.dim
-    ways: dict[int, list[int]] = {}
-    for k in outcomes(mdp, s, a) if scene.fog is None else ():
-        ways.setdefault(int(mdp.to[k]), []).append(k)
+    ways = {arc.to: arc for arc in arcs.arcs_of(world, s, a)} if scene.fog is None else {}
 
     def middle(state: int) -> int:
         return (min(max(state, seen[0]), seen[-1]) - seen[0]) * across + across // 2
 
     low, high = (middle(pick([s, *ways])) for pick in (min, max))
-    row.write(low, 0, [("─" * (high - low), theme.border)])
-    for to, ks in ways.items():
+    row.write(low, 0, [("─" * (high - low), theme.dim)])
+    for to, arc in ways.items():
         if to in seen:
-            chance = float(mdp.prob[ks].sum())
-            mean = float(mdp.prob[ks] @ mdp.reward[ks]) / chance
-            spread = float(mdp.sd[ks].max()) if len(mdp.sd) else 0.0
-            pays = signed(mean) if mean or spread else ""
-            pays += f"±{short(spread)}" if spread else ""
-            forms = (
-                f"{percent(chance)} {pays}",
-                f"{percent(chance)}{fit(mean, across - len(percent(chance)), 0) * bool(pays)}",
-                percent(chance),
-            )
-            text = row.first_fit(
-                ([(form.strip(), ink._replace(bold=False))] for form in forms), across
-            )
+            chance = percent(arc.chance)
+            tight = chance + fit(arc.mean, across - len(chance), 0) * bool(arc.pays)
+            forms = f"{chance} {arc.pays}".strip(), tight, chance
+            text = row.first_fit(([(form, ink._replace(bold=False))] for form in forms), across)
             row.part((to - seen[0]) * across, 1, across, 1).centre(0, text)
             if to != s:
-                row.write(
-                    middle(to),
-                    0,
-                    [
-                        (
-                            "╮" if to == max(ways) > s else "╭" if to == min(ways) < s else "┬",
-                            theme.border,
-                        )
-                    ],
-                )
+                row.write(middle(to), 0, [("►" if to > s else "◄", ink)])
     name = row.shorten(("▶" if chosen else "") + world.symbol(s, a), across)
     row.part((s - seen[0]) * across, 0, across, 1).centre(0, [(name, ink)])
     if far := [to for to in ways if to not in seen]:
@@ -137,6 +117,21 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     colours = shown.colours(shown.by_state, canvas.theme)
     most = max(len(world.actions(s)) for s in seen)
     tall = canvas.height if small else max(4, min(2 + most, canvas.height // 3), canvas.height // 4)
+
+    all_in_sight = len(seen) == len(world.states) and across >= arcs.LEAST_ACROSS
+    card_height = min(max(tall, 5), canvas.height - 2 * arcs.LEAST_HEIGHT)
+    has_room = all_in_sight and card_height >= 3 and not small and scene.fog is None
+    if has_room and (above := arcs.placed(world)):
+        top = (canvas.height - card_height) // 2
+        cards = [
+            Rect(s * across + (across > 17), top, across - 2 - (across > 17), card_height)
+            for s in seen
+        ]
+        for s, card in enumerate(cards):
+            _paint_card(canvas.part(*card), scene, shown, s, s, colours[s])
+        for arc, is_above in above.items():
+            arcs.paint_arc(canvas, scene, arc, is_above, cards)
+        return shown
 
     # Every state's actions if they fit, and otherwise those of the one in focus.
     pairs = [(s, a) for s in seen for a in range(len(world.actions(s)))]

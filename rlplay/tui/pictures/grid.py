@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 
 from rlplay.core.arrays import Ints
 from rlplay.core.board import Board, Cell
-from rlplay.core.readout import Scale
 from rlplay.core.world import OFFSETS
 from rlplay.tui.canvas import Canvas
+from rlplay.tui.pictures import paths, terrain
 from rlplay.tui.pictures.cell import CellText, paint_background
 from rlplay.tui.pictures.geometry import Detail, Geometry, arrange
+from rlplay.tui.pictures.sprites import FLAG, FULL_TAXI, PASSENGER, PLAYER, STARTLED, TAXI, Sprite
 from rlplay.tui.pictures.tiles import LOW_WALL, paint_pixels, paint_tiles
 from rlplay.tui.scene import Scene
 from rlplay.tui.theme import Colour, Theme
@@ -27,15 +29,15 @@ def _board(scene: Scene) -> Board:
 
 def detail(scene: Scene, width: int, height: int) -> int:
     board = _board(scene)
-    g = arrange(board.shape, width, height - int(board.wind.any()), fenced=board.has_fences)
+    g = arrange(board, width, height)
     # Walls between rows are easier to see in a row of their own.
-    return min(g.detail, Detail.ARROW) if g.fenced and g.down == 1 else g.detail
+    return min(g.detail, Detail.ARROW) if g.fenced_rows and g.down == 1 else g.detail
 
 
 def height(scene: Scene, width: int, height: int) -> int:
     board = _board(scene)
     windy = int(board.wind.any())
-    geometry = arrange(board.shape, width, height - windy, fenced=board.has_fences)
+    geometry = arrange(board, width, height)
     return (
         min(height, geometry.labelled + geometry.down * board.shape[0] + windy)
         if geometry.down
@@ -57,29 +59,44 @@ def neighbour(scene: Scene, s: int, direction: int) -> int:
 
 
 def _cell_colours(board: Board, cells: Ints, shown: Shown, theme: Theme) -> list[Colour]:
-    """Exits show their reward, so that they can be seen before anything is learned."""
-    colours = shown.colours(shown.by_state, theme)
-    kinds, prizes = board.cells[cells], board.prizes[cells]
-    best = np.max(prizes, where=kinds == Cell.EXIT, initial=-np.inf)
-    all_seen = Cell.FOG not in kinds  # or the best exit so far may be a pit
-    for kind, colour in ((Cell.WALL, theme.wall), (Cell.FOG, theme.fog)):
+    colours, kinds = shown.colours(shown.by_state, theme), board.terrain[cells]
+    for kind in terrain.SIGNS:
+        colour = terrain.colour(kind, theme)
         for i in np.flatnonzero(kinds == kind).tolist():
             colours[i] = colour
-    for i in np.flatnonzero((kinds == Cell.CLIFF) | (kinds == Cell.EXIT)).tolist():
-        if shown.scale is not Scale.SIGNED or shown.view in ("error", "change"):
-            colours[i] = colours[i] if kinds[i] == Cell.EXIT else theme.hole
-        elif prizes[i] > 0:
-            colours[i] = theme.positive[-1]
-        elif prizes[i] == best and kinds[i] == Cell.EXIT and all_seen:
-            colours[i] = theme.goal
-        else:
-            colours[i] = theme.negative[-1] if prizes[i] else theme.hole
     return colours
+
+
+def _sprites(scene: Scene, board: Board, mishap: str) -> dict[int, Sprite]:
+    """By cell."""
+    sprites, agent = {}, STARTLED if mishap else PLAYER
+    if ride := board.ride:
+        sprites[ride.destination], agent = FLAG, FULL_TAXI
+        if ride.passenger is not None:
+            sprites[ride.passenger], agent = PASSENGER, TAXI
+    at = scene.agent_at
+    if at is not None and board.states[cell := scene.world.cell(at)] == at:
+        sprites[cell] = agent
+    return sprites
+
+
+def _paint_wind(canvas: Canvas, g: Geometry, board: Board) -> None:
+    """One label under each group of columns with the same wind."""
+    theme, x, y = canvas.theme, g.left, g.top + (len(g.rows) - 1) * g.down + g.height
+    ink = theme.badge._replace(bg=theme.paints["wind"])
+    for gust, columns in groupby(board.wind[g.columns].tolist()):
+        span = g.across * len(list(columns))
+        band, arrow = canvas.part(x, y, max(1, span - 1), 1), "▲" if gust > 0 else "▼"
+        forms = f"wind {arrow}{abs(gust)}", f"{arrow}{abs(gust)}", arrow
+        if gust and band.height:
+            band.write(0, 0, band.first_fit([(form.center(band.width), ink)] for form in forms))
+        x += span
 
 
 def _paint_margins(canvas: Canvas, g: Geometry, board: Board) -> None:
     theme = canvas.theme
-    bottom = g.top + (len(g.rows) - 1) * g.down + g.height
+    if board.wind.any() and g.gaps:
+        _paint_wind(canvas, g, board)
     for x, column in enumerate(g.columns):
         strip = canvas.part(g.left + x * g.across, 0, g.width, canvas.height)
         if (
@@ -88,10 +105,6 @@ def _paint_margins(canvas: Canvas, g: Geometry, board: Board) -> None:
             and (len(column_name(column)) < g.across or column % 2 == 0)
         ):
             strip.centre(g.top - 1, [(column_name(column), theme.dim)])
-        if board.wind.any() and (gust := int(board.wind[column])) and g.gaps:
-            arrow = "↑" if gust > 0 else "↓"
-            forms = [f"wind {arrow}{abs(gust)}", f"{arrow}{abs(gust)}", arrow]
-            strip.centre(bottom, strip.first_fit([(form, theme.good)] for form in forms))
     for y, row in enumerate(g.rows if g.labelled and board.labelled else ()):
         label = str(row + 1)
         canvas.write(
@@ -108,6 +121,12 @@ def _paint_rules(canvas: Canvas, g: Geometry) -> None:
         canvas.write(g.left, g.top + y, [((pitch * len(g.columns))[:width], ink)])
 
 
+def _may_cover(scene: Scene, shown: Shown) -> bool:
+    """Numbers are never hidden where they are being studied."""
+    is_studied = scene.taught or scene.cursor is not None or shown.view == "error"
+    return not (is_studied or (scene.zoom and shown.by_action is not None))
+
+
 def _paint_cells(
     canvas: Canvas,
     scene: Scene,
@@ -115,6 +134,7 @@ def _paint_cells(
     cells: Ints,
     shown: Shown,
     colours: list[Colour],
+    sprites: dict[int, Sprite],
     small: bool,
 ) -> None:
     board, world, theme, run = _board(scene), scene.world, canvas.theme, scene.run
@@ -126,24 +146,32 @@ def _paint_cells(
     )
     updates = run.learner.last_updates()[:1] if run and shown.view in ("q", "values") else []
     fresh = {update.s: update.a for update in updates}
-    agent = scene.agent_at
+    may_cover = _may_cover(scene, shown)
     if theme.flat and g.gap:
         _paint_rules(canvas, g)
+    if board.icy and g.gap and not theme.flat:
+        size = len(g.columns) * g.across - 1, len(g.rows) * g.down - 1
+        canvas.part(g.left, g.top, *size).fill(theme.paints["frost"])
     for i, (cell, s) in enumerate(zip(cells.tolist(), board.states[cells].tolist(), strict=True)):
         y, x = divmod(i, len(g.columns))
         left, top = g.left + x * g.across, g.top + y * g.down
-        split = wedges and board.cells[cell] == Cell.FLOOR
+        split = wedges and board.cells[cell] == Cell.FLOOR and cell not in board.jumps
         whole = canvas.part(left, top, g.width, g.height if theme.flat else g.down)
-        paint_background(
-            whole, g.height, by_action[4 * i : 4 * i + 4] if split else [colours[i]] * 4
-        )
+        four = by_action[4 * i : 4 * i + 4] if split else [colours[i]] * 4
+        if g.gap and (board.icy or board.cells[cell] in (Cell.CLIFF, Cell.EXIT)):
+            whole = canvas.part(left, top, g.width, g.height)
+        if split and g.width < 9:
+            for d, colour in enumerate(four):
+                whole.part(0, d, g.width, 1).fill(colour)
+        else:
+            paint_background(whole, g.height, four)
         if g.down == 1 and cell in board.south_fences:
             whole.write(0, 0, [(LOW_WALL[theme.ascii] * whole.width, theme.strong)])
         symbols = partial(world.symbol, s) if world.action_counts[s] else None
         inner = canvas.part(left, top, g.width, g.height)
-        CellText(inner, board, shown, i, cell, s == agent, fresh.get(s), symbols).paint(
-            wedges, small
-        )
+        CellText(
+            inner, board, shown, i, cell, sprites.get(cell), may_cover, fresh.get(s), symbols
+        ).paint(split, small)
 
 
 def _paint_fences(canvas: Canvas, g: Geometry, board: Board, cells: Ints) -> None:
@@ -178,10 +206,7 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     board, world, theme = _board(scene), scene.world, canvas.theme
     columns = board.shape[1]
     at = divmod(world.cell(scene.focus), columns)
-    room = canvas.height - (board.wind.any() and not small)
-    g = arrange(
-        board.shape, canvas.width, int(room), at, small, theme.blocks, theme.flat, board.has_fences
-    )
+    g = arrange(board, canvas.width, canvas.height, at, small, theme.blocks, theme.flat)
     cells = (np.array(g.rows)[:, None] * columns + np.array(g.columns)).ravel()
     shown = look_at(scene, view, board.states[cells])
     if g.height < 3:  # no line for the true value, so the legend must not mention it
@@ -189,24 +214,32 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     colours = _cell_colours(board, cells, shown, theme)
     y, x = at[0] - g.rows[0], at[1] - g.columns[0]
     if g.down:
+        mishap = paths.mishap(scene, board)
+        sprites = _sprites(scene, board, mishap)
         if g.detail > Detail.ARROW:
-            _paint_cells(canvas, scene, g, cells, shown, colours, small)
+            _paint_cells(canvas, scene, g, cells, shown, colours, sprites, small)
         else:
-            found = np.flatnonzero(board.states[cells] == scene.agent_at)
-            paint_tiles(
-                canvas, g, board, cells, shown, colours, int(found[0]) if len(found) else None
-            )
+            paint_tiles(canvas, g, board, cells, shown, colours, sprites)
         if g.fenced:
             _paint_fences(canvas, g, board, cells)
         if not small:
             _paint_margins(canvas, g, board)
+            route = [world.cell(s) for s in shown.route if board.states[world.cell(s)] == s]
+            paths.paint_route(canvas, g, board, route)
+            if not scene.summarising:
+                paths.paint_trail(canvas, scene, g, board)
+            if mishap and scene.agent_at is not None and (g.gap or _may_cover(scene, shown)):
+                paths.paint_mishap(canvas, g, board, world.cell(scene.agent_at), mishap)
         if not small and (scene.cursor is not None or not scene.run):
             _paint_cursor(canvas, g, x, y)
     else:
         for i in np.flatnonzero(shown.wrong).tolist():
             colours[i] = theme.strong.fg
         colours[y * len(g.columns) + x] = theme.accent.fg
-        paint_pixels(canvas, g, colours)
+        paint_pixels(canvas, g.left, g.top, len(g.columns), colours)
+        for side, pointer in ((-1, "▶"), (1, "◀")):  # one pixel is too small to find
+            if 0 <= g.left + x + side < canvas.width:
+                canvas.write(g.left + x + side, g.top + y // 2, [(pointer, theme.badge)])
 
     def cell_at(mouse_x: int, mouse_y: int) -> int | None:
         row, column = mouse_y // g.down if g.down else 2 * mouse_y, mouse_x // g.across

@@ -59,7 +59,7 @@ def _paint_map(canvas: Canvas, scene: Scene, view: str, point: Point, states: In
         canvas.put(0, y, glyphs)
     right, high = (axis.share(x) for axis, x in zip(point.axes, point.numbers, strict=True))
     at = round(right * (canvas.width - 1)), round((1 - high) * (canvas.height - 1))
-    canvas.write(*at, [("@", theme.badge)])
+    canvas.write(*at, [("☻", theme.badge)])
     return shown
 
 

@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlplay.core.arrays import Ints
-from rlplay.core.board import Board, Cell
+from rlplay.core.board import Board, Terrain
 from rlplay.core.world import arrow_text
 from rlplay.tui.canvas import Canvas, Glyph
 from rlplay.tui.pictures.cell import one_sign
 from rlplay.tui.pictures.geometry import Geometry
+from rlplay.tui.pictures.sprites import Sprite
+from rlplay.tui.pictures.terrain import SIGNS
 from rlplay.tui.theme import Colour, Theme
 from rlplay.tui.views import Shown
 
@@ -34,17 +36,14 @@ def _characters(board: Board, cells: Ints, shown: Shown, theme: Theme) -> list[s
         floor = np.array(list(SHADES))[np.ceil(share * (len(SHADES) - 1)).astype(int)]
     else:
         floor = np.full(len(cells), " ")
-    kinds, prizes = board.cells[cells], board.prizes[cells]
-    wall = theme.spell("█") if theme.depth == "none" else " "
-    best = np.max(prizes, where=kinds == Cell.EXIT, initial=-np.inf)
-    cases = [
-        kinds == Cell.FLOOR,
-        kinds == Cell.WALL,
-        kinds == Cell.CLIFF,
-        kinds == Cell.FOG,
-        (prizes > 0) | (prizes == best),
-    ]
-    characters: list[str] = np.select(cases, [floor, wall, "C", "?", "G"], "H").tolist()
+    kinds = board.terrain[cells]
+    for terrain, signs in SIGNS.items():
+        if terrain != Terrain.WALL or theme.depth == "none":
+            is_free = floor == " " if terrain == Terrain.MUD else True
+            floor[(kinds == terrain) & is_free] = signs[theme.ascii]
+        else:
+            floor[kinds == terrain] = " "
+    characters: list[str] = floor.tolist()
     return characters
 
 
@@ -55,37 +54,37 @@ def paint_tiles(
     cells: Ints,
     shown: Shown,
     colours: list[Colour],
-    agent: int | None,
+    sprites: dict[int, Sprite],
 ) -> None:
     theme, width, middle = canvas.theme, len(g.columns), g.width // 2
     tiles: list[list[Glyph]] = []
+    inks = dict.fromkeys("★○GHEC", theme.paints["label"]) | {"▒": theme.paints["edge"]}
     for character, colour in zip(_characters(board, cells, shown, theme), colours, strict=True):
-        around = character if character in "█#" else " "
-        tiles.append([(around, theme.faint.fg, colour, False, False)] * g.width)
-        tiles[-1][middle] = (character, theme.strong.fg, colour, False, False)
-    for i in np.flatnonzero(shown.route).tolist():
-        tiles[i] = [(glyph[0], theme.good.fg, theme.paper, False, True) for glyph in tiles[i]]
+        around, ink = character if character in "█#▒" else " ", inks.get(character, theme.strong.fg)
+        tiles.append([(around, ink, colour, False, False)] * g.width)
+        tiles[-1][middle] = (character, ink, colour, False, False)
     for i, cell in enumerate(cells.tolist() if g.fenced and g.down == 1 else ()):
         if cell in board.south_fences:
             low = LOW_WALL[theme.ascii], theme.strong.fg, colours[i], False, False
             tiles[i] = [low if glyph[0] == " " else glyph for glyph in tiles[i]]
-    if agent is not None:
-        tiles[agent][middle] = ("@", *theme.badge)
+    for cell, sprite in sprites.items():
+        for i in np.flatnonzero(cells == cell).tolist():
+            _, ink = sprite.badge(theme)
+            tiles[i] = [(c, *ink) for c in theme.spell(sprite.sign).center(g.width)]
     gap: list[Glyph] = [(" ", None, theme.paper, False, False)] * (g.across - g.width)
     for y in range(len(g.rows)):
         row = [glyph for tile in tiles[y * width : (y + 1) * width] for glyph in tile + gap]
         canvas.put(g.left, g.top + y * g.down, row)
 
 
-def paint_pixels(canvas: Canvas, g: Geometry, colours: list[Colour]) -> None:
-    """Two cells to a character."""
-    width = len(g.columns)
+def paint_pixels(canvas: Canvas, left: int, top: int, width: int, colours: list[Colour]) -> None:
+    """Two pixels to a character."""
     rows = [colours[i : i + width] for i in range(0, len(colours), width)]
     rows.append([canvas.theme.paper] * width)
     for y in range(len(rows) // 2):
         pairs = zip(rows[2 * y], rows[2 * y + 1], strict=True)
         canvas.put(
-            g.left,
-            g.top + y,
-            [("▀" if top != low else " ", top, low, False, False) for top, low in pairs],
+            left,
+            top + y,
+            [("▀" if high != low else " ", high, low, False, False) for high, low in pairs],
         )
