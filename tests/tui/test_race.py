@@ -30,7 +30,7 @@ async def test_from_the_playground_the_cliff_shows_two_routes_and_bands():
         assert "B sarsa" in text
         screen = player.app.screen
         screen.race.advance(10_000 - screen.race.steps)
-        bold, careful = (look_at(s, "policy", s.world.states).route.sum() for s in screen.scenes)
+        bold, careful = (len(look_at(s, "policy", s.world.states).route) - 1 for s in screen.scenes)
         assert bold == 13 < careful
         await player.press("b")
         await player.until(lambda: "the mean of 100 seeds" in player.text)

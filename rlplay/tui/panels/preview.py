@@ -18,4 +18,5 @@ def paint_preview(
     if scene:
         picture = page.part(0, tall, page.width, page.height - tall)
         picture.frame([(page.shorten(caption, page.caption_width), theme.dim)])
+        scene.taught = True  # so that the agent covers no number
         paint_view(picture, scene, "values", legend=False)

@@ -1,5 +1,7 @@
 """The world, in any of its views: large, with tabs, or as a small map."""
 
+import numpy as np
+
 from rlplay.core.numbers import fit, plural
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
@@ -58,6 +60,8 @@ def _notes(scene: Scene, shown: Shown, fits_q: bool) -> list[str]:
         notes.insert(shown.right is not None, scene.run.learner.values_note)
     if (board := scene.world.board(scene.focus)) and board.icy and scene.fog is None:
         notes.append("slippery ice")
+    if board and scene.fog is None and np.any(board.mud):
+        notes.append("≈ mud")
     if about_state := scene.world.describe(scene.focus):
         notes.insert(0, about_state)
     return notes + ["trail •••"] * bool(scene.trail and not scene.summarising)

@@ -202,7 +202,13 @@ class CellText(NamedTuple):
                 canvas.right(middle, line) if d == 1 else canvas.write(0, middle, line)
         if not roomy and shown.arrows is not None and not all(best):
             canvas.right(
-                0, [(self._arrows(shown.arrows[self.i], (canvas.width - room) // 2), theme.strong)]
+                0,
+                [
+                    (
+                        self._arrows(shown.arrows[self.i], (canvas.width - room - 1) // 2),
+                        theme.strong,
+                    )
+                ],
             )
         self._paint_mark((canvas.width - room) // 2)
         if self.sprite and not art:
@@ -296,14 +302,18 @@ class CellText(NamedTuple):
         number = (
             self._number(width - 1) if self.symbol and learned and terrain != Terrain.CLIFF else ""
         )
-        rows = canvas.height - bool(number) - (terrain == Terrain.CLIFF)
+        if canvas.height == 2 and len(both) >= width and self.shown.by_state[self.i] == prize:
+            number = ""  # it would repeat the prize, in the place of the name
+        beside = self.board.terrain[max(0, self.cell - 1) : self.cell + 2]
+        is_long_cliff = terrain == Terrain.CLIFF and beside.tolist().count(terrain) > 1
+        rows = canvas.height - bool(number) - is_long_cliff
         if len(both) < width and not (self.cell in self.board.marks and canvas.height == 2):
             texts = [both]
         elif rows >= 2:
             texts = [name, pays][: len(both.split())]
         else:
             # Along a cliff, the cells take turns to say what it is and what it costs.
-            is_named = both == name or (terrain == Terrain.CLIFF and self.cell % 2 == 1)
+            is_named = both == name or (is_long_cliff and self.cell % 2 == 1)
             is_named |= terrain == Terrain.GOAL and self.board.has_one_goal
             sign = "" if terrain == Terrain.CLIFF else SIGNS[terrain][theme.ascii]
             forms = [name] * is_named + [sign + pays, pays, sign]
@@ -315,7 +325,7 @@ class CellText(NamedTuple):
             line = lines[-1 if self.shown.arrows is None else 0]
             canvas.centre(0, self._badge(width) or line)
         elif terrain == Terrain.CLIFF:
-            for y, line in enumerate(lines, max(1, canvas.height * 3 // 4 + 1 - len(lines))):
+            for y, line in enumerate(lines, canvas.height * 3 // 4 + 1 - len(lines)):
                 canvas.centre(y, line)
         elif (
             self.sprite

@@ -85,6 +85,9 @@ def paint_mishap(canvas: Canvas, g: Geometry, board: Board, cell: int, word: str
     x, y = _middle(g, board, cell)
     top, text = y - g.height // 2, f" {word} " if g.width >= 6 else word
     ink = canvas.theme.badge._replace(bg=canvas.theme.bad.fg)
-    x, y = min(max(0, x - len(text) // 2), canvas.width - len(text)), top - 1 if top else g.height
+    x, y = (
+        min(max(g.left, x - len(text) // 2), canvas.width - len(text)),
+        top - 1 if top else g.height,
+    )
     if x >= 0 and y < canvas.height:
         canvas.write(x, y, [(text, ink)])

@@ -48,9 +48,14 @@ def _rows(terrain: Terrain, width: int, height: int, theme: Theme) -> list[list[
         return [[glyph(x, y) for x in range(width)] for y in range(height)]
     lines, ink, paper = [" " * width] * height, paints["label"], paints["dark"]
     if terrain == Terrain.CLIFF:
-        lines[0], ink = "▒V"[theme.ascii] * width, paints["edge"]
+        lines[0], ink = (
+            ("V" if height > 1 else " ") * width if theme.ascii else "▒" * width,
+            paints["edge"],
+        )
     elif terrain == Terrain.GOAL:
         paper = paints["goal"]
+    elif width < 9 or height == 1:
+        paper = paints["hole"]
     else:
         lines = ["(" + " " * (width - 2) + ")"] * height
     return [[(c, ink, paper, False, False) for c in line] for line in lines]
@@ -86,7 +91,7 @@ def paint_texture(canvas: Canvas, board: Board, cell: int, named: bool) -> None:
             write_if_clear(canvas, 0, bottom, name, ink, margin=1)
         for x, y in ((right - 1, 0), (right - 1, bottom), (0, 0))[: 1 + 2 * is_mud]:
             if not write_if_clear(canvas, x, y, sign * 2, ink, margin=1):
-                write_if_clear(canvas, x + bool(x), y, sign, ink)
+                write_if_clear(canvas, x + bool(x), y, sign, ink, margin=1)
     if len(board.wind) and (gust := abs(board.wind.item(cell % board.shape[1]))):
         for x in (0, right)[:gust]:
             for y in range(canvas.height):
