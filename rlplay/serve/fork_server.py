@@ -26,6 +26,7 @@ REQUEST_BYTES = 256
 PRELOADED = (
     "textual.drivers.linux_driver",
     "rich.markdown",
+    "rlplay.tui.commands",
     "rlplay.tui.screens.race",
     "rlplay.tui.screens.fitting",
     "rlplay.tui.screens.quiz",

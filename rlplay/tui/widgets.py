@@ -108,18 +108,24 @@ class Rows(OptionList, can_focus=False):
 
 
 class KeyFooter(Footer):
-    """It is built again only when its keys have changed."""
-
-    _keys: object = None
-
-    def _shown_keys(self) -> object:
-        return [shown.binding for shown in self.screen.active_bindings.values()]
+    """It changes its labels where it can. Building them again would delay the next frame."""
 
     def compose(self) -> ComposeResult:
-        self._keys, self._bindings_ready = self._shown_keys(), True  # in the very first frame
+        self._bindings_ready = True  # so that the very first frame has its keys
         yield from super().compose()
 
     def bindings_changed(self, screen: Any) -> None:
-        if self._shown_keys() != self._keys:
-            self.app.app_focus = True  # or a window in the background would keep its old keys
-            super().bindings_changed(screen)
+        labels: list[Any] = list(self.children)
+        keys = list(self.screen.active_bindings.values())
+        if len(keys) > len(labels):
+            self.call_next(self.recompose)
+            return
+        for label in labels[len(keys) :]:
+            label.display = False
+        for label, (_, key, _, help_text) in zip(labels, keys, strict=False):
+            wanted = key.key, key.key_display, key.description
+            label.display = True
+            if (label.key, label.key_display, label.description) != wanted:
+                label.key, label.key_display, label.description = wanted
+                label.tooltip = help_text or None
+                label.refresh(layout=True)

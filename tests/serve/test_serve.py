@@ -81,6 +81,15 @@ def test_each_guest_is_drawn_for_their_own_terminal(server, term, sent, has, lac
         assert lacks not in ada.output
 
 
+def test_a_guest_can_find_a_world_and_switch_the_theme(server):
+    with server.join("ada") as ada:
+        ada.expect("PAUSED")
+        ada.send("\x14\x10windy")  # ctrl+t, ctrl+p
+        ada.expect(r"(?s)\A(?!.*World: book).*World: windy")
+        ada.send("\r")
+        ada.expect("Windy.*PAUSED")
+
+
 def test_a_guest_can_read_the_manual_and_use_a_planner(server):
     with server.join("ada") as ada:
         ada.expect("PAUSED")

@@ -132,7 +132,7 @@ def test_guests_follow_to_another_world_and_a_planner_until_the_end(tmp_path):
             ("w\t\r", "Bridge"),
             (" ", "RUNNING"),
             (" z", r"(?s)\A(?!.*2 Here).*PAUSED"),
-            ("ak\r...", r"sweep 3\b"),
+            ("avalue\r...", r"sweep 3\b"),
             (",", r"sweep 2\b"),
         ):
             lecturer.send(keys)
