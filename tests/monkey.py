@@ -80,7 +80,7 @@ class Monkey:
         app.call_later(done.set)
         while not (done.is_set() or app.fault):
             await asyncio.sleep(0)
-        await settled(app)
+        await settled(app, patience=0.02)
         if app.fault:
             raise app.fault
         self.check()

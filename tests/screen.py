@@ -25,14 +25,14 @@ def _is_busy(app):
     )
 
 
-async def settled(app):
+async def settled(app, patience=0.5):
     """Until every input has been handled and drawn. A running learner may never let that happen."""
-    quiet, deadline = 0, time.monotonic() + 0.5
+    quiet, deadline = 0, time.monotonic() + patience
     while quiet < 3 and app.is_running and not (app.fault or app._leaving):
         waiting = asyncio.ensure_future(app.inputs.until_empty())
         if not (await asyncio.wait([waiting], timeout=0.1))[0]:
             waiting.cancel()
-            deadline = time.monotonic() + 0.5
+            deadline = time.monotonic() + patience
             continue
         await asyncio.sleep(0.001)
         quiet = (

@@ -28,10 +28,6 @@ class Commands(Provider):
     def _commands(self) -> Iterator[Command]:
         screen = self.screen
         assert isinstance(screen, AppScreen)
-        for key in (*screen.KEYS, *screen.app.KEYS, THEME):
-            if key.help and key.word not in WRITE_FILES and len(key.actions) == 1:
-                press = partial(screen.app.simulate_key, key.first_name)
-                yield Command(f"Key {key.shown}: {key.help}", press)
         if isinstance(screen, Playground):
             for name in built_in_names():
                 yield Command(f"World: {name}", partial(screen.choose_world, name))
@@ -40,6 +36,10 @@ class Commands(Provider):
                 yield Command(f"Agent: {name} ({title})", partial(screen.choose_agent, name))
             for lesson in built_in_lessons():
                 yield Command(f"Lesson: {lesson.title}", partial(screen.begin_lesson, lesson))
+        for key in (*screen.KEYS, *screen.app.KEYS, THEME):
+            if key.help and key.word not in WRITE_FILES and len(key.actions) == 1:
+                press = partial(screen.app.simulate_key, key.first_name)
+                yield Command(f"Key {key.shown}: {key.help}", press)
 
     async def startup(self) -> None:
         spell = self.screen.app.canvas_theme.spell  # type: ignore[attr-defined]

@@ -65,6 +65,7 @@ class CanvasApp(App[None], inherit_bindings=False):
         self.canvas_theme, self.student = make_theme(theme.depth, theme.ascii, light), student
         super().__init__(ansi_color=True)
         self.animation_level = "none"
+        self._filters.clear()  # `frame_of` removes colours, and needs them to find a selection
         self.recent = RecentRuns()
         self.canvas = Canvas(0, 0, self.canvas_theme)  # the last frame
         self.inputs = InputQueue(self._handle_input)

@@ -16,10 +16,12 @@ from textual.widgets import Static, Tab, Tabs
 from rlplay.core.errors import printable
 from rlplay.lab.plan import Plan
 from rlplay.tui.keys import QUIT, TASKS, Key
+from rlplay.tui.pictures.geometry import window
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.base import AppScreen
 from rlplay.tui.theme import Theme, style
 
+TAB_WIDTH = 10  # no row of tabs is wider than this on average
 MANUAL = (
     "playing",
     "course",
@@ -97,9 +99,14 @@ class Help(AppScreen[None]):
 
     def update_widgets(self) -> None:
         theme = self.app.canvas_theme
+        at = self.pages.index(self.page)
+        in_sight = window(len(self.pages), (self.size.width - 2) // TAB_WIDTH, at)
+        for number, tab in enumerate(self.query(Tab)):
+            tab.display = number in in_sight
         if self._shown == self.page:
             return
         self._shown = self.query_one(Tabs).active = self.page
+        self.query_one(".panel").border_subtitle = f"page {at + 1} of {len(self.pages)}"
         self.app.console.push_theme(_markdown_styles(theme))
         if self.page in MANUAL:
             text = _manual(theme, self.page)

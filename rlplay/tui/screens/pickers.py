@@ -52,7 +52,7 @@ class Picker(Chooser[Session | None]):
         if (name := self.names[self.at]) not in self._previews:
             self._previews[name] = self.preview(name)
         preview = self._previews[name]
-        paint_preview(page, *preview._replace(about=self._errors.get(self.at, preview.about)))
+        paint_preview(page, *preview._replace(detail=self._errors.get(self.at, preview.detail)))
 
     def action_start(self) -> None:
         def refuse(why: str) -> None:
