@@ -102,7 +102,7 @@ def animation():
 def gallery():
     stills = [
         still("lesson cliff", "b→⏎b↓⏎a ", "As you predicted"),
-        still("challenge marsh --seed 1", "→→↑→→→↓→→↑", "What happened"),
+        still("challenge marsh --seed 1", "→→↑→↑→→", "What happened"),
         still("quiz --seed 4 --topic q-learning", "0.5⏎", "Wrong"),
         still("edit discount", "↑↑↑→→→ ↓↓↓", "from the start"),
     ]

@@ -7,7 +7,10 @@ from contextlib import asynccontextmanager
 from rlplay.lab.session import start
 from rlplay.lab.user_argument import from_user
 from rlplay.tui.app import RlplayApp
+from rlplay.tui.screens import ending
 from rlplay.tui.theme import make_theme
+
+ending.QUIET_SECONDS = 0  # a test presses enter sooner than a person can
 
 
 def _is_busy(app):

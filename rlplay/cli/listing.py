@@ -9,7 +9,7 @@ import click
 from rlplay.agents import LEARNERS
 from rlplay.cli import flags
 from rlplay.cli.output import Printer, print_json
-from rlplay.course.challenges.built_in import CHALLENGES
+from rlplay.course.challenges.built_in import CHALLENGES, daily
 from rlplay.course.lessons.lesson import built_in_lessons
 from rlplay.lab.catalogue import built_in, built_in_names
 from rlplay.planning.planners import PLANNERS
@@ -27,7 +27,8 @@ def _entries(kind: str) -> list[dict[str, Any]]:
             for x in levels
         ]
     if kind in ("lessons", "challenges"):
-        course = built_in_lessons() if kind == "lessons" else CHALLENGES
+        challenges = [*CHALLENGES, daily()._replace(name="daily")]
+        course = built_in_lessons() if kind == "lessons" else challenges
         return [{"name": x.name, "title": x.title, "about": x.about} for x in course]
     agents = LEARNERS.values() if kind == "agents" else PLANNERS.values()
     return [

@@ -109,7 +109,9 @@ def _student_factory(
     help="Disconnect a guest who presses no key for this long. Default: 30.",
 )
 @click.option("--sshd", is_flag=True, help="Serve one guest on this terminal, as a ForceCommand.")
-@click.option("--challenge", metavar="NAME", help="Guests begin in this challenge or level, blind.")
+@click.option(
+    "--challenge", metavar="NAME", help="Guests begin in this challenge. It may be any level."
+)
 @click.option("--lesson", metavar="NAME", help="Guests begin in this lesson or lesson file.")
 @agent_flag
 @speed_flag(4)

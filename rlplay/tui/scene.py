@@ -55,6 +55,7 @@ class Scene:
     asked: bool = False  # a lesson waits for a prediction, so true values are hidden
     fog: Bools | None = None  # the cells, or states, that the person has not seen
     present: bool = True  # whether the agent is drawn
+    ended: Run | None = None  # drawn in place of the run, while the end of an episode is shown
     zoom: str | None = None
     measure: str | None = None  # what the curve shows. None: what suits the level.
     describing: bool = False  # the level's description is shown in place of the last step
@@ -123,6 +124,15 @@ class Scene:
         scene = copy(self)
         scene.session, scene.exploring = trial.view, False
         trial.view.last = trial.last
+        return scene
+
+    @property
+    def pictured(self) -> "Scene":
+        """The scene that the picture of the world shows."""
+        if not self.ended:
+            return self.acting
+        scene = copy(self)
+        scene.session = self.ended
         return scene
 
     @property

@@ -1,10 +1,14 @@
 """The game: what the fog hides, how a total is judged, and the class's scoreboard."""
 
 import random
+import re
+from datetime import date
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from rlplay.course.challenges import built_in
 from rlplay.course.challenges.built_in import CHALLENGES
 from rlplay.course.challenges.challenge import Challenge, ChallengeChoice, find_challenge
 from rlplay.course.challenges.game import Best, ChallengeRun, judge
@@ -24,6 +28,10 @@ def played(challenge, choose):
     while not game.over:
         game.move(choose(game))
     return game
+
+
+def stars_for(challenge, choose):
+    return judge(played(challenge, choose), ProgressStore()).stars
 
 
 def knowing(game):
@@ -65,25 +73,48 @@ def test_the_seed_decides_the_world(spec):
 
 
 @every_challenge
-def test_sensible_play_earns_more_stars_than_random_play_and_optimal_play_earns_all(spec):
-    draw, stars = random.Random(0), []
-    for seed in range(4):
-        challenge = Challenge(ChallengeChoice(spec), seed)
-        players = (knowing, explorer.choose, lambda game: draw.randrange(game.world.width))
-        stars.append(
-            [judge(played(challenge, choose), ProgressStore()).stars for choose in players]
-        )
-    optimal, sensible, at_random = np.mean(stars, axis=0)
-    assert optimal == (1 if challenge.has_one_state else 3)  # using one arm counts as a guess
-    assert sensible >= 1.25 > at_random
+def test_stars_are_earned_by_exploring_and_not_by_one_key_or_by_chance(spec):
+    draw, worlds = random.Random(0), [Challenge(ChallengeChoice(spec), seed) for seed in range(5)]
+    for a in range(worlds[0].level.world.width):
+        assert stars_for(worlds[a], lambda game, a=a: a) == 0
+    at_random = [stars_for(x, lambda game: draw.randrange(game.world.width)) for x in worlds]
+    assert np.count_nonzero(at_random) <= 1
+    explored = [stars_for(x, explorer.choose) for x in worlds]
+    assert 3 in explored and np.count_nonzero(explored) >= 3
+
+
+@pytest.mark.parametrize("seed", [46813, 1, 2])
+def test_going_through_the_mud_earns_no_star(seed):
+    challenge = Challenge(find_challenge("marsh"), seed)
+    assert stars_for(challenge, lambda game: 1 if game.steps else 3) == 0  # not only one move
+
+
+@pytest.mark.parametrize("name", ["two-stalls", "food-court", "clinic", "testbed"])
+def test_trying_every_arm_leaves_the_third_star_in_reach(name):
+    def each_then_best(game):
+        return game.steps if game.steps < game.world.width else knowing(game)
+
+    for seed in range(5):
+        assert stars_for(Challenge(find_challenge(name), seed), each_then_best) == 3
 
 
 def test_a_lucky_guess_sets_no_record_but_one_look_at_the_other_arm_does():
     challenge = Challenge(find_challenge("tea-stall"), 0)
-    assert judge(played(challenge, knowing), ProgressStore()).stars == 1
-    assert ProgressStore().recall(Best, challenge.name) == Best(1, None, [0])
+    assert stars_for(challenge, knowing) == 0
+    assert ProgressStore().recall(Best, challenge.name) == Best(0, None, [0])
     careful = played(Challenge(find_challenge("tea-stall"), 1), lambda game: min(game.steps, 1))
     assert judge(careful, ProgressStore()).skill == pytest.approx(1 - 1 / 7.5)
+
+
+def test_the_date_chooses_the_daily_challenge(monkeypatch, cli):
+    def on(day, seed):
+        monkeypatch.setattr(built_in, "date", SimpleNamespace(today=lambda: date(2027, 1, day)))
+        return Challenge(find_challenge("daily"), seed)
+
+    mine, yours, next_day = on(4, 1), on(4, 2), on(5, 1)
+    assert (mine.seed, mine.level.text) == (20270104, yours.level.text)
+    assert next_day.level.title != mine.level.title and next_day.name != mine.name
+    assert "Leave out --seed" in cli.refusal("challenge", "daily", "--seed", 1)
 
 
 @every_challenge
@@ -92,21 +123,13 @@ def test_no_learner_beats_the_optimum(spec):
     assert max(challenge.learners.values()) < challenge.optimum
 
 
-@pytest.mark.parametrize("spec", CHALLENGES[5:], ids=lambda spec: spec.name)
-def test_walking_into_a_wall_earns_no_star(spec):
-    assert (
-        judge(played(Challenge(ChallengeChoice(spec), 21), lambda game: 3), ProgressStore()).stars
-        == 0
-    )
-
-
 def test_only_a_first_attempt_sets_a_personal_best():
     first, other = (Challenge(ChallengeChoice(level(DOORS)), seed) for seed in (0, 1))
-    poor = judge(played(first, lambda game: 3), ProgressStore())
+    poor = judge(played(first, lambda game: 3 if game.steps else 0), ProgressStore())
     assert judge(played(first, knowing), ProgressStore()).replay
     assert ProgressStore().recall(Best, first.name).skill == poor.skill
-    judge(played(other, knowing), ProgressStore())
-    assert ProgressStore().recall(Best, first.name) == Best(3, 1.0, [0, 1])
+    better = judge(played(other, lambda game: 1 if game.steps else 3), ProgressStore())
+    assert ProgressStore().recall(Best, first.name) == Best(3, better.skill, [0, 1])
 
 
 async def begin(player, source, seed=1):
@@ -115,14 +138,19 @@ async def begin(player, source, seed=1):
 
 
 async def finish(player, choose=knowing):
+    """On a grid only the last episode is played by keys, to save time."""
     screen = player.app.screen
     game = screen.game
+    while not game.challenge.has_one_state and game.episodes < game.challenge.episodes - 1:
+        game.move(choose(game))
     while not game.over:
         a, scene = choose(game), screen.scene
         if a in scene.offered:
             await player.press("tab " * ((a - scene.selected) % len(scene.offered)) + "enter")
         else:
             await player.press(ARROWS[game.world.direction(game.s, a)])
+        if player.app.screen is not screen:
+            await player.press("enter")
     return await player.until(lambda: screen.outcome)
 
 
@@ -147,7 +175,7 @@ async def test_a_bandit_keeps_its_means_until_the_end():
         assert "regret" not in text
         text = await finish(player)
         assert "+6.000" in text
-        assert "usual-stall cost 1; new-stall was better" in text
+        assert "usual-stall lost 1; new-stall was better" in text
 
 
 @pytest.mark.parametrize(
@@ -165,10 +193,20 @@ async def test_a_game_is_played_to_its_verdict(name, size, theme):
     async with playing(size=size, theme=theme) as player:
         await begin(player, find_challenge(name))
         text = await finish(player)
-        assert all(word in text for word in ("REVEALED", "Optimum", "You", "Random play", "100%"))
+        earned = 0 if player.app.screen.game.guessed else 3
+        score = f"Your score: {100 if earned else 0} of 100"
+        assert all(word in text for word in ("REVEALED", "Perfect play", score))
         await player.press("v v down up")
-        earned = 1 if player.app.screen.game.guessed else 3
         assert f"{earned} of 3" in await player.press("escape")
+
+
+async def test_the_score_that_is_shown_is_the_one_that_the_stars_need():
+    async with playing() as player:
+        await begin(player, find_challenge("two-stalls"), 907054)
+        text = await finish(player, lambda g: 1 - knowing(g) if g.steps < 3 else knowing(g))
+        assert "★★☆ Your score: 60 of 100" in text  # 3 poor cups, and random play has 7.5
+        assert "the next star needs a score of 70" in text
+        assert re.search(r"You +━+ +60 ", text.splitlines()[2])
 
 
 async def test_the_result_screen_leads_to_the_next_challenge():
@@ -183,6 +221,8 @@ async def test_the_result_screen_leads_to_the_next_challenge():
         assert "pull 3 of 20" in await player.press("enter")  # leaving lost nothing
         await finish(player)
         assert "The food court · UCB" in await player.press("w")
+        await player.until(lambda: player.app.screen.scene.run.steps)
+        assert "Daily challenge" in await player.press("escape")
 
 
 async def test_a_world_with_no_way_out_says_so_and_gives_no_star():
@@ -191,14 +231,14 @@ async def test_a_world_with_no_way_out_says_so_and_gives_no_star():
             player, ChallengeChoice(level("max_steps = 2\nmap = 'S # 1'"))
         )
         text = await finish(player)
-        assert "☆☆☆ There is nothing to win here" in text
+        assert "☆☆☆ Your score: 0" in text and "nothing to win" in text
         assert "No exit can be reached" in text
 
 
 def test_a_world_too_large_to_play_by_hand_is_refused(cli):
     assert "up to 2,500 states" in cli.refusal("challenge", "chase")
     assert "challenges 1 to 10" in cli.refusal("challenge", "11")
-    assert len(cli.json("list", "challenges")) == 10
+    assert len(cli.json("list", "challenges")) == 11
 
 
 @needs_ssh

@@ -15,6 +15,7 @@ import subprocess
 import sys
 from collections import Counter
 from contextlib import asynccontextmanager
+from datetime import date
 from pathlib import Path
 from unittest import mock
 
@@ -417,17 +418,23 @@ async def test_the_lesson_asks_for_a_prediction_and_bears_it_out(code):
 @command("rlplay challenge")
 async def test_ten_worlds_are_offered_and_your_total_stands_beside_the_learners(line):
     async with opened(line) as player:
-        assert len(player.app.screen.offers) == 10
+        assert len(player.app.screen.offers) == 10 + 1
         await player.press("enter")
         contest = player.app.screen
-        assert "Optimum" not in player.text
+        assert "Perfect play" not in player.text
         await player.press("enter " * contest.game.challenge.episodes)
-        text = await player.until(lambda: "Optimum" in player.text)
+        text = await player.until(lambda: "Perfect play" in player.text)
         assert all(row in text for row in ("You", "greedy", "UCB", "Random play"))
 
 
+@command("rlplay challenge daily")
+async def test_the_daily_challenge_has_the_date_as_its_seed(line):
+    async with opened(line, "") as player:
+        assert "Daily: " in player.text and f"seed {date.today():%Y%m%d}" in player.text
+
+
 @command("rlplay challenge frozen-lake")
-async def test_any_level_is_played_blind(line):
+async def test_any_level_is_played_hidden(line):
     async with opened(line) as player:
         assert "Frozen lake" in player.text
         assert len(re.findall(r" \?(?= )(?! help)", player.text)) == 4 * 4 - 1
@@ -683,7 +690,7 @@ def test_the_log_is_one_episode_of_three_transitions(code):
 async def test_your_own_moves_are_exported_as_a_log(line):
     before = set(Path().iterdir())
     async with opened("rlplay play my-map.txt") as player:
-        await player.press("up up right right right enter x")
+        await player.press("up up right right right enter enter x")
     (log,) = set(Path().iterdir()) - before
     values = as_json(line, f"{log} --agent direct --gamma 0.5")["values"]
     assert (values["D1"], values["C1"], values["A3"]) == (1, 0.5, 0.5**5)

@@ -65,8 +65,8 @@ async def test_watching_after_a_challenge_keeps_the_run():
         while not contest.game.over:
             contest.game.move(0)
         await player.until(lambda: player.app.redraw() or contest.outcome)
-        assert "step 0 " in await player.press("w")
-        assert "Cliff walk" in await player.press("O enter")
+        assert "Two tea stalls · UCB" in await player.press("w")
+        assert "Cliff walk" in await player.press("escape escape")
         assert player.session.state == "A2"
 
 

@@ -169,7 +169,7 @@ async def test_keys_save_under_new_names_and_export_a_log(tmp_path, monkeypatch)
     async with playing(level("S . 5"), living_reward=-1) as player:
         assert "no moves of your own" in await player.press("x")
         assert "rlplay open test-q-learning-3.rlplay" in await player.press(
-            "right left , right enter s"
+            "right left , right enter enter s"
         )
         assert "test-q-learning-3-2.rlplay" in await player.press("s")
         await player.press("x")

@@ -77,7 +77,7 @@ async def test_a_large_plan_sweeps_and_goes_back(slow_building):
         await player.until(lambda: "sweep 24" in player.text)
 
 
-@pytest.mark.parametrize("keys", ["up", "up up right right right enter"])
+@pytest.mark.parametrize("keys", ["up", "up up right right right enter enter"])
 async def test_a_step_is_not_explained_with_options_that_have_changed(keys):
     async with playing("book", "random", seed=6) as player:
         await player.press(f"{keys} o down 0 enter escape")

@@ -22,7 +22,7 @@ async def test_the_learner_learns_from_a_person_and_shows_the_sum():
         assert "you  chose exit" in text
         assert "= (1 - 0.5)·0 + 0.5·1 = 0.5" in text
         assert "with return +1.00" in text
-        text = await player.press("up up right right right")
+        text = await player.press("enter up up right right right")
         assert "Q(C1,→) ← (1 - α)·Q + α·(r + γ·max Q(D1,·))" in text
         assert "(1 - 0.5)·0 + 0.5·(0 + 0.9·0.5) = 0.225" in text
 
@@ -79,7 +79,7 @@ async def test_the_error_view_marks_wrong_arrows():
 
 async def test_a_cell_is_inspected_by_cursor_or_click():
     async with playing(noise=0, size=LARGE) as player:
-        text = await player.press("up up right right right enter i up up right right right")
+        text = await player.press("up up right right right enter enter i up up right right right")
         assert "Inspecting: D1" in text
         assert "#6 Q(D1,exit) ← (1 - 1)·0 + 1·1 = 1" in text
         assert "Here: A3" in await player.press("escape")

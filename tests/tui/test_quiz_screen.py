@@ -1,10 +1,12 @@
 """The quiz, by its keys."""
 
+import re
 from contextlib import asynccontextmanager
 
 import pytest
 from textual import events
 
+from rlplay.course.lessons.lesson import built_in_lessons
 from rlplay.course.questions.quiz import TOPICS, draw
 from rlplay.course.questions.worksheet import worksheet_and_key
 from rlplay.tui.canvas import Canvas
@@ -70,13 +72,39 @@ async def test_an_arm_is_clicked_or_pasted_and_its_bound_is_hidden():
 async def test_topics_change_by_key_and_click_and_match_the_paper():
     async with quizzing("td", "sarsa") as player:
         assert " mix " in await player.press("")
-        assert "Question 1: Bellman backup" in await player.press("down down")
+        assert "Question 1 of 10: Bellman backup" in await player.press("down down")
         await player.press("?")
         text = await player.click("q-learning")
         on_paper = worksheet_and_key(1, ["q-learning"], 2)[0].split("## 2.")[1]
         story = on_paper.split("\n\n")[1]
-        assert "Question 2: Q-learning update" in text
+        assert "Question 2 of 10: Q-learning update" in text
         assert story in " ".join(text.replace("│", " ").split())
+
+
+async def test_a_round_ends_with_a_result_and_the_lessons_to_revise():
+    topics = ["td", "sarsa"]
+    async with quizzing(*topics) as player:
+        quiz = player.app.screen.quiz
+        for _ in range(10):
+            if quiz.topic is TOPICS["td"]:
+                quiz.answer(quiz.question.solution)
+            if quiz.number < 10:
+                quiz.next_question()
+        text = await player.press("tab")
+        assert "You got 5 of 10 right" in text
+        assert re.search(r"SARSA update +5 missed +lesson 9, SARSA", text)
+        assert not re.search(r"TD update +\d+ missed", text)
+        text = await player.press("enter")
+        assert "Question 1 of 10" in text and "score 0 of 0" in text
+        assert quiz.question.story == draw(1, topics, 11)[1].story
+        for _ in range(9):
+            quiz.next_question()
+        assert "You got 0 of 10" in await player.press("? down")
+        assert "PAUSED" in await player.press("escape")
+
+
+def test_every_topic_names_a_lesson():
+    assert {x.lesson for x in TOPICS.values()} <= {x.name for x in built_in_lessons()}
 
 
 @pytest.mark.parametrize("topic", TOPICS)
@@ -104,4 +132,4 @@ def test_nothing_is_clipped(topic):
         quiz.action_enter()
         assert quiz.quiz.verdict
         check()
-        quiz.action_next()
+        quiz.quiz.next_round()

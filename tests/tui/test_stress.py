@@ -52,6 +52,7 @@ ROUTES = {
     "ChallengeList": "C",
     "ChallengeScreen": "C enter",
     "Quiz": "P",
+    "RoundResult": "P" + " tab" * 10,
     "Editor": "E",
     "Prompt": "E t",
     "LevelOptions": "E o",

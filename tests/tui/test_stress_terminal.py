@@ -23,7 +23,7 @@ from tests.terminal import ESCAPE, RLPLAY, UP, Terminal
 WORK = {
     "playground": (["play", "cliff"], "PAUSED", UP * 2, "step 2 "),
     "lesson": (["lesson", "two.toml"], "page 1 of 2", "\r", "page 2 of 2"),
-    "challenge": (["challenge", "short.toml"], "episode 1 of", UP * 6, "REVEALED"),
+    "challenge": (["challenge", "two-stalls"], "pull 1 of", "\r" * 15, "REVEALED"),
     "quiz": (["quiz", "--topic", "td"], "score 0 of 0", "987\r", "score 0 of 1"),
     "editor": (["edit", "mine.toml"], "6 columns", "]", "7 columns"),
 }
@@ -36,7 +36,6 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = '[[page]]\nlevel = "book"\nsay = "Look."\n'
     Path("two.toml").write_text(f'title = "Two"\nabout = "Pages."\n{page * 2}')
-    Path("short.toml").write_text('map = "S 1"\nmax_steps = 1')
 
 
 def at_work(what, through=(), **env):

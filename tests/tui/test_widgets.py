@@ -54,7 +54,7 @@ async def test_keys_are_clicked_in_the_footer_and_in_sentences():
 
 async def test_pointing_at_a_cell_shows_its_numbers():
     async with playing(noise=0) as player:
-        await player.press("up up right right right enter")
+        await player.press("up up right right right enter enter")
         lines = player.text.splitlines()
         y = next(y for y, line in enumerate(lines) if "+1" in line)
         player.app.post_message(mouse(events.MouseMove, lines[y].index("+1"), y, 0))

@@ -104,7 +104,10 @@ def test_it_is_a_gymnasium_environment(name):
 )
 async def test_every_view_and_panel_is_drawn(name, agent, size, theme):
     async with playing(name, agent, size, theme, max_steps=20) as player:
-        await player.press("left right enter full_stop")
+        for key in ("left", "right", "enter", "full_stop"):
+            await player.press(key)
+            if player.app.screen is not player.app.playground:  # the episode has ended
+                await player.press("enter")
         player.session.advance(steps=100)
         for _ in view_names(player.app.playground.scene):
             await player.press("v")

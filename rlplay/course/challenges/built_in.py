@@ -1,6 +1,7 @@
-"""The ten challenges. Each draws its world from a seed, as the keys of a level file."""
+"""The built-in challenges. Each draws its world from a seed, as the keys of a level file."""
 
 from collections.abc import Callable, Sequence
+from datetime import date
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from rlplay.worlds.maze_generator import generate_maze
 Keys = dict[str, Any]
 Draw = Callable[[Rng], Keys]
 Cells = NDArray[np.str_]
+USUAL_TARGET = 60
 
 
 class ChallengeSpec(NamedTuple):
@@ -24,6 +26,8 @@ class ChallengeSpec(NamedTuple):
     about: str  # all that the player is told
     episodes: int
     draw: Draw
+    target: int  # on a grid, the score for three stars: tests/explorer.py often reaches it
+    seed: int | None = None  # if it is the same for every player
 
     def level(self, seed: int) -> Level:
         """Worlds are drawn until one is worth playing: the best return must be positive."""
@@ -38,12 +42,22 @@ class ChallengeSpec(NamedTuple):
 CHALLENGES: list[ChallengeSpec] = []  # in the order of this file, from easy to hard
 
 
-def _challenge(name: str, title: str, episodes: int) -> Callable[[Draw], Draw]:
+def daily() -> ChallengeSpec:
+    """The date chooses the challenge and its world. Each day has its own stars."""
+    day = date.today()
+    spec = CHALLENGES[day.toordinal() % len(CHALLENGES)]
+    title, seed = f"Daily: {spec.title}", int(f"{day:%Y%m%d}")
+    return spec._replace(name=f"daily-{day}", title=title, seed=seed)
+
+
+def _challenge(
+    name: str, title: str, episodes: int, target: int = USUAL_TARGET
+) -> Callable[[Draw], Draw]:
     """Adds a challenge to the list. The function's docstring is what the player is told."""
 
     def add(draw: Draw) -> Draw:
         about = " ".join((draw.__doc__ or "").split())
-        CHALLENGES.append(ChallengeSpec(name, title, about, episodes, draw))
+        CHALLENGES.append(ChallengeSpec(name, title, about, episodes, draw, target))
         return draw
 
     return add
@@ -56,8 +70,8 @@ def _bandit(names: str, arms: Sequence[Keys], c: float, rng: Rng) -> Keys:
 
 @_challenge("two-stalls", "Two tea stalls", episodes=15)
 def _tea_stalls(rng: Rng) -> Keys:
-    """One stall makes better tea than the other, but no two cups are alike. Find out which, without
-    wasting too many cups on finding out."""
+    """One stall makes better tea than the other, but every cup is different. Find the better
+    stall, and buy most of your cups there."""
     poorer = between(rng, 3, 6)
     arms = [{"mean": mean, "sd": 1.5} for mean in (poorer, poorer + 2)]
     return _bandit("gate canteen", arms, 3, rng)
@@ -65,7 +79,8 @@ def _tea_stalls(rng: Rng) -> Keys:
 
 @_challenge("food-court", "The food court", episodes=20)
 def _food_court(rng: Rng) -> Keys:
-    """Five stalls, and twenty lunches to buy. One bad lunch may be bad luck, or a bad cook."""
+    """You buy twenty lunches from five stalls. Find the best stall. Even a good stall sometimes
+    makes a bad lunch."""
     best = between(rng, 6, 9)
     arms = [{"mean": best - behind, "sd": 1.5} for behind in (0, 1.5, 2, 3, 4)]
     return _bandit("dosa momos chaat thali rolls", arms, 2, rng)
@@ -73,8 +88,8 @@ def _food_court(rng: Rng) -> Keys:
 
 @_challenge("clinic", "The clinic", episodes=30)
 def _clinic(rng: Rng) -> Keys:
-    """Three treatments, and thirty patients. Each is cured (1) or not (0), and every test of a poor
-    treatment is made on somebody."""
+    """You have three treatments and thirty patients. A patient is cured (1) or not (0). Cure as
+    many as you can."""
     best = between(rng, 70, 85)
     arms = [{"bernoulli": (best - behind) / 100} for behind in (0, 30, 45)]
     return _bandit("rest pills herbs", arms, 0.5, rng)
@@ -98,8 +113,8 @@ def _scatter(cells: Cells, things: Sequence[object], rng: Rng) -> None:
 
 @_challenge("three-doors", "Three doors", episodes=8)
 def _three_doors(rng: Rng) -> Keys:
-    """Corridors lead west, north and east, each to a prize. Every step costs 1. Is the first prize
-    that you find good enough?"""
+    """Corridors lead west, north and east. Each has a prize at its end, and the prizes differ.
+    Every step costs 1."""
     cells = _filled(4, 9, "#")
     west, north, east = (between(rng, 2, most) for most in (4, 3, 4))
     cells[3, 4 - west : 5 + east] = cells[3 - north :, 4] = "."
@@ -109,10 +124,10 @@ def _three_doors(rng: Rng) -> Keys:
     return _grid(cells, 10)
 
 
-@_challenge("treasure-room", "The treasure room", episodes=8)
+@_challenge("treasure-room", "The treasure room", episodes=8, target=80)
 def _treasure_room(rng: Rng) -> Keys:
-    """A dark room hides a purse, a chest and a trapdoor, and any of them ends the episode. Every
-    step costs 1."""
+    """A dark room has a small prize, a large prize and a trap. Each of them ends the episode.
+    Every step costs 1."""
     cells = _filled(4, 5)
     cells[3, 0] = "S"
     _scatter(cells[:2], [between(rng, 25, 40), -10], rng)
@@ -122,28 +137,31 @@ def _treasure_room(rng: Rng) -> Keys:
 
 @_challenge("marsh", "The marsh", episodes=8)
 def _marsh(rng: Rng) -> Keys:
-    """Home is half-way up the east side. Firm ground costs 1 a step, and mud (~) much more. The
-    straight way may not be the cheap one."""
+    """The goal is straight to the east, but there is mud on the way. A step on dry ground costs 1,
+    and a step out of mud costs 10. Find a dry route."""
     cells = _filled(5, 6)
-    cells[rng.below(5), 0], cells[2, 5] = "S", "40"
-    _scatter(cells[:, 1:5], "~" * 9, rng)
-    return _grid(cells, 25, tiles={"~": {"reward": -4}})
+    cells[2] = "S", "~", "~", "~", "~", "40"
+    cells[2, pick(rng, (1, 4))] = "."
+    dry = pick(rng, (0, 1, 3, 4))  # one row has no mud
+    for row in (0, 1, 3, 4):
+        _scatter(cells[row : row + 1, 1:5], "" if row == dry else "~~", rng)
+    return _grid(cells, 25, tiles={"~": {"reward": -10}})
 
 
-@_challenge("thin-ice", "Thin ice", episodes=8)
+@_challenge("thin-ice", "Thin ice", episodes=8, target=75)
 def _thin_ice(rng: Rng) -> Keys:
-    """The far corner pays well. But there are holes in the ice, and your feet do not always go
-    where you point them."""
+    """The goal is in the opposite corner. There are holes in the ice, and sometimes you slip to
+    one side. Every step costs 1."""
     cells = _filled(4, 5)
     cells[0, 0], cells[3, 4] = "S", "50"
     _scatter(cells[:, 1:4], [-10] * 3, rng)
     return _grid(cells, 25, noise=0.2)
 
 
-@_challenge("cliff-path", "The cliff path", episodes=8)
+@_challenge("cliff-path", "The cliff path", episodes=8, target=85)
 def _cliff_path(rng: Rng) -> Keys:
-    """The inn lies due east, beyond a cliff. How close to the edge you dare go depends on how often
-    you slip, and nobody will tell you that."""
+    """The goal is straight to the east, behind a cliff. You may slip, and you are not told how
+    often. A route near the cliff is shorter, but you may fall."""
     cells = _filled(4, 6)
     cells[3], cells[3, 0], cells[3, 5] = "C", "S", "50"
     _scatter(cells[:2, 1:5], "C#", rng)
@@ -156,20 +174,20 @@ def _maze(loops: float, rng: Rng) -> Cells:
     return cells
 
 
-@_challenge("labyrinth", "The labyrinth", episodes=6)
+@_challenge("labyrinth", "The labyrinth", episodes=6, target=85)
 def _labyrinth(rng: Rng) -> Keys:
-    """Two ways out, and the far one is rumoured to pay far better. Every step costs 1, and so does
-    every walk into a wall."""
+    """There are two exits, and the one far to the east pays much more. Every step costs 1, even a
+    step into a wall."""
     cells = _maze(0.3, rng)
     _scatter(cells[:, 2:5], [between(rng, 12, 18)], rng)
     _scatter(cells[:, 7:], [between(rng, 50, 70)], rng)
     return _grid(cells, 30)
 
 
-@_challenge("windy-maze", "The windy maze", episodes=6)
+@_challenge("windy-maze", "The windy maze", episodes=6, target=80)
 def _windy_maze(rng: Rng) -> Keys:
-    """The way out is on the east side. Some columns blow you north, the floor is a little slippery,
-    and there is one pit. Good luck."""
+    """The goal is on the east side. In some columns, wind pushes you north. Sometimes you slip,
+    and there is one trap. Every step costs 1."""
     cells, wind = _maze(0.7, rng), [0] * 9
     for column in shuffled(rng, range(2, 7))[:3]:
         wind[column] = 1

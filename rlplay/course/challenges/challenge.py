@@ -1,4 +1,4 @@
-"""A world to be played unseen for some episodes, and the totals to measure a player against.
+"""A hidden world to be played for some episodes, and the totals to measure a player against.
 
 Totals are undiscounted, so the truth here is value iteration at γ = 1 over the steps that are left.
 """
@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlplay.core.arrays import Floats
+from rlplay.core.arrays import Bools, Floats
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_values, evenly
 from rlplay.core.world import Ready
-from rlplay.course.challenges.built_in import CHALLENGES, ChallengeSpec
+from rlplay.course.challenges.built_in import CHALLENGES, USUAL_TARGET, ChallengeSpec, daily
 from rlplay.lab.catalogue import load
 from rlplay.lab.level import Level
 from rlplay.lab.run import Run
@@ -23,8 +23,8 @@ from rlplay.planning.bellman import Bellman
 
 GRID_SEEDS, BANDIT_SEEDS = 30, 100
 MOST_STATES, MOST_STEPS = 2500, 100  # a person has to walk it
-# For each star. In a few episodes a learner may do no better than the floor.
-LEAST_SKILL = (0.15, 0.35, 0.6)
+STAR_SHARES = (0.6, 0.8, 1.0)  # of the score for three stars
+BANDIT_TARGET = 0.8  # of the score for trying each arm once, and then only the best
 GRID_RIVALS = {
     "Q-learning": "q-learning:epsilon=0.1",
     "SARSA(λ)": "sarsa-lambda:epsilon=0.1",
@@ -32,13 +32,22 @@ GRID_RIVALS = {
 }
 BANDIT_RIVALS = {"Greedy": "greedy", "ε-greedy": "q-learning:epsilon=0.1", "UCB": "ucb"}
 # In place of a level's own description, which would reveal the world.
-UNTOLD = "Nothing is known of this world's rewards, or of where its actions lead. Find out."
+UNTOLD = "You do not know this world's rewards, or where its actions lead. Explore it."
+
+
+def score(skill: float) -> int:
+    """From 0 to 100. Stars go by this rounded number, because it is the one that is shown."""
+    return max(0, round(100 * skill))
 
 
 class ChallengeChoice(NamedTuple):
     """A built-in challenge, or a level that the person named."""
 
     source: ChallengeSpec | Level
+
+    @property
+    def seed(self) -> int | None:
+        return self.source.seed if isinstance(self.source, ChallengeSpec) else None
 
     @property
     def episodes(self) -> int:
@@ -59,6 +68,8 @@ class ChallengeChoice(NamedTuple):
 
 def find_challenge(source: str) -> ChallengeChoice:
     """A built-in challenge by name or number, or any level with a model."""
+    if source.lower() == "daily":
+        return ChallengeChoice(daily())
     for number, spec in enumerate(CHALLENGES, 1):
         if source.lower().replace("_", "-") in (spec.name, str(number)):
             return ChallengeChoice(spec)
@@ -70,7 +81,7 @@ def find_challenge(source: str) -> ChallengeChoice:
     level.world.require_start()
     if not level.has_model or len(level.world.states) > MOST_STATES:
         raise InputError(
-            f"A challenge is walked by hand and judged against the optimum, so its world may have "
+            f"You play a challenge by hand, so its world may have "
             f"up to {MOST_STATES:,} states. Choose a smaller one, or see: rlplay list challenges"
         )
     return ChallengeChoice(replace(level, name=Path(level.name).name))
@@ -78,8 +89,9 @@ def find_challenge(source: str) -> ChallengeChoice:
 
 class Challenge:
     def __init__(self, offer: ChallengeChoice, seed: int) -> None:
-        self.name, self.seed, self.episodes = offer.source.name, seed, offer.episodes
-        self.level = offer.level(seed)
+        self.offer, self.name, self.episodes = offer, offer.source.name, offer.episodes
+        self.seed = offer.seed or seed
+        self.level = offer.level(self.seed)
         self.told = offer.source.about if isinstance(offer.source, ChallengeSpec) else UNTOLD
         if self.level.cut_off:
             self.told = f"{self.level.cut_off} {self.told}"
@@ -108,32 +120,36 @@ class Challenge:
         """What one who knew the world could expect."""
         return self.episodes * self._model.from_start(self._v[-1])
 
-    @cached_property
-    def random(self) -> float:
-        """What random play can expect."""
-        chain, v = self._model.under(evenly(self._model.legal)), self._v[0]
+    def _expected(self, actions: Bools) -> float:
+        """The total for choosing at random among these actions."""
+        chain, v = self._model.under(evenly(actions)), self._v[0]
         for _ in range(self.max_steps):
             v = chain.sweep(v)
         return self.episodes * chain.from_start(v)
 
-    @property
-    def still(self) -> float | None:
-        """What walking into the edge of a grid all the time would pay, if that is not the best."""
-        options = self.level.options
-        if "living_reward" not in options:
-            return None
-        bump = options["living_reward" if options["bump_reward"] is None else "bump_reward"]
-        total = float(self.episodes * self.max_steps * bump)
-        return total if total < self.optimum else None
+    @cached_property
+    def random(self) -> float:
+        return self._expected(self._model.legal)
 
-    @property
+    def _is_best(self, total: float) -> bool:
+        return self.optimum - total <= 1e-9 * (1 + abs(self.optimum))
+
+    @cached_property
     def floor(self) -> float:
-        """What a player gets with no learning."""
-        return self.random if self.still is None else max(self.random, self.still)
+        """The most that needs no exploring: random play, or on a grid always the same move.
+
+        A move that happens to be the best play is left out, or no score could be given.
+        """
+        legal, totals = self._model.legal, []
+        if "living_reward" in self.level.options:
+            for move in np.eye(legal.shape[1], dtype=bool):
+                has_move = (legal & move).any(axis=1, keepdims=True)
+                totals.append(self._expected(np.where(has_move, move, legal)))
+        return max([self.random, *(total for total in totals if not self._is_best(total))])
 
     @property
     def pointless(self) -> bool:
-        return self.optimum - self.floor <= 1e-9 * (1 + abs(self.optimum))
+        return self._is_best(self.floor)
 
     def skill(self, total: float) -> float:
         """How far a total is from the floor (0) to the optimum (1)."""
@@ -160,12 +176,11 @@ class Challenge:
         }
 
     @property
-    def bars(self) -> list[float]:
-        """For a star each: beat a learner, beat them all, and get half-way on to the optimum."""
-        if self.pointless:
-            return []
-        worst, *_, best = sorted(self.learners.values())
-        span, bars = self.optimum - self.floor, (worst, best, (best + self.optimum) / 2)
-        near = self.optimum - 1e-9 * (1 + abs(self.optimum))  # perfect play earns them all
-        floors = (self.floor + least * span for least in LEAST_SKILL)
-        return [min(near, max(pair)) for pair in zip(bars, floors, strict=True)]
+    def star_scores(self) -> list[int]:
+        """The score that each star needs."""
+        source = self.offer.source
+        target: float = source.target if isinstance(source, ChallengeSpec) else USUAL_TARGET
+        if self.has_one_state:
+            first_tries = np.sort(self.costs[self.max_steps][0])[: self.episodes // 2].sum()
+            target = BANDIT_TARGET * score(self.skill(self.optimum - first_tries))
+        return [max(1, round(share * target)) for share in STAR_SHARES]

@@ -1,4 +1,4 @@
-"""One person's go at a challenge: what they have seen so far, and afterwards how they did."""
+"""One person's attempt at a challenge: what they have seen so far, and afterwards how they did."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions, best_values
 from rlplay.core.readout import Readout, Scale
 from rlplay.core.step import Step
-from rlplay.course.challenges.challenge import LEAST_SKILL, Challenge
+from rlplay.course.challenges.challenge import STAR_SHARES, Challenge, score
 from rlplay.course.progress import ProgressStore, Record
 from rlplay.lab.run import Run
 
@@ -22,7 +22,7 @@ MOST_SEEDS_KEPT = 200
 
 class Best(Record):
     file_prefix = "best"
-    stars: Annotated[int, msgspec.Meta(ge=0, le=len(LEAST_SKILL))] = 0
+    stars: Annotated[int, msgspec.Meta(ge=0, le=len(STAR_SHARES))] = 0
     skill: Annotated[float, msgspec.Meta(le=1)] | None = None
     seeds: list[int] = []  # of the worlds that have been revealed
 
@@ -36,7 +36,7 @@ class Mistake(NamedTuple):
     s: int
     a: int
     better: int
-    steps_left: int | None  # given if it was the clock that made it so costly
+    steps_left: int | None  # given if it cost so much because few steps were left
 
 
 class ChallengeRun(Run):
@@ -99,7 +99,7 @@ class ChallengeRun(Run):
         v = best_values(self.challenge.q(self.challenge.max_steps)) if self.over else paid
         return {
             "paid": Readout("r", "what a step from here pays", Scale.SIGNED, lambda s: paid[s]),
-            "values": Readout("V", "the most to expect from here", Scale.SIGNED, lambda s: v[s]),
+            "values": Readout("V", "the best total from here", Scale.SIGNED, lambda s: v[s]),
             "visits": visits._replace(about="how often you tried each move"),
             "q": Readout("mean", "mean reward", Scale.SIGNED, lambda s: mean[s]),
         }
@@ -116,9 +116,8 @@ class ChallengeRun(Run):
 
     @property
     def guessed(self) -> bool:
-        """Whoever keeps to one arm from the start has learned nothing, even if it is the best."""
-        arms = {t.a for t, _ in self.moves}
-        return self.challenge.has_one_state and len(arms) == 1 < self.world.width
+        """Whoever always chose the same action has compared nothing, even if it is the best."""
+        return len({t.a for t, _ in self.moves if self.world.action_counts[t.s] > 1}) == 1
 
     @property
     def mistakes(self) -> list[Mistake]:
@@ -142,7 +141,7 @@ class ChallengeRun(Run):
 class ChallengeResult(NamedTuple):
     total: float
     mistakes: list[Mistake]
-    earned: float  # the optimum, less the cost of the mistakes
+    earned: float  # the optimum, minus the cost of the mistakes
     stars: int
     skill: float
     before: Best
@@ -157,9 +156,8 @@ def judge(game: ChallengeRun, progress: ProgressStore) -> ChallengeResult:
     """Stars go by the choices made, not by luck. The personal best is updated."""
     challenge, mistakes = game.challenge, game.mistakes
     earned = challenge.optimum - sum(mistake.cost for mistake in mistakes)
-    skill = challenge.skill(earned)
-    stars = sum(earned > bar for bar in challenge.bars)
-    stars = min(stars, 1) if game.guessed else stars
+    skill = 0.0 if game.guessed else challenge.skill(earned)
+    stars = sum(score(skill) >= needed for needed in challenge.star_scores)
     before = progress.recall(Best, challenge.name)
     if not (replay := challenge.seed in before.seeds):
         skills = (before.skill, None if game.guessed else skill)

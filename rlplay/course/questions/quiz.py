@@ -1,6 +1,7 @@
-"""An endless quiz: which question comes next, and what an answer is worth."""
+"""The quiz: which question comes next, whether an answer is right, and the result of a round."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -13,22 +14,25 @@ from rlplay.course.questions import choices, logs, updates
 from rlplay.course.questions.question import PRECISION, Question, agree
 from rlplay.lab.settings import read_seed
 
+ROUND_LENGTH = 10
+
 
 class Topic(NamedTuple):
     title: str
     make: Callable[[Rng], Question | None]  # None if the draw would teach nothing
+    lesson: str  # the name of the one that teaches it
 
 
 TOPICS = {
-    "bellman": Topic("Bellman backup", choices.bellman),
-    "model": Topic("Model estimate", logs.model),
-    "direct": Topic("Direct evaluation", logs.direct),
-    "td": Topic("TD update", updates.td),
-    "q-learning": Topic("Q-learning update", updates.q_learning),
-    "sarsa": Topic("SARSA update", updates.sarsa),
-    "exploratory": Topic("Exploratory Q update", updates.exploratory_q),
-    "ucb": Topic("UCB's next arm", choices.ucb),
-    "weights": Topic("Weight update", updates.weights),
+    "bellman": Topic("Bellman backup", choices.bellman, "values"),
+    "model": Topic("Model estimate", logs.model, "model"),
+    "direct": Topic("Direct evaluation", logs.direct, "direct"),
+    "td": Topic("TD update", updates.td, "td"),
+    "q-learning": Topic("Q-learning update", updates.q_learning, "q-learning"),
+    "sarsa": Topic("SARSA update", updates.sarsa, "cliff"),
+    "exploratory": Topic("Exploratory Q update", updates.exploratory_q, "bonus"),
+    "ucb": Topic("UCB's next arm", choices.ucb, "ucb"),
+    "weights": Topic("Weight update", updates.weights, "features"),
 }
 # Mostly the agents' own names.
 ALIASES = {
@@ -51,7 +55,7 @@ def read_topics(given: Iterable[str]) -> tuple[str, ...]:
 
 
 def draw(seed: int, topics: Sequence[str], number: int) -> tuple[Topic, Question]:
-    """Question `number`, from 1. Each round of questions has every topic once."""
+    """Question `number`, from 1. Every topic comes once before any comes again."""
     round_number, index = divmod(number - 1, len(topics))
     name = shuffled(stream(seed, f"quiz round {round_number}"), topics)[index]
     rng = stream(seed, f"quiz {name} {number}")
@@ -104,9 +108,11 @@ def mark(question: Question, answer: float) -> Verdict:
         return Verdict(True)
     for mistake, value in question.wrong_answers.items():
         if agree(answer, value):
-            return Verdict(False, f"Yours is what you get if you {mistake}.")
+            return Verdict(False, f"You get that answer if you {mistake}.")
     close = abs(answer - question.answer) < 0.0501
-    return Verdict(False, f"Yours is close, but it must be right {PRECISION}." if close else "")
+    return Verdict(
+        False, f"Your answer is close, but it must be right {PRECISION}." if close else ""
+    )
 
 
 class QuizSession:
@@ -114,8 +120,18 @@ class QuizSession:
 
     def __init__(self, seed: int | None = None, topics: Iterable[str] = ()) -> None:
         self.seed, self.topics = read_seed(seed), read_topics(topics)
+        self.number = 0
+        self.next_round()
+
+    def next_round(self) -> None:
         self.right = self.answered = self.streak = 0
-        self._ask(1)
+        self.missed = Counter[Topic]()  # wrong, skipped or shown
+        self.round_is_over = False
+        self._ask(self.number + 1)
+
+    @property
+    def number_in_round(self) -> int:
+        return (self.number - 1) % ROUND_LENGTH + 1
 
     def _ask(self, number: int) -> None:
         self.number = number
@@ -132,9 +148,17 @@ class QuizSession:
         self.verdict = Verdict(None)
 
     def next_question(self) -> None:
-        self._ask(self.number + 1)
+        if not (self.verdict and self.verdict.right):
+            self.missed[self.topic] += 1
+        if self.number_in_round == ROUND_LENGTH:
+            self.round_is_over = True
+        else:
+            self._ask(self.number + 1)
 
     def choose_topics(self, topics: Iterable[str]) -> None:
         """A question whose working has been seen is not asked again."""
         self.topics = read_topics(topics)
-        self._ask(self.number + (self.verdict is not None))
+        if self.verdict:
+            self.next_question()
+        else:
+            self._ask(self.number)

@@ -4,7 +4,13 @@ import re
 from collections.abc import Callable
 
 from rlplay.course.questions.question import Figure, Question, sides
-from rlplay.course.questions.quiz import QuizSession, Verdict, answer_form, read_answer
+from rlplay.course.questions.quiz import (
+    ROUND_LENGTH,
+    QuizSession,
+    Verdict,
+    answer_form,
+    read_answer,
+)
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.panels.columns import Column, paint_columns
 from rlplay.tui.panels.world import paint_view
@@ -73,7 +79,7 @@ def _working(canvas: Canvas, question: Question, room: int) -> list[Line]:
 def _verdict(canvas: Canvas, question: Question, verdict: Verdict, typed: str) -> Line:
     theme, solution = canvas.theme, (question.solution, canvas.theme.accent)
     if verdict.right is None:
-        return ["The answer is ", solution, ". This one is not counted."]
+        return ["The answer is ", solution, ". You get no point for it."]
     ink = (theme.good if verdict.right else theme.bad)._replace(bold=True, reverse=True)
     if verdict.right:
         return [(" Right ", ink), " It is ", solution, "."]
@@ -83,7 +89,7 @@ def _verdict(canvas: Canvas, question: Question, verdict: Verdict, typed: str) -
 
 def paint_question(canvas: Canvas, quiz: QuizSession, typed: str) -> None:
     theme, question, verdict = canvas.theme, quiz.question, quiz.verdict
-    title = f"Question {quiz.number}: {quiz.topic.title}"
+    title = f"Question {quiz.number_in_round} of {ROUND_LENGTH}: {quiz.topic.title}"
     inner = canvas.panel(title, ink=None if verdict else theme.accent)
     ask: Line = [(question.ask, theme.strong)]
     unbroken = re.sub(r" ([=+/]) ", "\u00a0\\1\u00a0", question.story)  # no break in a formula

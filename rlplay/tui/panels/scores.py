@@ -1,44 +1,45 @@
 """A challenge's totals: the player's so far, the class's, and at the end the learners'."""
 
-from rlplay.core.numbers import fit, percent
+from rlplay.core.numbers import fit
+from rlplay.course.challenges.challenge import STAR_SHARES, Challenge, score
 from rlplay.course.challenges.game import ChallengeResult, ChallengeRun
 from rlplay.course.challenges.scoreboard import Scores
 from rlplay.lab.run_stats import RETURN
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.theme import Ink
 
-STAR_RULES = ("beat a learner", "beat every learner", "get half-way from there to the optimum")
+MOST_STARS = len(STAR_SHARES)
 
 
 def stars(count: int) -> str:
-    return "★" * count + "☆" * (len(STAR_RULES) - count)
+    return "★" * count + "☆" * (MOST_STARS - count)
 
 
 def points(x: float, sign: bool = True) -> str:
     return fit(x, 6, 0 if abs(x - round(x)) < 1e-9 else 1, sign)
 
 
-def share(skill: float) -> str:
-    return percent(max(0.0, skill))
+def star_scores(challenge: Challenge) -> str:
+    return "The stars need scores of {}, {} and {}.".format(*challenge.star_scores)
 
 
-def _paint_bars(canvas: Canvas, rows: list[tuple[str, float, Ink]], from_zero: bool) -> None:
+def _paint_bars(canvas: Canvas, rows: list[tuple[str, float, Ink]], signed: bool) -> None:
     """A name, a bar and a number on each row."""
     theme, numbers = canvas.theme, [x for _, x, _ in rows]
     whole = all(x == round(x) for x in numbers)
-    labels = [fit(x, 7, 0 if whole else 1) for x in numbers]
+    labels = [fit(x, 7, 0 if whole else 1, sign=signed) for x in numbers]
     left = max(canvas.measure(name) for name, _, _ in rows) + 1
     room = canvas.width - left - max(map(len, labels)) - 1
-    ends = [*numbers, 0.0] if from_zero else numbers
+    ends = [*numbers, 0.0]
     low, high = min(ends), max(ends)
 
     def column(x: float) -> int:
         return round((x - low) / ((high - low) or 1) * (room - 1))
 
-    spacing = 2 if 2 * len(rows) <= canvas.height + 1 and not from_zero else 1
+    spacing = 2 if 2 * len(rows) <= canvas.height + 1 and not signed else 1
     for at, (name, x, ink) in enumerate(rows):
-        first, last = sorted((column(0) if from_zero else 0, column(x)))
-        colour = (theme.good if x >= 0 else theme.bad) if from_zero else ink
+        first, last = sorted((column(0), column(x)))
+        colour = (theme.good if x >= 0 else theme.bad) if signed else ink
         canvas.write(0, at * spacing, [(name, ink)])
         canvas.write(left + first, at * spacing, [("━" * (last - first + 1), colour)])
         canvas.right(at * spacing, [(labels[at], ink)])
@@ -55,34 +56,31 @@ def paint_own_totals(canvas: Canvas, game: ChallengeRun, unit: str) -> None:
     if game.steps_left < game.challenge.max_steps:
         rows.append(("now", float(game.run_state.stats.sums[RETURN]), theme.accent))
     if rows:
-        _paint_bars(inner, rows[-inner.height :], from_zero=True)
+        _paint_bars(inner, rows[-inner.height :], signed=True)
     else:
-        words = f"What each {unit} earns is listed here. They all count towards your total."
+        words = f"The reward of each {unit} appears here. Every {unit} counts."
         inner.paragraph(0, [(words, theme.dim)])
 
 
 def paint_rivals(canvas: Canvas, game: ChallengeRun, outcome: ChallengeResult) -> None:
     theme, challenge = canvas.theme, game.challenge
-    seeds = f"{challenge.rival_seeds} seeds"
-    notes = (f"learners: the mean of {seeds}, less luck", f"learners: mean of {seeds}")
-    note = canvas.first_fit(([(text, theme.dim)] for text in notes), canvas.caption_width)
-    inner = canvas.panel("Total reward", note)
-    rows = [("Optimum", challenge.optimum, theme.good), ("You", outcome.total, theme.accent)]
-    if abs(outcome.luck) >= 0.05:
-        rows.append(("You, less luck", outcome.earned, theme.accent))
-    rows += [(name, mean, theme.text) for name, mean in challenge.learners.items()]
-    rows.append(("Random play", challenge.random, theme.dim))
-    if challenge.floor > challenge.random and len(rows) < inner.height:
-        rows.append(("Standing still", challenge.floor, theme.dim))
-    _paint_bars(inner, sorted(rows, key=lambda row: -round(row[1], 6)), from_zero=False)
+    inner = canvas.panel("Scores", [("0 to 100, with luck removed", theme.dim)])
+    others = {name: score(challenge.skill(total)) for name, total in challenge.learners.items()}
+    rows: list[tuple[str, float, Ink]] = [
+        ("You", score(outcome.skill), theme.accent),
+        ("Perfect play", 0 if challenge.pointless else 100, theme.good),
+        *((name, x, theme.text) for name, x in sorted(others.items(), key=lambda row: -row[1])),
+        ("One move only" if challenge.floor > challenge.random else "Random play", 0, theme.dim),
+    ]
+    _paint_bars(inner, rows, signed=False)
 
 
 def paint_class(canvas: Canvas, scores: Scores, challenge: str, episodes: int) -> None:
-    """The leaders, and wherever the player is."""
+    """The leaders, and the player."""
     theme, standings = canvas.theme, scores.standings(challenge)
     done = sum(standing.score.stars is not None for standing in standings)
     note = [(f"{done} of {len(standings)} finished", theme.dim)] if standings else ()
-    inner = canvas.panel("The class", note)
+    inner = canvas.panel("Class: total reward", note)
     if not standings:
         inner.paragraph(0, [("Scores appear here as people play.", theme.dim)])
         return

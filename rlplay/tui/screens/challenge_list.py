@@ -1,41 +1,66 @@
 """The list of challenges, with stars and personal bests; and in a class, everyone's scores."""
 
 from rlplay.core.numbers import plural
-from rlplay.course.challenges.built_in import CHALLENGES
-from rlplay.course.challenges.challenge import Challenge, ChallengeChoice
+from rlplay.course.challenges.built_in import CHALLENGES, daily
+from rlplay.course.challenges.challenge import Challenge, ChallengeChoice, score
 from rlplay.course.challenges.game import Best, ChallengeRun
-from rlplay.lab.session import Session, start
+from rlplay.lab.session import start
 from rlplay.lab.settings import read_seed
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.panels.scores import STAR_RULES, paint_class, share, stars
+from rlplay.tui.keys import Key
+from rlplay.tui.pacer import AUTO
+from rlplay.tui.panels.scores import MOST_STARS, paint_class, star_scores, stars
 from rlplay.tui.panels.world import paint_view
 from rlplay.tui.scene import Scene
 from rlplay.tui.screens.challenge import ChallengeScreen
 from rlplay.tui.screens.chooser import UNSTORED, Chooser, chooser_keys
+from rlplay.tui.screens.playground import Playground
 from rlplay.tui.terminal import CanvasApp
 
 NEWS_SECONDS = 0.5
 RULES = (
-    "Can you beat the learners? You know what they know: nothing but what you try. Make your "
-    "total reward as high as you can."
+    "The world is hidden. Explore it, and then use what you found. Perfect play scores 100. "
+    "Random play scores 0."
 )
+BACK = Key("esc", "challenges", "Go back to the challenges.", {"escape": "escape"})
 
 
-class ChallengeList(Chooser[Session | None]):
-    """It answers with a run for the playground, if the player wants to watch one."""
+class WatchScreen(Playground):
+    """A learner runs in the world of a finished challenge."""
 
+    KEYS = (BACK, *(key for key in Playground.KEYS if key.shown != BACK.shown))
+
+    def action_escape(self) -> None:
+        scene = self.scene
+        if scene.zoom or scene.describing or scene.cursor is not None:
+            super().action_escape()
+        else:
+            self.dismiss()
+
+    def action_challenges(self) -> None:
+        self.dismiss()
+
+
+class ChallengeList(Chooser[None]):
     HEADING = "Challenges"
-    LIST_WIDTH = 29
+    LIST_WIDTH = 30
     KEYS = chooser_keys("play", "playground")
 
     def __init__(self, host: CanvasApp, begin: bool = False) -> None:
         """With `begin`, the challenge that was named opens at once."""
         self._host, self.student, chosen = host, host.student, host.student.challenge
-        self._begins, self.offers = begin and chosen, list(map(ChallengeChoice, CHALLENGES))
+        self._begins, self.offers = (
+            begin and chosen,
+            [*map(ChallengeChoice, (*CHALLENGES, daily()))],
+        )
         self.offers += [chosen] if chosen and chosen not in self.offers else []
         self._recall()
         unbeaten = (at for at, best in enumerate(self.bests) if not best.stars)
-        names = [f"{number:>2} {x.source.title}" for number, x in enumerate(self.offers, 1)]
+        names = [f"{number:>2} {spec.title}" for number, spec in enumerate(CHALLENGES, 1)]
+        names += [
+            "   Daily challenge",
+            *(f"   {x.source.title}" for x in self.offers[len(names) + 1 :]),
+        ]
         super().__init__(names, self.offers.index(chosen) if chosen else next(unbeaten, 0))
 
     def _recall(self) -> None:
@@ -56,7 +81,7 @@ class ChallengeList(Chooser[Session | None]):
         return stars(self.bests[at].stars)
 
     def list_footer(self) -> str:
-        most = len(STAR_RULES) * len(self.offers)
+        most = MOST_STARS * len(self.offers)
         return f"{sum(best.stars for best in self.bests)} of {most} stars"
 
     def _game(self, seed: int | None) -> ChallengeRun:
@@ -73,12 +98,10 @@ class ChallengeList(Chooser[Session | None]):
         length = f"{plural(offer.episodes, 'episode')} of up to {challenge.max_steps} steps"
         if scene.world.has_one_state:
             length = plural(offer.episodes, "pull")
-        record = (
-            ""
-            if best.skill is None
-            else f" Your best: {share(best.skill)} of the way to the optimum."
-        )
-        words = [challenge.told], [(f"{length}.", theme.dim), (record, theme.accent)]
+        record = "" if best.skill is None else f"Your best score is {score(best.skill)}."
+        length += ". It is new each day" if offer.seed else ""
+        needed = f"{length}. {star_scores(challenge)}"
+        words = [challenge.told], [(needed, theme.dim), (record and f" {record}", theme.accent)]
         tall = 2 + sum(len(canvas.inset(2).wrap(line)) for line in words)
         title = canvas.shorten(offer.source.title, canvas.caption_width)
         text = canvas.part(0, 0, canvas.width, tall).frame([(title, theme.strong)]).inset(1)
@@ -91,8 +114,7 @@ class ChallengeList(Chooser[Session | None]):
             paint_view(rest, scene, "paid", legend=False)
 
     def note(self) -> str:
-        rules = (f"{'★' * count:<3} {rule}" for count, rule in enumerate(STAR_RULES, 1))
-        return "\n".join([RULES, *rules])
+        return f"\n{RULES}"
 
     def action_start(self) -> None:
         self._play(self._game(self.student.seed))
@@ -106,7 +128,8 @@ class ChallengeList(Chooser[Session | None]):
         self.notice = "" if self.student.progress.is_stored else UNSTORED
         game = contest.game
         if contest.wish == "watch":
-            self.dismiss(start(game.level, None, game.seed))
+            run = start(game.level, None, game.seed)
+            self._host.push_screen(WatchScreen(self._host, run, True, AUTO))
         elif contest.wish in ("new", "replay"):
             self.student.games.pop(self.offers[self.at])
             self._play(self._game(game.seed if contest.wish == "replay" else None))
@@ -114,4 +137,4 @@ class ChallengeList(Chooser[Session | None]):
             self.at += 1
             self.action_start()
         elif contest.wish == "next":
-            self.notice = "That was the top of the ladder."
+            self.notice = "That was the last challenge."

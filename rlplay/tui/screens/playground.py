@@ -106,7 +106,7 @@ class Playground(RunScreen):
     def action_challenges(self) -> None:
         from rlplay.tui.screens.challenge_list import ChallengeList
 
-        self._pause_and_push(ChallengeList(self._host), self._ask_and_switch)
+        self._pause_and_push(ChallengeList(self._host))
 
     def action_quiz(self) -> None:
         from rlplay.tui.screens.quiz import Quiz

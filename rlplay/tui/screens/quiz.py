@@ -3,17 +3,19 @@
 from collections.abc import Iterable, Iterator
 
 from textual import events
+from textual.containers import Vertical
 from textual.widget import Widget
 from textual.widgets import Tab, Tabs
 
 from rlplay.core.errors import InputError
-from rlplay.course.questions.quiz import TOPICS, QuizSession, find_choice
+from rlplay.course.lessons.lesson import built_in_lessons
+from rlplay.course.questions.quiz import ROUND_LENGTH, TOPICS, QuizSession, find_choice
 from rlplay.tui.canvas import Canvas, Line, Rect
 from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.panels.quiz import paint_figure, paint_given, paint_question
-from rlplay.tui.screens.base import AppScreen
+from rlplay.tui.screens.base import AppScreen, Dialog
 from rlplay.tui.terminal import CanvasApp
-from rlplay.tui.widgets import CanvasView, TextField, place
+from rlplay.tui.widgets import CanvasView, Text, TextField, place
 
 LONGEST_ANSWER = 20
 LARGEST = (120, 34)  # the questions are small, and more room would only spread them out
@@ -29,6 +31,34 @@ COMMON_KEYS = (
 class _AnswerField(TextField):
     def check_consume_key(self, key: str, character: str | None) -> bool:
         return key not in ("q", "question_mark") and super().check_consume_key(key, character)
+
+
+class RoundResult(Dialog[bool]):
+    """Its answer is whether to play another round."""
+
+    KEYS = (
+        Key("enter", "another round", "", {"enter": "dismiss(True)"}),
+        Key("esc", "leave the quiz", "", {"escape": "dismiss(False)"}),
+        QUIT,
+    )
+
+    def __init__(self, behind: "Quiz") -> None:
+        super().__init__(behind)
+        self.quiz = behind.quiz
+
+    def widgets(self) -> Iterator[Widget]:
+        lessons = {x.name: f"lesson {n}, {x.title}" for n, x in enumerate(built_in_lessons(), 1)}
+        missed = self.quiz.missed.most_common()
+        rows = (f"  {x.title:<20}  {count:>2} missed   {lessons[x.lesson]}" for x, count in missed)
+        advice = "\n".join(
+            ["What to revise:", *rows, "", "To open the lessons, press esc and then L."]
+        )
+        yield Vertical(
+            Text(f"You got {self.quiz.right} of {ROUND_LENGTH} right.\n", classes="notice"),
+            Text(advice if missed else "There is nothing to revise.", markup=False),
+            Text("Press enter for another round."),
+            classes="dialog",
+        )
 
 
 class Quiz(AppScreen[None]):
@@ -141,11 +171,24 @@ class Quiz(AppScreen[None]):
 
     def action_next(self) -> None:
         self.quiz.next_question()
-        self._type("")
+        self._show_next()
+
+    def _show_next(self) -> None:
+        if self.quiz.round_is_over:
+            self.app.push_screen(RoundResult(self), self._after_round)
+        else:
+            self._type("")
+
+    def _after_round(self, again: bool | None) -> None:
+        if again:
+            self.quiz.next_round()
+            self._type("")
+        else:
+            self.dismiss()
 
     def _choose_topic(self, name: str) -> None:
         self.quiz.choose_topics(self.menu[name])
-        self._type("")
+        self._show_next()
         self.tabs.active = name
 
     def action_topic(self, step: int) -> None:

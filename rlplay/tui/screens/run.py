@@ -13,7 +13,7 @@ from rlplay.lab.run import Run
 from rlplay.lab.session import Session, restarted
 from rlplay.tui import hints, keys, layout
 from rlplay.tui.auto_pace import AutoPace
-from rlplay.tui.canvas import Canvas
+from rlplay.tui.canvas import Canvas, Rect
 from rlplay.tui.keys import Key
 from rlplay.tui.pacer import AUTO, Pacer
 from rlplay.tui.panels.bars import paint_options, paint_status
@@ -21,11 +21,13 @@ from rlplay.tui.panels.curve import measure_of, measures, paint_curve
 from rlplay.tui.panels.here import paint_here
 from rlplay.tui.panels.last_step import paint_last_step_panel
 from rlplay.tui.panels.learning import paint_learning
+from rlplay.tui.panels.scores import points
 from rlplay.tui.panels.titles import paint_number
 from rlplay.tui.panels.world import current_view, map_views, paint_map, paint_world
 from rlplay.tui.pictures import picture_of
 from rlplay.tui.scene import Clicks, Scene
 from rlplay.tui.screens.confirm import Confirm
+from rlplay.tui.screens.ending import Ending, EndingScreen, move_by_hand, record_episode
 from rlplay.tui.screens.help import Help
 from rlplay.tui.screens.live import PacedScreen
 from rlplay.tui.screens.options import FeaturesScreen, Options
@@ -43,6 +45,7 @@ PANELS: dict[str, Callable[[Canvas, Scene], None]] = {
 
 class RunScreen(PacedScreen):
     KEYS: ClassVar[tuple[Key, ...]] = keys.RUN_KEYS
+    _ending: Ending | None = None  # until it is shown
 
     def __init__(self, host: CanvasApp, session: Session, speed: float) -> None:
         super().__init__()
@@ -150,7 +153,7 @@ class RunScreen(PacedScreen):
         elif name == "story":
             paint_last_step_panel(canvas, scene)
         else:
-            PANELS[name](canvas, scene.acting)
+            PANELS[name](canvas, scene.pictured if name == "world" else scene.acting)
 
     def footer_keys(self) -> tuple[Key, ...]:
         return hints.footer(self.KEYS, self.scene, self.pacer.running, not self.pacer.is_auto)
@@ -185,9 +188,35 @@ class RunScreen(PacedScreen):
             self.scene.cursor = None
             if a is None:
                 self.notice = "There is no exit here. Move with the arrow keys."
-            else:
+            elif not self._ending:
                 self.notice = ""
-                self.scene.worker.do(partial(run.move, a))
+                self.scene.worker.do(partial(self._move, run, a))
+                self.update_widgets()
+
+    def _move(self, run: Run, a: int) -> None:
+        """In a lesson, this screen is only painted, and so it is not active."""
+        if self.is_active and not self.pacer.running:
+            self._ending = move_by_hand(run, a)
+        else:
+            run.move(a)
+
+    def update_widgets(self) -> None:
+        """With a user's agent, the move that ends an episode may finish after its key."""
+        self.scene.ended = None
+        if ending := self._ending:
+            self._ending, self.scene.ended = None, ending.view
+            self.app.push_screen(EndingScreen(self, ending))
+
+    def describe_ending(self, ending: Ending) -> tuple[str, ...]:
+        """A title, and then lines."""
+        run, step = ending.view, ending.step
+        move = f"{run.world.symbol(step.s, step.a)} {run.world.narrate(step)}"
+        best = record_episode(run, ending.total, self._host.student.progress)
+        return ending.title, f"Last move: {move}.", f"Your score: {points(ending.total)}", best
+
+    def ending_panel(self, width: int, height: int) -> Rect:
+        panels = layout.arrange(self.scene, width, height).panels
+        return panels.get("here", Rect(0, height - 7, width, 6))
 
     def action_select(self, step: int) -> None:
         self.scene.action += step
