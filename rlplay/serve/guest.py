@@ -89,7 +89,7 @@ class GuestApp(RlplayApp):
     def on_resize(self, event: events.Resize) -> None:
         width, height = self.LARGEST
         if self.is_terminal_too_large:
-            self._tell(f"Guests share this server, so the screen is limited to {width}x{height}.")
+            self._tell(f"Guests share this server, so the screen is at most {width}x{height}.")
 
     async def run_action(self, *args: Any, **kwargs: Any) -> bool:
         speed = self._top_playground.pacer.speed

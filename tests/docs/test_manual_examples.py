@@ -639,7 +639,7 @@ def test_every_sum_of_the_racing_car_is_written_out(line):
 @command("rlplay solve my-map.txt --noise 0.2 --sweeps 2 --explain")
 def test_two_sweeps_of_a_noisy_map_are_written_out(line):
     text = output(line)
-    assert len(worked_sums(text)) == 2 * (9 * 4 + 2)
+    assert len(worked_sums(text)) == 2 * 2 + 3 * 3  # both exits twice; 3 moves beside an exit
     second = dict(re.findall(r"V\((\w\d)\) = (\S+)", text.partition("Sweep 2")[2]))
     assert {s: float(v) for s, v in second.items() if float(v)} == approx(
         {"C1": 0.8 * 0.9, "D1": 1, "D2": -1}
