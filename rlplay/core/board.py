@@ -66,6 +66,10 @@ class Board:
         return bool(self.fences or self.south_fences)
 
     @cached_property
+    def is_windy(self) -> bool:
+        return bool(self.wind.any())
+
+    @cached_property
     def terrain(self) -> Ints:
         """A goal is an exit that pays more than 0, or no less than any other."""
         exits = self.cells == Cell.EXIT

@@ -135,7 +135,7 @@ _PAINTS = {
     "wall": ("#545a68", "color(240)", "bright_black"),
     "fog": ("#1c2029", "color(234)", "black"),
     "goal": ("#17794a", "color(29)", "green"),
-    "hole": ("#4b4470", "color(60)", "black"),
+    "hole": ("#596578", "color(60)", "black"),
     "edge": ("#d1355f", "color(161)", "bright_magenta"),
     "cliff": ("#8f1d43", "color(89)", "black"),
     "shade": ("#47102a", "color(52)", "black"),

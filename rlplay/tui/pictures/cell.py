@@ -6,7 +6,7 @@ from math import isnan
 from typing import NamedTuple
 
 from rlplay.core.arrays import Bools
-from rlplay.core.board import Board, Terrain
+from rlplay.core.board import Board, Cell, Terrain
 from rlplay.core.numbers import fit
 from rlplay.core.world import ARROWS, arrow_text
 from rlplay.tui.canvas import Canvas, Glyph, Line, Span
@@ -54,11 +54,11 @@ def _background(
     return [[glyph(colours[top], colours[bottom]) for top, bottom in row] for row in pattern]
 
 
-def paint_background(canvas: Canvas, height: int, colours: list[Colour]) -> None:
+def paint_background(canvas: Canvas, height: int, colours: list[Colour], gap: Colour) -> None:
     """A colour for each direction. A row beyond `height` is the gap, which can be half a row."""
     theme = canvas.theme
     halves = 2 * height + (canvas.height > height and theme.blocks and not theme.flat)
-    rows = _background(canvas.width, halves, canvas.height, (*colours, theme.paper), theme.blocks)
+    rows = _background(canvas.width, halves, canvas.height, (*colours, gap), theme.blocks)
     for y, row in enumerate(rows):
         canvas.put(0, y, row)
 
@@ -97,21 +97,21 @@ class CellText(NamedTuple):
                 self._wedges()
             else:
                 self._list()
-            if not (bare or self.sprite):
+            has_texture = kind == Terrain.MUD or self.board.icy or self.board.is_windy
+            if has_texture and not (bare or self.sprite):
                 paint_texture(canvas, self.board, self.cell, named=not by_action)
 
     def _badge(self, width: int = 1) -> list[Span]:
         return [self.sprite.badge(self.canvas.theme, width)] if self.sprite else []
 
     def _paint_mark(self, width: int) -> None:
-        mark, ink = self.board.marks.get(self.cell, ""), self.canvas.theme.faint
-        if self.cell in self.board.jumps and not mark:
-            mark, ink = "◆", Ink(self.canvas.theme.paints["passenger"], bold=True)
-        if self.board.terrain[self.cell] in (Terrain.GOAL, Terrain.HOLE, Terrain.EXIT):
-            ink = Ink(self.canvas.theme.paints["label"])
+        mark, theme = self.board.marks.get(self.cell), self.canvas.theme
         if mark and width > 0:
+            is_exit = self.board.cells.item(self.cell) == Cell.EXIT
             text = self.canvas.shorten(mark, width) if width > 1 else mark[0]
-            self.canvas.write(0, 0, [(text, ink)])
+            self.canvas.write(
+                0, 0, [(text, Ink(theme.paints["label"]) if is_exit else theme.faint)]
+            )
 
     def _number(self, width: int) -> str:
         return self._figure(self.shown.by_state[self.i], width)
@@ -287,6 +287,8 @@ class CellText(NamedTuple):
             canvas.centre(0, self._badge(width))
             return
         marks = self._badge() or self._policy(1 if numbered else width)
+        if self.cell in self.board.jumps and not self.sprite:
+            marks = [("◆", Ink(theme.paints["passenger"]))]
         number = self._number(width - 1 - (width >= 6)) if numbered else ""
         line = [(number, theme.text if self.fresh is None else theme.accent), *(marks or [" "])]
         canvas.right(0, line) if numbered else canvas.centre(0, line[: 1 + len(marks)])

@@ -75,7 +75,7 @@ def arrange(
 ) -> Geometry:
     """`at` must be in sight. `blocks` allows half rows; `ruled` keeps a small map's gaps."""
     (rows, columns), fenced = board.shape, board.has_fences
-    height -= bool(board.wind.any() and not small)  # for its labels
+    height -= board.is_windy and not small  # for its labels
     for labelled in (False,) if small else (True, False):
         left, top = (len(str(rows)) + 1, 1) if labelled else (0, 0)
         gaps = ruled or not small

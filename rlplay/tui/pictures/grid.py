@@ -36,7 +36,7 @@ def detail(scene: Scene, width: int, height: int) -> int:
 
 def height(scene: Scene, width: int, height: int) -> int:
     board = _board(scene)
-    windy = int(board.wind.any())
+    windy = board.is_windy
     geometry = arrange(board, width, height)
     return (
         min(height, geometry.labelled + geometry.down * board.shape[0] + windy)
@@ -60,10 +60,10 @@ def neighbour(scene: Scene, s: int, direction: int) -> int:
 
 def _cell_colours(board: Board, cells: Ints, shown: Shown, theme: Theme) -> list[Colour]:
     colours, kinds = shown.colours(shown.by_state, theme), board.terrain[cells]
-    for kind in terrain.SIGNS:
-        colour = terrain.colour(kind, theme)
-        for i in np.flatnonzero(kinds == kind).tolist():
-            colours[i] = colour
+    special = np.flatnonzero(kinds)
+    own: dict[int, Colour] = {kind: terrain.colour(kind, theme) for kind in terrain.SIGNS}
+    for i, kind in zip(special.tolist(), kinds[special].tolist(), strict=True):
+        colours[i] = own[kind]
     return colours
 
 
@@ -95,7 +95,7 @@ def _paint_wind(canvas: Canvas, g: Geometry, board: Board) -> None:
 
 def _paint_margins(canvas: Canvas, g: Geometry, board: Board) -> None:
     theme = canvas.theme
-    if board.wind.any() and g.gaps:
+    if board.is_windy and g.gaps:
         _paint_wind(canvas, g, board)
     for x, column in enumerate(g.columns):
         strip = canvas.part(g.left + x * g.across, 0, g.width, canvas.height)
@@ -149,22 +149,27 @@ def _paint_cells(
     may_cover = _may_cover(scene, shown)
     if theme.flat and g.gap:
         _paint_rules(canvas, g)
+    between = theme.paper
     if board.icy and g.gap and not theme.flat:
+        between = theme.paints["frost"]
         size = len(g.columns) * g.across - 1, len(g.rows) * g.down - 1
-        canvas.part(g.left, g.top, *size).fill(theme.paints["frost"])
+        canvas.part(g.left, g.top, *size).fill(between)
     for i, (cell, s) in enumerate(zip(cells.tolist(), board.states[cells].tolist(), strict=True)):
         y, x = divmod(i, len(g.columns))
         left, top = g.left + x * g.across, g.top + y * g.down
-        split = wedges and board.cells[cell] == Cell.FLOOR and cell not in board.jumps
+        kind = board.cells.item(cell)
+        split = wedges and kind == Cell.FLOOR and cell not in board.jumps
         whole = canvas.part(left, top, g.width, g.height if theme.flat else g.down)
         four = by_action[4 * i : 4 * i + 4] if split else [colours[i]] * 4
-        if g.gap and (board.icy or board.cells[cell] in (Cell.CLIFF, Cell.EXIT)):
+        if g.gap and board.icy and y == len(g.rows) - 1:  # no ice lies under the last row
             whole = canvas.part(left, top, g.width, g.height)
+        elif kind == Cell.CLIFF:
+            four = [theme.paints["dark"]] * 4
         if split and g.width < 9:
             for d, colour in enumerate(four):
                 whole.part(0, d, g.width, 1).fill(colour)
         else:
-            paint_background(whole, g.height, four)
+            paint_background(whole, g.height, four, between)
         if g.down == 1 and cell in board.south_fences:
             whole.write(0, 0, [(LOW_WALL[theme.ascii] * whole.width, theme.strong)])
         symbols = partial(world.symbol, s) if world.action_counts[s] else None
@@ -237,9 +242,10 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
             colours[i] = theme.strong.fg
         colours[y * len(g.columns) + x] = theme.accent.fg
         paint_pixels(canvas, g.left, g.top, len(g.columns), colours)
+        pointer_ink = theme.accent._replace(bg=theme.paper)
         for side, pointer in ((-1, "▶"), (1, "◀")):  # one pixel is too small to find
             if 0 <= g.left + x + side < canvas.width:
-                canvas.write(g.left + x + side, g.top + y // 2, [(pointer, theme.badge)])
+                canvas.write(g.left + x + side, g.top + y // 2, [(pointer, pointer_ink)])
 
     def cell_at(mouse_x: int, mouse_y: int) -> int | None:
         row, column = mouse_y // g.down if g.down else 2 * mouse_y, mouse_x // g.across

@@ -28,7 +28,7 @@ def _links(g: Geometry, board: Board, cells: Sequence[int]) -> Iterator[tuple[Po
     """Pairs of neighbouring characters along the way. A jump or a fall leaves a gap."""
     for cell, to in pairwise(cells):
         (row, column), (row2, column2) = divmod(cell, board.shape[1]), divmod(to, board.shape[1])
-        blown = abs(board.wind.item(column)) if len(board.wind) else 0
+        blown = abs(board.wind.item(column)) if board.is_windy else 0
         is_near = abs(column2 - column) + max(0, abs(row2 - row) - blown) <= 1
         if is_near and cell not in board.jumps and row in g.rows and column in g.columns:
             (x, y), (x2, y2) = _middle(g, board, cell), _middle(g, board, to)

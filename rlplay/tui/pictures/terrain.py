@@ -18,6 +18,7 @@ SIGNS = {
 }
 
 
+@cache
 def word(terrain: int) -> str:
     return Terrain(terrain).name.lower()
 
@@ -54,9 +55,7 @@ def _rows(terrain: Terrain, width: int, height: int, theme: Theme) -> list[list[
         )
     elif terrain == Terrain.GOAL:
         paper = paints["goal"]
-    elif width < 9 or height == 1:
-        paper = paints["hole"]
-    else:
+    elif width >= 9 and height > 1:
         lines = ["(" + " " * (width - 2) + ")"] * height
     return [[(c, ink, paper, False, False) for c in line] for line in lines]
 
@@ -82,17 +81,19 @@ def write_if_clear(canvas: Canvas, x: int, y: int, text: str, ink: Ink, margin: 
 def paint_texture(canvas: Canvas, board: Board, cell: int, named: bool) -> None:
     """Mud, ice and wind, in the room that a floor's numbers leave."""
     paints, right, bottom = canvas.theme.paints, canvas.width - 1, canvas.height - 1
-    is_mud = board.terrain[cell] == Terrain.MUD
-    if is_mud or board.icy:
+    is_mud = board.terrain.item(cell) == Terrain.MUD
+    row, column = divmod(cell, board.shape[1])
+    if is_mud or (board.icy and (column + 2 * row) % 5 == 1):  # on every cell, it would be clutter
         name, sign, ink = (
             ("mud", "≈", Ink(paints["ripple"])) if is_mud else ("ice", "╱", Ink(paints["ice"]))
         )
-        if bottom and (named or is_mud):
-            write_if_clear(canvas, 0, bottom, name, ink, margin=1)
+        for y in (bottom, 0) if bottom and (named or is_mud) else ():
+            if write_if_clear(canvas, 0, y, name, ink, margin=1):
+                break
         for x, y in ((right - 1, 0), (right - 1, bottom), (0, 0))[: 1 + 2 * is_mud]:
             if not write_if_clear(canvas, x, y, sign * 2, ink, margin=1):
                 write_if_clear(canvas, x + bool(x), y, sign, ink, margin=1)
-    if len(board.wind) and (gust := abs(board.wind.item(cell % board.shape[1]))):
+    if board.is_windy and (gust := abs(board.wind.item(column))):
         for x in (0, right)[:gust]:
             for y in range(canvas.height):
                 write_if_clear(canvas, x, y, "┊", Ink(paints["wind"]))

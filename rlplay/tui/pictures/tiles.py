@@ -61,6 +61,7 @@ def paint_tiles(
     inks = dict.fromkeys("★○GHEC", theme.paints["label"]) | {"▒": theme.paints["edge"]}
     for character, colour in zip(_characters(board, cells, shown, theme), colours, strict=True):
         around, ink = character if character in "█#▒" else " ", inks.get(character, theme.strong.fg)
+        colour = theme.paints["dark"] if character in "○▒HEC" else colour
         tiles.append([(around, ink, colour, False, False)] * g.width)
         tiles[-1][middle] = (character, ink, colour, False, False)
     for i, cell in enumerate(cells.tolist() if g.fenced and g.down == 1 else ()):

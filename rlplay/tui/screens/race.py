@@ -249,7 +249,7 @@ class RaceScreen(PacedScreen):
         bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
         bar.right(0, speed := speed_words(theme, self.pacer, "step"))
         showing = (
-            "Each learner's greedy route is lit."
+            "A line shows each learner's greedy route."
             if self.view == "policy" and self.race.level.has_model
             else f"Showing: {label(self.view)}"
         )
