@@ -129,7 +129,7 @@ class CellText(NamedTuple):
         text = moves or (self.symbol(actions[0]) if self.symbol else "")
         if len(text) <= width or moves:
             return text if len(text) <= width else one_sign(moves)
-        return first if len(first := text.split()[0]) <= width else text[0]
+        return first if len(first := text.split()[0]) <= width else ""
 
     def _policy(self, width: int) -> list[Span]:
         shown, theme = self.shown, self.canvas.theme
@@ -309,7 +309,12 @@ class CellText(NamedTuple):
         beside = self.board.terrain[max(0, self.cell - 1) : self.cell + 2]
         is_long_cliff = terrain == Terrain.CLIFF and beside.tolist().count(terrain) > 1
         rows = canvas.height - bool(number) - is_long_cliff
-        if len(both) < width and not (self.cell in self.board.marks and canvas.height == 2):
+        needs_flag_room = terrain == Terrain.GOAL and rows == 2 and width < len(both) + 4
+        if (
+            len(both) < width
+            and not needs_flag_room
+            and not (self.cell in self.board.marks and canvas.height == 2)
+        ):
             texts = [both]
         elif rows >= 2:
             texts = [name, pays][: len(both.split())]

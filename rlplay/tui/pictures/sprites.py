@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rlplay.tui.canvas import Canvas, Span
 from rlplay.tui.theme import Colour, Ink, Theme
 
-# Rows of pixels: # is the figure's own colour, o is dark, w is white and p is a passenger.
+# Rows of pixels: # is the figure, o is an eye or a window, w is bright and p is a passenger.
 Art = tuple[str, ...]
 
 
@@ -80,7 +80,7 @@ GHOST = _sprite(
 
 def palette(theme: Theme, colour: Colour) -> dict[str, Colour]:
     paints = theme.paints
-    return {"#": colour, "o": paints["dark"], "w": theme.strong.fg, "p": paints["passenger"]}
+    return {"#": colour, "o": theme.paper, "w": theme.strong.fg, "p": paints["passenger"]}
 
 
 @cache

@@ -74,7 +74,8 @@ def write_if_clear(canvas: Canvas, x: int, y: int, text: str, ink: Ink, margin: 
     end = min(canvas.width, x + len(text) + margin)
     under = canvas.rows[top + y][left + max(0, x - margin) : left + end]
     if is_clear := all(glyph[0] == " " or (glyph[0] == "▀" and not glyph[3]) for glyph in under):
-        canvas.write(x, y, [(text, ink)])
+        character, upper_half, *_ = canvas.rows[top + y][left + x]
+        canvas.write(x, y, [(text, ink._replace(bg=upper_half) if character == "▀" else ink)])
     return is_clear
 
 
