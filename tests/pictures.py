@@ -33,6 +33,7 @@ def tile(text, ink, paper, bold):
     image = Image.new("RGB", (ACROSS, DOWN), paper)
     pen = ImageDraw.Draw(image)
     solid = {"▀": (0, 0, ACROSS, DOWN // 2 - 1), "█": (0, 0, ACROSS, DOWN)}
+    solid["▄"] = (0, DOWN // 2, ACROSS, DOWN)
     if text in solid:
         pen.rectangle(solid[text], ink)
     elif len(text) == 1 and 0 <= (dots := ord(text) - BRAILLE) < 256:

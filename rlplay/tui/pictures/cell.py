@@ -84,7 +84,7 @@ class CellText(NamedTuple):
         elif kind == Terrain.FOG:
             canvas.centre((canvas.height - 1) // 2, [("?", canvas.theme.behind)])
         elif kind not in (Terrain.FLOOR, Terrain.MUD):
-            self._prize(Terrain(kind))
+            self._prize(Terrain(kind), bare)
         elif bare and self.shown.arrows is None:
             self._bare()
         else:
@@ -293,7 +293,7 @@ class CellText(NamedTuple):
         line = [(number, theme.text if self.fresh is None else theme.accent), *(marks or [" "])]
         canvas.right(0, line) if numbered else canvas.centre(0, line[: 1 + len(marks)])
 
-    def _prize(self, terrain: Terrain) -> None:
+    def _prize(self, terrain: Terrain, bare: bool) -> None:
         canvas, theme, width = self.canvas, self.canvas.theme, self.canvas.width
         paint_ground(canvas, terrain)
         ink, name = Ink(theme.paints["label"], bold=True), word(terrain)
@@ -320,7 +320,7 @@ class CellText(NamedTuple):
             texts = [name, pays][: len(both.split())]
         else:
             # Along a cliff, the cells take turns to say what it is and what it costs.
-            is_named = both == name or (is_long_cliff and self.cell % 2 == 1)
+            is_named = bare or both == name or (is_long_cliff and self.cell % 2 == 1)
             is_named |= terrain == Terrain.GOAL and self.board.has_one_goal
             sign = "" if terrain == Terrain.CLIFF else SIGNS[terrain][theme.ascii]
             forms = [name] * is_named + [sign + pays, pays, sign]
