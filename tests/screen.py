@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import asynccontextmanager
+from unittest import mock
 
 from rlplay.lab.session import start
 from rlplay.lab.user_argument import from_user
@@ -57,7 +58,9 @@ class Player:
         return str(self.app.canvas)
 
     async def press(self, keys):
-        await self.pilot.press(*keys.split())
+        # The pilot would wait after each key until the whole process is idle, which is slow.
+        with mock.patch("textual.app.wait_for_idle", lambda _: settled(self.app, patience=0.02)):
+            await self.pilot.press(*keys.split())
         await settled(self.app)
         return self.text
 
