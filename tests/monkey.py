@@ -69,7 +69,7 @@ class Monkey:
     def where(self):
         return type(self.app.screen).__name__
 
-    async def send(self, batch):
+    async def send(self, batch, patience=0.5):
         """All at once, as over a slow link. Then it waits for the frame, and checks it."""
         app = self.app
         self.count += len(batch)
@@ -80,7 +80,7 @@ class Monkey:
         app.call_later(done.set)
         while not (done.is_set() or app.fault):
             await asyncio.sleep(0)
-        await settled(app, patience=0.02)
+        await settled(app, patience)
         if app.fault:
             raise app.fault
         self.check()
@@ -97,7 +97,7 @@ class Monkey:
             if condition():
                 return
             await asyncio.sleep(0.005)
-            await self.send([])
+            await self.send([], 0.02)
         raise AssertionError(f"still waiting, with:\n{self.app.canvas}")
 
     async def close_all_screens(self):
@@ -157,10 +157,10 @@ class Monkey:
     async def act_at_random(self, frames):
         for _ in range(frames):
             gestures = self.rng.choice([1, 1, 1, 2, 4, 8])
-            await self.send([event for _ in range(gestures) for event in self._gesture()])
+            await self.send([event for _ in range(gestures) for event in self._gesture()], 0.02)
             if self.rng.random() < 0.1:  # a run waits while keys arrive, so give it some time
                 await asyncio.sleep(0.02)
-                await self.send([])
+                await self.send([], 0.02)
             if self.app.canvas.width < 80 or self.app.canvas.height < 24:
                 await self.send([*self._gesture(), resize(80, 24)])
 

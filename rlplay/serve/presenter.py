@@ -138,7 +138,10 @@ class PresenterApp(RlplayApp):
     def _write(self) -> None:
         self._write_is_due = False
         stages = (screen.stage for screen in self.screen_stack if isinstance(screen, LessonScreen))
-        run_screen = next((x for x in stages if isinstance(x, RunScreen)), self.playground)
+        playgrounds = [
+            x for x in (self.playground, *self.screen_stack) if isinstance(x, Playground)
+        ]
+        run_screen = next((x for x in stages if isinstance(x, RunScreen)), playgrounds[-1])
         scene, pacer = run_screen.scene, run_screen.pacer
         if len(scene.world.states) > MOST_STATES and scene.world.has_model:
             if not self._too_large:

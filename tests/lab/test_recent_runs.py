@@ -76,6 +76,7 @@ async def test_a_race_is_kept_and_the_playground_is_resumed(keys):
         await player.press("up c enter")
         race = player.app.screen.race
         await player.until(lambda: race.steps > 1)
+        await player.press("space")
         await player.pilot.press(keys)
     player.app.keep_work()
     assert kept_steps() == [1, race.steps, race.steps]

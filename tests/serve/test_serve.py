@@ -292,6 +292,6 @@ def test_a_guest_can_race_and_fit_but_not_write_or_run_many_seeds(server):
         ada.send("\r")
         ada.expect("B sarsa")
         ada.send("b")
-        ada.expect("more computing than a guest has")
+        ada.expect("more computing time than a guest has")
         ada.send("q")
         assert ada.exit_code() == Ending.QUIT

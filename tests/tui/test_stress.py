@@ -71,6 +71,7 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr("rlplay.core.compiling.NUMBA_LOAD_SECONDS", math.inf)  # compile nothing
     monkeypatch.setattr("rlplay.lab.engine.compile_in_background", lambda *job: None)
+    monkeypatch.setattr("rlplay.tui.screens.lesson.LATE_ENTER_SECONDS", 0)
     Path("mine.py").write_text(OWN_AGENT)
     for name, text in ODD_LEVELS.items():
         Path(f"{name}.toml").write_text(text, "utf-8")

@@ -290,7 +290,7 @@ class RaceScreen(PacedScreen):
 
     def action_bands(self) -> None:
         if CPU_BUDGET.limited:  # the budget cannot limit a job's thread
-            self.notice = f"{SEEDS} seeds take more computing than a guest has."
+            self.notice = f"{SEEDS} seeds need more computing time than a guest has."
             return
         had_bands = self.bands is not None
         self._pause_and_drop_bands()  # so that the live curves stay within the bands
