@@ -1,5 +1,6 @@
 """An update written out so that a student with a calculator gets the same digits."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -37,7 +38,8 @@ def worked(
         shown = [short(x, digits) for x in numbers]
         if "∞" in "".join(shown) or short(compute(*map(float, shown))) == result:
             break
-    else:  # the value lies on a rounding boundary, where more digits do not help
-        shown = [short(x, 4) for x in numbers]
+    else:  # more digits do not help on a rounding boundary, but they do where terms cancel
+        on_boundary = math.isclose(compute(*map(float, shown)), value, rel_tol=1e-9)
+        shown = [short(x, 4 if on_boundary else 17) for x in numbers]
     working = re.sub(r"(·|[-+] )(-[\d.∞]+(?:e-\d+)?)", r"\1(\2)", template.format(*shown))
     return Equation(name, rule, working, result)

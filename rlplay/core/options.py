@@ -24,7 +24,7 @@ def hyphenated(name: object) -> str:
 
 @dataclass(frozen=True)
 class Option:
-    """Text from a fixed list, which is the ladder. Subclasses take other things."""
+    """One word from `presets`. Subclasses take other things."""
 
     name: str
     about: str
@@ -48,7 +48,7 @@ class Option:
         return "none" if value is None else str(value)
 
     def next_preset(self, value: Value, step: int) -> Value:
-        """The next value up or down the ladder, from one that may lie between its rungs."""
+        """The next preset up or down, from a value that may lie between two of them."""
         if value in self.presets:
             at = self.presets.index(value) + step
             return self.presets[min(max(at, 0), len(self.presets) - 1)]

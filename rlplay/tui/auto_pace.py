@@ -69,7 +69,7 @@ class AutoPace:
         if time.monotonic() < self._slow_until:
             return MILESTONE_SPEED
         speed = rising_speed(run.steps, self.milestones(run).usual_steps)
-        return min(speed, FASTEST_IF_UNSOLVABLE) if self.scene.truth.problem else speed
+        return min(speed, FASTEST_IF_UNSOLVABLE) if self.scene.true_values.problem else speed
 
     @property
     def is_too_fast_to_read(self) -> bool:

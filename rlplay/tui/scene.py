@@ -66,7 +66,7 @@ class Scene:
     trail: list[Step] = field(default_factory=list)  # the last few steps that were drawn
     clicks: Clicks = field(default_factory=Clicks)
     on_news: Callable[[], object] = lambda: None  # from another thread
-    _truth: BackgroundSolver | None = field(default=None, init=False)
+    _true_values: BackgroundSolver | None = field(default=None, init=False)
     _monitor: Monitor | None = field(default=None, init=False)
     _trial: tuple[Trial[Run], object] | None = field(default=None, init=False)
 
@@ -120,7 +120,7 @@ class Scene:
         """The scene whose agent is drawn: this one, or else its trial's."""
         if not (trial := self.trial):
             return self
-        _ = self.truth  # so that the copy does not solve the world again
+        _ = self.true_values  # so that the copy does not solve the world again
         scene = copy(self)
         scene.session, scene.exploring = trial.view, False
         trial.view.last = trial.last
@@ -184,23 +184,23 @@ class Scene:
         return self.session.options.get("policy")
 
     @property
-    def truth(self) -> BackgroundSolver:
-        level, policy, truth = self.session.level, self.fixed_policy, self._truth
-        if truth is None or (truth.level, truth.policy) != (level, policy):
-            if truth:
-                truth.job.cancel()
-            self._truth = truth = BackgroundSolver(level, policy, self.on_news)
-        truth.job.raise_if_failed()
-        return truth
+    def true_values(self) -> BackgroundSolver:
+        level, policy, true_values = self.session.level, self.fixed_policy, self._true_values
+        if true_values is None or (true_values.level, true_values.policy) != (level, policy):
+            if true_values:
+                true_values.job.cancel()
+            self._true_values = true_values = BackgroundSolver(level, policy, self.on_news)
+        true_values.job.raise_if_failed()
+        return true_values
 
     @property
     def true_v(self) -> Floats | None:
-        return None if self.asked else self.truth.v
+        return None if self.asked else self.true_values.v
 
     def stop_solving(self) -> None:
-        if self._truth:
-            self._truth.job.cancel()
-            self._truth = None
+        if self._true_values:
+            self._true_values.job.cancel()
+            self._true_values = None
         if self._monitor:
             self._monitor.stop()
 

@@ -117,7 +117,7 @@ def look_at(scene: Scene, view: str, states: Ints) -> Shown:
     readout = readouts.get(view, readouts["values"])
     right = true = None
     if view == "error":
-        v, right, estimate = scene.truth.v, scene.truth.best, readout
+        v, right, estimate = scene.true_values.v, scene.true_values.best, readout
         assert v is not None, "the panel waits for the truth"
         readout = Readout("error", "V - true V", Scale.SIGNED, lambda s: estimate.read(s) - v[s])
     elif view == "alike" and (linear := scene.linear):

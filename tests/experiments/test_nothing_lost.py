@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -96,7 +97,7 @@ def test_markdown_is_not_written_under_the_name_of_another_format(cli, names):
     assert not list(Path().iterdir())
 
 
-@pytest.mark.parametrize("keys", ["xy", "\rs\r"], ids=["thrown away", "taken up and saved"])
+@pytest.mark.parametrize("keys", ["\x1b[3~y", "\rs\r"], ids=["thrown away", "taken up and saved"])
 def test_a_second_editor_cannot_remove_the_first_one_s_work(keys):
     with Terminal([*RLPLAY, "edit"]) as first:
         first.expect("6 columns")
@@ -107,7 +108,9 @@ def test_a_second_editor_cannot_remove_the_first_one_s_work(keys):
         with Terminal([*RLPLAY, "edit"]) as second:
             second.expect("r takes it up")
             second.send("r" + keys)
+            deadline = time.monotonic() + 60
             while all_kept():
+                assert time.monotonic() < deadline, second.text
                 second.idle(0.05)
         first.process.send_signal(signal.SIGCONT)
         first.process.terminate()

@@ -21,8 +21,8 @@ def _outcome(scene: Scene, plan: Plan, s: int) -> list[str]:
             else "Q of the policy's action"
         )
     result = f"{name} = {how} = {short(last.v[s])}"
-    if scene.truth.problem:
-        return [f"{result} · {scene.truth.problem.partition(':')[0]}", result]
+    if scene.true_values.problem:
+        return [f"{result} · {scene.true_values.problem.partition(':')[0]}", result]
     if plan.planner is not planners.POLICY_ITERATION:
         return [f"{result} · it was {short(last.before[s])}", result]
     phase = "evaluating the policy"

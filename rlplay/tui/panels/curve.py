@@ -91,7 +91,7 @@ def _frame(canvas: Canvas, scene: Scene, measure: str, footers: list[Line]) -> C
 def _paint_episodes(canvas: Canvas, scene: Scene, run: Run, measure: str) -> None:
     theme, unit, stats = canvas.theme, scene.world.episode_word, run.run_state.stats
     hidden = measure == "length" or (scene.world.has_one_state and not scene.revealed)
-    best = None if hidden else scene.truth.best_return
+    best = None if hidden else scene.true_values.best_return
     number = fit(stats.sums[LAST_RETURN], 6)
     if measure == "length":
         number = f"{stats.clock[LAST_LENGTH]:,}"
@@ -157,7 +157,7 @@ def _paint_learning(canvas: Canvas, scene: Scene, run: Run) -> None:
     if (measure == "error" or not plain) and len(scene.monitor.series(measure)[0]):
         _paint_greedy(canvas, scene, run, measure)
     elif measure == "error":
-        words = scene.truth.problem or "Solving the true MDP…"
+        words = scene.true_values.problem or "Solving the true MDP…"
         _frame(canvas, scene, measure, []).paragraph(0, [(words, canvas.theme.dim)])
     else:
         _paint_episodes(canvas, scene, run, measure)

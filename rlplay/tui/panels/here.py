@@ -86,8 +86,8 @@ def _columns(scene: Scene, s: int, actions: range, width: int) -> list[Column]:
     if (chances := scene.chances(s)) is not None:
         columns.append(Column("next", [percent(chance) for chance in chances[actions]], 3))
     inspected = scene.cursor is not None or not scene.run
-    if inspected and "q" in readouts and scene.truth.q is not None and not scene.asked:
-        columns.append(Column("true Q", cells(scene.truth.q[s], Scale.SIGNED), 1))
+    if inspected and "q" in readouts and scene.true_values.q is not None and not scene.asked:
+        columns.append(Column("true Q", cells(scene.true_values.q[s], Scale.SIGNED), 1))
     return columns
 
 

@@ -86,8 +86,8 @@ def _update_lines(canvas: Canvas, run: Run, updates: list[Any], room: int) -> li
 def _remark(scene: Scene, run: Run) -> list[str]:
     """What else is worth knowing now, from long to short."""
     stats, learner, last = run.run_state.stats, run.learner, run.last
-    if scene.truth.problem:
-        return [scene.truth.problem, scene.truth.problem.partition(":")[0] + "."]
+    if scene.true_values.problem:
+        return [scene.true_values.problem, scene.true_values.problem.partition(":")[0] + "."]
     remarks = []
     if last and last.ended and not scene.world.has_one_state:
         how = "ended" if last.step.done else "reached the step limit (not a terminal state)"
@@ -134,7 +134,7 @@ def _paint_about(canvas: Canvas, scene: Scene, footer: Line) -> None:
 
 def _paint_last_step(canvas: Canvas, scene: Scene, run: Run) -> None:
     theme, learner, moment = canvas.theme, run.learner, run.last
-    ink = theme.bad if scene.truth.problem else theme.dim
+    ink = theme.bad if scene.true_values.problem else theme.dim
     remark = canvas.first_fit(([(text, ink)] for text in _remark(scene, run)), canvas.caption_width)
     if moment is None:
         _paint_about(canvas, scene, remark)

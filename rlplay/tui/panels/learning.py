@@ -25,7 +25,7 @@ def _paint_trial(canvas: Canvas, scene: Scene, verdict: str, trial: Trial[Run]) 
         canvas.first_fit(footers, canvas.caption_width),
         theme.good,
     ).inset(1)
-    verdict = scene.truth.problem or verdict
+    verdict = scene.true_values.problem or verdict
     y = inner.paragraph(0, [(verdict or "Measuring how well it does…", theme.accent)])
     return inner.part(0, y, inner.width, inner.height)
 
@@ -45,7 +45,7 @@ def paint_learning(canvas: Canvas, scene: Scene, run: Run, pace: AutoPace) -> No
     ]
     if not lines and not scene.trial:
         waiting = "It is exploring. The speed rises. Press space to pause and see the last step."
-        lines = [[scene.truth.problem or waiting]]
+        lines = [[scene.true_values.problem or waiting]]
     lines.append([(run.level.about, theme.dim)])
     y = 0
     for line in lines:

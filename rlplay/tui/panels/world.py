@@ -92,7 +92,7 @@ def paint_view(
         EXTRA_PANELS[view].paint(inner.inset(1), scene.run)
         return
     if view == "error" and scene.true_v is None:
-        why = "The truth is hidden until you predict." if scene.asked else scene.truth.problem
+        why = "The truth is hidden until you predict." if scene.asked else scene.true_values.problem
         inner.inset(1).paragraph(0, why or "Solving the true MDP…")
         return
     shown = picture.paint(inner, scene, view, small)

@@ -16,7 +16,7 @@ from rlplay.tui.panels.bars import paint_clock, speed_words
 from rlplay.tui.panels.columns import Column, paint_columns
 from rlplay.tui.pictures.geometry import window
 from rlplay.tui.plot import Plot
-from rlplay.tui.screens.live import PacedScreen
+from rlplay.tui.screens.paced import PacedScreen
 from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.worker import Worker
 

@@ -33,7 +33,7 @@ from rlplay.tui.panels.world import paint_view
 from rlplay.tui.pictures import picture_of
 from rlplay.tui.pictures.geometry import Detail
 from rlplay.tui.scene import Scene
-from rlplay.tui.screens.live import PacedScreen
+from rlplay.tui.screens.paced import PacedScreen
 from rlplay.tui.screens.pickers import RivalPicker
 from rlplay.tui.screens.run import RunScreen
 from rlplay.tui.terminal import CanvasApp
@@ -254,7 +254,7 @@ class RaceScreen(PacedScreen):
             else f"Showing: {label(self.view)}"
         )
         showing = showing if self.view in view_names(self.scenes[0]) else ""
-        notice = self.notice or self.scenes[0].truth.problem.partition(":")[0]
+        notice = self.notice or self.scenes[0].true_values.problem.partition(":")[0]
         words = (notice, theme.accent) if notice else (showing, theme.dim)
         bar.part(0, 0, bar.width - bar.measure(speed) - 1, 1).paragraph(0, [words])
 

@@ -29,8 +29,8 @@ from rlplay.tui.scene import Clicks, Scene
 from rlplay.tui.screens.confirm import Confirm
 from rlplay.tui.screens.ending import Ending, EndingScreen, move_by_hand, record_episode
 from rlplay.tui.screens.help import Help
-from rlplay.tui.screens.live import PacedScreen
 from rlplay.tui.screens.options import FeaturesScreen, Options
+from rlplay.tui.screens.paced import PacedScreen
 from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.views import view_names
 
