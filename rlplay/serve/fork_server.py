@@ -27,6 +27,8 @@ PRELOADED = (
     "textual.drivers.linux_driver",
     "rich.markdown",
     "rlplay.tui.commands",
+    "rlplay.tui.screens.menu",
+    "rlplay.tui.screens.recent",
     "rlplay.tui.screens.race",
     "rlplay.tui.screens.fitting",
     "rlplay.tui.screens.quiz",

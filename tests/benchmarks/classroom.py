@@ -23,7 +23,7 @@ GUESTS, SECONDS = 30, 10
 SLOW_BYTES_PER_SECOND, SLOW_ROUND_TRIP = 125_000, 0.02
 ASK = b"\x1b[6n"
 # Two keys that leave the run alone, and a word of the notice that each brings up.
-PROBES = ((b"y", b"nothing here"), (b"t", b"bandits"))
+PROBES = ((b"Z", b"nothing here"), (b"t", b"bandits"))
 clock = time.monotonic
 
 

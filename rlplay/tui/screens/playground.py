@@ -12,10 +12,6 @@ from rlplay.lab.session import Session, recipe, start
 from rlplay.tui import hints, keys
 from rlplay.tui.auto_pace import Training
 from rlplay.tui.pacer import AUTO
-from rlplay.tui.screens.confirm import Confirm
-from rlplay.tui.screens.menu import Menu
-from rlplay.tui.screens.pickers import AgentPicker, WorldPicker, in_world
-from rlplay.tui.screens.recent import RecentChooser
 from rlplay.tui.screens.run import RunScreen
 from rlplay.tui.terminal import CanvasApp
 
@@ -61,6 +57,8 @@ class Playground(RunScreen):
         return self.run_with_progress("Keeping this run", keep, kept)
 
     def _ask_and_switch(self, session: Session | None) -> None:
+        from rlplay.tui.screens.confirm import Confirm
+
         if session and self.scene.own and self.scene.session.steps:
             question = Confirm(self, f"{OWN_AGENT} Leave it anyway?")
             self.app.push_screen(question, lambda yes: self.switch_to(session if yes else None))
@@ -68,6 +66,8 @@ class Playground(RunScreen):
             self.switch_to(session)
 
     def action_recent(self) -> None:
+        from rlplay.tui.screens.recent import RecentChooser
+
         recent = self._host.recent
         if entries := recent.entries(without=self.scene.session):
             self._pause_and_push(RecentChooser(recent, entries), self._ask_and_switch)
@@ -75,16 +75,24 @@ class Playground(RunScreen):
             self.notice = "There is no other recent run yet. A run is kept when you leave it."
 
     def action_menu(self) -> None:
+        from rlplay.tui.screens.menu import Menu
+
         self.notice = ""
         self.app.push_screen(Menu(self))
 
     def action_pick_world(self) -> None:
+        from rlplay.tui.screens.pickers import WorldPicker
+
         self._pause_and_push(WorldPicker(self.scene.session), self._ask_and_switch)
 
     def action_pick_agent(self) -> None:
+        from rlplay.tui.screens.pickers import AgentPicker
+
         self._pause_and_push(AgentPicker(self.scene.session), self._ask_and_switch)
 
     def choose_world(self, name: str) -> None:
+        from rlplay.tui.screens.pickers import in_world
+
         work = partial(in_world, self.scene.session, name)
         self.run_with_progress("Starting", work, self._ask_and_switch)
 

@@ -26,10 +26,7 @@ from rlplay.tui.panels.titles import paint_number
 from rlplay.tui.panels.world import current_view, map_views, paint_map, paint_world
 from rlplay.tui.pictures import picture_of
 from rlplay.tui.scene import Clicks, Scene
-from rlplay.tui.screens.confirm import Confirm
 from rlplay.tui.screens.ending import Ending, EndingScreen, move_by_hand, record_episode
-from rlplay.tui.screens.help import Help
-from rlplay.tui.screens.options import FeaturesScreen, Options
 from rlplay.tui.screens.paced import PacedScreen
 from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.views import view_names
@@ -368,9 +365,13 @@ class RunScreen(PacedScreen):
             )
 
     def action_forget(self) -> None:
+        from rlplay.tui.screens.confirm import Confirm
+
         self.app.push_screen(Confirm(self, "Start again from nothing?"), self._start_again)
 
     def action_features(self, first: str | None = None) -> None:
+        from rlplay.tui.screens.options import FeaturesScreen
+
         if self.scene.linear and self.scene.run:
             self.notice = ""
             self.app.push_screen(FeaturesScreen(self, self.scene, self.scene.run, first))
@@ -378,8 +379,12 @@ class RunScreen(PacedScreen):
             self.notice = "This agent has no features. Press a, and choose linear-q."
 
     def action_options(self) -> None:
+        from rlplay.tui.screens.options import Options
+
         self.notice = ""
         self.app.push_screen(Options(self, self.scene))
 
     def action_help(self) -> None:
+        from rlplay.tui.screens.help import Help
+
         self._pause_and_push(Help(self.KEYS, self.scene))
