@@ -125,7 +125,7 @@ def _paint_about(canvas: Canvas, scene: Scene, footer: Line) -> None:
     session = scene.session
     agent = session.planner if isinstance(session, Plan) else session.learner
     inner = canvas.frame(title(canvas, "About this world"), footer).inset(1)
-    plain = "This level has no description. Each step is explained here, with its update."
+    plain = "Each step is explained here, with its update."
     below = inner.paragraph(0, session.level.about or plain)
     words = f"{agent.title}: {agent.about}"
     if inner.height - below > len(inner.wrap(words)) and not scene.taught:

@@ -320,7 +320,10 @@ class CellText(NamedTuple):
             texts = [name, pays][: len(both.split())]
         else:
             # Along a cliff, the cells take turns to say what it is and what it costs.
-            is_named = bare or both == name or (is_long_cliff and self.cell % 2 == 1)
+            turn, between = divmod(self.cell, 2 if len(name) >= width else 1)
+            if is_long_cliff and between:  # narrow cells need a gap between their words
+                return
+            is_named = bare or both == name or (is_long_cliff and turn % 2 == 1)
             is_named |= terrain == Terrain.GOAL and self.board.has_one_goal
             sign = "" if terrain == Terrain.CLIFF else SIGNS[terrain][theme.ascii]
             forms = [name] * is_named + [sign + pays, pays, sign]
