@@ -23,7 +23,7 @@ class Trial(Engine, Generic[R]):
         self.run_state = self.run_state._replace(learner=playing, is_learning=False)
         self.goes_back, self.wait_for_compiler = False, run.wait_for_compiler
         start_episode(self.run_state)
-        # For the screen: the run's learner, standing where the trial stands.
+        # For the screen: the run's learner, in the trial's present state.
         self.view = copy(run)
         self.view.world, self.view.run_state = self.world, self.run_state._replace(learner=shown)
 

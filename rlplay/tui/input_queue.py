@@ -14,7 +14,7 @@ from textual.message_pump import MessagePump
 CLOSED_SECONDS = 0.02  # how often to check whether a widget closed before it could answer
 
 
-async def _drain(widgets: Iterable[MessagePump]) -> None:
+async def _wait_for_messages(widgets: Iterable[MessagePump]) -> None:
     """Waits until each in turn has handled the messages that it has now."""
     for widget in widgets:
         done = asyncio.Event()
@@ -26,14 +26,14 @@ async def _drain(widgets: Iterable[MessagePump]) -> None:
                     break
 
 
-async def settle(app: App[None], target: MessagePump | None = None) -> None:
+async def wait_until_handled(app: App[None], target: MessagePump | None = None) -> None:
     """Follows an event from its target up to the app, and then whatever screens it opened."""
-    await _drain([*getattr(target, "ancestors_with_self", ())])
+    await _wait_for_messages([*getattr(target, "ancestors_with_self", ())])
     screen = None
     while app.screen_stack and screen is not app.screen:
         screen = app.screen
-        await _drain([screen, app])
-        await _drain((app.focused or screen).ancestors_with_self)
+        await _wait_for_messages([screen, app])
+        await _wait_for_messages((app.focused or screen).ancestors_with_self)
 
 
 class InputQueue:

@@ -1,9 +1,9 @@
-"""Where the app meets the terminal. Textual's internals are used here, and in driver.py.
+"""Sends frames and receives input. This, driver.py and `KeyFooter` use Textual's internals.
 
 Textual composes each frame. But it would resend whole lines, and queue frames that a slow link
 cannot carry. So the app sends only the cells that changed, asks the terminal where its cursor is,
 and draws nothing more until it has answered: a frame that could not be sent in time is never
-painted. Where no answer tells of the link, frames are spaced as if it were slow.
+painted. If the terminal does not answer, frames are spaced as if the link were slow.
 """
 
 import asyncio
@@ -33,7 +33,7 @@ from rlplay.lab.recent import RecentRuns
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.frame import frame_of
 from rlplay.tui.frame_diff import FrameDiff
-from rlplay.tui.input_queue import InputQueue, settle
+from rlplay.tui.input_queue import InputQueue, wait_until_handled
 from rlplay.tui.keys import FIND, THEME, Key, action_of
 from rlplay.tui.layout import LEAST, has_room
 from rlplay.tui.pacer import CPU_BUDGET, FRAME_SECONDS, CpuBudget, Pacer
@@ -140,11 +140,12 @@ class CanvasApp(App[None], inherit_bindings=False):
         elif key and hasattr(screen, "press"):
             await screen.press(event)
         else:
-            screen.notice = "" if key else getattr(screen, "notice", "")
+            if key:
+                screen.notice = ""
             await super().on_event(event)
-            await settle(self, target)
+            await wait_until_handled(self, target)
         if self.screen_stack and self.screen is not screen:
-            await settle(self, screen)
+            await wait_until_handled(self, screen)
         elif hasattr(screen, "after_input") and self.screen_stack:
             screen.after_input()
         if not isinstance(event, events.MouseMove):
@@ -152,7 +153,7 @@ class CanvasApp(App[None], inherit_bindings=False):
 
     async def _take_inputs(self) -> None:
         try:
-            await settle(self)
+            await wait_until_handled(self)
             await self.inputs.run()
         except Exception as error:
             self._handle_exception(error)

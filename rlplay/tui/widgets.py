@@ -37,7 +37,7 @@ class CanvasView(Widget):
         self._canvas: Canvas | None = None
         self._lines: dict[int, tuple[list[Glyph], Strip]] = {}
 
-    def forget(self) -> None:
+    def mark_out_of_date(self) -> None:
         """It is painted again when it is next needed."""
         self._canvas = None
 
@@ -68,7 +68,7 @@ class CanvasView(Widget):
 
 
 class Text(Static):
-    """Its text is never read as markup."""
+    """Text given to `show` is never read as markup."""
 
     if TYPE_CHECKING:
         app: CanvasApp
@@ -97,10 +97,10 @@ class Rows(OptionList, can_focus=False):
     _rows: Sequence[str] = ()
 
     def show(self, rows: Sequence[tuple[str, str]], highlighted: int | None, width: int) -> None:
-        ruler, lines = Canvas(0, 0, self.app.canvas_theme), []
+        canvas, lines = Canvas(0, 0, self.app.canvas_theme), []
         for name, mark in rows:
-            room = width - 2 - ruler.measure(mark)
-            lines.append(ruler.pad(ruler.shorten(name, room), room) + ruler.theme.spell(mark))
+            room = width - 2 - canvas.measure(mark)
+            lines.append(canvas.pad(canvas.shorten(name, room), room) + canvas.theme.spell(mark))
         if lines != self._rows:
             self._rows = lines
             self.set_options(Content(f" {line}") for line in lines)

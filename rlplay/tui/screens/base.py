@@ -47,7 +47,7 @@ class AppScreen(Screen[Result], inherit_bindings=False):
 
     def prepare_frame(self) -> None:
         for view in self.query(CanvasView):
-            view.forget()
+            view.mark_out_of_date()
         self.update_widgets()
         if (footer := (self.footer_keys(), self.size.width)) != self._footer:
             self._footer = footer
@@ -62,12 +62,12 @@ class AppScreen(Screen[Result], inherit_bindings=False):
     @property
     def active_bindings(self) -> dict[str, ActiveBinding]:
         """The footer shows these: as many of the keys as fit."""
-        ruler = Canvas(max(LEAST[0], self.app.size.width) - 1, 0, self.app.canvas_theme)
+        canvas = Canvas(max(LEAST[0], self.app.size.width) - 1, 0, self.app.canvas_theme)
         shown = {}
-        for key in fitting_keys(ruler, self.footer_keys()):
-            name, word = map(ruler.theme.spell, (key.shown, key.word))
+        for key in fitting_keys(canvas, self.footer_keys()):
+            name, word = map(canvas.theme.spell, (key.shown, key.word))
             binding = Binding(key.first_name, name, word, key_display=name)
-            shown[name] = ActiveBinding(self, binding, True, ruler.theme.spell(key.help))
+            shown[name] = ActiveBinding(self, binding, True, canvas.theme.spell(key.help))
         return shown
 
     def on_screen_resume(self) -> None:
@@ -76,7 +76,7 @@ class AppScreen(Screen[Result], inherit_bindings=False):
     def on_click(self, event: events.Click) -> None:
         view = next((widget for widget, _ in self.get_widgets_at(*event.screen_offset)), None)
         if isinstance(view, CanvasView) and self.is_active:
-            view.forget()  # the last frame may offer what has gone since
+            view.mark_out_of_date()  # the last frame may show a button that has gone
             x, y = event.screen_offset - view.region.offset
             keys = (*self.footer_keys(), *self.KEYS, *self.app.KEYS)
             if not view.canvas.click(x, y) and (name := key_named(view.canvas.key_at(x, y), keys)):

@@ -109,12 +109,12 @@ class Options(SideList):
         return not self.is_typing
 
     def rows(self, width: int) -> Sequence[tuple[str, str]]:
-        session, ruler, rows = self.scene.session, self.app.canvas, []
+        session, canvas, rows = self.scene.session, self.app.canvas, []
         for at, option in enumerate(session.in_use):
-            value = ruler.shorten(option.show(session.options[option.name]), LONGEST_VALUE - 3)
+            value = canvas.shorten(option.show(session.options[option.name]), LONGEST_VALUE - 3)
             value = f" ◀ {value} ▶" if at == self.at else f" {value}  "
             name = option.name.replace("_", " ")
-            has_symbol = len(option.symbol) == 1 and not ruler.theme.ascii
+            has_symbol = len(option.symbol) == 1 and not canvas.theme.ascii
             names = f"{option.symbol} {name}" if has_symbol else name, name, option.label
             rows.append((next((x for x in names if len(x + value) <= width - 2), name), value))
         return rows
