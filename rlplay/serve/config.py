@@ -1,20 +1,13 @@
-"""Who a guest is, how the host has set up the class, and the ways in which a session ends."""
+"""How the host has set up the class, and the ways in which a session ends."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from enum import IntEnum
 from typing import NamedTuple
 
-from rlplay.core.errors import printable
 from rlplay.course.student import Student
 from rlplay.lab.session import Session
 
-LONGEST_NAME = 20
 MOST_STATES = 250 * 250  # every guest holds tables of this size
-LOCALE = ("LC_ALL", "LC_CTYPE", "LANG")
-ACCEPTED_VARIABLES = ("COLORTERM", "NO_COLOR", *LOCALE)  # of a client's environment
-# ssh does not pass COLORTERM on unless told to, so the terminal's name is used instead.
-TRUE_COLOUR = ("direct", "truecolor", "kitty", "ghostty", "alacritty", "wezterm", "foot")
-PLAIN = ("vt52", "vt100", "vt102", "vt220", "dumb")
 # Undoes all that the app switches on, in case it could not do that itself.
 RESET = (
     "\x1b[?2026l\x1b[0m\x1b[<u\x1b[?1049l\x1b[?25h\x1b[?7h"
@@ -28,25 +21,6 @@ class ServerConfig(NamedTuple):
     most_guests: int
     idle_seconds: float
     student: Callable[[], Student] = Student
-
-
-class Guest(NamedTuple):
-    name: str
-    depth: str
-    ascii: bool
-
-
-def describe_guest(user: str, term: str, env: Mapping[str, str]) -> Guest:
-    """All that is kept of what a client says about itself."""
-    if env.get("NO_COLOR") or term in PLAIN:
-        depth = "none"
-    elif env.get("COLORTERM") in ("truecolor", "24bit") or any(n in term for n in TRUE_COLOUR):
-        depth = "true"
-    else:
-        depth = "256" if "256" in term else "16"
-    locale = next((env[name] for name in LOCALE if env.get(name)), "utf-8")
-    name = printable(user).strip()[:LONGEST_NAME] or "guest"
-    return Guest(name, depth, term in PLAIN or "utf" not in locale.lower())
 
 
 class Ending(IntEnum):

@@ -18,7 +18,8 @@ from typing import NoReturn
 
 import msgspec
 
-from rlplay.serve.config import Guest, ServerConfig
+from rlplay.serve.client import Client
+from rlplay.serve.config import ServerConfig
 from rlplay.serve.guest import GuestApp, SharedDescriptors, run_guest
 
 REQUEST_BYTES = 256
@@ -44,7 +45,7 @@ def _load_everything(config: ServerConfig) -> None:
 
     async def open_and_close() -> None:
         async with GuestApp(
-            Guest("", "256", False), config, SharedDescriptors()
+            Client("", "256", False), config, SharedDescriptors()
         ).run_test() as pilot:
             await pilot.pause()
             for thread in set(threading.enumerate()) - {threading.current_thread()}:
@@ -66,7 +67,7 @@ class ForkServer:
             _Forker(other_end, config, shared).serve()
         other_end.close()
 
-    def start(self, guest: Guest, terminal: int, log: int) -> None:
+    def start(self, guest: Client, terminal: int, log: int) -> None:
         """`log` gets what the process prints, then a last line with its exit status."""
         request = msgspec.json.encode(guest).ljust(REQUEST_BYTES)
         socket.send_fds(self._socket, [request], [terminal, log])
@@ -104,13 +105,13 @@ class _Forker:
             os.close(log)
         else:
             if not pid:
-                self._run_guest_process(msgspec.json.decode(request, type=Guest), terminal, log)
+                self._run_guest_process(msgspec.json.decode(request, type=Client), terminal, log)
             self._logs[pid] = log
         os.close(terminal)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGCHLD})
         return True
 
-    def _run_guest_process(self, guest: Guest, terminal: int, log: int) -> NoReturn:
+    def _run_guest_process(self, guest: Client, terminal: int, log: int) -> NoReturn:
         """It controls the terminal, so the kernel tells it when that is resized or closed."""
         try:
             signal.signal(signal.SIGHUP, signal.SIG_DFL)  # even under nohup

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple, NoReturn, TextIO
 
 from textual import events
 
-from rlplay.core.compiling import forbid_compiling
 from rlplay.lab.session import Session
-from rlplay.serve.config import MOST_STATES, Ending, Guest, ServerConfig
+from rlplay.serve.client import Client
+from rlplay.serve.config import MOST_STATES, Ending, ServerConfig
 from rlplay.serve.follower import FollowerScreen
+from rlplay.serve.machine_code import use_prepared_code
 from rlplay.serve.sandbox import REFUSAL, confine
 from rlplay.serve.scoreboard import ScoreClient, ScoreDescriptors
 from rlplay.serve.shared_file import SharedFileReader
@@ -41,7 +42,7 @@ class SharedDescriptors(NamedTuple):
 class GuestApp(RlplayApp):
     LARGEST = (240, 72)
 
-    def __init__(self, guest: Guest, config: ServerConfig, shared: SharedDescriptors) -> None:
+    def __init__(self, guest: Client, config: ServerConfig, shared: SharedDescriptors) -> None:
         self._lecture = None if shared.lecture is None else SharedFileReader(shared.lecture)
         self._idle_seconds, self._active_at = config.idle_seconds, time.monotonic()
         theme, student = make_theme(guest.depth, guest.ascii), config.student()
@@ -128,7 +129,7 @@ def _close_other_descriptors(terminal: int, log: int, shared: SharedDescriptors)
 
 
 def run_guest(
-    guest: Guest, config: ServerConfig, terminal: int, log: int, shared: SharedDescriptors
+    guest: Client, config: ServerConfig, terminal: int, log: int, shared: SharedDescriptors
 ) -> NoReturn:
     """Turn this freshly forked process into the guest's playground."""
     ending = Ending.FAULT
@@ -138,7 +139,7 @@ def run_guest(
             asyncio.new_event_loop()
         )  # it needs a pair of sockets, which the sandbox would refuse
         asyncio.set_event_loop(loop)
-        forbid_compiling()  # the compiler needs files, and more than a guest's share of a core
+        use_prepared_code()
         confine()
         app = GuestApp(guest, config, shared)
         CPU_BUDGET.share, app.painting.share = WATCHING_SHARE, PAINTING_SHARE

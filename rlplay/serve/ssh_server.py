@@ -8,7 +8,7 @@ import socket
 import asyncssh
 
 from rlplay.core.errors import InputError, quote
-from rlplay.serve.config import ACCEPTED_VARIABLES
+from rlplay.serve.client import ACCEPTED_VARIABLES
 from rlplay.serve.passcode import PasscodeChecker
 from rlplay.serve.ssh_session import SessionOwner, SshSession
 
@@ -46,7 +46,9 @@ class SshServer(asyncssh.SSHServer):
             self._connection.close()
 
     def session_requested(self) -> SshSession:
-        self._session = SshSession(self._classroom)
+        self._session = SshSession(
+            self._classroom, self._connection.get_extra_info("username"), None
+        )
         return self._session
 
 

@@ -12,7 +12,8 @@ from typing import Protocol
 import asyncssh
 
 from rlplay.core.errors import printable
-from rlplay.serve.config import RESET, Ending, Guest, describe_guest
+from rlplay.serve.client import Client, describe_client
+from rlplay.serve.config import RESET, Ending
 
 LARGEST = 1000  # columns or rows that the terminal may claim; the app draws on fewer
 INPUT_BYTES_PER_SECOND, INPUT_SECONDS_AHEAD = 4096, 16  # a busy mouse sends half of that
@@ -30,10 +31,12 @@ class SessionOwner(Protocol):
 
 
 class SshSession(asyncssh.SSHServerSession[bytes]):
-    guest: Guest
+    guest: Client
     _channel: asyncssh.SSHServerChannel[bytes]
 
-    def __init__(self, classroom: SessionOwner) -> None:
+    def __init__(self, classroom: SessionOwner, user: str, key: str | None) -> None:
+        """`key` is the fingerprint of an SSH key that the client has proved to hold."""
+        self._user, self.key = user, key
         self._classroom, self._loop = classroom, asyncio.get_running_loop()
         self._pty: int | None = None
         self._log = b""
@@ -76,7 +79,7 @@ class SshSession(asyncssh.SSHServerSession[bytes]):
                 name.decode(errors="replace"): value.decode(errors="replace")
                 for name, value in channel.get_environment_bytes().items()
             }
-            self.guest = describe_guest(channel.get_extra_info("username"), term, env)
+            self.guest = describe_client(self._user, term, env)
             self._start_guest()
 
     def _refuse(self, ending: Ending) -> None:

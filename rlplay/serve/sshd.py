@@ -10,7 +10,8 @@ from contextlib import suppress
 
 import platformdirs
 
-from rlplay.serve.config import RESET, Ending, ServerConfig, describe_guest
+from rlplay.serve.client import describe_client
+from rlplay.serve.config import RESET, Ending, ServerConfig
 from rlplay.serve.guest import SharedDescriptors, run_guest
 
 
@@ -29,7 +30,7 @@ def _lock_a_guest_slot(most_guests: int) -> bool:
 
 def _play(config: ServerConfig) -> Ending:
     """The app runs in a child, so that this process can reset the terminal after a crash."""
-    guest = describe_guest(getpass.getuser(), os.environ.get("TERM", ""), os.environ)
+    guest = describe_client(getpass.getuser(), os.environ.get("TERM", ""), os.environ)
     modes = termios.tcgetattr(0)
     if not (pid := os.fork()):
         run_guest(guest, config, 0, os.open(os.devnull, os.O_WRONLY), SharedDescriptors())

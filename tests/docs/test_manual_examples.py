@@ -568,7 +568,7 @@ async def test_everyone_in_a_contest_plays_one_world(line):
     assert config.student().seed == config.student().seed is not None, "whichever seed was drawn"
 
 
-@block("class", "Match Group students")
+@block("ssh", "Match Group students")
 def test_the_forced_command_serves_one_guest_the_cliff(code):
     (line,) = re.findall(r"ForceCommand \S*/(rlplay .*)", code)
     with mock.patch.object(sshd, "receive", return_value=0) as receive:

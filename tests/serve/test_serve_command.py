@@ -10,7 +10,8 @@ from click.testing import CliRunner
 from rlplay.cli import rlplay
 from rlplay.core.errors import InputError
 from rlplay.serve import invitation, passcode
-from rlplay.serve.config import Ending, Guest, describe_guest
+from rlplay.serve.client import Client, describe_client
+from rlplay.serve.config import Ending
 from rlplay.serve.host_key import host_key
 from rlplay.tui import pacer
 from tests.serving import serve, temporary_home
@@ -103,10 +104,10 @@ def test_the_invitation_gives_an_address_that_can_be_typed(monkeypatch):
 
 
 def test_a_name_is_short_and_has_no_control_characters():
-    assert describe_guest("\x1b[2Jada\n" + "x" * 99, "xterm-kitty", {}) == Guest(
+    assert describe_client("\x1b[2Jada\n" + "x" * 99, "xterm-kitty", {}) == Client(
         "[2Jada " + "x" * 13, "true", False
     )
-    assert describe_guest("", "vt100", {}) == Guest("guest", "none", True)
+    assert describe_client("", "vt100", {}) == Client("guest", "none", True)
 
 
 def test_the_cpu_budget_makes_a_guest_wait_after_work(monkeypatch):
