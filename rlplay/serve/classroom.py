@@ -14,6 +14,7 @@ from rlplay.serve.guest import SharedDescriptors
 from rlplay.serve.host_key import host_key
 from rlplay.serve.invitation import Invitation
 from rlplay.serve.presenter import PresenterApp
+from rlplay.serve.record import ClassRecord
 from rlplay.serve.scoreboard import Scoreboard, ScoreClient
 from rlplay.serve.shared_file import SharedFile
 from rlplay.serve.ssh_server import bind, start_ssh_server
@@ -108,7 +109,7 @@ def hold_class(
     """Returns the exit status. With a `presenter_theme`, the host presents."""
     listener = bind(host, port)
     lecture_file = SharedFile() if presenter_theme else None
-    scores = Scoreboard()
+    scores = Scoreboard(ClassRecord(None))
 
     async def serve(classroom: Classroom) -> int:
         key = host_key()
@@ -124,7 +125,7 @@ def hold_class(
                 await ended.wait()
                 return 0
             app = PresenterApp(config, presenter_theme, invitation, lecture_file)
-            app.student.scores = ScoreClient(scores.descriptors, "the lecturer")
+            app.student.scores = ScoreClient(scores.descriptors, 0, "the lecturer")
             await _present(classroom, app)
             return app.return_code or 0
         finally:

@@ -46,7 +46,9 @@ class GuestApp(RlplayApp):
         self._lecture = None if shared.lecture is None else SharedFileReader(shared.lecture)
         self._idle_seconds, self._active_at = config.idle_seconds, time.monotonic()
         theme, student = make_theme(guest.depth, guest.ascii), config.student()
-        student.scores = ScoreClient(shared.scores, guest.name) if shared.scores else None
+        student.scores = (
+            ScoreClient(shared.scores, os.getpid(), guest.name) if shared.scores else None
+        )
         student.most_cells = MOST_STATES
         over: Opening | None = None
         if student.challenge or student.lesson:

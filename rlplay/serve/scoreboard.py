@@ -13,6 +13,7 @@ import msgspec
 
 from rlplay.core.errors import printable
 from rlplay.course.challenges.scoreboard import Score, Standing
+from rlplay.serve.record import ClassRecord
 from rlplay.serve.shared_file import SharedFile, SharedFileReader
 
 MOST_STANDINGS = 2000  # beyond this, the oldest are dropped
@@ -28,7 +29,8 @@ class ScoreDescriptors(NamedTuple):
 
 
 class Scoreboard:
-    def __init__(self) -> None:
+    def __init__(self, record: ClassRecord) -> None:
+        self._record = record
         self._file, self._write_is_due = SharedFile(), False
         self._posts, write_end = os.pipe()
         os.set_blocking(write_end, False)  # a short write to a pipe is whole or nothing
@@ -43,6 +45,7 @@ class Scoreboard:
             with suppress(msgspec.DecodeError):
                 player, name, score = msgspec.json.decode(line, type=Standing)
                 self._standings[player, score.challenge] = Standing(player, name, score)
+                self._record.score(player, score)
                 if score.stars is not None:
                     message = f"{name} finished {score.challenge} with {score.total:.1f}."
                     announce(printable(message))
@@ -60,8 +63,8 @@ class Scoreboard:
 class ScoreClient:
     """Posts one player's scores, and reads those of the class."""
 
-    def __init__(self, descriptors: ScoreDescriptors, name: str) -> None:
-        self.player, self._name = os.getpid(), name
+    def __init__(self, descriptors: ScoreDescriptors, player: int, name: str) -> None:
+        self.player, self._name = player, name
         self._posts, self._reader = descriptors.posts, SharedFileReader(descriptors.standings_file)
         self._standings: list[Standing] = []
 

@@ -9,6 +9,8 @@ class Score(NamedTuple):
     episodes: int  # finished so far
     total: float
     stars: int | None  # once it is over
+    score: int | None = None  # from 0 to 100, once it is over
+    round: int = 1
 
 
 class Standing(NamedTuple):
