@@ -4,37 +4,72 @@ import asyncio
 import errno
 import os
 import socket
+from typing import Literal
 
 import asyncssh
 
 from rlplay.core.errors import InputError, quote
 from rlplay.serve.client import ACCEPTED_VARIABLES
+from rlplay.serve.login import accept_any_name, report_proved_key
 from rlplay.serve.passcode import PasscodeChecker
 from rlplay.serve.ssh_session import SessionOwner, SshSession
 
 MOST_WAITING = 500  # connections that have not yet given the passcode
+MOST_GUESSES = 6  # of the passcode, on one connection
+MOST_TRIES = 100  # these include each certificate or weak key that a client offers
 NO_SESSION_SECONDS = 30  # how long a connection may stay open with no playground
 
 
 class SshServer(asyncssh.SSHServer):
+    """One connection. A key says who the guest is, and only the passcode lets them in."""
+
     _connection: asyncssh.SSHServerConnection
 
     def __init__(self, classroom: SessionOwner, checker: PasscodeChecker | None) -> None:
         self._classroom, self._checker, self._address = classroom, checker, ""
         self._session: SshSession | None = None
+        self._user, self._guesses = "", 0
+        self._key: str | None = None
+        self._may_enter = checker is None
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
         self._connection = conn
         self._address = (conn.get_extra_info("peername") or [""])[0]
+        accept_any_name(conn, self._name_given)
+        report_proved_key(conn, self._key_proved)
 
-    def begin_auth(self, username: str) -> bool:
-        return self._checker is not None
+    def _name_given(self, user: str) -> None:
+        self._user = user
+
+    def _key_proved(self, fingerprint: str) -> bool:
+        self._key = fingerprint
+        return self._may_enter
+
+    def public_key_auth_supported(self) -> bool:
+        """One key is enough, so a client does not go on to its others."""
+        return self._key is None
+
+    def validate_public_key(self, username: str, key: asyncssh.SSHKey) -> bool:
+        """Any key may be tried. Its signature has not been checked yet."""
+        return True
+
+    def kbdint_auth_supported(self) -> bool:
+        """Clients try this after their keys. It lets them into an open class with no prompt."""
+        return self._checker is None
+
+    def get_kbdint_challenge(self, username: str, lang: str, submethods: str) -> bool:
+        return self._may_enter
 
     def password_auth_supported(self) -> bool:
         return True
 
     async def validate_password(self, username: str, password: str) -> bool:
-        return self._checker is None or await self._checker.accepts(password, self._address)
+        self._guesses += 1
+        if self._guesses > MOST_GUESSES:
+            raise asyncssh.PermissionDenied("Too many wrong passcodes. Please join again.")
+        if self._checker:
+            self._may_enter = await self._checker.accepts(password, self._address)
+        return self._may_enter
 
     def auth_completed(self) -> None:
         asyncio.get_running_loop().call_later(NO_SESSION_SECONDS, self._close_unless_playing)
@@ -45,10 +80,10 @@ class SshServer(asyncssh.SSHServer):
         else:
             self._connection.close()
 
-    def session_requested(self) -> SshSession:
-        self._session = SshSession(
-            self._classroom, self._connection.get_extra_info("username"), None
-        )
+    def session_requested(self) -> SshSession | Literal[False]:
+        if not self._may_enter:  # even if a later AsyncSSH took a key alone as enough
+            return False
+        self._session = SshSession(self._classroom, self._user, self._key)
         return self._session
 
 
@@ -91,9 +126,7 @@ async def start_ssh_server(
         agent_forwarding=False,
         x11_forwarding=False,
         gss_host=None,
-        public_key_auth=False,
-        kbdint_auth=False,
-        max_auth_tries=6,
+        max_auth_tries=MOST_TRIES,
         max_sessions=1,
         max_startups=MOST_WAITING,  # by default, part of a class that joins at once is refused
         per_source_max_startups=MOST_WAITING // 2,

@@ -5,8 +5,10 @@ import getpass
 import os
 import signal
 import sys
+import tempfile
 import termios
 from contextlib import suppress
+from pathlib import Path
 
 import platformdirs
 
@@ -15,12 +17,23 @@ from rlplay.serve.config import RESET, Ending, ServerConfig
 from rlplay.serve.guest import SharedDescriptors, run_guest
 
 
+def _slots_folder() -> Path:
+    """In the account's cache, or among the temporary files if it has no home to write in."""
+    cache = platformdirs.user_cache_path("rlplay") / "seats"
+    for folder in (cache, Path(tempfile.gettempdir(), f"rlplay-seats-{os.getuid()}")):
+        with suppress(OSError):
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            if folder.lstat().st_uid == os.getuid() and os.access(folder, os.W_OK):
+                return folder
+    raise PermissionError(f"This account needs a folder of its own at {cache} or {folder}")
+
+
 def _lock_a_guest_slot(most_guests: int) -> bool:
     """A slot is a lock on a file, so it is freed however this process ends."""
-    folder = platformdirs.user_cache_path("rlplay") / "seats"
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = _slots_folder()
     for number in range(most_guests):
-        slot = os.open(folder / str(number), os.O_RDONLY | os.O_CREAT, 0o600)
+        # NFS gives this lock only on a file that is open for writing.
+        slot = os.open(folder / str(number), os.O_RDWR | os.O_CREAT, 0o600)
         with suppress(BlockingIOError):
             fcntl.flock(slot, fcntl.LOCK_EX | fcntl.LOCK_NB)
             return True
@@ -49,8 +62,10 @@ def receive(config: ServerConfig) -> Ending:
             ending = Ending.NO_TERMINAL
         else:
             ending = _play(config) if _lock_a_guest_slot(config.most_guests) else Ending.FULL
-    except (OSError, termios.error):
+        message = ending.last_message
+    except (OSError, termios.error) as error:
         ending = Ending.FAULT
+        message = f"rlplay: Cannot start. {error}. Please tell this server's administrator.\r\n"
     with suppress(OSError):
-        sys.stderr.write(ending.last_message)
+        sys.stderr.write(message)
     return ending
