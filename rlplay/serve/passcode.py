@@ -4,6 +4,7 @@ import asyncio
 import hmac
 import secrets
 import time
+import unicodedata
 from collections import deque
 
 WRONG_SECONDS = 1.0
@@ -21,7 +22,7 @@ class PasscodeChecker:
     """A whole class may share one address, so an address is slowed but never blocked."""
 
     def __init__(self, passcode: str) -> None:
-        self._passcode = passcode.encode()
+        self._passcode = unicodedata.normalize("NFKC", passcode).encode()  # as a guess arrives
         self._wrong: deque[tuple[float, str]] = deque(maxlen=10_000)  # when, and from where
 
     def delay_for(self, address: str) -> float:

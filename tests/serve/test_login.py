@@ -204,3 +204,8 @@ def test_only_a_locale_that_is_not_utf8_gets_ascii():
     assert [x for x in utf8 + others if describe_client("", "xterm", {"LANG": x}).ascii] == others
     assert not describe_client("", "xterm", {"LANG": "C", "LC_CTYPE": "UTF-8"}).ascii
     assert describe_client("", "xterm", {"LC_ALL": "C", "LC_CTYPE": "UTF-8"}).ascii
+
+
+async def test_a_passcode_works_though_ssh_normalises_what_is_typed(door):
+    await door.open("x²")
+    assert await door.join(typed="x²") == ""
