@@ -11,6 +11,8 @@ from pathlib import Path
 SEAL_BYTES = 32
 UNUSABLE = (OSError, RuntimeError)  # the second: there is no home folder
 
+fixed_folder: Path | None = None
+
 
 @functools.cache
 def _edition() -> str:
@@ -30,11 +32,22 @@ def versioned_name(kind: type) -> str:
     return f"{kind.__name__}_{digest.hexdigest()[:12]}"
 
 
-def _path(key: str) -> Path:
+def _folder() -> Path:
     import platformdirs  # a small job never gets here
 
-    name = hashlib.sha256(key.encode()).hexdigest()[:16]
-    return platformdirs.user_cache_path("rlplay") / _edition() / name
+    return fixed_folder or platformdirs.user_cache_path("rlplay") / _edition()
+
+
+def fix_folder() -> None:
+    """Make the folder, and keep to it when the environment no longer says where it is."""
+    global fixed_folder
+    with suppress(*UNUSABLE):
+        fixed_folder = _folder().resolve()
+        fixed_folder.mkdir(parents=True, exist_ok=True)
+
+
+def _path(key: str) -> Path:
+    return _folder() / hashlib.sha256(key.encode()).hexdigest()[:16]
 
 
 def _seal(stamp: str, code: bytes) -> bytes:

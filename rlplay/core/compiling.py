@@ -8,9 +8,11 @@ time. It never makes an array, counts an index from the end, or assigns to an at
 import importlib
 import inspect
 import linecache
-import threading
+import math
+import time
 import traceback
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar, cast
@@ -23,22 +25,28 @@ from rlplay.core.job import Job
 from rlplay.core.state import Stateful
 
 F = TypeVar("F", bound=Callable[..., Any])
+Ask = Callable[[Callable[..., Any], Sequence[object]], bool]  # returns whether it was heard
 
 _COMPILABLE_TYPES = (int, float, tuple, np.ndarray, np.generic)
 COMPILABLE: list[Callable[..., Any]] = []
 _compiled: dict[str, Callable[..., Any]] = {}
 _compiling: dict[str, Job[Any]] = {}
-_forbidden = threading.Event()
+_prepared: "_PreparedCode | None" = None  # in a process that must not compile
 
 # Roughly how long it takes to load Numba. The other waits are multiples of that: to read machine
 # code from the cache, and to compile a few loops or a whole learner.
 NUMBA_LOAD_SECONDS = 0.4
 READING, FEW_LOOPS, A_LEARNER = 0.1, 1.0, 6.0
+LOOK_AGAIN_SECONDS = 0.25  # for code that another process compiles
 RULES = "Remove compiles=True, or see Compiling in adding-a-learner.md."
 
 
 class CompileError(HaltError):
     """A class asks to be compiled, and its code does not allow that."""
+
+
+class NotPreparedError(Exception):
+    """The cache does not have the machine code, and this process must not compile it."""
 
 
 def compilable(function: F) -> F:
@@ -47,9 +55,32 @@ def compilable(function: F) -> F:
     return function
 
 
-def forbid_compiling() -> None:
-    """For good, in this process. What has been compiled already is still used."""
-    _forbidden.set()
+class _PreparedCode:
+    def __init__(self, ask: Ask) -> None:
+        self._ask = ask
+        self._asked: set[str] = set()
+        self._look_at: dict[str, float] = {}
+
+    def is_due(self, key: str) -> bool:
+        return key not in _compiled and time.monotonic() >= self._look_at.get(key, 0)
+
+    def look_for(self, function: Callable[..., Any], args: Sequence[object], key: str) -> None:
+        """Loads it from the cache, or else asks for it. It never waits for the compiler."""
+        if not self.is_due(key):
+            return
+        self._look_at[key] = math.inf  # one thread at a time
+        if code_cache.holds(key):
+            with suppress(NotPreparedError):  # it is damaged, or for another processor
+                compiled(function, args)
+        if key not in _compiled and key not in self._asked and self._ask(function, args):
+            self._asked.add(key)
+        self._look_at[key] = time.monotonic() + LOOK_AGAIN_SECONDS
+
+
+def forbid_compiling(ask: Ask) -> None:
+    """For good, in this process. It reads the cache, and may `ask` another process to add to it."""
+    global _prepared
+    _prepared = _PreparedCode(ask)
 
 
 def _compiled_classes(value: object) -> list[type]:
@@ -141,7 +172,7 @@ def compiled(function: F, args: Sequence[object]) -> F:
     key = _key(function, args)
     if key not in _compiled:
         backend = importlib.import_module("rlplay.core.numba_backend")  # it is slow to load
-        _compiled[key] = backend.compile_for(function, args, key)
+        _compiled[key] = backend.compile_for(function, args, key, may_compile=not _prepared)
     return cast(F, _compiled[key])
 
 
@@ -153,7 +184,9 @@ def worth_compiling(
 ) -> bool:
     """Whether machine code would sooner finish a job that takes `plain_seconds` without it."""
     key = _key(function, args)
-    if key in _compiled or _forbidden.is_set():
+    if _prepared:
+        _prepared.look_for(function, args, key)
+    if key in _compiled or _prepared:
         return key in _compiled
     loading = 0 if _compiled else 1  # Numba is loaded once
     if plain_seconds >= (loading + effort) * NUMBA_LOAD_SECONDS:
@@ -185,7 +218,10 @@ def compile_in_background(function: Callable[..., Any], args: Sequence[object]) 
             _compiled[key] = partial(refuse, error)
 
     key = _key(function, args)
-    if not (key in _compiled or key in _compiling or _forbidden.is_set()):
+    if _prepared:
+        if _prepared.is_due(key):
+            Job(partial(_prepared.look_for, function, args, key))
+    elif not (key in _compiled or key in _compiling):
         _compiling[key] = Job(work)
 
 

@@ -23,7 +23,13 @@ from numba.cpython import slicing
 from numba.extending import intrinsic, lower_builtin, overload, register_jitable
 
 from rlplay.core import code_cache, progress
-from rlplay.core.compiling import COMPILABLE, cannot_compile, compiled_attributes, out_of_bounds
+from rlplay.core.compiling import (
+    COMPILABLE,
+    NotPreparedError,
+    cannot_compile,
+    compiled_attributes,
+    out_of_bounds,
+)
 from rlplay.core.learner import kind_of
 from rlplay.core.state import Stateful
 from rlplay.core.update_log import as_floats
@@ -145,8 +151,8 @@ def _register_functions() -> None:
 class _Cache(NullCache):  # type: ignore[misc]
     """In place of Numba's own, which misses edits to a callee and would run damaged code."""
 
-    def __init__(self, key: str) -> None:
-        self._key = key
+    def __init__(self, key: str, may_compile: bool) -> None:
+        self._key, self._may_compile = key, may_compile
 
     @staticmethod
     def _stamp(signature: Any, codegen: Any) -> str:
@@ -156,6 +162,8 @@ class _Cache(NullCache):  # type: ignore[misc]
         code = code_cache.read(self._key, self._stamp(signature, context.codegen()))
         if code:
             return CompileResult._rebuild(context, *pickle.loads(code))
+        if not self._may_compile:
+            raise NotPreparedError
         progress.report("Compiling")
         return None
 
@@ -196,8 +204,15 @@ def _places(error: Exception) -> Iterator[tuple[str, int]]:
             yield place.filename, place.line
 
 
+def load() -> None:
+    """Do now the slow part of the first `compile_for`, which is the same for any function."""
+    _register_functions()
+    cpu_target.typing_context.refresh()
+    cpu_target.target_context.refresh()
+
+
 def compile_for(
-    function: Callable[..., Any], args: Sequence[object], key: str
+    function: Callable[..., Any], args: Sequence[object], key: str, may_compile: bool
 ) -> Callable[..., Any]:
     def entry(arguments: tuple[Any, ...]) -> Any:
         return function(*_with_hints(arguments))
@@ -212,9 +227,11 @@ def compile_for(
     with _our_settings(entry.__qualname__):
         _register_functions()
         machine_code = numba.njit(nogil=True, **OPTIONS)(entry)
-        machine_code._cache = _Cache(key)
+        machine_code._cache = _Cache(key, may_compile)
         try:
             machine_code.compile((numba.typeof(_as_tuples(tuple(args))),))
+        except NotPreparedError:
+            raise
         except Exception as error:  # Numba raises many kinds
             raise cannot_compile(args, _places(error)) or error from None
         machine_code.disable_compile()

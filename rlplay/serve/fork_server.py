@@ -21,6 +21,7 @@ import msgspec
 from rlplay.serve.client import Client
 from rlplay.serve.config import ServerConfig
 from rlplay.serve.guest import GuestApp, SharedDescriptors, run_guest
+from rlplay.serve.machine_code import Compiler, load_numba
 
 REQUEST_BYTES = 256
 # What the app imports only when it needs it.
@@ -42,6 +43,7 @@ def _load_everything(config: ServerConfig) -> None:
     """Do once what each guest would otherwise: import, fill caches, and solve the level."""
     for module in PRELOADED:
         importlib.import_module(module)
+    load_numba()
 
     async def open_and_close() -> None:
         async with GuestApp(
@@ -56,10 +58,11 @@ def _load_everything(config: ServerConfig) -> None:
 
 
 class ForkServer:
-    """The server's end. When it closes, however that happens, the forking process ends."""
+    """The server's end. When it closes, however that happens, the processes it started end."""
 
     def __init__(self, config: ServerConfig, shared: SharedDescriptors) -> None:
         _load_everything(config)
+        self._compiler = Compiler(config.begin)
         self._socket, other_end = socket.socketpair()
         self._pid = os.fork()
         if not self._pid:
@@ -75,6 +78,7 @@ class ForkServer:
     def close(self) -> None:
         self._socket.close()
         os.waitpid(self._pid, 0)
+        self._compiler.close()
 
 
 class _Forker:

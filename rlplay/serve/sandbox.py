@@ -1,4 +1,4 @@
-"""Leaves a guest's process only one right: to read the installed code.
+"""Leaves a guest's process only one right: to read the installed code and its machine code.
 
 No feature has to ask whether it serves a guest: what it must not do fails with a PermissionError.
 Python's audit hook refuses on every system. On Linux the kernel does too, which covers compiled
@@ -16,10 +16,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from rlplay.core import code_cache
 from rlplay.serve import landlock
 
 REFUSAL = "A guest cannot use this server's files, programs or network"
 CPU_SECONDS = 3600
+NICENESS = 10  # so that the presenter comes first
 LIMITS = {
     resource.RLIMIT_CORE: (0, 0),
     resource.RLIMIT_FSIZE: (0, 0),
@@ -48,7 +50,7 @@ def installed_code() -> list[Path]:
 
 def confine() -> None:
     """It cannot be undone. Call it before any thread starts."""
-    code = installed_code()
+    code = [*installed_code(), *filter(None, [code_cache.fixed_folder])]
 
     def is_code(file: str | bytes | int | None) -> bool:
         if isinstance(file, int):  # open already
@@ -67,7 +69,7 @@ def confine() -> None:
     os.environ.clear()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     os.chdir("/")
-    os.nice(10)
+    os.nice(NICENESS)
     sys.dont_write_bytecode = True
     for limit, values in LIMITS.items():
         with suppress(ValueError, OSError):  # the system has a lower limit, or none of this kind

@@ -160,9 +160,9 @@ class Pacer:
         counted_from, counted = clock(), 0
         drawn_at = last_slice_at = -math.inf
         while more:
-            if CPU_BUDGET.limited:  # it cannot limit the compiler, so nothing is compiled
+            if CPU_BUDGET.limited:
                 await asyncio.sleep(CPU_BUDGET.owed)
-            elif speed >= compile_from:
+            if speed >= compile_from:
                 paced.warm_up()
             if (rest := self._resting_until - clock()) > 0:
                 await asyncio.sleep(rest)
