@@ -22,7 +22,6 @@ GUEST = """
 import json, os, sys, time
 import rlplay
 from rlplay.core import code_cache, compiling
-from rlplay.planning import in_place
 from rlplay.serve import machine_code, sandbox
 
 def wait_for_code(use):
@@ -98,16 +97,13 @@ def test_a_request_describes_each_learner_on_each_kind_of_world():
 
 
 def test_a_request_describes_each_loop_of_the_solver(monkeypatch):
-    calls = []
+    calls, plain = [], compiling.run_plain
     monkeypatch.setattr(compiling, "run_plain", lambda *call: calls.append(call) or plain(*call))
     monkeypatch.setattr(compiling, "_compiled", {})
     rlplay.solve("cliff")
     assert calls
     for function, *args in calls:
         assert signature(*read_request(write_request(function, args))) == signature(function, args)
-
-
-plain = compiling.run_plain
 
 
 @pytest.mark.parametrize(
