@@ -16,6 +16,7 @@ from rlplay.core.step import NONE
 from rlplay.lab.catalogue import built_in_names
 from rlplay.lab.loop import run_steps
 from rlplay.serve.machine_code import read_request, write_request
+from tests.helpers import plain
 from tests.serving import Server, alive, children, eventually, needs_proc, temporary_home
 
 GUEST = """
@@ -97,13 +98,18 @@ def test_a_request_describes_each_learner_on_each_kind_of_world():
 
 
 def test_a_request_describes_each_loop_of_the_solver(monkeypatch):
-    calls, plain = [], compiling.run_plain
-    monkeypatch.setattr(compiling, "run_plain", lambda *call: calls.append(call) or plain(*call))
-    monkeypatch.setattr(compiling, "_compiled", {})
-    rlplay.solve("cliff")
-    assert calls
-    for function, *args in calls:
+    described, run_plain = set(), compiling.run_plain
+
+    def check(function, *args):
         assert signature(*read_request(write_request(function, args))) == signature(function, args)
+        described.add(function.__module__)
+        return run_plain(function, *args)
+
+    monkeypatch.setattr(compiling, "run_plain", check)
+    monkeypatch.setattr("rlplay.planning.optimum.MOST_SMALL_STATES", 0)
+    with plain():
+        rlplay.solve("cliff", gamma=0.987)  # which no other test has solved
+    assert described == {"rlplay.planning.graph", "rlplay.planning.in_place"}
 
 
 @pytest.mark.parametrize(
