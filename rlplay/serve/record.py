@@ -76,7 +76,7 @@ def _replace_privately(path: Path, data: bytes) -> None:
     target = path.resolve()
     descriptor, temporary = tempfile.mkstemp(".part", ".rlplay-", target.parent)  # mode 0600
     try:
-        with open(descriptor, "wb") as out:
+        with os.fdopen(descriptor, "wb") as out:
             out.write(data)
             out.flush()
             os.fsync(descriptor)

@@ -1,4 +1,4 @@
-"""The game: what the fog hides, how a total is judged, and the class's scoreboard."""
+"""The game: what the fog hides, and how a total is judged."""
 
 import random
 import re
@@ -239,29 +239,6 @@ def test_a_world_too_large_to_play_by_hand_is_refused(cli):
     assert "up to 2,500 states" in cli.refusal("challenge", "chase")
     assert "challenges 1 to 10" in cli.refusal("challenge", "11")
     assert len(cli.json("list", "challenges")) == 11
-
-
-@needs_ssh
-def test_a_class_plays_one_seed_and_sees_a_live_scoreboard(tmp_path):
-    with (
-        Server(tmp_path, "--open", "--challenge", "two-stalls") as server,
-        server.join("asha") as asha,
-        server.join("ben") as ben,
-    ):
-        for guest in (asha, ben):
-            guest.expect("pull 1 of 15")
-        assert asha.text.splitlines()[0] == ben.text.splitlines()[0]
-        written = set(tmp_path.rglob("*"))
-        asha.send("\r" * 3)
-        ben.expect("asha")
-        ben.expect("3/15")
-        asha.send("\r" * 12)
-        asha.expect("REVEALED")
-        ben.expect("1 of 1 finished")
-        server.expect("asha finished two-stalls")
-        asha.send("\x1b")
-        asha.expect("Progress cannot be stored")
-        assert set(tmp_path.rglob("*")) == written
 
 
 @needs_ssh

@@ -40,11 +40,13 @@ class Mistake(NamedTuple):
 
 
 class ChallengeRun(Run):
-    """Its readouts are the player's own notes, until it is over; then they are the truth."""
+    """Its readouts are the player's own notes, until it is revealed; then they are the truth."""
 
-    def __init__(self, challenge: Challenge) -> None:
+    def __init__(self, challenge: Challenge, round: int | None = None) -> None:
         super().__init__(challenge.level, "random", challenge.seed)
-        self.challenge = challenge
+        self.challenge, self.round = challenge, round  # of a contest
+        self.is_revealed = False
+        self.result: ChallengeResult | None = None  # once it is stored
         self.moves: list[tuple[Step, int]] = []  # each with the steps that were left
         board = self.world.board(self.s)
         self.fog = np.ones(len(board.cells if board else self.world.action_counts), bool)
@@ -70,6 +72,7 @@ class ChallengeRun(Run):
         assert self.last is not None
         t, world = self.last.step, self.world
         self.moves.append((t, steps_left))
+        self.is_revealed = self.over and not self.round
         self.fog[[world.cell(t.s2), world.cell(self.s)]] = False
         if (struck := world.struck(t)) is not None:
             self.fog[struck] = False
@@ -80,11 +83,11 @@ class ChallengeRun(Run):
     def _step_rewards(self) -> Floats:
         """What an ordinary step from each state pays: one that neither ends nor falls."""
         paid, mdp = np.full(len(self.world.action_counts), np.nan), self.world.mdp
-        if self.over:
+        if self.is_revealed:
             going = ~mdp.done
             np.fmax.at(paid, self.level.model.pair[going] // mdp.width, mdp.reward[going])
         for t, _ in self.moves:
-            if not (self.over or t.done or self.fell(t)):
+            if not (self.is_revealed or t.done or self.fell(t)):
                 paid[t.s] = t.r
         return paid
 
@@ -96,7 +99,7 @@ class ChallengeRun(Run):
             sums[t.s, t.a] += t.r
         tries = visits.read(np.arange(len(paid)))
         mean = sums / np.where(tries > 0, tries, np.nan)
-        v = best_values(self.challenge.q(self.challenge.max_steps)) if self.over else paid
+        v = best_values(self.challenge.q(self.challenge.max_steps)) if self.is_revealed else paid
         return {
             "paid": Readout("r", "what a step from here pays", Scale.SIGNED, lambda s: paid[s]),
             "values": Readout("V", "the best total from here", Scale.SIGNED, lambda s: v[s]),
@@ -109,7 +112,7 @@ class ChallengeRun(Run):
         return bool(board and struck is not None and board.cells[struck] == Cell.CLIFF)
 
     def greedy(self, states: Ints) -> Bools:
-        return best_actions(self.challenge.q(self.challenge.max_steps)[states]) & self.over
+        return best_actions(self.challenge.q(self.challenge.max_steps)[states]) & self.is_revealed
 
     def chances(self, s: int) -> None:
         """The player decides."""
@@ -144,24 +147,30 @@ class ChallengeResult(NamedTuple):
     earned: float  # the optimum, minus the cost of the mistakes
     stars: int
     skill: float
-    before: Best
-    replay: bool  # of a world that had been revealed, so it sets no record
+    before: Best | None = None
+    replay: bool = False  # of a world that had been revealed, so it sets no record
 
     @property
     def luck(self) -> float:
         return self.total - self.earned
 
 
-def judge(game: ChallengeRun, progress: ProgressStore) -> ChallengeResult:
-    """Stars go by the choices made, not by luck. The personal best is updated."""
+def assess(game: ChallengeRun) -> ChallengeResult:
+    """Stars go by the choices made, not by luck."""
     challenge, mistakes = game.challenge, game.mistakes
     earned = challenge.optimum - sum(mistake.cost for mistake in mistakes)
     skill = 0.0 if game.guessed else challenge.skill(earned)
     stars = sum(score(skill) >= needed for needed in challenge.star_scores)
+    return ChallengeResult(game.total, mistakes, earned, stars, skill)
+
+
+def judge(game: ChallengeRun, progress: ProgressStore) -> ChallengeResult:
+    """The personal best is updated."""
+    challenge, result = game.challenge, assess(game)
     before = progress.recall(Best, challenge.name)
     if not (replay := challenge.seed in before.seeds):
-        skills = (before.skill, None if game.guessed else skill)
+        skills = (before.skill, None if game.guessed else result.skill)
         top = max((x for x in skills if x is not None), default=None)
         seeds = [*before.seeds, challenge.seed][-MOST_SEEDS_KEPT:]
-        progress.keep(challenge.name, Best(max(stars, before.stars), top, seeds))
-    return ChallengeResult(game.total, mistakes, earned, stars, skill, before, replay)
+        progress.keep(challenge.name, Best(max(result.stars, before.stars), top, seeds))
+    return result._replace(before=before, replay=replay)

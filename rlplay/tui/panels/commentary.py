@@ -64,6 +64,11 @@ def paint_commentary(canvas: Canvas, scene: Scene, game: ChallengeRun) -> None:
         return
     inner = canvas.frame([("What happened", theme.strong)]).inset(1)
     y = inner.paragraph(0, _happened(game, theme))
+    if game.over:
+        total = f"You have finished, with a total reward of {points(game.total)}."
+        wait = " Your score and the world are shown when the lecturer ends the round."
+        inner.paragraph(y, [(total, theme.accent), "" if game.is_revealed else wait])
+        return
     if last.ended and not scene.world.has_one_state:
         left = plural(challenge.episodes - game.episodes, "episode")
         y = inner.paragraph(y, [(f"You are back at the start, with {left} left.", theme.accent)])
@@ -90,7 +95,7 @@ def _mistake(scene: Scene, mistake: Mistake) -> str:
 
 
 def _record(outcome: ChallengeResult, theme: Theme) -> Span:
-    best = outcome.before.skill
+    best = outcome.before.skill if outcome.before else None
     if outcome.replay:
         return "You had seen this world, so it sets no record.", theme.dim
     if best is None:

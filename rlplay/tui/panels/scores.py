@@ -2,13 +2,15 @@
 
 from rlplay.core.numbers import fit
 from rlplay.course.challenges.challenge import STAR_SHARES, Challenge, score
+from rlplay.course.challenges.contest import Contest
 from rlplay.course.challenges.game import ChallengeResult, ChallengeRun
-from rlplay.course.challenges.scoreboard import Scores
 from rlplay.lab.run_stats import RETURN
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.theme import Ink
 
 MOST_STARS = len(STAR_SHARES)
+COLUMN_WIDTH, COLUMN_GAP = 34, 3  # the least for a column of the scoreboard
+WIDEST_COLUMN = 56
 
 
 def stars(count: int) -> str:
@@ -62,12 +64,12 @@ def paint_own_totals(canvas: Canvas, game: ChallengeRun, unit: str) -> None:
         inner.paragraph(0, [(words, theme.dim)])
 
 
-def paint_rivals(canvas: Canvas, game: ChallengeRun, outcome: ChallengeResult) -> None:
+def paint_rivals(canvas: Canvas, game: ChallengeRun, outcome: ChallengeResult | None) -> None:
     theme, challenge = canvas.theme, game.challenge
     inner = canvas.panel("Scores", [("0 to 100, with luck removed", theme.dim)])
     others = {name: score(challenge.skill(total)) for name, total in challenge.learners.items()}
     rows: list[tuple[str, float, Ink]] = [
-        ("You", score(outcome.skill), theme.accent),
+        *([("You", score(outcome.skill), theme.accent)] if outcome else []),
         ("Perfect play", 0 if challenge.pointless else 100, theme.good),
         *((name, x, theme.text) for name, x in sorted(others.items(), key=lambda row: -row[1])),
         ("One move only" if challenge.floor > challenge.random else "Random play", 0, theme.dim),
@@ -75,25 +77,33 @@ def paint_rivals(canvas: Canvas, game: ChallengeRun, outcome: ChallengeResult) -
     _paint_bars(inner, rows, signed=False)
 
 
-def paint_class(canvas: Canvas, scores: Scores, challenge: str, episodes: int) -> None:
-    """The leaders, and the player."""
-    theme, standings = canvas.theme, scores.standings(challenge)
-    done = sum(standing.score.stars is not None for standing in standings)
-    note = [(f"{done} of {len(standings)} finished", theme.dim)] if standings else ()
-    inner = canvas.panel("Class: total reward", note)
-    if not standings:
-        inner.paragraph(0, [("Scores appear here as people play.", theme.dim)])
+def paint_class(canvas: Canvas, contest: Contest) -> None:
+    """The leaders, and the player. A score tells of the world, so it waits for the round's end."""
+    theme, ranking, me = canvas.theme, contest.ranking, contest.scores.player
+    done = sum(place is not None for place, _ in ranking)
+    count = f"{done} of {len(ranking)} finished"
+    notes = [f"{count} · places go by score, which has no luck in it", count]
+    note = canvas.first_fit(([(x, theme.dim)] for x in notes), canvas.caption_width)
+    title = "Class: score" if contest.is_over else "Class: total reward"
+    inner = canvas.panel(title, note if ranking else ())
+    if not ranking:
+        words = "Nobody played." if contest.is_over else "Names appear here as people play."
+        inner.paragraph(0, [(words, theme.dim)])
         return
-    places = list(range(len(standings)))[: max(1, inner.height)]
-    for place, standing in enumerate(standings):
-        if standing.player == scores.player and place not in places:
-            places[-1] = place
-    for y, place in enumerate(places):
-        player, name, score = standings[place]
-        ink = theme.accent if player == scores.player else theme.text
-        how_far = f"{score.episodes}/{episodes}" if score.stars is None else stars(score.stars)
-        total = f"{points(score.total):>7}"
-        right = [(how_far, theme.dim if score.stars is None else ink), (total, ink)]
-        name = inner.shorten(name, inner.width - inner.measure(right) - 4)
-        inner.write(0, y, [(f"{place + 1:>2} ", theme.dim), (name, ink)])
-        inner.right(y, right)
+    rows = max(1, inner.height)
+    fitting = (inner.width + COLUMN_GAP) // (COLUMN_WIDTH + COLUMN_GAP)
+    columns = max(1, min(fitting, -(-len(ranking) // rows)))
+    width = min(WIDEST_COLUMN, (inner.width + COLUMN_GAP) // columns - COLUMN_GAP)
+    shown, hidden = ranking[: rows * columns], ranking[rows * columns :]
+    shown[-1] = next((x for x in hidden if x[1].player == me), shown[-1])
+    digits = len(str(len(ranking)))
+    for at, (place, (player, name, entry)) in enumerate(shown):
+        row = inner.part(at // rows * (width + COLUMN_GAP), at % rows, width, 1)
+        ink = theme.accent if player == me else theme.text
+        how_far = "done" if place else f"{entry.episodes}/{contest.offer.episodes}"
+        right = [(how_far, theme.dim), (f"{points(entry.total):>7}", ink)]
+        if contest.is_over:
+            right = [(f"{stars(entry.stars or 0)} {entry.score:>3}", ink)] if place else right[:1]
+        name = row.shorten(name, width - row.measure(right) - digits - 2)
+        row.write(0, 0, [(f"{place or '':>{digits}} ", theme.dim), (name, ink)])
+        row.right(0, right)

@@ -3,8 +3,8 @@
 from typing import Literal
 
 from rlplay.core.job import Job
-from rlplay.course.challenges.game import Best, ChallengeResult, ChallengeRun, judge
-from rlplay.course.challenges.scoreboard import Score
+from rlplay.course.challenges.contest import Contest
+from rlplay.course.challenges.game import ChallengeResult, ChallengeRun, judge
 from rlplay.tui import hints, keys
 from rlplay.tui.canvas import Canvas, Rect, Span
 from rlplay.tui.keys import Key
@@ -13,6 +13,7 @@ from rlplay.tui.pacer import USUAL_SPEED
 from rlplay.tui.panels.commentary import last_move, paint_commentary, paint_verdict
 from rlplay.tui.panels.scores import paint_class, paint_own_totals, paint_rivals, points
 from rlplay.tui.panels.world import paint_view
+from rlplay.tui.scene import Scene
 from rlplay.tui.screens.ending import Ending, compare_with_best
 from rlplay.tui.screens.help import Help
 from rlplay.tui.screens.run import RunScreen
@@ -44,35 +45,61 @@ JUDGED = (
 )
 
 
+WAITING = (LEAVE, keys.HELP, keys.QUIT)
+WAIT = "Only your first attempt counts. Please wait for the end of the round."
+TOO_LATE = "The round has ended, so this does not count. Finish to see the world."
+
+
+def paint_challenge_world(canvas: Canvas, scene: Scene, game: ChallengeRun) -> None:
+    theme, view, is_bandit = canvas.theme, str(scene.view), scene.world.has_one_state
+    title = "The whole world" if scene.revealed else "What you have seen"
+    about = "your mean reward from each arm" if is_bandit else game.readouts[view].about
+    notes = [about]
+    if scene.revealed and is_bandit:
+        notes = [f"{about} · ━ true mean", about] if game.steps else ["━ true mean"]
+    elif scene.revealed and view != "visits":
+        notes[:0] = f"{about} · the best move", f"{about} · best move"
+    note = canvas.first_fit(([(text, theme.dim)] for text in notes), canvas.caption_width)
+    canvas.frame([(title, theme.strong)], note)
+    paint_view(canvas, scene.pictured, view, legend=False)
+
+
 class ChallengeScreen(RunScreen):
     KEYS = (*PLAYING, *JUDGED)
 
-    def __init__(self, host: CanvasApp, game: ChallengeRun) -> None:
+    def __init__(self, host: CanvasApp, game: ChallengeRun, contest: Contest | None = None) -> None:
+        """In a class there is a `contest`, even if this game is only practice."""
         super().__init__(host, game, USUAL_SPEED)
         self.game, self.scene.fog, self.scene.view = game, game.fog, VIEWS[0]
-        self.outcome: ChallengeResult | None = None
-        self._result: ChallengeResult | None = None  # it is stored before it is shown
+        self.contest = contest
+        self.outcome: ChallengeResult | None = None  # the game's result, once it is shown
         self.wish: Wish | None = None
-        self.chosen = 0
-        seen = host.student.progress.recall(Best, game.challenge.name).seeds
-        shared_seed = game.challenge.offer.seed or host.student.seed
-        self.scores = host.student.scores if game.seed == shared_seed else None
-        self._counts = game.seed not in seen  # the scoreboard takes only a first attempt
+        self.chosen = self._moves_posted = 0
         # The rivals play while the person does.
         self._rivals = Job(lambda: game.challenge.learners, on_done=host.redraw_from_thread)
-        self.notice = hints.how_to_move(self.scene) + "."
+        self.notice = "" if game.over else hints.how_to_move(self.scene) + "."
 
-    def _post(self) -> None:
-        if self.scores and self._counts:
-            game, stars = self.game, self._result.stars if self._result else None
-            self.scores.post(Score(game.challenge.name, game.episodes, game.total, stars))
+    @property
+    def _is_held_back(self) -> bool:
+        """Nothing is revealed while a round is open."""
+        return bool(self.contest and self.contest.is_open)
+
+    def update_widgets(self) -> None:
+        super().update_widgets()
+        contest = self.contest
+        if contest and self._moves_posted < len(self.game.moves):
+            self._moves_posted = len(self.game.moves)
+            contest.post(self.game)
+        self._judge_if_ready()
+        if contest and contest.is_open and not contest.counts(self.game) and self.is_active:
+            self.dismiss()  # a new round has begun
 
     def _judge_if_ready(self) -> None:
-        if self.game.over and not self._result:
-            self._result = judge(self.game, self._host.student.progress)
-            self._post()
-        if self._result and not (self.outcome or self.scene.ended) and self._rivals.is_done:
-            self.outcome, self.notice = self._result, ""
+        game = self.game
+        if game.over and not (game.result or self._is_held_back):
+            game.result, game.is_revealed = judge(game, self._host.student.progress), True
+        if game.result and not (self.outcome or self.scene.ended) and self._rivals.is_done:
+            self.outcome, self.notice = game.result, ""
             self.scene.fog, self.scene.revealed, self.scene.present = None, True, False
             self.action_arrow(0)
 
@@ -99,6 +126,8 @@ class ChallengeScreen(RunScreen):
         right: list[Span] = [(f"{unit} ", theme.dim), f"{game.episodes + 1} of {most}"]
         if self.scene.ended:
             right = [(f"{unit} ", theme.dim), f"{game.episodes} of {most}"]
+        elif game.over and not game.is_revealed:
+            right = [(" FINISHED ", theme.badge)]
         elif game.over:
             right = [(" REVEALED " if self.outcome else " The learners are playing… ", theme.badge)]
         elif not self.scene.world.has_one_state:
@@ -106,36 +135,20 @@ class ChallengeScreen(RunScreen):
             right += [("  steps left ", theme.dim), (str(game.steps_left), ink)]
         bar.right(0, right)
         seed = bar.shorten(f" · seed {game.seed}", 16)
+        if self.contest:  # the seed would give the same world at home
+            seed = f" · round {game.round}" if game.round else " · practice"
         title = bar.shorten(game.level.title, bar.width - bar.measure([*right, seed]) - 13)
         bar.write(0, 0, [("challenge  ", theme.accent), title, (seed, theme.dim)])
 
-    def _paint_world(self, canvas: Canvas) -> None:
-        theme, scene = canvas.theme, self.scene
-        view = str(scene.view)
-        title = "The whole world" if self.outcome else "What you have seen"
-        about = (
-            "your mean reward from each arm"
-            if scene.world.has_one_state
-            else self.game.readouts[view].about
-        )
-        notes = [about]
-        if self.outcome and scene.world.has_one_state:
-            notes.insert(0, f"{about} · ━ true mean")
-        elif self.outcome and view != "visits":
-            notes[:0] = f"{about} · the best move", f"{about} · best move"
-        note = canvas.first_fit(([(text, theme.dim)] for text in notes), canvas.caption_width)
-        canvas.frame([(title, theme.strong)], note)
-        paint_view(canvas, scene.pictured, view, legend=False)
-
     def paint(self, canvas: Canvas) -> None:
-        self._judge_if_ready()
         game, scene, (width, height) = self.game, self.scene, (canvas.width, canvas.height)
         side = max(34 if self.outcome else 26, width * 30 // 100)
         story = self._story_height(height)
         tall = height - 2 - story
         self._paint_status(canvas.part(1, 0, width - 2, 1))
-        self._paint_world(canvas.part(0, 1, width - side, tall))
-        mine = tall if not self.scores else 9 if self.outcome else tall // 2
+        paint_challenge_world(canvas.part(0, 1, width - side, tall), scene, game)
+        contest = self.contest if game.round else None
+        mine = tall if not contest else 8 if self.outcome else tall // 2
         own, words = (
             canvas.part(width - side, 1, side, mine),
             canvas.part(0, 1 + tall, width, story),
@@ -146,15 +159,18 @@ class ChallengeScreen(RunScreen):
         else:
             paint_own_totals(own, game, scene.world.episode_word)
             paint_commentary(words, scene, game)
-        if self.scores:
-            rest = canvas.part(width - side, 1 + mine, side, tall - mine)
-            paint_class(rest, self.scores, game.challenge.name, game.challenge.episodes)
-        if self.notice:
+        notice = self.notice
+        if contest:
+            paint_class(canvas.part(width - side, 1 + mine, side, tall - mine), contest)
+            notice = notice if game.over or contest.is_open else TOO_LATE
+        if notice:
             words.caption(
-                story - 1, [(words.shorten(self.notice, words.caption_width), canvas.theme.accent)]
+                story - 1, [(words.shorten(notice, words.caption_width), canvas.theme.accent)]
             )
 
     def footer_keys(self) -> tuple[Key, ...]:
+        if not self.outcome and self.game.over:
+            return WAITING
         if not self.outcome:
             return hints.footer(PLAYING, self.scene, running=False)
         unused = {
@@ -166,13 +182,10 @@ class ChallengeScreen(RunScreen):
 
     def action_take(self, a: int | None = None) -> None:
         if self.game.over:
-            self.notice = "This game is over. Press n for the next challenge, or r to play again."
+            again = "This game is over. Press n for the next challenge, or r to play again."
+            self.notice = WAIT if self._is_held_back else again
             return
-        episodes = self.game.episodes
         super().action_take(a)
-        if self.game.episodes > episodes:
-            self._judge_if_ready()
-            self._post()
 
     def action_arrow(self, direction: int) -> None:
         if not self.outcome:
@@ -186,7 +199,9 @@ class ChallengeScreen(RunScreen):
         self.notice = "" if self.outcome else "To see a place, walk there."
 
     def _once_judged(self) -> bool:
-        if not self.outcome:
+        if not self.outcome and self.game.over:
+            self.notice = WAIT if self._is_held_back else "The learners are still playing."
+        elif not self.outcome:
             self.notice = "Play to the end first. Press ? for the keys, or esc to leave for now."
         return bool(self.outcome)
 
