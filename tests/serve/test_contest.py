@@ -200,7 +200,7 @@ def test_a_contest_over_ssh(tmp_path):
             lecturer.send("\r")
             asha.send("\r" * 15)
             asha.expect("FINISHED")
-            lecturer.expect(r"(?s)1 asha +done.*e end the round")
+            lecturer.expect(r"(?s)1 asha .*e end the round")
             assert not re.search(SECRETS, asha.text + lecturer.text)
             lecturer.send("e")
             lecturer.expect("true mean")

@@ -66,7 +66,7 @@ def paint_commentary(canvas: Canvas, scene: Scene, game: ChallengeRun) -> None:
     y = inner.paragraph(0, _happened(game, theme))
     if game.over:
         total = f"You have finished, with a total reward of {points(game.total)}."
-        wait = " Your score and the world are shown when the lecturer ends the round."
+        wait = " Places go by score, not luck. Scores and the world are shown when the round ends."
         inner.paragraph(y, [(total, theme.accent), "" if game.is_revealed else wait])
         return
     if last.ended and not scene.world.has_one_state:

@@ -100,8 +100,8 @@ def paint_class(canvas: Canvas, contest: Contest) -> None:
     for at, (place, (player, name, entry)) in enumerate(shown):
         row = inner.part(at // rows * (width + COLUMN_GAP), at % rows, width, 1)
         ink = theme.accent if player == me else theme.text
-        how_far = "done" if place else f"{entry.episodes}/{contest.offer.episodes}"
-        right = [(how_far, theme.dim), (f"{points(entry.total):>7}", ink)]
+        how_far = "" if place else f"{entry.episodes}/{contest.offer.episodes}"
+        right = [(how_far, theme.dim), (f" {points(entry.total):>5}", ink)]
         if contest.is_over:
             right = [(f"{stars(entry.stars or 0)} {entry.score:>3}", ink)] if place else right[:1]
         name = row.shorten(name, width - row.measure(right) - digits - 2)

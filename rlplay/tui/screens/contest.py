@@ -54,7 +54,7 @@ class ContestScreen(CanvasScreen[None]):
         title = bar.shorten(game.level.title, bar.width - len(state) - 10)
         bar.write(0, 0, [("contest  ", theme.accent), title])
         if self._is_over:
-            side, rivals = max(36, width * 35 // 100), 8
+            side, rivals = max(36, width * 35 // 100), 7
             paint_challenge_world(canvas.part(0, 1, width - side, height), self.scene, game)
             paint_class(canvas.part(width - side, 1, side, height - rivals), self.contest)
             below = canvas.part(width - side, 1 + height - rivals, side, rivals)
