@@ -5,12 +5,20 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 import click
 
-from rlplay.cli.flags import agent_flag, given, option_flags, seed_flag, theme_flags, typed_flags
+from rlplay.cli.flags import (
+    agent_flag,
+    given,
+    option_flags,
+    overwrite_flag,
+    seed_flag,
+    theme_flags,
+    typed_flags,
+)
 from rlplay.cli.play import has_terminal, read_speed, speed_flag
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_number
@@ -25,7 +33,16 @@ from rlplay.serve.config import MOST_STATES, ServerConfig
 from rlplay.serve.passcode import new_passcode
 from rlplay.tui.theme import Theme
 
-NOT_UNDER_SSHD = ("host", "port", "passcode", "open", "present", "ascii", "color")
+NOT_UNDER_SSHD = ("host", "port", "passcode", "open", "present", "ascii", "color", "record")
+
+
+def _check_ssh_can_send(passcode: str) -> None:
+    from asyncssh.saslprep import SASLPrepError, saslprep
+
+    try:
+        saslprep(passcode)
+    except SASLPrepError:
+        raise InputError("SSH cannot send this --passcode. Use letters and digits.") from None
 
 
 def _check_flags(typed: set[str], passcode: str | None) -> None:
@@ -48,6 +65,8 @@ def _check_flags(typed: set[str], passcode: str | None) -> None:
         raise InputError("Guests begin in one place. Give either --challenge or --lesson.")
     if passcode is not None and not (passcode.strip() and passcode.isprintable()):
         raise InputError("--passcode must be text that can be typed. For none, use --open.")
+    if passcode is not None:
+        _check_ssh_can_send(passcode)
     if "present" in typed and not has_terminal():
         raise InputError("--present needs a terminal. Over ssh, add -t.")
 
@@ -100,7 +119,7 @@ def _student_factory(
 @click.option("--open", is_flag=True, help="Ask for no passcode.")
 @click.option("--present", is_flag=True, help="Drive the app here, while guests follow it.")
 @click.option(
-    "--max-guests", type=click.IntRange(1, 1000), default=50, metavar="N", help="Default: 50."
+    "--max-guests", type=click.IntRange(1, 1000), default=150, metavar="N", help="Default: 150."
 )
 @click.option(
     "--idle",
@@ -108,13 +127,19 @@ def _student_factory(
     metavar="MINUTES",
     help="Disconnect a guest who presses no key for this long. Default: 30.",
 )
+@click.option(
+    "--record",
+    metavar="FILE.csv",
+    help="Where to write who came, their answers and scores. Default: in the state folder.",
+)
+@overwrite_flag
 @click.option("--sshd", is_flag=True, help="Serve one guest on this terminal, as a ForceCommand.")
 @click.option(
     "--challenge", metavar="NAME", help="Guests begin in this challenge. It may be any level."
 )
 @click.option("--lesson", metavar="NAME", help="Guests begin in this lesson or lesson file.")
 @agent_flag
-@speed_flag(4)
+@speed_flag("auto")
 @seed_flag
 @theme_flags
 @option_flags()
@@ -127,6 +152,8 @@ def serve_command(
     present: bool,
     max_guests: int,
     idle: str,
+    record: str | None,
+    overwrite: bool,
     sshd: bool,
     challenge: str | None,
     lesson: str | None,
@@ -149,8 +176,10 @@ def serve_command(
         from rlplay.serve.sshd import receive
 
         sys.exit(receive(config))
-    from rlplay.serve.classroom import hold_class
+    from rlplay.serve.host import hold_class
+    from rlplay.serve.record import ClassRecord
 
     passcode = None if open else passcode or new_passcode()
-    status = hold_class(config, host, port, passcode, theme if present else None)
+    class_record = ClassRecord(None if record is None else Path(record).expanduser(), overwrite)
+    status = hold_class(config, host, port, passcode, theme if present else None, class_record)
     os._exit(status)  # the lecturer's compiler or solver may still be at work

@@ -1,7 +1,9 @@
-"""A class over SSH. Each guest is a sandboxed process on a terminal of its own.
+"""A class over SSH. The host's process has the server, and the lecturer's app if there is one.
 
-    ssh ── SshServer ── SshSession ── pty ── GuestApp ◀── SharedFile ◀── PresenterApp
-                            └── ForkServer ──┘ (forks it)
+    ssh ── SshServer ── SshSession ─┬─ CodePrompt                          when a name is known
+                                    ├─ Follower ── Lecture ── PresenterApp    while following
+                                    └─ GuestProcess ── pty ── GuestApp        on their own
 
-A guest's process sends the host only text: its screen, which is passed on, and its log.
+A `GuestApp` is a sandboxed process, which `ForkServer` makes. It outlasts the link to its guest.
+It sends the host only text: its screen, which is passed on, its log, and messages in JSON.
 """

@@ -1,29 +1,28 @@
-"""The host's side of a class: it starts the server, lists the guests, and ends their sessions."""
+"""The host's side of a class: who is here, and what each link shows."""
 
 import asyncio
-import resource
-import signal
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
+from functools import partial
 
+from rlplay.core.errors import printable
 from rlplay.core.numbers import plural
+from rlplay.serve.code_prompt import CodePrompt
 from rlplay.serve.config import Ending, ServerConfig
+from rlplay.serve.follower import Follower
 from rlplay.serve.fork_server import ForkServer
-from rlplay.serve.guest import SharedDescriptors
-from rlplay.serve.host_key import host_key
-from rlplay.serve.invitation import Invitation
-from rlplay.serve.presenter import PresenterApp
+from rlplay.serve.guest_process import GuestProcess, printable_lines
+from rlplay.serve.guests import Guest, Guests
+from rlplay.serve.lecture import Lecture
+from rlplay.serve.messages import Attach, Follow, Goodbye, Leave, LessonResult, ToHost, Welcome
 from rlplay.serve.record import ClassRecord
-from rlplay.serve.scoreboard import Scoreboard, ScoreClient
-from rlplay.serve.shared_file import SharedFile
-from rlplay.serve.ssh_server import bind, start_ssh_server
 from rlplay.serve.ssh_session import LINGER_SECONDS, SshSession
-from rlplay.tui.theme import Theme
 
-MOST_FAULTS_KEPT = 10
-ENDING_SECONDS = 5  # for the guests' apps to end by themselves
-MOST_FILES = 4096  # a guest takes three, and macOS allows 256 unless asked
+ENDING_SECONDS = 5  # for a guest's app to give its unsaved work
+FEWEST_KEPT = 30  # processes of guests who are away; there may be as many as there are seats
+RECORD_NOTICE = "The lecturer gets your name, answers and scores."
+HOW_TO_RETURN = "To come back to your work, join with the same name. Your code is {}.\n"
 LOG_MESSAGES = {
     None: "was disconnected",
     Ending.QUIT: "left",
@@ -32,110 +31,128 @@ LOG_MESSAGES = {
     Ending.COMPUTING: "ran out of computing time",
     Ending.MEMORY: "ran out of memory",
     Ending.CLASS_OVER: "left",
+    Ending.REPLACED: "left another terminal",
 }
 
 
-def _print(text: str) -> None:
+def print_news(text: str) -> None:
     with suppress(OSError):  # the class continues even if its log is closed
         print(text, flush=True)
 
 
 class Classroom:
-    def __init__(self, fork_server: ForkServer, most_guests: int) -> None:
-        self._fork_server, self._most_guests = fork_server, most_guests
-        self._sessions: list[SshSession] = []
-        self.announce: Callable[[str, Sequence[str]], None] = lambda news, names: _print(news)
-        self.report: Callable[[str], None] = _print
-
-    def admit(self, session: SshSession, terminal: int, log: int) -> bool:
-        if len(self._sessions) >= self._most_guests:
-            self._show_with_count(f"{session.guest.name} could not join: the class is full")
-            return False
-        with suppress(OSError):  # the session then finds the log closed, and reports a fault
-            self._fork_server.start(session.guest, terminal, log)
-        self._sessions.append(session)
-        self._show_with_count(f"{session.guest.name} joined")
-        return True
-
-    def release(self, session: SshSession, ending: Ending | None) -> None:
-        self._sessions.remove(session)
-        self._show_with_count(f"{session.guest.name} {LOG_MESSAGES.get(ending, 'had an error')}")
-        if ending not in LOG_MESSAGES and session.log:
-            self.report(session.log)
+    def __init__(
+        self,
+        config: ServerConfig,
+        fork_server: ForkServer,
+        record: ClassRecord,
+        lecture: Lecture | None,
+    ) -> None:
+        self._fork_server, self._record, self._lecture = fork_server, record, lecture
+        self._seats, self._guests = config.most_guests, Guests()
+        student = config.student()
+        self._begin_alone = not lecture or bool(student.lesson or student.challenge)
+        self.announce: Callable[[str, Sequence[str]], None] = lambda news, names: print_news(news)
+        self.report: Callable[[str], None] = print_news
 
     def show_news(self, news: str) -> None:
-        self.announce(news, [session.guest.name for session in self._sessions])
+        self.announce(news, [guest.name for guest in self._guests.present])
 
     def _show_with_count(self, news: str) -> None:
-        self.show_news(f"{news}. {plural(len(self._sessions), 'guest')} here.")
+        self.show_news(f"{news}. {plural(len(self._guests.present), 'guest')} here.")
+
+    def admit(self, link: SshSession) -> None:
+        name = link.client.name
+        guest = self._guests.with_key(name, link.key)
+        if guest or not self._guests.named(name):
+            self._seat(link, guest)
+        else:
+            find = partial(self._guests.with_code, name)
+            link.show(CodePrompt(link, find, partial(self._seat, link)))
+
+    def _seat(self, link: SshSession, known: Guest | None) -> None:
+        if known and known.link:
+            known.link.end(Ending.REPLACED)
+        if len(self._guests.present) >= self._seats:
+            self._show_with_count(f"{link.client.name} could not join: the class is full")
+            link.end(Ending.FULL)
+            return
+        guest = known or self._guests.add(link.client.name)
+        guest.link = link
+        guest.keys |= {link.key} if link.key else set()
+        self._record.joined(guest.player, guest.name)
+        self._show_with_count(f"{guest.name} {'came back' if known else 'joined'}")
+        welcome = f"Welcome back, {guest.name}." if known else f"Welcome, {guest.name}."
+        link.print(f"{welcome} {RECORD_NOTICE}\n{HOW_TO_RETURN.format(guest.code)}")
+        notice = welcome if known else f"{welcome} {RECORD_NOTICE}"
+        if guest.process or self._begin_alone:
+            self._go_alone(guest, Attach(link.client, notice))
+        else:
+            self._follow(guest, notice)
+
+    def _follow(self, guest: Guest, notice: str = "") -> None:
+        if guest.link and self._lecture and not isinstance(guest.link.screen, Follower):
+            go_alone, leave = partial(self._go_alone, guest), partial(self._ask_to_leave, guest)
+            Follower(guest, guest.link, self._lecture, go_alone, leave).tell(notice)
+
+    def _go_alone(self, guest: Guest, message: Attach) -> None:
+        assert guest.link
+        if not guest.process:
+            guest.process = GuestProcess(
+                self._fork_server,
+                guest.link,
+                Welcome(guest.player, guest.name, guest.code, self._lecture is not None),
+                partial(self._take_message, guest),
+                partial(self._process_ended, guest),
+            )
+        guest.process.attach(guest.link, message)
+
+    def _take_message(self, guest: Guest, message: ToHost) -> None:
+        match message:
+            case Follow():
+                self._follow(guest)
+            case Leave(ending, unsaved) if guest.link:
+                guest.link.end(ending, printable_lines(unsaved))
+            case LessonResult(name, right, asked, finished):
+                self._record.lesson(guest.player, printable(name), right, asked, finished)
+
+    def _process_ended(self, guest: Guest, ending: Ending, log: str) -> None:
+        guest.process = None
+        if guest.link:
+            guest.link.end(ending)
+        if ending not in LOG_MESSAGES and log:
+            self.report(log)
+
+    def _ask_to_leave(self, guest: Guest, ending: Ending) -> None:
+        """Their process first gives the text of any unsaved level."""
+        if guest.link and guest.process:
+            guest.process.send(Goodbye(ending))
+            asyncio.get_running_loop().call_later(ENDING_SECONDS, guest.link.end, ending)
+        elif guest.link:
+            guest.link.end(ending)
+
+    def release(self, link: SshSession, ending: Ending | None) -> str:
+        guest = next((guest for guest in self._guests if guest.link is link), None)
+        if not guest:
+            return ""
+        guest.link, guest.left_at = None, time.monotonic()
+        self._record.left(guest.player)
+        self._show_with_count(f"{guest.name} {LOG_MESSAGES.get(ending, 'had an error')}")
+        away = sorted(
+            (x for x in self._guests if x.process and not x.link), key=lambda x: x.left_at
+        )
+        for longest_away in away[: -max(FEWEST_KEPT, self._seats)]:
+            assert longest_away.process
+            longest_away.process.close()
+            longest_away.process = None
+        return "" if ending == Ending.CLASS_OVER else HOW_TO_RETURN.format(guest.code)
 
     async def end(self) -> None:
-        self._most_guests, self.announce = 0, lambda news, names: None
-        if not self._sessions:
+        self._seats, self.announce = 0, lambda news, names: None
+        if not (present := self._guests.present):
             return
-        for session in self._sessions:
-            session.ask_to_end(Ending.CLASS_OVER)
-        deadline = time.monotonic() + ENDING_SECONDS
-        while self._sessions and time.monotonic() < deadline:
+        for guest in present:
+            self._ask_to_leave(guest, Ending.CLASS_OVER)
+        while self._guests.present:
             await asyncio.sleep(0.05)
-        for session in list(self._sessions):
-            session.end(Ending.CLASS_OVER)
         await asyncio.sleep(2 * LINGER_SECONDS)
-
-
-def _on_ending_signals(end: Callable[[], object]) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # for nohup
-            asyncio.get_running_loop().add_signal_handler(number, end)
-
-
-async def _present(classroom: Classroom, app: PresenterApp) -> None:
-    faults: list[str] = []  # they are printed when the screen has closed
-
-    def keep_for_later(log: str) -> None:
-        if len(faults) < MOST_FAULTS_KEPT:
-            faults.append(log)
-
-    classroom.announce, classroom.report = app.announce, keep_for_later
-    _on_ending_signals(app.exit)
-    await app.run_async()
-    for log in (*faults, *app.keep_work().splitlines()):
-        _print(log)
-
-
-def hold_class(
-    config: ServerConfig, host: str, port: int, passcode: str | None, presenter_theme: Theme | None
-) -> int:
-    """Returns the exit status. With a `presenter_theme`, the host presents."""
-    listener = bind(host, port)
-    lecture_file = SharedFile() if presenter_theme else None
-    scores = Scoreboard(ClassRecord(None))
-
-    async def serve(classroom: Classroom) -> int:
-        key = host_key()
-        ssh_server = await start_ssh_server(listener, key, classroom, passcode)
-        scores.listen(classroom.show_news)
-        address, actual_port, *_ = listener.getsockname()
-        invitation = Invitation(address, actual_port, passcode, key.get_fingerprint())
-        ended = asyncio.Event()
-        _on_ending_signals(ended.set)  # before the invitation, after which Ctrl-C may come
-        _print(f"rlplay is serving. Ctrl-C ends the class.\n\n{invitation}\n")
-        try:
-            if not (presenter_theme and lecture_file):
-                await ended.wait()
-                return 0
-            app = PresenterApp(config, presenter_theme, invitation, lecture_file)
-            app.student.scores = ScoreClient(scores.descriptors, 0, "the lecturer")
-            await _present(classroom, app)
-            return app.return_code or 0
-        finally:
-            ssh_server.close()
-            await classroom.end()
-            _print("The class has ended.")
-
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, MOST_FILES), hard))
-    shared = SharedDescriptors(lecture_file.read_only if lecture_file else None, scores.descriptors)
-    with closing(ForkServer(config, shared)) as fork_server:
-        return asyncio.run(serve(Classroom(fork_server, config.most_guests)))

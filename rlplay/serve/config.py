@@ -8,11 +8,13 @@ from rlplay.course.student import Student
 from rlplay.lab.session import Session
 
 MOST_STATES = 250 * 250  # every guest holds tables of this size
-# Undoes all that the app switches on, in case it could not do that itself.
-RESET = (
-    "\x1b[?2026l\x1b[0m\x1b[<u\x1b[?1049l\x1b[?25h\x1b[?7h"
-    "\x1b[?1000l\x1b[?1003l\x1b[?1004l\x1b[?1006l\x1b[?1015l\x1b[?1016l\x1b[?2004l\x1b[?2048l"
-)
+LARGEST_SCREEN = 240, 72
+# The first character cancels any control sequence that was cut short.
+_FULL_SCREEN = "\x18\x1b[?2026l\x1b[0m\x1b[?1049h\x1b[?25l\x1b[?7l"
+_PLAIN_INPUT = "\x1b[<u\x1b[?1000l\x1b[?1003l\x1b[?1004l\x1b[?1006l\x1b[?1015l\x1b[?1016l\x1b[?2004l\x1b[?2048l"
+FOLLOWING_MODES = _FULL_SCREEN + _PLAIN_INPUT
+APP_MODES = _FULL_SCREEN + "\x1b[?1000h\x1b[?1003h\x1b[?1015h\x1b[?1006h\x1b[?2004h"
+RESET = f"\x18\x1b[?2026l\x1b[0m{_PLAIN_INPUT}\x1b[?1049l\x1b[?25h\x1b[?7h"  # undoes all of that
 
 
 class ServerConfig(NamedTuple):
@@ -37,6 +39,7 @@ class Ending(IntEnum):
     MEMORY = 70
     FORBIDDEN = 71
     CLASS_OVER = 72
+    REPLACED = 73
 
     @classmethod
     def of(cls, status: int) -> "Ending":
@@ -64,4 +67,5 @@ _LAST_MESSAGES = {
     Ending.MEMORY: "That needed more memory than a guest can use. Please join again.",
     Ending.FORBIDDEN: "Sorry, a guest cannot do that on this server. Please join again.",
     Ending.CLASS_OVER: "The class has ended. Thanks for playing.",
+    Ending.REPLACED: "You have joined from another terminal, and your work is there now.",
 }

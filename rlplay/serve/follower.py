@@ -1,142 +1,220 @@
-"""What a guest sees of a lecture: the lecturer's run, live, or a copy of it to play with."""
+"""A guest who follows the lecture. They need no process: the host sends frames and reads keys."""
 
-import math
-import pickle
-import time
+import asyncio
+from collections.abc import Callable
+from functools import lru_cache
 
-from textual import events
+from textual.geometry import Size
 
 from rlplay.core.errors import InputError
-from rlplay.core.options import describe
-from rlplay.lab.session import Session
-from rlplay.serve.shared_file import SharedFileReader
-from rlplay.serve.snapshot import LectureSnapshot
-from rlplay.tui.canvas import Canvas
-from rlplay.tui.keys import MENU_KEYS, QUIT, Key
-from rlplay.tui.pacer import CPU_BUDGET, FRAME_SECONDS, USUAL_SPEED, Pacer
-from rlplay.tui.screens.help import Help
-from rlplay.tui.screens.playground import Playground
-from rlplay.tui.terminal import CanvasApp
+from rlplay.serve.config import FOLLOWING_MODES, LARGEST_SCREEN, Ending
+from rlplay.serve.guests import Guest
+from rlplay.serve.lecture import Frame, Lecture, Look
+from rlplay.serve.messages import Attach
+from rlplay.serve.polls import Poll
+from rlplay.serve.ssh_session import CURSOR_POSITION, Screen, SshSession, keys_in
+from rlplay.tui.canvas import Canvas, Glyph, Span
+from rlplay.tui.frame_diff import difference
+from rlplay.tui.keys import MENU_KEYS, QUIT, Key, fitting_keys
+from rlplay.tui.link_pace import ASK_POSITION, LinkPace
+from rlplay.tui.theme import Theme, make_theme
 
-FOLLOW = Key("g", "follow", "Follow the lecturer again.", {"g": "dismiss"})
 FOLLOWING = (
     Key("c", "take a copy", "Take a copy of this run, and try things yourself.", {"c": "copy"}),
     *(key for key in MENU_KEYS if key.shown in "LCP"),
-    Key("?", "about", "", {"question_mark,f1": "help"}),
+    Key("?", "help", "This help, and the manual.", {"question_mark": "help"}, 1),
     QUIT,
 )
-NOTICE_SECONDS = 4
+ACTIONS = {key.shown: next(iter(key.actions.values())) for key in FOLLOWING[:-1]}
+NOT_YOURS = "The lecturer controls this screen. Press c for a copy of the run that you control."
+NOTICE_SECONDS, LONGEST_ANSWER = 6, 20
+Row = tuple[Span, ...]
 
 
-class _StatusOnlyPacer(Pacer):
-    """It takes no steps. It only holds the lecturer's speed for the status line."""
+def code_key(code: str) -> Key:
+    about = "If your link drops, join again with the same name, and type this code."
+    return Key("code", code, about, {})
 
-    running = False
+
+@lru_cache(1024)
+def _row_bytes(
+    look: Look, y: int, start: Row, keys: tuple[tuple[str, str, int], ...] = ()
+) -> bytes:
+    """As many of the keys as fit come after `start`."""
+    row, theme = Canvas(look.size.width, 1, look.theme), look.theme
+    x = row.write(1, 0, start)
+    shown = fitting_keys(row.part(x, 0, row.width, 1), [Key(a, b, "", {}, c) for a, b, c in keys])
+    for key in shown:
+        x = row.write(x, 0, [(key.shown, theme.accent), (f" {key.word}  ", theme.dim)])
+    return difference([], row, y).encode()
 
 
-class FollowerScreen(Playground):
-    KEYS = FOLLOWING
-    UNKNOWN_KEY_NOTICE = "The lecturer controls this run. Press c for a copy that you control."
-    pacer: _StatusOnlyPacer
+class Follower(Screen):
+    def __init__(
+        self,
+        guest: Guest,
+        link: SshSession,
+        lecture: Lecture,
+        go_alone: Callable[[Attach], object],
+        leave: Callable[[Ending], object],
+    ) -> None:
+        self._guest, self._link, self._lecture = guest, link, lecture
+        self._go_alone, self._leave = go_alone, leave
+        self._pace, self._theme = LinkPace(), make_theme(link.client.depth, link.client.ascii)
+        self._frame: Frame | None = None
+        self._shown: list[list[Glyph]] = []
+        self._typed = self._notice = ""
+        self._own_rows = b""
+        self._typed_in: Poll | None = None
+        self._retry: asyncio.TimerHandle | None = None
+        self._notice_timer: asyncio.TimerHandle | None = None
+        link.show(self, FOLLOWING_MODES)
+        lecture.viewers.add(self)
+        lecture.on_viewers()
+        self.resize()
 
-    def __init__(self, host: CanvasApp, session: Session, reader: SharedFileReader) -> None:
-        self._reader = reader
-        self._snapshot: LectureSnapshot | None = None
-        self._notice_until = time.monotonic() + NOTICE_SECONDS
-        super().__init__(host, session, False, USUAL_SPEED)
-        self._catch_up()
+    def hide(self) -> None:
+        self._frame = None
+        self._lecture.viewers.discard(self)
+        self._lecture.on_viewers()
 
-    def _open(self, session: Session, speed: float) -> None:
-        super()._open(session, speed)
-        self.pacer, self.notice = _StatusOnlyPacer(self.scene, self._host.redraw, speed), ""
+    def resize(self) -> None:
+        width, height = map(min, self._link.size, LARGEST_SCREEN)
+        self.look = Look(Size(width, max(2, height)), self._theme)
+        self._frame, self._shown = None, []
+        self._lecture.send_soon()
 
-    def on_mount(self) -> None:
-        self.set_interval(FRAME_SECONDS, self._poll_lecture)
+    def show(self, frame: Frame) -> None:
+        self._frame = frame
+        self._send()
 
-    def _poll_lecture(self) -> None:
-        if self.notice and time.monotonic() > self._notice_until:
-            self.notice = ""
-            self.app.redraw()
-        if self.is_active and not CPU_BUDGET.owed:
-            with CPU_BUDGET.spending():
-                if self._catch_up():
-                    self.app.redraw()
+    def adjust_flow(self) -> None:
+        self._send()
 
-    def _catch_up(self) -> bool:
-        """Returns whether anything changed."""
-        old, message = self._snapshot, self._reader.read_new()
-        new: LectureSnapshot | str | None = pickle.loads(message) if message else old
-        if isinstance(new, str):  # why there is no snapshot
-            return self._stop_following(new)
-        if new is None or (new is old and self.scene.session.steps == new.steps):
+    def _send(self) -> None:
+        if self._retry:
+            self._retry.cancel()
+        if not self._frame or self._link.is_full:
+            return
+        canvas, own_rows = self._frame.canvas, self._last_rows(self._frame.canvas)
+        if canvas.rows is self._shown and own_rows == self._own_rows:
+            return
+        if seconds := self._pace.seconds_to_wait:
+            self._retry = asyncio.get_running_loop().call_later(seconds, self._send)
+            return
+        data = self._frame.changes_from(self._shown)
+        if not self._shown or (len(self._shown), len(self._shown[0])) != (
+            canvas.height,
+            canvas.width,
+        ):
+            data = _blank(self.look) + data + own_rows
+        elif own_rows != self._own_rows or (data and self._notice):
+            data += own_rows
+        self._shown, self._own_rows = canvas.rows, own_rows
+        if data:
+            self._link.write(data + ASK_POSITION.encode())
+            self._pace.sent(len(data))
+
+    def _last_rows(self, canvas: Canvas) -> bytes:
+        """The footer, and a notice above it."""
+        theme, height = self._theme, self.look.size.height
+        start, keys = self._footer(theme)
+        listed = tuple((key.shown, key.word, key.rank) for key in keys)
+        rows = _row_bytes(self.look, height - 1, start, listed)
+        if self._notice:
+            notice = canvas.shorten(self._notice, self.look.size.width - 2)
+            rows += _row_bytes(self.look, height - 2, ((notice, theme.accent),))
+        return rows
+
+    def _footer(self, theme: Theme) -> tuple[Row, tuple[Key, ...]]:
+        poll, code = self._lecture.polls.current, code_key(self._guest.code)
+        answer = poll.answers.get(self._guest.player) if poll else None
+        if poll and answer:
+            said = Canvas(0, 0, theme).shorten(answer, 30)
+            return (("You answered ", theme.dim), (f"{said}  ", theme.strong)), (code, QUIT)
+        if not (poll and poll.is_open):
+            return (("Following the lecturer  ", theme.strong),), (*FOLLOWING, code)
+        badge, choices = (" Your answer ", theme.badge), poll.question.choices
+        if not choices:
+            typed = f" {self._typed if self._typed_in is poll else ''}_  "
+            return (badge, (typed, theme.strong)), (
+                Key("enter", "send what you type", "", {}),
+                code,
+            )
+        moves = tuple(Key(key, name, "", {}) for key, name in choices.items())
+        room = Canvas(self.look.size.width - len(badge[0]) - 2, 0, theme)
+        if poll.question.solution is None and len(fitting_keys(room, moves)) == len(moves):
+            return (badge, " "), (*moves, code._replace(rank=1))
+        return (badge, " Press ", (f"{', '.join(choices)}  ", theme.accent)), (code,)
+
+    def tell(self, notice: str) -> None:
+        if self._notice_timer:
+            self._notice_timer.cancel()
+        if notice:
+            loop = asyncio.get_running_loop()
+            self._notice_timer = loop.call_later(NOTICE_SECONDS, self.tell, "")
+        elif self._notice:  # it has covered a row of the frame
+            self._shown = []
+        self._notice = notice
+        self._send()
+
+    def type(self, data: bytes) -> None:
+        keys = keys_in(data)
+        for key in keys:
+            if key == CURSOR_POSITION:
+                self._pace.answered()
+            else:
+                self._press(key)
+            if self._link.screen is not self:  # the rest is meant for what it shows now
+                self._link.screen.type("".join(x for x in keys if len(x) == 1).encode())
+                return
+        self._send()
+
+    def _press(self, key: str) -> None:
+        poll, client = self._lecture.polls.current, self._link.client
+        try:
+            if key in ("q", "ctrl+c"):
+                self._leave(Ending.QUIT)
+            elif key == "ctrl+t":
+                self._theme = make_theme(client.depth, client.ascii, not self._theme.light)
+                self.resize()
+            elif poll and poll.is_open and self._answer(poll, key):
+                self.tell("")
+            elif action := ACTIONS.get(key):
+                copy = self._lecture.presenter.copy_of_run() if action == "copy" else b""
+                self._go_alone(Attach(client, action=action, copy=copy))
+            else:
+                self.tell(NOT_YOURS)
+        except InputError as error:
+            self.tell(str(error))
+
+    def _answer(self, poll: Poll, key: str) -> bool:
+        """Returns whether the key was meant for the poll."""
+        question, player = poll.question, self._guest.player
+        chosen = question.choices.get(key.lower())
+        if player in poll.answers:
+            if chosen or not (question.choices or key in ACTIONS):
+                raise InputError("You have answered already. Each person has one answer.")
             return False
-        # A plan that has gone far back is quicker to begin again than to undo.
-        rewound = not self.scene.run and new.steps < self.scene.session.steps / 2
-        if old is None or old.recipe != new.recipe or rewound:
-            try:
-                self._open(new.begin(), new.speed)
-            except (InputError, OSError):  # it needs one of the lecturer's files
-                return self._stop_following(
-                    "Guests cannot follow this run. You will join the next one."
-                )
-        new.apply_to(self.scene.session)
-        new.apply_view(self.scene)
-        self._snapshot, self.pacer.running, self.pacer.speed = new, new.running, new.speed
+        if self._typed_in is not poll:
+            self._typed, self._typed_in = "", poll
+        if chosen:
+            self._lecture.polls.answer(player, chosen)
+        elif question.choices:
+            if key in ACTIONS:
+                return False
+            raise InputError(f"To answer, press {', '.join(question.choices)}.")
+        elif key == "enter" and self._typed.strip():
+            self._lecture.polls.answer(player, question.read(self._typed))
+        elif key == "backspace":
+            self._typed = self._typed[:-1]
+        elif len(key) == 1 and key.isascii():
+            self._typed = (self._typed + key)[:LONGEST_ANSWER]
         return True
 
-    def _stop_following(self, why: str) -> bool:
-        self.notice, self._notice_until = why, math.inf
-        self._snapshot, self.pacer.running = None, False
-        return True
 
-    def paint(self, canvas: Canvas) -> None:
-        super().paint(canvas)
-        canvas.forget_clicks()
-        if self.notice:
-            return
-        theme, session = canvas.theme, self.scene.session
-        bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
-        bar.fill(theme.paper)
-        head = ("Following the lecturer  ", theme.accent)
-        counts = range(len(session.in_use), -1, -1)  # as many options as fit
-        texts = (describe(session.in_use[:count], session.options) for count in counts)
-        bar.write(0, 0, bar.first_fit([head, (text, theme.dim)] for text in texts))
-
-    def footer_keys(self) -> tuple[Key, ...]:
-        return FOLLOWING
-
-    async def press(self, event: events.Key) -> None:
-        self._notice_until = time.monotonic() + NOTICE_SECONDS
-        await super().press(event)
-
-    def switch_to(self, session: Session | None) -> None:
-        if session:
-            self.app.push_screen(CopyScreen(self.app, session, self.pacer.speed))
-
-    def action_copy(self) -> None:
-        self.notice, scene = "", self.scene
-        if scene.asked:
-            self.notice = "A copy would show the answer. Wait until the lecturer has predicted."
-            return
-        if scene.run:
-            scene.run.begin_history()
-        copy = CopyScreen(self.app, scene.session, self.pacer.speed)
-        self.app.push_screen(copy)
-        copy.scene.view, copy.scene.zoom = scene.view, scene.zoom
-        self._snapshot = None  # the copy has this session now, so following needs a fresh one
-        self._reader.forget()
-
-    def action_help(self) -> None:
-        self.notice = ""
-        self.app.push_screen(Help(FOLLOWING, self.scene, "run"))
-
-    def on_screen_resume(self) -> None:
-        self._catch_up()
-
-
-class CopyScreen(Playground):
-    KEYS = (FOLLOW, *Playground.KEYS)
-
-    def __init__(self, host: CanvasApp, session: Session, speed: float) -> None:
-        super().__init__(host, session, False, speed)
-        self.notice = "You control this copy. Press g to follow the lecturer again."
+@lru_cache(256)
+def _blank(look: Look) -> bytes:
+    """Erases the terminal in the theme's colour, since a frame may not fill it."""
+    one_cell = difference([], Canvas(1, 1, look.theme))
+    return one_cell.removesuffix("\x1b[0m").encode() + b"\x1b[2J\x1b[0m"

@@ -20,7 +20,8 @@ import msgspec
 
 from rlplay.serve.client import Client
 from rlplay.serve.config import ServerConfig
-from rlplay.serve.guest import GuestApp, SharedDescriptors, run_guest
+from rlplay.serve.guest import SharedDescriptors, run_guest
+from rlplay.serve.guest_app import GuestApp
 from rlplay.serve.machine_code import Compiler, load_numba
 
 REQUEST_BYTES = 256
@@ -46,9 +47,7 @@ def _load_everything(config: ServerConfig) -> None:
     load_numba()
 
     async def open_and_close() -> None:
-        async with GuestApp(
-            Client("", "256", False), config, SharedDescriptors()
-        ).run_test() as pilot:
+        async with GuestApp(Client("", "256", False), config).run_test() as pilot:
             await pilot.pause()
             for thread in set(threading.enumerate()) - {threading.current_thread()}:
                 thread.join()  # a lock that it held would stay locked in every fork

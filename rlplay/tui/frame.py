@@ -10,6 +10,7 @@ from rich.style import Style
 
 from rlplay.core.errors import printable
 from rlplay.tui.canvas import Canvas, Glyph, columns_of
+from rlplay.tui.layout import LEAST
 from rlplay.tui.theme import Colour, Theme, make_theme
 
 
@@ -44,4 +45,14 @@ def frame_of(lines: Iterable[Iterable[Segment]], width: int, height: int, theme:
     frame = Canvas(width, height, theme)
     for y, line in enumerate(lines):
         frame.put(0, y, list(chain.from_iterable(_glyphs(segment, theme) for segment in line)))
+    return frame
+
+
+def too_small(width: int, height: int, theme: Theme) -> Canvas:
+    frame = Canvas(width, height, theme)
+    frame.paragraph(
+        max(0, height // 2 - 2),
+        f"This terminal is {width}x{height}, and rlplay needs "
+        f"{LEAST[0]}x{LEAST[1]}. Enlarge it, or press q to quit.",
+    )
     return frame

@@ -25,32 +25,37 @@ class FrameDiff:
         self._shown = []
 
     def update(self, canvas: Canvas) -> str:
-        shown, depth, out = self._shown, canvas.theme.depth, []
-        if not shown or (len(shown), len(shown[0])) != (canvas.height, canvas.width):
-            shown = [[] for _ in canvas.rows]
-        current_fg: Colour = None  # the terminal's present style
-        current_bg: Colour = None
-        current_bold = current_reverse = False
-        for y in _bars_first(canvas.height):
-            old, new = shown[y], canvas.rows[y]
-            for first, stop in _changes(old, new):
-                out.append(f"\x1b[{y + 1};{first + 1}H")
-                for character, fg, bg, bold, reverse in new[first:stop]:
-                    codes = []
-                    if character != " " or reverse:  # a space shows neither colour nor weight
-                        if fg != current_fg:
-                            codes.append(_code(fg, True, depth))
-                        if bold != current_bold:
-                            codes.append("1" if bold else "22")
-                        current_fg, current_bold = fg, bold
-                    if bg != current_bg:
-                        codes.append(_code(bg, False, depth))
-                    if reverse != current_reverse:
-                        codes.append("7" if reverse else "27")
-                    current_bg, current_reverse = bg, reverse
-                    out.append(f"\x1b[{';'.join(codes)}m{character}" if codes else character)
-        self._shown = canvas.rows
-        return f"\x1b[0m{''.join(out)}\x1b[0m" if out else ""
+        shown, self._shown = self._shown, canvas.rows
+        return difference(shown, canvas)
+
+
+def difference(shown: list[list[Glyph]], canvas: Canvas, top: int = 0) -> str:
+    """`shown` is empty if it is not known. `top` is the terminal's row where both begin."""
+    depth, out = canvas.theme.depth, []
+    if not shown or (len(shown), len(shown[0])) != (canvas.height, canvas.width):
+        shown = [[] for _ in canvas.rows]
+    current_fg: Colour = None  # the terminal's present style
+    current_bg: Colour = None
+    current_bold = current_reverse = False
+    for y in _bars_first(canvas.height):
+        old, new = shown[y], canvas.rows[y]
+        for first, stop in _changes(old, new):
+            out.append(f"\x1b[{top + y + 1};{first + 1}H")
+            for character, fg, bg, bold, reverse in new[first:stop]:
+                codes = []
+                if character != " " or reverse:  # a space shows neither colour nor weight
+                    if fg != current_fg:
+                        codes.append(_code(fg, True, depth))
+                    if bold != current_bold:
+                        codes.append("1" if bold else "22")
+                    current_fg, current_bold = fg, bold
+                if bg != current_bg:
+                    codes.append(_code(bg, False, depth))
+                if reverse != current_reverse:
+                    codes.append("7" if reverse else "27")
+                current_bg, current_reverse = bg, reverse
+                out.append(f"\x1b[{';'.join(codes)}m{character}" if codes else character)
+    return f"\x1b[0m{''.join(out)}\x1b[0m" if out else ""
 
 
 def _bars_first(height: int) -> list[int]:

@@ -1,9 +1,8 @@
 """Sends frames and receives input. This, driver.py and `KeyFooter` use Textual's internals.
 
 Textual composes each frame. But it would resend whole lines, and queue frames that a slow link
-cannot carry. So the app sends only the cells that changed, asks the terminal where its cursor is,
-and draws nothing more until it has answered: a frame that could not be sent in time is never
-painted. If the terminal does not answer, frames are spaced as if the link were slow.
+cannot carry. So the app sends only the cells that changed, and paints no frame until the link can
+take it.
 """
 
 import asyncio
@@ -11,7 +10,6 @@ import os
 import signal
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -31,18 +29,16 @@ from rlplay.course.progress import Record
 from rlplay.course.student import Student
 from rlplay.lab.recent import RecentRuns
 from rlplay.tui.canvas import Canvas
-from rlplay.tui.frame import frame_of
+from rlplay.tui.frame import frame_of, too_small
 from rlplay.tui.frame_diff import FrameDiff
 from rlplay.tui.input_queue import InputQueue, wait_until_handled
 from rlplay.tui.keys import FIND, THEME, Key, action_of
-from rlplay.tui.layout import LEAST, has_room
+from rlplay.tui.layout import has_room
+from rlplay.tui.link_pace import ASK_POSITION, LinkPace
 from rlplay.tui.pacer import CPU_BUDGET, FRAME_SECONDS, CpuBudget, Pacer
 from rlplay.tui.theme import Theme, make_theme
 from rlplay.tui.widgets import CanvasView
 
-ASK_POSITION = "\x1b[6n"
-ANSWER_SECONDS = 5.0  # after this, the answer counts as lost
-SLOW_BYTES_PER_SECOND = 80_000  # well below what a 1 Mbit/s link carries
 GRACE_SECONDS = 3.0  # for a terminal to take the last bytes, once the app has been told to end
 
 
@@ -59,6 +55,8 @@ class CanvasApp(App[None], inherit_bindings=False):
     LARGEST = (500, 200)  # a larger terminal is left partly empty
     KEYS: ClassVar[tuple[Key, ...]] = ()  # they work wherever the screen has no use for them
     ALWAYS = (FIND, THEME)
+    IS_FOLLOWED = False  # whether a class sees its screens, each person at their own size
+    other_size: Size | None = None  # while the screen is painted for one of them
 
     def __init__(self, theme: Theme, student: Student) -> None:
         light = student.progress.recall(Preferences, "").light
@@ -75,11 +73,7 @@ class CanvasApp(App[None], inherit_bindings=False):
         self._frame_diff = FrameDiff()
         self.is_terminal_too_large = False
         self._needs_frame = self._state_changed = self._leaving = False
-        self._terminal_answers = False
-        # tmux and screen answer at once, however slow the link beyond them is.
-        self._multiplexed = bool(os.environ.keys() & {"TMUX", "STY"})
-        self._unanswered = 0
-        self._answer_due = self._sent_by = 0.0
+        self._link = LinkPace(multiplexed=bool(os.environ.keys() & {"TMUX", "STY"}))
         self._input_task: asyncio.Task[None] | None = None
         self._retry: asyncio.TimerHandle | None = None
         self._exit_handler: Callable[[], str] | None = None
@@ -94,6 +88,10 @@ class CanvasApp(App[None], inherit_bindings=False):
         self.student.progress.keep("", Preferences(not theme.light))
         self.refresh_css(animate=False)
 
+    def footer_keys(self) -> tuple[Key, ...]:
+        """They stand before each screen's own."""
+        return ()
+
     def action_find(self) -> None:
         from textual.command import CommandPalette
 
@@ -105,7 +103,7 @@ class CanvasApp(App[None], inherit_bindings=False):
 
     @property
     def size(self) -> Size:
-        return Size(*map(min, super().size, self.LARGEST))
+        return self.other_size or Size(*map(min, super().size, self.LARGEST))
 
     def get_driver_class(self) -> type[Driver]:
         if sys.platform == "win32":
@@ -186,15 +184,9 @@ class CanvasApp(App[None], inherit_bindings=False):
                 self._loop.call_soon_threadsafe(self.redraw)
 
     def _seconds_to_wait(self) -> float:
-        now = time.monotonic()
-        if now > self._answer_due:
-            self._unanswered = 0
-        if self._terminal_answers and self._unanswered:
-            return self._answer_due - now
         if getattr(self._driver, "has_unsent_writes", False):
             return FRAME_SECONDS
-        speed_unknown = self._multiplexed or not self._terminal_answers
-        return max(self._sent_by - now if speed_unknown else 0, self.painting.owed)
+        return max(self._link.seconds_to_wait, self.painting.owed)
 
     def _draw(self) -> None:
         if not self._needs_frame or self._leaving:
@@ -212,11 +204,13 @@ class CanvasApp(App[None], inherit_bindings=False):
         ):
             return  # Textual calls `_display` when it has laid the screen out
         with CPU_BUDGET.spending(), self.painting.spending():
-            self.canvas = self._compose_frame(screen) if has_room(self.size) else self._too_small()
+            self.canvas = self._compose_frame(screen)
             if not self.is_headless and (changes := self._frame_diff.update(self.canvas)):
                 self._send(cast(Driver, self._driver), changes)
 
     def _compose_frame(self, screen: Screen[Any]) -> Canvas:
+        if not has_room(self.size):
+            return too_small(*self.size, self.canvas_theme)
         if self._state_changed and hasattr(screen, "prepare_frame"):
             self._state_changed = False
             screen.prepare_frame()
@@ -226,29 +220,16 @@ class CanvasApp(App[None], inherit_bindings=False):
         ]
         return frame
 
-    def _too_small(self) -> Canvas:
-        frame = Canvas(*self.size, self.canvas_theme)
-        frame.paragraph(
-            max(0, frame.height // 2 - 2),
-            f"This terminal is {frame.width}x{frame.height}, and rlplay needs "
-            f"{LEAST[0]}x{LEAST[1]}. Enlarge it, or press q to quit.",
-        )
-        return frame
-
     def _send(self, driver: Driver, changes: str) -> None:
         self._begin_update()
         driver.write(changes)
         self._end_update()
         driver.write(ASK_POSITION)
         driver.flush()
-        now = time.monotonic()
-        self._unanswered += 1
-        self._answer_due = now + ANSWER_SECONDS
-        self._sent_by = now + len(changes.encode()) / SLOW_BYTES_PER_SECOND
+        self._link.sent(len(changes.encode()))
 
     def on_cursor_position(self, event: events.CursorPosition) -> None:
-        self._terminal_answers = True
-        self._unanswered = max(0, self._unanswered - 1)
+        self._link.answered()
         self.call_next(self._draw)
 
     @property
@@ -281,7 +262,7 @@ class CanvasApp(App[None], inherit_bindings=False):
     def _quit_when_answered(self, tries: int = 50) -> None:
         """An answer that came after the app had gone would be typed into the shell."""
         self._leaving = True
-        if self._terminal_answers and self._unanswered and tries:
+        if self._link.awaits_answer and tries:
             asyncio.get_running_loop().call_later(0.01, self._quit_when_answered, tries - 1)
         else:
             self.exit()

@@ -1,4 +1,4 @@
-"""A class of 30 over SSH, and one person on a 1 Mbit/s link. It needs Linux and OpenSSH."""
+"""A lecture hall and a class of 30 over SSH, and one person on a 1 Mbit/s link. It needs Linux and OpenSSH."""
 
 import fcntl
 import math
@@ -17,9 +17,11 @@ import time
 from collections import deque
 from pathlib import Path
 
+import pyte
+
 from tests.serving import Server, children, serve, ssh, temporary_home
 
-GUESTS, SECONDS = 30, 10
+GUESTS, FOLLOWERS, SECONDS = 30, 120, 10
 SLOW_BYTES_PER_SECOND, SLOW_ROUND_TRIP = 125_000, 0.02
 ASK = b"\x1b[6n"
 # Two keys that leave the run alone, and a word of the notice that each brings up.
@@ -47,7 +49,7 @@ class Viewer:
         )
         os.close(far_end)
         self.slow, self.answers = slow, answers
-        self.frames, self.delays, self.seen = 0, [], b""
+        self.frames, self.delays, self.seen, self.stream = 0, [], b"", None
         self._link, self._free_at = deque(), 0.0
         self.await_word(b"PAUSED")
 
@@ -72,6 +74,8 @@ class Viewer:
     def _show(self, data):
         asked = (self.seen[1 - len(ASK) :] + data).count(ASK)
         self.frames += asked
+        if self.stream:
+            self.stream.feed(data)
         os.write(self.fd, b"\x1b[1;1R" * asked * self.answers)
         self.seen = self.seen[-200:] + data
         if self.wanted and self.wanted in self.seen:
@@ -137,19 +141,20 @@ def spread(delays):
 
 
 def frame_rate(viewers):
-    return f"{statistics.mean(viewer.frames for viewer in viewers) / SECONDS:.1f} frames/s"
+    rates = [viewer.frames / SECONDS for viewer in viewers]
+    return f"{statistics.mean(rates):.1f} frames/s (fewest {min(rates):.1f})"
 
 
-def join_at_once(port, size):
+def join_at_once(port, sizes):
     started = clock()
-    guests = [Viewer(ssh(port, f"guest{n}"), size) for n in range(GUESTS)]
+    guests = [Viewer(ssh(port, f"guest{n}"), size) for n, size in enumerate(sizes)]
     settle(guests)
     return guests, f"all in {clock() - started:.1f} s"
 
 
 def whole_class(folder, speed, size):
     with Server(folder, "--open", "--speed", speed) as server:
-        guests, joined = join_at_once(server.port, size)
+        guests, joined = join_at_once(server.port, [size] * GUESTS)
         for guest in guests:
             guest.await_word(b"RUNNING", b" ")
         settle(guests)
@@ -159,19 +164,63 @@ def whole_class(folder, speed, size):
     return f"{joined}, {memory:.0f} MB, keys {spread(delays)}, {frame_rate(guests)}"
 
 
-def lecture(folder, size):
-    command = serve("--open", "--port", "0", "--present", "--speed", "30")
-    lecturer = Viewer(command, size, env=temporary_home(folder))
+def hall_sizes(count):
+    """Half keep their terminal's default size. Each of the others has a size of their own."""
+    usual = [(80, 24), (120, 30)] * count
+    own = [(random.randint(80, 220), random.randint(24, 60)) for _ in range(count // 2)]
+    return [*own, *usual][:count]
+
+
+def poll(lecturer, guests):
+    """The time from the first answer until the lecturer's screen has counted them all."""
+    lecturer.await_word(b"make the move", b"!")
+    for guest in guests:
+        guest.await_word(b"Your answer")
+    settle([lecturer, *guests])
+    screen = pyte.Screen(140, 40)
+    lecturer.stream, started = pyte.ByteStream(screen), clock()
+    for guest in guests:
+        os.write(guest.fd, b"\x1b[C\x1b[D")  # one of them is a move in any maze's first cell
+    while not re.search(rf"\b{len(guests)} of", screen.display[-1]):
+        assert clock() < started + 30, screen.display[-1]
+        pump([lecturer, *guests])
+    return clock() - started
+
+
+def lecture(folder, count, *args):
+    command = serve(*args, "--open", "--port", "0", "--present", "--speed", "30")
+    lecturer = Viewer(command, (140, 40), env=temporary_home(folder))
     lecturer.wanted = None
     while not (port := re.search(rb"ssh -p (\d+) ", lecturer.seen)):
         pump([lecturer])
-    guests, joined = join_at_once(int(port[1]), size)
+    guests, joined = join_at_once(int(port[1]), hall_sizes(count))
+    counted = poll(lecturer, guests)
+    lecturer.stream = None
     lecturer.await_word(b"RUNNING", b" ")
     settle([lecturer])
     delays, memory = press_keys([lecturer], guests, gap=0.3), megabytes(lecturer.process.pid)
     for viewer in (*guests, lecturer):
         viewer.close()
-    return f"{joined}, {memory:.0f} MB, lecturer's keys {spread(delays)}, {frame_rate(guests)}"
+    return (
+        f"{joined}, {memory:.0f} MB, {frame_rate(guests)} of {lecturer.frames / SECONDS:.1f}, "
+        f"poll {counted:.2f} s, lecturer's keys {spread(delays)}"
+    )
+
+
+def lectures(folder):
+    grid = Path(folder, "large.txt")
+    rows = [["."] * 250 for _ in range(250)]
+    rows[0][0], rows[-1][-1] = "S", "+1"
+    grid.write_text("\n".join(map(" ".join, rows)))
+    for count, *args in (
+        (FOLLOWERS, "book"),
+        (FOLLOWERS, str(grid)),
+        (FOLLOWERS, "chase", "--agent", "q-learning"),
+        (4, "book"),
+    ):
+        print(
+            f"{count} followers, {Path(args[0]).stem}: {lecture(folder, count, *args)}", flush=True
+        )
 
 
 def top_speed(folder):
@@ -219,10 +268,10 @@ def main():
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
     # An app under tmux may still be keeping its run as the folder goes.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        for speed, size in (("4", (80, 24)), ("max", (80, 24)), ("max", (140, 40))):
+        lectures(folder)
+        for speed, size in (("auto", (80, 24)), ("max", (80, 24)), ("max", (140, 40))):
             result = whole_class(folder, speed, size)
             print(f"{GUESTS} guests, speed {speed}, {size[0]}x{size[1]}: {result}", flush=True)
-        print(f"{GUESTS} followers, speed 30, 140x40: {lecture(folder, (140, 40))}", flush=True)
         print(f"One guest, speed max, 80x24: {top_speed(folder)}", flush=True)
         for who, result in slow_links(folder):
             print(f"1 Mbit/s, speed max, 160x48, {who}: {result}", flush=True)

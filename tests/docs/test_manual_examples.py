@@ -7,7 +7,6 @@ by hand, or come from the textbooks. "The book" is Sutton and Barto's.
 
 import csv
 import json
-import pickle
 import re
 import shlex
 import shutil
@@ -22,6 +21,7 @@ from unittest import mock
 import numpy as np
 import pytest
 from pytest import approx
+from textual.geometry import Size
 
 import rlplay
 from rlplay.cli import COMMANDS, play, quiz, serve
@@ -29,10 +29,13 @@ from rlplay.core.mdp import outcomes
 from rlplay.editor.draft_file import level_text
 from rlplay.experiments import exports
 from rlplay.lab.route import likeliest_route
-from rlplay.serve import classroom, sshd
+from rlplay.serve import host as serve_host
+from rlplay.serve import sshd
 from rlplay.serve.invitation import Invitation
+from rlplay.serve.lecture import Lecture
+from rlplay.serve.polls import Polls
 from rlplay.serve.presenter import PresenterApp
-from rlplay.serve.shared_file import SharedFile, SharedFileReader
+from rlplay.serve.record import ClassRecord
 from rlplay.tui.app import RlplayApp
 from tests.conftest import Cli
 from tests.docs.test_manual import PAGES
@@ -528,15 +531,15 @@ async def test_a_maze_has_its_size_and_its_seed_fixes_it(line):
 
 def served(line, more=""):
     """What the server would be started with: terms, host, port, passcode and the host's look."""
-    with mock.patch.object(classroom, "hold_class", side_effect=SystemExit(0)) as hold_class:
+    with mock.patch.object(serve_host, "hold_class", side_effect=SystemExit(0)) as hold_class:
         output(line, more)
-    return hold_class.call_args.args
+    return hold_class.call_args.args[:5]
 
 
 @command("rlplay serve --host 0.0.0.0")
 def test_each_guest_needs_the_passcode_and_gets_a_run_of_their_own(line):
     config, host, port, passcode, theme = served(line)
-    assert (host, port, theme, config.most_guests) == ("0.0.0.0", 2222, None, 50)
+    assert (host, port, theme, config.most_guests) == ("0.0.0.0", 2222, None, 150)
     assert passcode and passcode != served(line)[3]
     one, other = config.begin(), config.begin()
     one.step()
@@ -548,14 +551,14 @@ def test_each_guest_needs_the_passcode_and_gets_a_run_of_their_own(line):
 async def test_the_presenter_shows_how_to_join_and_guests_are_sent_the_run(line):
     config, host, port, passcode, theme = served(line, "--seed 7")
     assert host == "0.0.0.0"
-    board, invitation = SharedFile(), Invitation("127.0.0.1", port, passcode, "SHA256:test")
-    guest = SharedFileReader(board.read_only)
-    async with driven(PresenterApp(config, theme, invitation, board)) as player:
+    invitation = Invitation("127.0.0.1", port, passcode, "SHA256:test")
+    lecture = Lecture(Polls(ClassRecord(None)))
+    async with driven(PresenterApp(config, theme, invitation, lecture)) as player:
         assert ("Cliff walk" if "cliff" in line else "Book grid") in player.text
         text = await player.press("g")
         assert "ssh -p 2222 " in text and passcode in text
         await player.press("escape up")
-        await player.until(lambda: (news := guest.read_new()) and pickle.loads(news).steps == 1)
+        assert "step 1 " in str(player.app.frame_for(Size(140, 40), theme))
 
 
 @command("rlplay serve --host 0.0.0.0 --present --challenge marsh")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.serving import Server, needs_ssh, serve, ssh, temporary_home
-from tests.terminal import DOWN, ESCAPE, UP, Terminal
+from tests.terminal import ESCAPE, UP, Terminal
 
 pytestmark = needs_ssh
 PLAYGROUND = "m more"  # in its footer
@@ -74,39 +74,20 @@ def joining(host):
     return Terminal(ssh(int(host.expect(r"ssh -p (\d+)")[1]), "ada"))
 
 
-def test_followers_follow_a_large_grid_or_are_told_the_limit(tmp_path):
+def test_followers_follow_a_grid_that_is_too_large_to_copy(tmp_path):
     with presenting(tmp_path) as host, joining(host) as ada:
         ada.expect("Following")
         for size, seen in (
             ("300x300", "limit is 62,500 states"),
-            ("200x200", "step 0 (?s:.*)Following"),
+            ("200x200", "step 2 (?s:.*)copy"),
         ):
             follow(
                 host,
                 ("E", "Brushes"),
                 (f"n{CLEAR}{size}\r", f"{size[:3]} rows"),
-                (ESCAPE, "PAUSED"),
+                (ESCAPE, "PAUSED|Start a new run"),
+                ("y", "step 0 "),
+                ("..", "step 2 "),
             )
-            ada.expect(seen)
-        follow(host, ("..", "step 2 "))
-        ada.expect("step 2 ")
-
-
-def test_followers_do_not_see_the_true_values_during_a_prediction(tmp_path):
-    with (
-        presenting(
-            tmp_path,
-        ) as host,
-        joining(host) as ada,
-    ):
-        ada.expect("Following")
-        follow(host, ("L", "Lessons"), (DOWN * 6 + "\r", "mean age(?s:.*)to predict"))
-        ada.expect("A class")
-        ada.idle(0.5)
-        assert "20.4" not in ada.text
-        follow(ada, ("c", "would show the answer"))
-        follow(host, ("c", "You predict"))
-        ada.idle(0.5)
-        assert "20.4" not in ada.text
-        follow(host, (".", "As you predicted"))
-        ada.expect("20.4")
+            ada.expect("step 2 (?s:.*)Following")
+            follow(ada, ("c", seen))

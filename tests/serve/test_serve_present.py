@@ -1,31 +1,27 @@
-"""Following the lecturer, and taking a copy."""
+"""Following the lecturer, polls, and taking a copy."""
 
+import csv
 import os
-import pickle
+import re
 from contextlib import contextmanager
 
 import numpy as np
 import pytest
 
 from rlplay.agents import LEARNERS
+from rlplay.lab import saved, saving
 from rlplay.lab.catalogue import built_in_names
 from rlplay.lab.session import start
 from rlplay.planning.planners import PLANNERS
 from rlplay.serve.config import Ending
 from rlplay.serve.shared_file import HEADER, SharedFile, SharedFileReader
-from rlplay.serve.snapshot import SnapshotTaker
-from rlplay.tui.scene import Scene
 from tests.helpers import state_of
 from tests.serving import needs_ssh, serve, ssh, temporary_home
-from tests.terminal import UP, Terminal
+from tests.terminal import DOWN, ESCAPE, RIGHT, UP, Terminal
 
 
 def mirrored(session):
-    snapshot = pickle.loads(pickle.dumps(SnapshotTaker().take(Scene(session), False, 4)))
-    mirror = snapshot.begin()
-    while mirror.steps != session.steps:
-        snapshot.apply_to(mirror)
-    return mirror
+    return saved.unpack(saving.pack(session))
 
 
 def assert_a_copy_goes_on_alike(run):
@@ -71,8 +67,8 @@ def test_the_shared_file_gives_only_the_latest_whole_message():
 
 
 @contextmanager
-def lecture(folder, prelude=""):
-    command = serve("--present", "--open", "--port", "0", "--seed", "1", prelude=prelude)
+def lecture(folder, *args):
+    command = serve("--present", "--open", "--port", "0", "--seed", "1", *args)
     with Terminal(command, **temporary_home(folder)) as lecturer:
         port = lecturer.expect(r"(?s)How to join.*ssh -p (\d+) ")[1]
         yield lecturer, lambda name, size=(80, 24): Terminal(ssh(port, name), size)
@@ -102,10 +98,16 @@ def test_guests_follow_take_a_copy_and_return(tmp_path):
             late.expect(r"\A.{100,}step 4\b")
             lecturer.send("g")
             lecturer.expect("(?s)How to join.*2 guests.*ada, bo")
+            lecturer.send("g")
         ada.send("g")
         ada.expect("(?s)step 4 .*Following the lecturer")
-        ada.send("c.g")  # with no news from the lecturer in between
-        ada.idle(0.3)
+        ada.send("c.")  # with no news from the lecturer in between
+        ada.expect("step 5 ")
+        ada.send("g")
+        ada.expect("(?s)step 4 .*Following the lecturer")
+        ada.send("L")
+        ada.expect("Lessons")
+        ada.send(ESCAPE)
         ada.expect("(?s)step 4 .*Following the lecturer")
 
 
@@ -143,20 +145,77 @@ def test_guests_follow_to_another_world_and_a_planner_until_the_end(tmp_path):
         assert ada.exit_code() == Ending.CLASS_OVER
 
 
-ONLY_THE_HOST_HAS_BRIDGE = """
-from rlplay.serve import snapshot
-start = snapshot.start
-snapshot.start = lambda level, *args, **options: (
-    open("bridge.py") if level.name == "bridge" else start(level, *args)
-)
-"""
+def answers_in(record):
+    with record.open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    polls = [name for name in rows[0] if re.match(r"poll \d+:", name)]
+    return {row["name"]: [row["polls right"], *(row[x] for x in polls)] for row in rows}
 
 
 @needs_ssh
-def test_guests_skip_a_run_that_needs_a_file_of_the_lecturer(tmp_path):
-    with lecture(tmp_path, ONLY_THE_HOST_HAS_BRIDGE) as (lecturer, join), join("ada") as ada:
-        ada.expect("Following")
-        lecturer.send("w\t\r")
-        ada.expect("Guests cannot follow this run")
-        lecturer.send("w\t\r")
-        ada.expect("(?s)Discount.*Following")
+def test_the_class_chooses_a_move_and_answers_a_prediction(tmp_path):
+    record = tmp_path / "class.csv"
+    with (
+        lecture(tmp_path, "--noise", "0", "--record", str(record)) as (lecturer, join),
+        join("ada") as ada,
+        join("bo", (140, 40)) as bo,
+        join("=cy") as cy,
+    ):
+        lecturer.expect("3 guests")
+        lecturer.send("!")
+        for guest, key in ((ada, UP), (bo, RIGHT), (cy, RIGHT)):
+            guest.expect("Your answer +↑ north +→ east")
+            guest.send(key)
+        lecturer.expect("3 of 3 answered")
+        lecturer.send("!")
+        lecturer.expect("(?s)step 1 .*Here: B3.*chose east. Votes: east 2, north 1")
+
+        lecturer.send("L")
+        lecturer.expect("Lessons")
+        lecturer.send(DOWN * 6 + "\r")
+        lecturer.expect("0 of 3 answered")
+        for guest, keys, seen in ((ada, "ca", "already"), (bo, "b", "You answered b: 20.33")):
+            guest.expect("(?s)what is the mean age.*Your answer +Press a, b, c")
+            assert guest.text.count("20.4") == 1, "it is a choice, and in no panel"
+            guest.send(keys)
+            guest.expect(seen)
+        lecturer.expect("2 of 3 answered")
+        lecturer.send("!")
+        cy.expect("(?s)Poll 2: 2 answers.*b: 20.33.*1 · 50%.*Following")
+        assert "✓" not in cy.text
+        cy.send("bc")  # too late
+        cy.expect("would show the answer")
+        lecturer.send("!")
+        cy.expect("✓ c: 20.4")
+        lecturer.send("\r")
+        cy.expect("You predict: 20.4")
+        lecturer.send("\x03")
+        assert lecturer.exit_code() == 0
+        assert str(record).encode() in lecturer.output
+    assert answers_in(record) == {
+        "ada": ["1", "north", "c: 20.4"],
+        "bo": ["0", "east", "b: 20.33"],
+        "'=cy": ["0", "east", ""],
+    }
+
+
+@needs_ssh
+def test_the_class_types_its_answers_to_a_quiz(tmp_path):
+    with lecture(tmp_path) as (lecturer, join), join("ada") as ada, join("bo") as bo:
+        lecturer.expect("2 guests")
+        lecturer.send("P")
+        lecturer.expect("Question 1")
+        lecturer.send(DOWN)  # a Bellman backup, whose answer is a number
+        for guest, keys, seen in (
+            (ada, "x\r", "Not counted"),
+            (ada, "\x7f1997/2\r", "You answered 998.5"),
+            (bo, "998,5\r", "You answered 998.5"),
+        ):
+            guest.expect("(?s)Bellman backup.*Your answer")
+            guest.send(keys)
+            guest.expect(seen)
+        assert "seed" not in ada.text
+        lecturer.send("!!")
+        ada.expect("(?s)998.5.*2 · 100%.*✓.*0 · 0%")
+        lecturer.send("!")
+        ada.expect("Wrong .* not 998.5")

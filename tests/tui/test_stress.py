@@ -2,12 +2,13 @@
 
 import math
 import os
-import pickle
 import random
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
+from textual.geometry import Size
 
 from rlplay.agents import LEARNERS
 from rlplay.core.errors import InputError
@@ -20,13 +21,15 @@ from rlplay.lab.catalogue import built_in_names, load
 from rlplay.lab.session import start
 from rlplay.lab.user_argument import from_user
 from rlplay.planning.planners import PLANNERS
-from rlplay.serve.follower import FollowerScreen
-from rlplay.serve.shared_file import SharedFile, SharedFileReader
-from rlplay.serve.snapshot import SnapshotTaker
+from rlplay.serve.config import ServerConfig
+from rlplay.serve.invitation import Invitation
+from rlplay.serve.lecture import Lecture
+from rlplay.serve.polls import Polls
+from rlplay.serve.presenter import PresenterApp
+from rlplay.serve.record import ClassRecord
 from rlplay.tui.app import RlplayApp
-from rlplay.tui.scene import Scene
 from rlplay.tui.theme import make_theme
-from tests.monkey import key, monkey_for
+from tests.monkey import frame_problem, key, monkey_for
 from tests.odd_levels import ODD_LEVELS, OWN_AGENT
 
 FIRST, _, LAST = os.environ.get("RLPLAY_MONKEY_SEEDS", "0").partition("-")
@@ -203,32 +206,18 @@ async def test_editing_in_the_middle_of_a_run(seed):
                 await monkey.press("escape escape escape y full_stop comma")
 
 
-class Following(RlplayApp):
-    def __init__(self, reader, *args):
-        self.reader = reader
-        super().__init__(*args)
-
-    def make_playground(self, session, running, speed):
-        return FollowerScreen(self, session, self.reader)
-
-
-async def test_a_guest_who_follows_a_lecture(seed):
-    shared_file, snapshots, visited = SharedFile(), SnapshotTaker(), set()
-    app = Following(
-        SharedFileReader(shared_file.read_only), start("book", None, seed), make_theme("256")
-    )
+async def test_a_lecture_whose_followers_have_other_terminals(seed):
+    lecture = Lecture(Polls(ClassRecord(None)))
+    config = ServerConfig(partial(start, "book", None, seed), 4, 150, 60)
+    app = PresenterApp(config, make_theme(), Invitation("127.0.0.1", 22, None, ""), lecture)
+    app.names = ["ada"]
     async with monkey_for(app, seed) as monkey:
-        for level in shuffled(built_in_names(), seed)[: frames(seed, 3)]:
-            agents = shuffled([*LEARNERS, *PLANNERS], f"{level} {seed}")
-            lecture = first_that_starts(((level, agent) for agent in agents), seed)
-            lecture.step()
-            shared_file.write(pickle.dumps(snapshots.take(Scene(lecture), True, 4)))
-            for keys in ("", "c"):
-                await monkey.close_all_screens()
-                await monkey.until(
-                    lambda name=level: app.playground.scene.session.level.name == name
-                )
-                await monkey.press(keys)
-                visited.add(monkey.where)
-                await monkey.act_at_random(4)
-    assert visited == {"FollowerScreen", "CopyScreen"}
+        for keys in ("", "c enter", "L enter", "P", "C enter", "d", "E", "w", "o", "g"):
+            await monkey.close_all_screens()
+            await monkey.press(keys)
+            for _ in range(frames(seed, 2)):
+                await monkey.press(monkey.rng.choice(["exclamation_mark", ""]))
+                await monkey.act_at_random(1)
+                size = Size(*monkey.rng.choice([(80, 24), (97, 31), (150, 44)]))
+                frame = app.frame_for(size, make_theme("16", monkey.rng.random() < 0.3))
+                assert not frame_problem(frame), f"{frame}\nafter {monkey.recent}"

@@ -98,6 +98,13 @@ def read_answer(question: Question, typed: str) -> float:
     return number
 
 
+def usual_form(question: Question, typed: str) -> str:
+    """Answers that are marked alike get the same text, so that they can be counted together."""
+    answer = read_answer(question, typed)
+    known = (x for x in (question.answer, *question.wrong_answers.values()) if agree(answer, x))
+    return question.show(next(known, answer))
+
+
 class Verdict(NamedTuple):
     right: bool | None  # None if the working was asked for instead
     remark: str = ""

@@ -14,12 +14,19 @@ LONGEST_UNBROKEN = 50
 NO_BREAK_SPACE = "\u00a0"
 
 
+def _parts(text: str) -> list[str]:
+    """Claims show only their text. Every second part is a key or a formula."""
+    return " ".join(printable(CLAIM.sub(r"\1", text)).split()).split("`")
+
+
+def plain(text: str) -> str:
+    return "".join(_parts(text))
+
+
 def styled(text: str, theme: Theme, ink: Ink | None = None) -> list[Span]:
-    """Claims show only their text. Text between backticks is a key or a formula."""
-    parts = " ".join(printable(CLAIM.sub(r"\1", text)).split()).split("`")
     return [
         (_keep_together(part, at % 2 == 1), theme.good if at % 2 else ink or theme.text)
-        for at, part in enumerate(parts)
+        for at, part in enumerate(_parts(text))
     ]
 
 

@@ -9,7 +9,9 @@ from textual.binding import ActiveBinding, Binding
 from textual.screen import Screen
 from textual.widget import Widget
 
+from rlplay.lab.session import Session
 from rlplay.tui.canvas import Canvas
+from rlplay.tui.class_question import ClassQuestion
 from rlplay.tui.keys import Key, action_of, bindings_of, fitting_keys, key_named
 from rlplay.tui.layout import LEAST
 from rlplay.tui.terminal import CanvasApp
@@ -49,7 +51,9 @@ class AppScreen(Screen[Result], inherit_bindings=False):
         for view in self.query(CanvasView):
             view.mark_out_of_date()
         self.update_widgets()
-        if (footer := (self.footer_keys(), self.size.width)) != self._footer:
+        if (
+            footer := (self.app.footer_keys(), self.footer_keys(), self.size.width)
+        ) != self._footer:
             self._footer = footer
             self.refresh_bindings()
 
@@ -59,12 +63,20 @@ class AppScreen(Screen[Result], inherit_bindings=False):
     def footer_keys(self) -> tuple[Key, ...]:
         return self.KEYS
 
+    def class_question(self) -> ClassQuestion | None:
+        """What this screen is asking, if a class that follows it can answer."""
+        return None
+
+    def session_to_copy(self) -> Session | None:
+        """What a follower may take a copy of. An InputError says why they may not just now."""
+        return None
+
     @property
     def active_bindings(self) -> dict[str, ActiveBinding]:
         """The footer shows these: as many of the keys as fit."""
         canvas = Canvas(max(LEAST[0], self.app.size.width) - 1, 0, self.app.canvas_theme)
         shown = {}
-        for key in fitting_keys(canvas, self.footer_keys()):
+        for key in fitting_keys(canvas, (*self.app.footer_keys(), *self.footer_keys())):
             name, word = map(canvas.theme.spell, (key.shown, key.word))
             binding = Binding(key.first_name, name, word, key_display=name)
             shown[name] = ActiveBinding(self, binding, True, canvas.theme.spell(key.help))

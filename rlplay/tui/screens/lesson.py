@@ -10,13 +10,15 @@ from rlplay.course.lessons.lesson import Lesson, LessonProgress
 from rlplay.course.lessons.player import LessonPlayer
 from rlplay.experiments.race import Race
 from rlplay.lab.fitting import Fit
+from rlplay.lab.session import Session
 from rlplay.tui import keys
 from rlplay.tui.canvas import Canvas, Line
+from rlplay.tui.class_question import ClassQuestion
 from rlplay.tui.keys import Key
-from rlplay.tui.layout import LARGE
+from rlplay.tui.layout import LARGE, LEAST
 from rlplay.tui.lesson_keys import key_for
 from rlplay.tui.pacer import USUAL_SPEED
-from rlplay.tui.panels.card import GAP, Row, choice_rows, split_into_cards, styled, wrap
+from rlplay.tui.panels.card import GAP, Row, choice_rows, plain, split_into_cards, styled, wrap
 from rlplay.tui.screens.base import CanvasScreen
 from rlplay.tui.screens.fitting import Fitting
 from rlplay.tui.screens.help import Help
@@ -180,7 +182,11 @@ class LessonScreen(CanvasScreen[bool]):
         return "enter", f"{'to finish' if last else 'for the next page'}, or keep playing"
 
     def paint(self, canvas: Canvas) -> None:
-        theme, height = canvas.theme, 7 + (canvas.height >= LARGE[1])
+        # Everyone in a class must get the same words on each card, whatever their size.
+        widest, same_for_all = WIDEST, self._host.IS_FOLLOWED
+        if same_for_all:
+            widest = LEAST[0] - 4
+        theme, height = canvas.theme, 7 + (canvas.height >= LARGE[1] and not same_for_all)
         self.stage.paint(canvas.part(0, height, canvas.width, canvas.height - height))
         if not self._is_free:
             canvas.forget_clicks()
@@ -189,7 +195,8 @@ class LessonScreen(CanvasScreen[bool]):
         title = box.shorten(self.lesson.title, box.caption_width - len(place))
         border = Ink(theme.accent.fg)
         card = box.frame([(title, theme.strong), (place, theme.dim)], ink=border)
-        card = card.inset(max(1, (card.width - WIDEST) // 2))
+        width = min(widest, card.width - 2)
+        card = card.part((card.width - width) // 2, 0, width, card.height)
         blocks = self._blocks(card)
         rows = [row for block in blocks for row in block]
         parts = split_into_cards(blocks, card.height)
@@ -217,6 +224,23 @@ class LessonScreen(CanvasScreen[bool]):
     def _passes_on(self, key: Key, free: bool) -> bool:
         own = key.shown in (mine.shown for mine in self.KEYS)
         return not own and (free or all(a.startswith(VIEW_ACTIONS) for a in key.actions.values()))
+
+    def class_question(self) -> ClassQuestion | None:
+        page = self.player.page
+        if not self.asking:
+            return None
+        choices = {letter: f"{letter}: {plain(x)}" for letter, x in page.lettered.items()}
+        return ClassQuestion(
+            (self.lesson.name, self.player.at),
+            plain(page.ask),
+            choices,
+            lambda answer: self._predict(answer[0]) if answer else None,
+            choices[page.answer],
+            is_shown=not self.more_to_read,
+        )
+
+    def session_to_copy(self) -> Session | None:
+        return self.stage.session_to_copy()
 
     def _predict(self, letter: str) -> None:
         self.prediction, self.card_index = letter, 0

@@ -1,6 +1,7 @@
 """The quiz: what each key does, and which panel goes where."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from textual import events
 from textual.containers import Vertical
@@ -9,8 +10,9 @@ from textual.widgets import Tab, Tabs
 
 from rlplay.core.errors import InputError
 from rlplay.course.lessons.lesson import built_in_lessons
-from rlplay.course.questions.quiz import ROUND_LENGTH, TOPICS, QuizSession, find_choice
+from rlplay.course.questions.quiz import ROUND_LENGTH, TOPICS, QuizSession, find_choice, usual_form
 from rlplay.tui.canvas import Canvas, Line, Rect
+from rlplay.tui.class_question import ClassQuestion
 from rlplay.tui.keys import QUIT, Key
 from rlplay.tui.panels.quiz import paint_figure, paint_given, paint_question
 from rlplay.tui.screens.base import AppScreen, Dialog
@@ -116,9 +118,23 @@ class Quiz(AppScreen[None]):
     def footer_keys(self) -> tuple[Key, ...]:
         return self.KEYS_AFTER_ANSWER if self.quiz.verdict else self.KEYS
 
+    def class_question(self) -> ClassQuestion | None:
+        quiz, question = self.quiz, self.quiz.question
+        if quiz.verdict or quiz.round_is_over:
+            return None
+
+        def go_on(answer: str | None) -> None:
+            self._type(answer or "")
+            self.action_enter() if answer else quiz.give_up()
+
+        identity = quiz.seed, quiz.topics, quiz.number
+        read = partial(usual_form, question)
+        return ClassQuestion(identity, question.ask, {}, go_on, question.solution, read)
+
     def _paint_status(self, bar: Canvas) -> None:
         theme, quiz = bar.theme, self.quiz
-        bar.write(0, 0, [("rlplay  ", theme.accent), "Quiz", (f" · seed {quiz.seed}", theme.dim)])
+        seed = "" if self.app.IS_FOLLOWED else f" · seed {quiz.seed}"  # it gives the answers
+        bar.write(0, 0, [("rlplay  ", theme.accent), "Quiz", (seed, theme.dim)])
         score: Line = [("score ", theme.dim), f"{quiz.right} of {quiz.answered}"]
         bar.right(0, [*score, ("  streak ", theme.dim), str(quiz.streak)])
 

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, TypeVar
 from textual.screen import Screen
 
 from rlplay.core.board import Cell
+from rlplay.core.errors import InputError
 from rlplay.course.lessons.view_settings import ViewSettings
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
@@ -154,6 +155,13 @@ class RunScreen(PacedScreen):
 
     def footer_keys(self) -> tuple[Key, ...]:
         return hints.footer(self.KEYS, self.scene, self.pacer.running, not self.pacer.is_auto)
+
+    def session_to_copy(self) -> Session:
+        scene = self.scene
+        if scene.asked or scene.fog is not None:
+            raise InputError("A copy would show the answer. Wait until the lecturer has shown it.")
+        scene.worker.wait()
+        return scene.session
 
     def _require_learner(self, notice_for_planner: str) -> Run | None:
         if not self.scene.run:
