@@ -1,4 +1,4 @@
-"""A lecture hall and a class of 30 over SSH, and one person on a 1 Mbit/s link. It needs Linux and OpenSSH."""
+"""A lecture hall, a class of 30, and one person on a 1 Mbit/s link. It needs Linux and OpenSSH."""
 
 import fcntl
 import math
@@ -100,7 +100,7 @@ def settle(viewers):
     """Wait until each has its word. Returns their delays."""
     until = clock() + 60
     while any(viewer.wanted for viewer in viewers):
-        assert clock() < until, "a viewer got no answer"
+        assert clock() < until, [(x.wanted, x.seen[-300:]) for x in viewers if x.wanted][0]
         pump(viewers)
     return [viewer.delays.pop() for viewer in viewers]
 
@@ -173,7 +173,7 @@ def hall_sizes(count):
 
 def poll(lecturer, guests):
     """The time from the first answer until the lecturer's screen has counted them all."""
-    lecturer.await_word(b"make the move", b"!")
+    lecturer.await_word(b"answered", b"!")
     for guest in guests:
         guest.await_word(b"Your answer")
     settle([lecturer, *guests])

@@ -231,7 +231,7 @@ def test_no_process_outlives_the_server(tmp_path, number):
     with Server(tmp_path, "--open") as server, server.join("ada") as ada:
         ada.expect("PAUSED")
         processes = children(server.process.pid) | server.guests
-        assert len(processes) == 2
+        assert len(processes) == 3  # the fork server, the compiler and the guest
         server.process.send_signal(number)
         status = ada.exit_code()
         eventually(lambda: not alive(processes))

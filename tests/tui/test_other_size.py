@@ -29,7 +29,7 @@ SCREENS = {
 
 
 def words(frame):
-    lines = str(frame).splitlines()[:-1]
+    lines = re.sub("[▁▂▃▄▅▆▇]│", " │", str(frame)).splitlines()[:-1]  # without scroll bars
     return [line.split() for line in lines if not re.search("first score|best is", line)]
 
 

@@ -129,7 +129,7 @@ class Overlay(AppScreen[Result]):
         if isinstance(self.behind, CanvasScreen) and not self._frozen:
             self.behind.paint(canvas)
             canvas.forget_clicks()
-        else:
+        elif not self.app.other_size:
             for y, row in enumerate(self._last_frame.rows):
                 canvas.put(0, y, row)
 
