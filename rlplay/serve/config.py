@@ -11,8 +11,8 @@ MOST_STATES = 250 * 250  # every guest holds tables of this size
 LARGEST_SCREEN = 240, 72
 # The first character cancels any control sequence that was cut short.
 _FULL_SCREEN = "\x18\x1b[?2026l\x1b[0m\x1b[?1049h\x1b[?25l\x1b[?7l"
-_PLAIN_INPUT = "\x1b[<u\x1b[?1000l\x1b[?1003l\x1b[?1004l\x1b[?1006l\x1b[?1015l"
-    "\x1b[?1016l\x1b[?2004l\x1b[?2048l"
+_INPUT_MODES = (1000, 1003, 1004, 1006, 1015, 1016, 2004, 2048)  # the mouse, focus, paste and size
+_PLAIN_INPUT = "\x1b[<u" + "".join(f"\x1b[?{mode}l" for mode in _INPUT_MODES)
 FOLLOWING_MODES = _FULL_SCREEN + _PLAIN_INPUT
 APP_MODES = _FULL_SCREEN + "\x1b[?1000h\x1b[?1003h\x1b[?1015h\x1b[?1006h\x1b[?2004h"
 RESET = f"\x18\x1b[?2026l\x1b[0m{_PLAIN_INPUT}\x1b[?1049l\x1b[?25h\x1b[?7h"  # undoes all of that

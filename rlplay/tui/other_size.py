@@ -46,7 +46,6 @@ def _laid_out(app: CanvasApp, size: Size, theme: Theme) -> Iterator[list[Widget]
     parts = (part for part in screen.children if not isinstance(part, KeyFooter))
     widgets = [screen, *(x for part in parts for x in part.walk_children(Widget, with_self=True))]
     bars = [bar for widget in widgets if (bar := widget._vertical_scrollbar)]
-    positions = {bar: bar.position for bar in bars}
     own = screen._compositor, app.canvas_theme, None
     scrolls = {widget: widget.scroll_y for widget in widgets}
     screen._compositor, app.canvas_theme, app.other_size = Compositor(), theme, size
@@ -66,8 +65,8 @@ def _laid_out(app: CanvasApp, size: Size, theme: Theme) -> Iterator[list[Widget]
             _update(screen, widgets)
         for widget, y in scrolls.items():
             widget.set_scroll(None, y)
-        for bar, position in positions.items():
-            bar.position = position
+            if widget._vertical_scrollbar:
+                widget._scroll_update(widget.virtual_size)
 
 
 def _show_chosen_row(rows: OptionList) -> None:

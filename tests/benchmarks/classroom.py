@@ -98,7 +98,7 @@ def pump(viewers):
 
 def settle(viewers):
     """Wait until each has its word. Returns their delays."""
-    until = clock() + 60
+    until = clock() + 30
     while any(viewer.wanted for viewer in viewers):
         assert clock() < until, [(x.wanted, x.seen[-300:]) for x in viewers if x.wanted][0]
         pump(viewers)
@@ -177,8 +177,7 @@ def poll(lecturer, guests):
     for guest in guests:
         guest.await_word(b"Your answer")
     settle([lecturer, *guests])
-    screen = pyte.Screen(140, 40)
-    lecturer.stream, started = pyte.ByteStream(screen), clock()
+    screen, started = lecturer.stream.listener, clock()
     for guest in guests:
         os.write(guest.fd, b"\x1b[C\x1b[D")  # one of them is a move in any maze's first cell
     while not re.search(rf"\b{len(guests)} of", screen.display[-1]):
@@ -190,7 +189,7 @@ def poll(lecturer, guests):
 def lecture(folder, count, *args):
     command = serve(*args, "--open", "--port", "0", "--present", "--speed", "30")
     lecturer = Viewer(command, (140, 40), env=temporary_home(folder))
-    lecturer.wanted = None
+    lecturer.wanted, lecturer.stream = None, pyte.ByteStream(pyte.Screen(140, 40))
     while not (port := re.search(rb"ssh -p (\d+) ", lecturer.seen)):
         pump([lecturer])
     guests, joined = join_at_once(int(port[1]), hall_sizes(count))
