@@ -169,9 +169,14 @@ def serve_command(
     """
     _check_flags(typed_flags(), passcode)
     options = given(flags)
+    contest_seed = None if challenge is None else seed
+    if challenge is not None:
+        seed = None  # the playground shows its seed, and the contest's is secret
     begin = partial(start, _shared_level(level, agent, seed, options), agent, seed, options)
     student = _student_factory(lesson, challenge, seed)
-    config = ServerConfig(begin, read_speed(speed), max_guests, _read_idle(idle), student)
+    config = ServerConfig(
+        begin, read_speed(speed), max_guests, _read_idle(idle), student, contest_seed
+    )
     if sshd:
         from rlplay.serve.sshd import receive
 

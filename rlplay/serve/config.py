@@ -24,6 +24,7 @@ class ServerConfig(NamedTuple):
     most_guests: int
     idle_seconds: float
     student: Callable[[], Student] = Student
+    contest_seed: int | None = None
 
 
 class Ending(IntEnum):

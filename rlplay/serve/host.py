@@ -53,7 +53,7 @@ def hold_class(
     record: ClassRecord,
 ) -> int:
     """Returns the exit status. With a `presenter_theme`, the host presents."""
-    listener, scores = bind(host, port), Scoreboard(record)
+    listener, scores = bind(host, port), Scoreboard(record, config.contest_seed)
 
     async def serve(fork_server: ForkServer) -> int:
         key = host_key()
@@ -70,6 +70,8 @@ def hold_class(
         ended = asyncio.Event()
         _on_ending_signals(ended.set)  # before the invitation, after which Ctrl-C may come
         print_news(f"rlplay is serving. Ctrl-C ends the class.\n\n{invitation}\n")
+        if not app and config.student().challenge:
+            print_news(scores.let_host_end_rounds())
         try:
             await (_present(classroom, app) if app else ended.wait())
             return (app.return_code or 0) if app else 0

@@ -33,6 +33,7 @@ MANUAL = (
     "experiments",
     "own-agent",
     "class",
+    "contest",
     "python",
 )
 
