@@ -97,7 +97,7 @@ def _shared_level(source: str, agent: str | None, seed: int | None, flags: dict[
 def _student_factory(
     lesson: str | None, challenge: str | None, seed: int | None
 ) -> Callable[[], Student]:
-    """The whole class plays its challenges on one seed."""
+    """The seed counts only under sshd. A contest has its own."""
     choice = None if challenge is None else find_challenge(challenge)
     return partial(
         Student, None if lesson is None else find_lesson(lesson), choice, read_seed(seed)
@@ -169,11 +169,11 @@ def serve_command(
     """
     _check_flags(typed_flags(), passcode)
     options = given(flags)
+    student = _student_factory(lesson, challenge, seed)
     contest_seed = None if challenge is None else seed
     if challenge is not None:
         seed = None  # the playground shows its seed, and the contest's is secret
     begin = partial(start, _shared_level(level, agent, seed, options), agent, seed, options)
-    student = _student_factory(lesson, challenge, seed)
     config = ServerConfig(
         begin, read_speed(speed), max_guests, _read_idle(idle), student, contest_seed
     )

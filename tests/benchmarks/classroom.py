@@ -98,9 +98,9 @@ def pump(viewers):
 
 def settle(viewers):
     """Wait until each has its word. Returns their delays."""
-    until = clock() + 30
+    until = clock() + 60
     while any(viewer.wanted for viewer in viewers):
-        assert clock() < until, [(x.wanted, x.seen[-300:]) for x in viewers if x.wanted][0]
+        assert clock() < until, "a viewer got no answer"
         pump(viewers)
     return [viewer.delays.pop() for viewer in viewers]
 

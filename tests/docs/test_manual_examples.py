@@ -565,10 +565,9 @@ async def test_the_presenter_shows_how_to_join_and_guests_are_sent_the_run(line)
 async def test_everyone_in_a_contest_plays_one_world(line):
     config, host, _, _, theme = served(line, "--seed 7")
     assert host == "0.0.0.0" and theme is not None
-    for student in (config.student(), config.student()):
-        assert (student.challenge.source.title, student.seed) == ("The marsh", 7)
-    config, *_ = served(line)
-    assert config.student().seed == config.student().seed is not None, "whichever seed was drawn"
+    assert (config.student().challenge.source.title, config.contest_seed) == ("The marsh", 7)
+    assert config.begin().seed != config.begin().seed, "the playground does not show the secret"
+    assert served(line)[0].contest_seed is None
 
 
 @block("ssh", "Match Group students")

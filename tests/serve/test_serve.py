@@ -100,7 +100,7 @@ def test_a_guest_can_find_a_world_and_switch_the_theme(server, name):
 def test_a_guest_can_read_the_manual_and_use_a_planner(server, name):
     with server.join(name) as ada:
         ada.expect("PAUSED")
-        ada.send("?hh")
+        ada.send("?hhh")
         ada.expect("Running a class")
         ada.send("?asample\re")
         ada.expect(r"sweep [1-9]")

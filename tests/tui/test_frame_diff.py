@@ -113,8 +113,8 @@ def test_a_wide_character_is_never_split():
 
 def play(folder, **settings):
     """On a terminal that answers only when the test does."""
-    changes = "".join(f"terminal.{name} = {value}\n" for name, value in settings.items())
-    code = f"from rlplay.tui import terminal\n{changes}from rlplay.cli import main\nmain()"
+    changes = "".join(f"link_pace.{name} = {value}\n" for name, value in settings.items())
+    code = f"from rlplay.tui import link_pace\n{changes}from rlplay.cli import main\nmain()"
     return Terminal([sys.executable, "-c", code], answers=False, **temporary_home(folder))
 
 

@@ -11,6 +11,7 @@ from rlplay.course.questions.quiz import TOPICS, draw
 from rlplay.course.questions.worksheet import worksheet_and_key
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.screens.quiz import Quiz
+from rlplay.tui.terminal import CanvasApp
 from rlplay.tui.theme import make_theme
 from tests.screen import playing
 
@@ -109,7 +110,7 @@ def test_every_topic_names_a_lesson():
 
 @pytest.mark.parametrize("topic", TOPICS)
 def test_nothing_is_clipped(topic):
-    quiz = Quiz(None, 5, [topic])
+    quiz = Quiz(CanvasApp, 5, [topic])
 
     def check():
         for size, ascii in (((80, 24), False), ((80, 24), True), ((140, 40), False))[: 2 + large]:

@@ -78,7 +78,7 @@ class Quiz(AppScreen[None]):
     ) -> None:
         super().__init__()
         self.quiz = QuizSession(seed, topics)
-        self.typed = ""
+        self.typed, self._shows_seed = "", not host.IS_FOLLOWED  # the seed gives the answers
         self.menu = {"all": tuple(TOPICS)} | {name: (name,) for name in TOPICS}
         if self.quiz.topics not in self.menu.values():
             self.menu = {"mix": self.quiz.topics} | self.menu
@@ -133,7 +133,7 @@ class Quiz(AppScreen[None]):
 
     def _paint_status(self, bar: Canvas) -> None:
         theme, quiz = bar.theme, self.quiz
-        seed = "" if self.app.IS_FOLLOWED else f" · seed {quiz.seed}"  # it gives the answers
+        seed = f" · seed {quiz.seed}" if self._shows_seed else ""
         bar.write(0, 0, [("rlplay  ", theme.accent), "Quiz", (seed, theme.dim)])
         score: Line = [("score ", theme.dim), f"{quiz.right} of {quiz.answered}"]
         bar.right(0, [*score, ("  streak ", theme.dim), str(quiz.streak)])
