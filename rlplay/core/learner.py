@@ -199,6 +199,10 @@ class Learner(Stateful):
         """Its training loss over the run, if it has one."""
         return None
 
+    def influences(self, s: int) -> Floats | None:
+        """If it has a network: how much each input of s sways its choice there."""
+        return None
+
     def why_halted(self, step: int) -> HaltError:
         return HaltError(
             f"Learning diverged at step {step}: each update overshot by more than the last, and "

@@ -1,7 +1,7 @@
 """What a world may give the screen to draw. It is plain data, and `tui/pictures` draws it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rlplay.core.arrays import Ints
 from rlplay.core.board import Board
@@ -40,12 +40,48 @@ class Axis(NamedTuple):
         return min(1.0, max(0.0, (x - self.low) / (self.high - self.low)))
 
 
+Place = tuple[float, float]  # to the right, and up
+Box = tuple[float, float, float, float]  # left, bottom, right, top
+Paint = Literal[
+    "sky", "night", "ground", "grass", "agent", "white", "grey", "blue", "orange", "red", "green"
+]
+
+
+class Shape(NamedTuple):
+    """A filled polygon. With a width, it is a line through the places."""
+
+    paint: Paint
+    places: Sequence[Place]
+    width: float = 0.0
+
+
+def box(paint: Paint, left: float, bottom: float, right: float, top: float) -> Shape:
+    return Shape(paint, ((left, bottom), (right, bottom), (right, top), (left, top)))
+
+
+class Label(NamedTuple):
+    paint: Paint
+    centre: Place
+    text: str
+
+
+class Drawing(NamedTuple):
+    """The world as a person would see it. A unit is as long across as it is upwards."""
+
+    window: Box
+    shapes: Sequence[Shape]  # the first is at the back
+    labels: Sequence[Label] = ()
+    background: Paint = "sky"
+
+
 class Point(NamedTuple):
     """A state that is a few real numbers."""
 
     axes: Sequence[Axis] = ()
     numbers: Sequence[float] = ()
     map: Ints | None = None  # with two axes: a state for each [first, second], evenly spaced
+    path: Sequence[Place] = ()  # of this episode on the map, in the axes' units
+    lit: Sequence[Box] = ()  # the tiles that hold this state
 
 
 Picture = Board | Arms | MazeScene | Point

@@ -16,7 +16,7 @@ from rlplay.core.errors import InputError
 from rlplay.core.features import Feature, FeatureColumn, Features, fixed_features
 from rlplay.core.mdp import Mdp
 from rlplay.core.options import Option, Values
-from rlplay.core.picture import Picture
+from rlplay.core.picture import Drawing, Picture
 from rlplay.core.reading import Reading
 from rlplay.core.rng import Rng
 from rlplay.core.step import Step
@@ -78,6 +78,13 @@ class World(ABC):
     episode_word = "episode"
     map_shape: tuple[int, int] | None = None  # if its states are the cells of a map
     views: tuple[str, ...] = ()  # if its picture can show only these
+    pixels: tuple[int, int] | None = None  # if its observation is [channel, row, column]
+
+    # If it moves in real time.
+    natural_speed = 0.0  # steps a second, at which its motion looks right
+    hand_speed = 0.0  # steps a second, at which a person can play it
+    action_without_key: int | None = None  # None: the person's last action is repeated
+    disturbance = ""  # what `disturb` does, such as "push the pole"
 
     @classmethod
     def read(cls, file: Any) -> "Blueprint":
@@ -174,6 +181,13 @@ class World(ABC):
     def picture(self, s: int) -> Picture | None:
         """With none, the screen draws the graph of its model."""
         return self.board(s)
+
+    def drawing(self, s: int, last_action: int | None, total: float) -> Drawing | None:
+        """It is shown beside the picture. `total` is the episode's reward so far."""
+        return None
+
+    def disturb(self, direction: int) -> None:  # noqa: B027
+        """A person changes its present state: -1 is to the left, and 1 is to the right."""
 
     def cell(self, s: int) -> int:
         return s
