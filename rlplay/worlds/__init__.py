@@ -7,6 +7,8 @@ from rlplay.worlds.grid import Grid
 from rlplay.worlds.table import Table
 from rlplay.worlds.bandit import Bandit
 from rlplay.worlds.chase import Chase
+from rlplay.worlds.crawler import Crawler
+from rlplay.worlds.bricks import Bricks
 
 WORLDS: dict[str, type[World]] = {
     imported.kind: imported
