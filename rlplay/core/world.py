@@ -86,6 +86,11 @@ class World(ABC):
     action_without_key: int | None = None  # None: the person's last action is repeated
     disturbance = ""  # what `disturb` does, such as "push the pole"
 
+    # If it has no optimum to compare a learner with.
+    goal_return: float | None = None  # an average that counts as learned, under its own max_steps
+    usual_steps = 5000  # roughly what its suggested learner needs for that
+    return_words = ""  # what a return of this size means, such as "breaks {} bricks"
+
     @classmethod
     def read(cls, file: Any) -> "Blueprint":
         """`file` holds the `file_keys`."""
