@@ -120,6 +120,10 @@ class World(ABC):
         """The world for one run. A simulator has a state of its own, so it cannot be shared."""
         return self
 
+    def opened_for_network(self) -> "World":
+        """It need not compute features."""
+        return self.opened(tabular=False)
+
     def is_sound(self, s: int) -> bool:
         """Whether the arrays of its `dynamics`, just read from a saved run, are possible in s."""
         return True

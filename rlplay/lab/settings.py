@@ -26,7 +26,7 @@ from rlplay.core.options import (
     refuse_unused,
     spelling,
 )
-from rlplay.core.world import World
+from rlplay.core.world import Offer, World
 from rlplay.lab.level import Level
 from rlplay.lab.user_argument import UserArgument
 from rlplay.planning.planners import PLANNERS, Planner
@@ -156,9 +156,11 @@ class Settings:
 
     def open_world(self) -> World:
         """For one run. This is the one place that checks a learner against a world."""
-        learner = self.learner_class
-        world = self.level.world.opened(learner.uses_table)
-        for offer, advice in learner.needs(self.values).items():
+        learner, shared = self.learner_class, self.level.world
+        needs = learner.needs(self.values)
+        is_network = Offer.OBSERVATION in needs and Offer.FEATURES not in needs
+        world = shared.opened_for_network() if is_network else shared.opened(learner.uses_table)
+        for offer, advice in needs.items():
             if offer not in world.offers:
                 raise InputError(
                     f"With these options, {learner.name} needs {offer.value}. "

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rlplay.core.arrays import Floats, Ints, all_below, read_only
+from rlplay.core.compiling import compilable, with_memoryviews
 from rlplay.core.features import Feature, Features
-from rlplay.core.picture import Axis
-from rlplay.core.state import Stateful
+from rlplay.core.picture import Axis, Box
 from rlplay.worlds.simulated import MOST_STATES, TEMPORARY
 
 MOST_BINS = 64  # along one axis
@@ -20,88 +22,160 @@ def most_bins(axes: int) -> int:
     return min(MOST_BINS, int(MOST_STATES ** (1 / axes) + 1e-9))
 
 
-class Bins(Stateful):
+def ranges_of(axes: Sequence[Axis]) -> Floats:
+    """[axis, low or high]"""
+    return read_only(np.array([(axis.low, axis.high) for axis in axes], float))
+
+
+@compilable
+def share(ranges: Floats, i: int, x: float) -> float:
+    """`Axis.share`, for compiled code."""
+    return float(min(1.0, max(0.0, (x - ranges[i, 0]) / (ranges[i, 1] - ranges[i, 0]))))
+
+
+class Bins(NamedTuple):
     """For a learner with a table.
 
     The table has a row for each of the finest bins, and a coarser bin uses the row at its centre.
     So the number of bins can change during a run, and the table keeps its size.
     """
 
-    def __init__(self, axes: Sequence[Axis], bins: int) -> None:
-        self.axes, self.bins, self.finest = tuple(axes), bins, most_bins(len(axes))
-        self.size: int = self.finest ** len(axes)
-        self.centres = tuple(int((i + 0.5) * self.finest / bins) for i in range(bins))
-        rows = [np.array(self.centres)] * len(axes)
-        self.all: Ints = read_only(reduce(lambda s, row: np.add.outer(s * self.finest, row), rows))
-        self.mark_as_built()
+    ranges: Floats
+    finest: int
+    centres: Ints  # of the bins along an axis, counted in the finest bins
 
-    def number(self, state: Sequence[float]) -> int:
-        s = 0
-        for axis, x in zip(self.axes, state, strict=True):
-            s = s * self.finest + self.centres[min(int(axis.share(x) * self.bins), self.bins - 1)]
+    @property
+    def size(self) -> int:
+        return int(self.finest ** len(self.ranges))
+
+    @property
+    def all(self) -> Ints:
+        rows = [self.centres] * len(self.ranges)
+        return reduce(lambda s, row: np.add.outer(s * self.finest, row), rows)
+
+    def number(self, state: Floats) -> int:
+        s, bins = 0, len(self.centres)
+        for i in range(len(state)):
+            along = min(int(share(self.ranges, i, state[i]) * bins), bins - 1)
+            s = s * self.finest + self.centres[along]
         return s
+
+    def _holding(self, s: int) -> list[int]:
+        """The bin along each axis that holds row s."""
+        rows = (s // self.finest**power % self.finest for power in range(len(self.ranges))[::-1])
+        return [int((row + 0.5) * len(self.centres) / self.finest) for row in rows]
 
     def name(self, s: int) -> str:
         """Its bin along each axis, counted from 1."""
-        rows = (s // self.finest**power % self.finest for power in range(len(self.axes))[::-1])
-        return f"({','.join(str(1 + int((row + 0.5) * self.bins / self.finest)) for row in rows)})"
+        return f"({','.join(str(1 + along) for along in self._holding(s))})"
+
+    def lit(self, state: Floats) -> list[Box]:
+        corner = np.array(self._holding(self.number(state)))
+        return [_box(self.ranges, corner, len(self.centres))]
+
+    def is_sound(self) -> bool:
+        return True
 
 
-class Tiles(Stateful):
+def _box(ranges: Floats, corner: Floats, across: int) -> Box:
+    """A bin or a tile, from its lowest corner, which is counted in its own sides."""
+    low, high = ranges.T
+    shares = (np.array([corner, corner + 1]) / across).clip(0, 1)
+    left, bottom, right, top = (low + shares * (high - low)).ravel().tolist()
+    return left, bottom, right, top
+
+
+def new_bins(axes: Sequence[Axis], bins: int) -> Bins:
+    finest = most_bins(len(axes))
+    centres = ((np.arange(bins) + 0.5) * finest / bins).astype(np.int64)
+    return Bins(ranges_of(axes), finest, read_only(centres))
+
+
+class Tiles(NamedTuple):
     """For a learner with features or a network. Each state is lent a row of those.
 
     With two axes, more rows hold evenly spaced states, so that the screen can draw a map of V.
     """
 
-    def __init__(self, axes: Sequence[Axis], actions: Sequence[str]) -> None:
-        self.axes, self.actions = tuple(axes), tuple(actions)
-        self.across = max(1, min(TILES_ACROSS, int(MOST_TILES ** (1 / len(axes))) - 1))
-        self.tiles: int = min(MOST_TILES, (self.across + 1) ** len(axes))  # in one tiling
-        # Tilings are shifted by 1, 3, 5... units along the axes (Sutton and Barto, section 9.5.4).
-        shifts = np.outer(range(TILINGS), range(1, 2 * len(axes), 2)) / TILINGS % 1
-        self.shifts = read_only(shifts)
-        self.strides = read_only((self.across + 1) ** np.arange(len(axes)))
-        first_weights = np.arange(TILINGS) * len(actions) + np.arange(len(actions))[:, None]
-        self.first_weights = read_only(first_weights * self.tiles)  # [action, tiling]
+    ranges: Floats
+    across: int
+    tiles: int  # in one tiling
+    shifts: Floats  # [tiling, axis]. For a network there are no tilings.
+    turn: Ints
+    points: Floats  # [temporary state, axis]
+    inputs: NDArray[np.float32]  # [state, axis], each from -1 to 1
+    weights: Ints  # [state, action, tiling]: those of the lit tiles
 
-        mapped = np.arange(MAP_SIDE**2 if len(axes) == 2 else 0)
-        self.all: Ints = read_only(TEMPORARY + mapped.reshape(-1, MAP_SIDE))
-        self.size = TEMPORARY + len(mapped)
-        self.turn = np.zeros(1, np.int64)
-        self.points = np.zeros((TEMPORARY, len(axes)))
-        self.inputs = np.zeros((self.size, len(axes)), np.float32)  # each from -1 to 1
-        self.weights = np.zeros((self.size, len(actions), TILINGS), np.int64)  # of the lit tiles
-        if len(mapped):
-            centres = (np.stack(np.divmod(mapped, MAP_SIDE), axis=1) + 0.5) / MAP_SIDE
-            self._fill(slice(TEMPORARY, None), centres)
-        self.mark_as_built()
+    @property
+    def size(self) -> int:
+        return len(self.inputs)
 
-    def _fill(self, rows: int | slice, shares: Floats) -> None:
-        tiles = (shares[..., None, :] * self.across + self.shifts).astype(np.int64) @ self.strides
-        self.weights[rows] = self.first_weights + tiles[..., None, :] % self.tiles
-        self.inputs[rows] = 2 * shares - 1
+    @property
+    def all(self) -> Ints:
+        return np.arange(TEMPORARY, self.size).reshape(-1, MAP_SIDE)
 
-    def number(self, state: Sequence[float]) -> int:
+    def fill(self, s: int, state: Floats) -> None:
+        actions = self.weights.shape[1]
+        for i in range(len(state)):
+            self.inputs[s, i] = 2 * share(self.ranges, i, state[i]) - 1
+        for k in range(len(self.shifts)):
+            tile = 0
+            for i in range(len(state)):
+                along = int(share(self.ranges, i, state[i]) * self.across + self.shifts[k, i])
+                tile = (tile * (self.across + 1) + along) % self.tiles
+            for a in range(actions):
+                self.weights[s, a, k] = (k * actions + a) * self.tiles + tile
+
+    def number(self, state: Floats) -> int:
         self.turn[0] = s = (int(self.turn[0]) + 1) % TEMPORARY
-        self.points[s] = state
-        self._fill(s, np.array(list(map(Axis.share, self.axes, state))))
+        for i in range(len(state)):
+            self.points[s, i] = state[i]
+        self.fill(s, state)
         return s
 
     def name(self, s: int) -> str:
         numbers = self.points[s].tolist() if s < TEMPORARY else ()
         return f"({','.join(f'{x:.2g}' if abs(x) < 10 else f'{x:.0f}' for x in numbers)})"
 
-    def is_sound(self) -> bool:
-        return all_below(self.weights, self.first_weights.size * self.tiles)
+    def lit(self, state: Floats) -> list[Box]:
+        place = np.array([share(self.ranges, i, x) * self.across for i, x in enumerate(state)])
+        corners = np.floor(place + self.shifts) - self.shifts
+        return [_box(self.ranges, corner, self.across) for corner in corners]
 
-    def features(self) -> Features:
+    def is_sound(self) -> bool:
+        return all_below(self.weights, self.weights[0].size * self.tiles)
+
+    def features(self, actions: Sequence[str]) -> Features:
         def tiling(k: int) -> Feature:
             def label(m: int) -> str:
-                return f"tile {k}-{m % self.tiles} {self.actions[m // self.tiles]}"
+                return f"tile {k}.{m % self.tiles},{actions[m // self.tiles]}"
 
             about = "A weight for each action in each tile. Each tiling is shifted a little."
-            return Feature(f"tiling-{k}", about, "tiles", len(self.actions) * self.tiles, label)
+            return Feature(f"tiling-{k}", about, "tiles", len(actions) * self.tiles, label)
 
-        tilings = tuple(map(tiling, range(1, TILINGS + 1)))
+        tilings = tuple(map(tiling, range(1, len(self.shifts) + 1)))
         ones = read_only(np.ones(self.weights.shape))
         return Features(tilings, self.weights, ones, lambda: self.inputs, usual="tiles")
+
+
+def new_tiles(
+    axes: Sequence[Axis], actions: int, tilings: int = TILINGS, across: int = TILES_ACROSS
+) -> Tiles:
+    across = max(1, min(across, int(MOST_TILES ** (1 / len(axes))) - 1))
+    # Tilings are shifted by 1, 3, 5... units along the axes (Sutton and Barto, section 9.5.4).
+    shifts = np.outer(range(tilings), range(1, 2 * len(axes), 2)) / TILINGS % 1
+    size = TEMPORARY + (MAP_SIDE**2 if len(axes) == 2 else 0)
+    tiles = Tiles(
+        ranges_of(axes),
+        across,
+        min(MOST_TILES, (across + 1) ** len(axes)),
+        read_only(shifts),
+        turn=np.zeros(1, np.int64),
+        points=np.zeros((TEMPORARY, len(axes))),
+        inputs=np.zeros((size, len(axes)), np.float32),
+        weights=np.zeros((size, actions, tilings), np.int64),
+    )
+    (low, high), fill = tiles.ranges.T, with_memoryviews(tiles).fill
+    for place, s in np.ndenumerate(tiles.all):
+        fill(int(s), (low + (np.array(place) + 0.5) / MAP_SIDE * (high - low)).tolist())
+    return tiles

@@ -1,9 +1,8 @@
 """The base of a world whose state is a few real numbers. See docs/adding-a-world.md."""
 
-from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
@@ -15,11 +14,22 @@ from rlplay.core.rng import Rng
 from rlplay.core.state import Stateful
 from rlplay.core.step import Step
 from rlplay.core.world import ARROWS, direction_named
-from rlplay.worlds.real_states import Bins, Tiles, most_bins
+from rlplay.worlds.real_states import (
+    TILES_ACROSS,
+    TILINGS,
+    Bins,
+    Tiles,
+    most_bins,
+    new_bins,
+    new_tiles,
+)
 from rlplay.worlds.simulated import Simulated
 
-__all__ = ["Axis", "RealValued"]
+__all__ = ["Axis", "Outcome", "RealValued"]
 
+Outcome = tuple[Sequence[float], float, bool]  # the next state, the reward, and whether it ends
+
+PATH_STEPS = 500  # the latest, which are drawn
 USUAL_BINS = 12
 BINS_ABOUT = (
     "A learner with a table cuts each number of the state into this many equal bins. After a "
@@ -27,43 +37,76 @@ BINS_ABOUT = (
 )
 
 
+class Physics(Protocol):
+    """A world's `reset` and `move`, where an action is its number. A NamedTuple is compiled."""
+
+    def reset(self, rng: Rng) -> Sequence[float]: ...
+    def move(self, state: Floats, a: int, rng: Rng) -> Outcome: ...
+
+
+class PlainPhysics:
+    def __init__(self, world: "RealValued") -> None:
+        self.world = world
+
+    def reset(self, rng: Rng) -> Sequence[float]:
+        return self.world.reset(rng)
+
+    def move(self, state: Floats, a: int, rng: Rng) -> Outcome:
+        return self.world.move(tuple(state.tolist()), self.world.action_names[a], rng)
+
+
 class Simulation(Stateful):
-    """Holds the state, and runs the world's `reset` and `move` as plain Python."""
+    """Holds the state, and with two axes the path of this episode."""
 
-    not_state = ("world",)
+    not_state: ClassVar[tuple[str, ...]] = ("physics",)
 
-    def __init__(self, world: "RealValued", numbering: Bins | Tiles) -> None:
-        self.world, self.numbering = world, numbering
-        self.now = np.zeros(len(world.axes))
+    def __init__(self, physics: Physics, numbering: Bins | Tiles) -> None:
+        self.physics, self.numbering = physics, numbering
+        self.now = np.zeros(len(numbering.ranges))
+        self.path = np.zeros((PATH_STEPS if len(self.now) == 2 else 0, 2))  # filled in a circle
+        self.visited = np.zeros(1, np.int64)  # states in this episode
         self.mark_as_built()
 
-    def _arrive(self, state: Sequence[float]) -> int:
-        self.now[:] = state
-        return self.numbering.number(state)
+    def arrive(self, state: Sequence[float]) -> int:
+        for i in range(len(self.now)):
+            self.now[i] = state[i]
+        if len(self.path):
+            row = self.visited[0] % PATH_STEPS
+            self.path[row, 0], self.path[row, 1] = state[0], state[1]
+        self.visited[0] += 1
+        return self.numbering.number(self.now)
 
     def start(self, rng: Rng) -> int:
-        return self._arrive(self.world.reset(rng))
+        self.visited[0] = 0
+        return self.arrive(self.physics.reset(rng))
 
     def step(self, s: int, a: int, rng: Rng) -> Step:
-        world = self.world
-        state, reward, done = world.move(tuple(self.now.tolist()), world.action_names[a], rng)
-        return Step(s, a, float(reward), self._arrive(state), bool(done), 0)
+        state, reward, done = self.physics.move(self.now, a, rng)
+        return Step(s, a, float(reward), self.arrive(state), bool(done), 0)
+
+
+class CompiledSimulation(Simulation, compiles=True):
+    not_state = ()
 
 
 class RealValued(Simulated):
+    """A subclass writes `reset` and `move`. To be compiled, it writes `physics` instead."""
+
     axes: ClassVar[tuple[Axis, ...]]
     action_names: ClassVar[tuple[str, ...]]
+    stays_in_range: ClassVar[bool] = False  # whether no number ever leaves its axis
+    tiles_across: ClassVar[int] = TILES_ACROSS
     suggested_options = {"epsilon": 0.1}
 
-    @abstractmethod
     def reset(self, rng: Rng) -> Sequence[float]:
         """The first state of an episode."""
+        raise NotImplementedError
 
-    @abstractmethod
-    def move(
-        self, state: tuple[float, ...], action: str, rng: Rng
-    ) -> tuple[Sequence[float], float, bool]:
-        """The next state, the reward, and whether that state is terminal."""
+    def move(self, state: tuple[float, ...], action: str, rng: Rng) -> Outcome:
+        raise NotImplementedError
+
+    def physics(self) -> Physics:
+        return PlainPhysics(self)
 
     def __init_subclass__(cls) -> None:
         """Adds the option `bins`, whose limit depends on the number of axes."""
@@ -74,15 +117,28 @@ class RealValued(Simulated):
         cls.options = (*(option for option in cls.options if option.name != bins.name), bins)
         cls.views = ("values", "policy", "visits") if len(cls.axes) == 2 else Simulated.views
 
-    def __init__(self, option_values: Values, tabular: bool = False) -> None:
+    def __init__(
+        self, option_values: Values, tabular: bool = False, tilings: int = TILINGS
+    ) -> None:
         self.option_values, self.has_stable_states = option_values, tabular
-        self._numbering = Bins(self.axes, option_values["bins"]) if tabular else self._tiles
-        self._simulation = Simulation(self, self._numbering)
+        self._tilings = tilings
+        self._numbering = new_bins(self.axes, option_values["bins"]) if tabular else self._tiles
+        physics = self.physics()
+        simulation = CompiledSimulation if isinstance(physics, tuple) else Simulation
+        self._simulation = simulation(physics, self._numbering)
         self._action_counts = read_only(np.full(self._numbering.size, self.width))
         self.states = self._numbering.all.ravel() if tabular else np.zeros(0, np.int64)
 
     def opened(self, tabular: bool) -> Self:
         return type(self)(self.option_values, tabular)
+
+    def opened_for_network(self) -> Self:
+        return type(self)(self.option_values, tilings=0)
+
+    @property
+    def now(self) -> Floats:
+        """The present state."""
+        return self._simulation.now
 
     @property
     def dynamics(self) -> Simulation:
@@ -98,23 +154,28 @@ class RealValued(Simulated):
 
     @cached_property
     def _tiles(self) -> Tiles:
-        return Tiles(self.axes, [self.symbol(0, a) for a in range(self.width)])
+        return new_tiles(self.axes, self.width, self._tilings, self.tiles_across)
 
     @cached_property
     def features(self) -> Features:
-        return self._tiles.features()
+        return self._tiles.features(self.action_names)
 
-    def gym_observation(self, s: int) -> tuple[Floats, Floats, Floats]:
-        low, high = np.array([(axis.low, axis.high) for axis in self.axes], float).T
-        return self._simulation.now.clip(low, high), low, high
+    def gym_observation(self, s: int) -> tuple[Floats, Floats | float, Floats | float]:
+        low, high = self._numbering.ranges.T if self.stays_in_range else (-np.inf, np.inf)
+        return self.now.copy(), low, high
 
     def is_sound(self, s: int) -> bool:
-        is_finite = bool(np.isfinite(self._simulation.now).all())
-        return is_finite and (self.has_stable_states or self._tiles.is_sound())
+        simulation = self._simulation
+        is_finite = np.isfinite(self.now).all() and np.isfinite(simulation.path).all()
+        return bool(is_finite and simulation.visited[0] > 0 and self._numbering.is_sound())
 
     def picture(self, s: int) -> Point:
-        states = self._numbering.all if len(self.axes) == 2 else None
-        return Point(self.axes, self._simulation.now.tolist(), states)
+        if len(self.axes) != 2:
+            return Point(self.axes, self.now.tolist())
+        visited, numbering = int(self._simulation.visited[0]), self._numbering
+        rows = np.arange(max(0, visited - PATH_STEPS), visited) % PATH_STEPS
+        path = [(x, y) for x, y in self._simulation.path[rows].tolist()]
+        return Point(self.axes, self.now.tolist(), numbering.all, path, numbering.lit(self.now))
 
     def name(self, s: int) -> str:
         return self._numbering.name(s)
