@@ -20,7 +20,7 @@ from rlplay.tui.screens.base import Overlay
 from rlplay.tui.widgets import Text, place
 
 if TYPE_CHECKING:
-    from rlplay.tui.screens.run import RunScreen
+    from rlplay.tui.screens.by_hand import ByHandScreen
 
 QUIET_SECONDS = 0.3  # a key that comes sooner was meant for the game, or is being held
 
@@ -93,7 +93,7 @@ class EndingScreen(Overlay[None]):
 
     KEYS = (Key("enter", "continue", "", {"enter,space,escape": "dismiss"}), QUIT)
 
-    def __init__(self, behind: "RunScreen", ending: Ending) -> None:
+    def __init__(self, behind: "ByHandScreen", ending: Ending) -> None:
         super().__init__(behind)
         self.add_class(*ending.result.split())
         title, *lines = behind.describe_ending(ending)
