@@ -8,10 +8,10 @@ from rlplay.lab.session import Session
 LONGEST_ROUTE = 200
 
 
-def likeliest_route(session: Session) -> list[int]:
-    """From the one start, for as long as there is one best action, by its likeliest outcome."""
+def _greedy_walk(session: Session) -> tuple[list[int], int | None]:
+    """The states on the way, and the one that would come again, if any."""
     if not session.world.has_model:
-        return []
+        return [], None
     mdp, route = session.world.mdp, list[int]()
     s = int(mdp.starts[0])
     while len(mdp.starts) == 1 and s not in route and len(route) < LONGEST_ROUTE:
@@ -20,5 +20,18 @@ def likeliest_route(session: Session) -> list[int]:
             break
         route.append(s)
         k = max(outcomes(mdp, s, int(best[0])), key=mdp.prob.item)
-        s = s if mdp.done[k] else int(mdp.to[k])
-    return route
+        if mdp.done[k]:
+            return route, None
+        s = int(mdp.to[k])
+    return route, s if s in route else None
+
+
+def likeliest_route(session: Session) -> list[int]:
+    """From the one start, for as long as there is one best action, by its likeliest outcome."""
+    return _greedy_walk(session)[0]
+
+
+def likeliest_loop(session: Session) -> list[int]:
+    """The end of that route, if it repeats for ever."""
+    route, again = _greedy_walk(session)
+    return [] if again is None else route[route.index(again) :]

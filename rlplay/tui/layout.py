@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rlplay.tui.canvas import Rect
 from rlplay.tui.panels.world import map_views
-from rlplay.tui.pictures import picture_of
+from rlplay.tui.pictures import picture_of, point
 from rlplay.tui.scene import Scene
 
 LEAST = (80, 24)
@@ -122,7 +122,9 @@ def arrange(scene: Scene, width: int, height: int) -> Layout:
 
     if height < LEAST[1] or scene.only_wanted:
         layout = _squeezed(scene, area)
-    elif not scene.world.has_model or (scene.linear and not large):  # these need a tall side
+    elif (
+        picture_of(scene) is point or not scene.world.has_model or (scene.linear and not large)
+    ):  # these need a tall side
         layout = _beside(scene, area, large)
     else:
         layout = max(_beside(scene, area, large), _beneath(scene, area, large), key=detail)

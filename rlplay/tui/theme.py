@@ -153,6 +153,17 @@ _PAINTS = {
     "dot": ("#ecd2ac", "color(223)", "white"),
     "ghost": ("#ff6b5e", "color(203)", "bright_red"),
     "scared": ("#6fd8ff", "color(81)", "bright_cyan"),
+    # For a world's drawing. It has its own background, so these suit the light theme too.
+    "sky": ("#1f2a3d", "color(17)", "black"),
+    "night": ("#090b10", "color(16)", "black"),
+    "ground": ("#4d4133", "color(238)", "bright_black"),
+    "grass": ("#3a7049", "color(29)", "green"),
+    "agent": ("#ffd75f", "color(221)", "bright_yellow"),
+    "grey": ("#6d7483", "color(243)", "white"),
+    "blue": ("#58b9f0", "color(75)", "bright_cyan"),
+    "orange": ("#f9a03f", "color(215)", "yellow"),
+    "red": ("#f2664f", "color(203)", "bright_red"),
+    "green": ("#6ef0a0", "color(84)", "bright_green"),
 }
 _TEXT_ROLES = ("text", "dim", "faint", "behind", "border", "good", "bad")
 _RAMPS = {

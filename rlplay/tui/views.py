@@ -9,6 +9,7 @@ import numpy as np
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.mdp import outcomes
 from rlplay.core.numbers import fit, short
+from rlplay.core.picture import Point
 from rlplay.core.readout import Readout, Scale
 from rlplay.lab.route import likeliest_route
 from rlplay.tui.canvas import Line, Span
@@ -16,6 +17,7 @@ from rlplay.tui.panels.extra import EXTRA_PANELS
 from rlplay.tui.scene import Scene
 from rlplay.tui.theme import Colour, Theme
 
+DRAWING = "scene"  # the view that shows a world's drawing
 WITH_ARROWS = ("q", "probabilities", "values", "policy", "error", "paid")
 LABELS = {"q": "Q-values", "q1": "Q₁", "q2": "Q₂"}
 
@@ -24,7 +26,13 @@ def view_names(scene: Scene) -> list[str]:
     run, world, readouts = scene.run, scene.world, scene.session.readouts
     extra = [name for name, panel in EXTRA_PANELS.items() if run and panel.suits(run)]
     if world.views:
-        return [name for name in world.views if name != "visits" or name in readouts] + extra
+        names = [name for name in world.views if name != "visits" or name in readouts]
+        if world.drawing(scene.focus, None, 0.0):
+            names = [DRAWING, *(name for name in names if name != "state")]
+        picture = world.picture(scene.focus)
+        if scene.linear and isinstance(picture, Point) and picture.map is not None and picture.lit:
+            names.append("tiles")
+        return names + extra
     names = list(readouts)
     names.insert(names.index("values") + 1, "policy")
     if run and run.learner.seen_outcomes(scene.focus, 0) is not None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rlplay.core.numbers import fit, plural
+from rlplay.core.numbers import fit, plural, short
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.run_stats import RETURN, WINS
@@ -10,10 +10,10 @@ from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.panels.extra import EXTRA_PANELS, table_notes
 from rlplay.tui.panels.model import paint_model
 from rlplay.tui.panels.titles import title
-from rlplay.tui.pictures import arms, maze, picture_of
+from rlplay.tui.pictures import arms, heat_map, maze, picture_of, point
 from rlplay.tui.pictures.geometry import Detail
 from rlplay.tui.scene import Scene
-from rlplay.tui.views import Shown, label, view_names
+from rlplay.tui.views import DRAWING, Shown, label, view_names
 
 TITLES = {"bonus": "Bonus, largest"} | {name: panel.title for name, panel in EXTRA_PANELS.items()}
 
@@ -23,6 +23,8 @@ def current_view(scene: Scene, width: int, height: int) -> str:
     names = view_names(scene)
     if scene.view in names:
         return scene.view
+    if DRAWING in names:
+        return DRAWING
     board = scene.world.board(scene.focus)
     needed = Detail.WEDGES if scene.zoom else Detail.ROOMY
     roomy = picture_of(scene).detail(scene, width - 2, height - 2) >= needed
@@ -37,7 +39,17 @@ def current_view(scene: Scene, width: int, height: int) -> str:
 def map_views(scene: Scene) -> list[str]:
     """What the two small maps show."""
     names = view_names(scene)
-    wanted = (*EXTRA_PANELS, "visits", "change", "traces", "model", "bonus", "alike", "error")
+    wanted = (
+        *EXTRA_PANELS,
+        "tiles",
+        "visits",
+        "change",
+        "traces",
+        "model",
+        "bonus",
+        "alike",
+        "error",
+    )
     return [name for name in wanted if name in names][:2]
 
 
@@ -69,7 +81,10 @@ def _notes(scene: Scene, shown: Shown, fits_q: bool) -> list[str]:
 
 def _score(run: Run) -> list[str]:
     stats = run.run_state.stats
-    score = [f"score {stats.sums[RETURN]:.0f}", f"won {stats.clock[WINS]:,} of {run.episodes:,}"]
+    score = [
+        f"score {short(float(stats.sums[RETURN]), 1)}",
+        f"won {stats.clock[WINS]:,} of {run.episodes:,}",
+    ]
     return [*table_notes(run), *score[: 1 + bool(run.episodes and run.world.winnable)]]
 
 
@@ -105,6 +120,14 @@ def paint_view(
         if "bonus" in scene.session.readouts:
             notes.append("Q, with its bonus on top")
         caption = _legend(canvas, [], notes)
+    elif view == "tiles":
+        caption = _legend(canvas, [], ["the tiles that hold this state", "brighter: more overlap"])
+        caption = caption or _legend(canvas, [], ["lit tiles"])
+    elif view == DRAWING:
+        key = [] if shown.view == DRAWING else shown.key(canvas.theme)
+        caption = _legend(canvas, key, _score(scene.run) if scene.run else [])
+    elif view == "policy" and picture is point and not scene.world.has_model:
+        caption = _legend(canvas, heat_map.action_key(scene, canvas.theme), [shown.about])
     elif scene.run and view not in ("policy", "alike", "error", *scene.run.readouts):  # no map
         caption = _legend(canvas, [], [*maze.notes(scene), *_score(scene.run)])
     elif small:

@@ -1,19 +1,22 @@
-"""A state of real numbers: a gauge for each, and for two of them a map of the learner's values."""
+"""A state of a few numbers: the world's drawing, a map of the values, or a gauge for each number."""
 
 from typing import cast
 
 import numpy as np
 
-from rlplay.core.arrays import Ints
-from rlplay.core.numbers import short
-from rlplay.core.picture import Point
+from rlplay.core.picture import Drawing, Point
+from rlplay.core.world import OFFSETS
+from rlplay.lab.run_stats import RETURN
 from rlplay.tui.canvas import Canvas
+from rlplay.tui.pictures.choice import paint_actions, paint_influences
+from rlplay.tui.pictures.drawing import natural_rows, paint_drawing
 from rlplay.tui.pictures.geometry import Detail
+from rlplay.tui.pictures.heat_map import axis_words, paint_heat_map
 from rlplay.tui.scene import Scene
-from rlplay.tui.views import Shown, look_at
+from rlplay.tui.views import DRAWING, Shown, look_at
 
 LEAST_MAP_HEIGHT, LONGEST_NAME, NUMBER_WIDTH = 3, 14, 9
-SHADES = " .:+#"  # for a terminal with no colours
+LEAST_DRAWING_HEIGHT, LEAST_SIDE, WIDEST_SIDE = 7, 15, 34
 
 
 def detail(scene: Scene, width: int, height: int) -> int:
@@ -25,7 +28,12 @@ def height(scene: Scene, width: int, height: int) -> int:
 
 
 def neighbour(scene: Scene, s: int, direction: int) -> int:
-    return s
+    states = cast(Point, scene.world.picture(s)).map
+    if states is None or s not in states:
+        return s
+    down, right = OFFSETS[direction]
+    place = np.argwhere(states == s)[0] + (right, -down)
+    return int(states[tuple(place.clip(0, np.array(states.shape) - 1))])
 
 
 def _paint_gauges(canvas: Canvas, point: Point) -> None:
@@ -40,41 +48,76 @@ def _paint_gauges(canvas: Canvas, point: Point) -> None:
             line.write(round(axis.share(x) * (line.width - 1)), 0, [("█", theme.accent)])
 
 
-def _paint_map(canvas: Canvas, scene: Scene, view: str, point: Point, states: Ints) -> Shown:
-    """The first axis goes to the right, and the second goes up."""
-    theme, shown = canvas.theme, look_at(scene, view, states.ravel())
-    colours = shown.colours(shown.by_state, theme)
-    sizes = np.nan_to_num(np.abs(shown.by_state) / shown.limit).clip(0, 1)
-    across, up = states.shape
-    for y in range(canvas.height):
-        row, glyphs = int((1 - (y + 0.5) / canvas.height) * up), []
-        for x in range(canvas.width):
-            i = x * across // canvas.width * up + row
-            mark = SHADES[round(sizes[i] * (len(SHADES) - 1))] if theme.depth == "none" else " "
-            if view == "policy" and shown.arrows is not None:
-                best = shown.arrows[i].nonzero()[0]
-                symbol = scene.world.symbol(states.item(i), best[0]) if len(best) == 1 else " "
-                mark = theme.spell(symbol)[0] if x % 2 and canvas.measure(symbol[0]) == 1 else " "
-            glyphs.append((mark, theme.faint.fg, colours[i], False, False))
-        canvas.put(0, y, glyphs)
-    right, high = (axis.share(x) for axis, x in zip(point.axes, point.numbers, strict=True))
-    at = round(right * (canvas.width - 1)), round((1 - high) * (canvas.height - 1))
-    canvas.write(*at, [("☻", theme.badge)])
+def _drawing(scene: Scene) -> Drawing | None:
+    run = scene.run
+    last = run.last.step.a if run and run.last and not run.last.ended else None
+    total = float(run.run_state.stats.sums[RETURN]) if run else 0.0
+    return scene.world.drawing(scene.focus, last, total)
+
+
+def _paint_pixels(room: Canvas, scene: Scene, drawing: Drawing, shape: tuple[int, int]) -> None:
+    """Each pixel of the world is a square of the same size. Beside it is what the learner sees."""
+    rows, columns = shape
+    scale = max(1, min(2 * room.height // rows, (room.width - LEAST_SIDE - 2) // columns))
+    wide, tall = scale * columns, (scale * rows + 1) // 2
+    side = min(WIDEST_SIDE, room.width - wide - 2)
+    room = room.inset((room.width - wide - 2 - side) // 2, max(0, room.height - tall - 2) // 2)
+    paint_drawing(room.part(0, max(0, room.height - tall) // 2, wide, tall), drawing)
+    beside = room.part(wide + 2, 0, side, room.height)
+    y = paint_actions(beside, scene) + 1
+    influences = scene.run.learner.influences(scene.focus) if scene.run else None
+    if influences is not None:
+        paint_influences(beside.part(0, y, side, beside.height), influences, shape)
+
+
+def _paint_map_with_words(room: Canvas, scene: Scene, point: Point) -> Shown:
+    """Under the drawing."""
+    assert point.map is not None
+    theme, wide = room.theme, min(room.width - LEAST_SIDE - 2, 5 * room.height)
+    shown = paint_heat_map(room.part(0, 0, wide, room.height), scene, "values", point, point.map)
+    words, (across, up) = room.part(wide + 2, 0, room.width, room.height), point.axes
+    y = words.paragraph(0, [("V of each state", theme.strong)])
+    y = words.lines(y, f"→ {across.name}\n↑ {up.name}", theme.dim)
+    about = "The line is this episode." if len(point.path) else "Bright arrows are its stride."
+    if (len(point.path) or scene.world.has_model) and len(words.wrap(about)) <= words.height - y:
+        words.paragraph(y + (len(words.wrap(about)) < words.height - y), about)
     return shown
+
+
+def _paint_world(room: Canvas, scene: Scene, point: Point, drawing: Drawing) -> Shown | None:
+    """The drawing, and under it as much about the learner as there is room for."""
+    if scene.world.pixels:
+        _paint_pixels(room, scene, drawing, scene.world.pixels)
+        return None
+    wanted = max(len(point.axes), scene.world.width + 1) + 1
+    if point.map is not None:
+        wanted = min(point.map.shape[1], 6) * (1 + (room.height >= 30)) + (room.height >= 17)
+        wanted = max(wanted, room.height - natural_rows(drawing, room.width), room.height * 2 // 5)
+    below = wanted if room.height - wanted >= LEAST_DRAWING_HEIGHT else 0
+    paint_drawing(room.part(0, 0, room.width, room.height - below), drawing)
+    gap = int(below > 6 or point.map is None)
+    rest = room.part(0, room.height - below + gap, room.width, below - gap)
+    if below and point.map is not None:
+        return _paint_map_with_words(rest, scene, point)
+    if below:
+        side = min(WIDEST_SIDE, rest.width * 2 // 5)
+        _paint_gauges(rest.part(0, 0, rest.width - side - 2, rest.height), point)
+        paint_actions(rest.part(rest.width - side, 0, side, rest.height), scene)
+    return None
 
 
 def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     point, room = cast(Point, scene.world.picture(scene.focus)), canvas.inset(1)
-    tall = room.height - (0 if small else len(point.axes) + 1)
-    if point.map is None or tall < LEAST_MAP_HEIGHT:
+    shown = None
+    if view == DRAWING and (drawing := _drawing(scene)):
+        shown = _paint_world(room, scene, point, drawing)
+    elif point.map is not None and room.height - (not small) >= LEAST_MAP_HEIGHT:
+        if not small:
+            room.centre(room.height - 1, axis_words(room, point))
+        area = room.part(0, 0, room.width, room.height - (not small))
+        shown = paint_heat_map(area, scene, view, point, point.map)
+    else:
         _paint_gauges(room, point)
-        if not point.axes:
-            room.paragraph(0, f"Now in {scene.world.name(scene.focus)}.")
-        return look_at(scene, "values", np.array([scene.focus]))
-    if not small:
-        ranges = (f"{axis.name} {short(axis.low)} to {short(axis.high)}" for axis in point.axes)
-        names = (axis.name for axis in point.axes)
-        forms = ["→ {}   ↑ {}".format(*words) for words in (ranges, names)]
-        room.centre(tall, room.first_fit([(form, canvas.theme.dim)] for form in forms))
-        _paint_gauges(room.part(0, tall + 1, room.width, room.height), point)
-    return _paint_map(room.part(0, 0, room.width, tall), scene, view, point, point.map)
+        y = len(point.axes) or room.paragraph(0, f"Now in {scene.world.name(scene.focus)}.")
+        paint_actions(room.part(0, y + 1, min(room.width, WIDEST_SIDE), room.height), scene)
+    return shown or look_at(scene, DRAWING, np.array([scene.focus]))
