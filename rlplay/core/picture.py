@@ -43,7 +43,8 @@ class Axis(NamedTuple):
 Place = tuple[float, float]  # to the right, and up
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 Paint = Literal[
-    "sky", "night", "ground", "grass", "agent", "white", "grey", "blue", "orange", "red", "green"
+    Literal["sky", "night", "ground", "grass", "agent", "white", "grey"],
+    Literal["blue", "orange", "red", "green", "dark blue", "dark orange", "dark red"],
 ]
 
 

@@ -164,6 +164,9 @@ _PAINTS = {
     "orange": ("#f9a03f", "color(215)", "yellow"),
     "red": ("#f2664f", "color(203)", "bright_red"),
     "green": ("#6ef0a0", "color(84)", "bright_green"),
+    "dark blue": ("#4a9bca", "color(32)", "cyan"),
+    "dark orange": ("#cf8836", "color(172)", "yellow"),
+    "dark red": ("#c85643", "color(167)", "red"),
 }
 _TEXT_ROLES = ("text", "dim", "faint", "behind", "border", "good", "bad")
 _RAMPS = {

@@ -24,7 +24,7 @@ BROKE, HIT, MISSED = 1, 2, 3  # a step's outcome
 NEWS = ("", ": broke a brick", ": hit the ball", ": missed the ball")
 # A table cannot hold all the pictures. It sees only the paddle, the ball and the ball's direction.
 ROWS = SIDE * PIXELS * 4
-BRICK_PAINTS: tuple[Paint, ...] = ("red", "orange", "blue")
+BRICK_PAINTS: tuple[Paint, ...] = ("red", "dark red", "orange", "dark orange", "blue", "dark blue")
 
 
 class Game(NamedTuple):
@@ -174,7 +174,7 @@ class Bricks(Simulated):
         now, bricks = self.game.now.tolist(), np.flatnonzero(self.game.bricks).tolist()
         shapes = [
             square("grey", now[TRAIL]),
-            *(square(BRICK_PAINTS[(pixel // SIDE - 1) % 3], pixel) for pixel in bricks),
+            *(square(BRICK_PAINTS[2 * (i // SIDE - 1) % 6 + i % 2], i) for i in bricks),
             square("agent", PIXELS - SIDE + now[PADDLE], PADDLE_WIDTH),
             square("white", now[Y] * SIDE + now[X]),
         ]

@@ -63,7 +63,7 @@ class Crawler(Table):
     kind = "crawler"
     title = "Crawler"
     about = (
-        "A robot with one arm, and no idea how to walk. ↑ and ↓ move its arm, and ← and → its "
+        "A robot with one arm, which does not know how to walk. ↑ and ↓ move its arm, and ← and → its "
         "hand. The reward is the distance that it moves to the right, in metres."
     )
     file_keys = msgspec.Struct

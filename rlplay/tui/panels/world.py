@@ -74,7 +74,7 @@ def _notes(scene: Scene, shown: Shown, fits_q: bool) -> list[str]:
         notes.append("slippery ice")
     if board and scene.fog is None and np.any(board.mud):
         notes.append("≈ mud")
-    if about_state := scene.world.describe(scene.focus):
+    if picture_of(scene) is not point and (about_state := scene.world.describe(scene.focus)):
         notes.insert(0, about_state)
     return notes + ["trail •••"] * bool(scene.trail and not scene.summarising)
 

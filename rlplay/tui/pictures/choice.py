@@ -7,6 +7,7 @@ from rlplay.core.numbers import fit, percent
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.pictures.drawing import put_pixels
 from rlplay.tui.scene import Scene
+from rlplay.tui.theme import Colour
 
 NUMBER_WIDTH = 6
 SHADES = " .:+#"
@@ -49,9 +50,8 @@ def paint_influences(canvas: Canvas, influences: Floats, shape: tuple[int, int])
         0, 0, canvas.first_fit([(x, theme.strong)] for x in ("Pixels that sway it", "It looks at"))
     )
     sizes = np.nan_to_num(np.abs(influences)).reshape(-1, *shape).sum(axis=0)
-    ramp = (
-        [*theme.count, theme.paints["passenger"]] if theme.depth != "none" else [None] * len(SHADES)
-    )
+    ramp: list[Colour] = [*theme.count, theme.paints["passenger"]]
+    ramp = [None] * len(SHADES) if theme.depth == "none" else ramp
     levels = np.rint(sizes / (sizes.max() or 1) * (len(ramp) - 1)).astype(np.int64)
     pixels = levels.repeat(scale, axis=0).repeat(scale, axis=1)
     put_pixels(

@@ -11,7 +11,7 @@ from rlplay.tui.canvas import Canvas
 from rlplay.tui.theme import Colour, Ink
 
 PAINTS: tuple[Paint, ...] = get_args(Paint)
-MARKS = dict(zip(PAINTS, "  ::#@.=+%*", strict=True))  # for a terminal with no colours
+MARKS = dict(zip(PAINTS, "  ::#@.=+%*=+%", strict=True))  # for a terminal with no colours
 THINNEST = 0.55  # half the width of a line, in pixels
 
 
@@ -28,11 +28,11 @@ def put_pixels(canvas: Canvas, pixels: Ints, colours: list[Colour], marks: str) 
         else:
             plain = canvas.theme.depth == "none"
             row = [(marks[a] if plain else " ", None, colours[a]) for a in map(max, upper, lower)]
-        canvas.put(0, y, [(*glyph, False, False) for glyph in row])
+        canvas.put(0, y, [(c, fg, bg, False, False) for c, fg, bg in row])
 
 
 def _inside(places: Floats, x: Floats, y: Floats) -> Bools:
-    """A pixel is inside if a line from it to the left crosses the outline an odd number of times."""
+    """A line from a pixel inside to the left crosses the outline an odd number of times."""
     (x0, y0), (x1, y1) = places.T[..., None], np.roll(places, 1, axis=0).T[..., None]
     crosses = (y0 > y) != (y1 > y)
     at = np.where(crosses, x0 + (y - y0) * (x1 - x0) / np.where(y0 == y1, 1, y1 - y0), np.inf)

@@ -117,7 +117,7 @@ def _paint_arrows(canvas: Canvas, scene: Scene, shown: Shown, states: Ints) -> N
         )
         text = "·" if a < 0 else scene.world.symbol(s, a)
         text = text if canvas.measure(text) < max(2, canvas.width // across) else text[0]
-        ink = theme.accent if s in loop else theme.behind if loop else theme.faint
+        ink = theme.accent if s in loop else theme.faint
         canvas.write(min(x - len(text) // 2, canvas.width - len(text)), y, [(text, ink)])
 
 

@@ -1,4 +1,4 @@
-"""A state of a few numbers: the world's drawing, a map of the values, or a gauge for each number."""
+"""A state of a few numbers: the world's drawing, a map of the values, or a gauge for each."""
 
 from typing import cast
 
@@ -78,7 +78,7 @@ def _paint_map_with_words(room: Canvas, scene: Scene, point: Point) -> Shown:
     words, (across, up) = room.part(wide + 2, 0, room.width, room.height), point.axes
     y = words.paragraph(0, [("V of each state", theme.strong)])
     y = words.lines(y, f"→ {across.name}\n↑ {up.name}", theme.dim)
-    about = "The line is this episode." if len(point.path) else "Bright arrows are its stride."
+    about = "The line is this episode." if len(point.path) else "Its stride is highlighted."
     if (len(point.path) or scene.world.has_model) and len(words.wrap(about)) <= words.height - y:
         words.paragraph(y + (len(words.wrap(about)) < words.height - y), about)
     return shown
@@ -91,8 +91,10 @@ def _paint_world(room: Canvas, scene: Scene, point: Point, drawing: Drawing) -> 
         return None
     wanted = max(len(point.axes), scene.world.width + 1) + 1
     if point.map is not None:
-        wanted = min(point.map.shape[1], 6) * (1 + (room.height >= 30)) + (room.height >= 17)
-        wanted = max(wanted, room.height - natural_rows(drawing, room.width), room.height * 2 // 5)
+        up = point.map.shape[1]
+        wanted = max(6, room.height - natural_rows(drawing, room.width), room.height * 2 // 5)
+        if up <= wanted:  # whole rows for each state, and one between the two parts
+            wanted = up * round(wanted / up) + (wanted > up)
     below = wanted if room.height - wanted >= LEAST_DRAWING_HEIGHT else 0
     paint_drawing(room.part(0, 0, room.width, room.height - below), drawing)
     gap = int(below > 6 or point.map is None)
