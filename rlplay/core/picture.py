@@ -42,10 +42,12 @@ class Axis(NamedTuple):
 
 Place = tuple[float, float]  # to the right, and up
 Box = tuple[float, float, float, float]  # left, bottom, right, top
+# fmt: off
 Paint = Literal[
-    Literal["sky", "night", "ground", "grass", "agent", "white", "grey"],
-    Literal["blue", "orange", "red", "green", "dark blue", "dark orange", "dark red"],
+    "sky", "night", "ground", "grass", "agent", "white", "grey",
+    "blue", "orange", "red", "green", "dark blue", "dark orange", "dark red",
 ]
+# fmt: on
 
 
 class Shape(NamedTuple):

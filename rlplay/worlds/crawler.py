@@ -63,12 +63,12 @@ class Crawler(Table):
     kind = "crawler"
     title = "Crawler"
     about = (
-        "A robot with one arm, which does not know how to walk. ↑ and ↓ move its arm, and ← and → its "
+        "A robot with one arm does not know how to walk. ↑ and ↓ move its arm, and ← and → its "
         "hand. The reward is the distance that it moves to the right, in metres."
     )
     file_keys = msgspec.Struct
     level_defaults = {"gamma": 0.95, "max_steps": 200}
-    suggested_options = {"alpha": 0.5, "epsilon": 0.3, "initial_q": 1.0}
+    suggested_options = {"alpha": 0.5, "epsilon": 0.8}
     reward_size = 0.1
     views = ("values", "policy", "visits", "error")
     natural_speed = 8.0

@@ -128,6 +128,11 @@ class Facts:
         _refuse_above(MOST_GAMES, episodes, "episodes")
         return float(self._subject.evaluate(episodes)["win_rate"])
 
+    def greedy_return(self, episodes: int) -> float:
+        """The mean, without exploring."""
+        _refuse_above(MOST_GAMES, episodes, "episodes")
+        return float(self._subject.evaluate(episodes)["mean_return"])
+
     def table(self, count: str) -> int:
         return int(self._subject.table[count])
 
