@@ -35,3 +35,4 @@ class Choice(NamedTuple):
 
 
 NONE = -1
+TRUNCATED = 2**62  # as an outcome: the world has stopped the episode, in no terminal state

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from rlplay.lab.catalogue import Source, load
-from rlplay.worlds.from_gym import import_gymnasium
+from rlplay.worlds.gym_source import import_gymnasium
 
 if TYPE_CHECKING:
     from rlplay.lab.gym_env import LevelEnv

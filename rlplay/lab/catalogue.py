@@ -6,14 +6,13 @@ from os import PathLike
 from pathlib import Path
 
 from rlplay.core.errors import InputError, printable, unknown, within
-from rlplay.core.options import GAMMA, MAX_STEPS
-from rlplay.core.world import Ready
+from rlplay.core.options import GAMMA, MAX_STEPS, spelling
 from rlplay.lab.files import read_text
+from rlplay.lab.gym_level import from_env, from_name, is_env, is_gym_name
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level, refuse_likely_mistakes
 from rlplay.lab.settings import read_level_options, read_seed
 from rlplay.worlds import WORLDS
-from rlplay.worlds.from_gym import open_gym
 
 MOST_MEGABYTES = 16
 # In teaching order. A level that is not named here is listed last.
@@ -22,6 +21,7 @@ ORDER = (
     "teleports corners cross racing-car random-walk river-swim max-bias "
     "broken-toe tea-stall testbed chase-small chase chase-large"
 )
+GYM_OPTIONS = (GAMMA.name, MAX_STEPS.name)
 Source = Level | str | PathLike[str]
 
 
@@ -43,21 +43,15 @@ def built_in(name: str) -> Level:
     return read_level(text, name, name)
 
 
-def _from_gym(name: str) -> Level:
-    world, limit = open_gym(name)
-    options = {GAMMA.name: GAMMA.default, MAX_STEPS.name: limit or MAX_STEPS.default}
-    about = "From Gymnasium. Its states and actions keep their numbers."
-    return Level(f"gym:{name}", name, about, Ready(world), options, "q-learning", {})
-
-
 def _find(source: str | PathLike[str]) -> Level:
     if isinstance(source, str) and (name := source.lower().replace("_", "-")) in built_in_names():
         return built_in(name)
-    if isinstance(source, str) and source[:4].lower() == "gym:":
-        return _from_gym(source[4:])
+    if is_env(source):
+        return from_env(source)
     if not isinstance(source, str | PathLike):
         raise InputError(
-            f"A level is a built-in name, a path or 'gym:ID'; not a {type(source).__name__}."
+            f"A level is a built-in name, a path, 'gym:ID' or a gymnasium.Env; "
+            f"not a {type(source).__name__}."
         )
     path = Path(source)
     if len(path.parts) <= 1 and not path.suffix and not (source and os.path.lexists(path)):
@@ -72,11 +66,16 @@ def load(source: Source, /, seed: int | None = None, **options: object) -> Level
     """A level, by built-in name or path, with any of its options changed.
 
     The seed matters only to a generated level, and a run replaces it with its own.
+    After `gym:ID`, any option that is not the level's own goes to `gymnasium.make`.
 
     >>> load("cliff", noise=0.1).options["noise"]
     0.1
     """
-    level = source if isinstance(source, Level) else _find(source)
+    if isinstance(source, str) and is_gym_name(source):
+        own = {key: options.pop(key) for key in list(options) if spelling(key) in GYM_OPTIONS}
+        level, options = from_name(source, options), own
+    else:
+        level = source if isinstance(source, Level) else _find(source)
     if seed is not None or level is not source:
         level = level.seeded(read_seed(seed))
     return level.with_options(read_level_options(level, options))

@@ -137,6 +137,8 @@ class Engine:
 
     def back(self, steps: int = 1) -> None:
         """Undo steps, with any moves, restarts and option changes made since."""
+        if why_not := self.settings.level.why_not_back:
+            raise InputError(why_not)
         target = max(self.first_step, self.steps - read_count("steps", steps))
         checkpoint = self.history.before(target)
         check_restorable(checkpoint.snapshot)  # before anything is changed

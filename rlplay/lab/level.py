@@ -32,6 +32,8 @@ class Level:
     measure: str = "return"  # which curve it shows first
     episodes: int = USUAL_EPISODES  # how long a comparison is, unless it is told
     reading: Reading = field(default_factory=Reading)  # how its text was read
+    why_not_saved: str = ""  # a sentence, if a run of it cannot be saved
+    why_not_back: str = ""  # the same, if it cannot step back
 
     def __repr__(self) -> str:
         return f"<Level {self.name} {dict(self.options)}>"

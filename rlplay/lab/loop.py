@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rlplay.core.compiling import compilable
 from rlplay.core.learner import Learner
 from rlplay.core.rng import Rng
-from rlplay.core.step import NONE, Choice, Step, Why
+from rlplay.core.step import NONE, TRUNCATED, Choice, Step, Why
 from rlplay.core.update_log import HALTED
 from rlplay.core.world import Dynamics
 from rlplay.lab.run_stats import AGE, EPISODES, RETURN, REWARDED, STATE, STEPS, WINS, RunStats
@@ -40,7 +40,7 @@ def run_steps(run_state: RunState, steps: int, episodes: int, move: int) -> tupl
         t = world.step(s, choice.a, world_rng)
         s, age, step, total = t.s2, age + 1, step + 1, total + t.r
         rewarded |= t.r != 0
-        over = t.done or age >= max_steps
+        over = t.done or age >= max_steps or t.outcome == TRUNCATED
         last = step >= steps or (over and episode >= episodes)
         learner.log.begin(step, last)
         if is_learning:

@@ -125,7 +125,7 @@ class RecentRuns:
 
     def keep(self, session: Session) -> None:
         """Only a step makes it the newest. It then replaces its own earlier copy."""
-        if not session.steps or is_own(session):
+        if not session.steps or is_own(session) or session.level.why_not_saved:
             return
         known = self._known.get(session)
         name = f"{time.time_ns():019}-{os.urandom(4).hex()}{saving.SUFFIX}"
@@ -177,6 +177,9 @@ class RecentRuns:
             return f"The run could not be kept. {self.problem}"
         if any(session.steps and is_own(session) for session in sessions):
             return OWN_AGENT
+        for session in sessions:
+            if session.steps and session.level.why_not_saved:
+                return session.level.why_not_saved
         return "To resume your last run: rlplay open" if self.any_kept else ""
 
 

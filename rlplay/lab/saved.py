@@ -22,6 +22,7 @@ from rlplay.core.state import named_arrays, stateful_parts
 from rlplay.core.step import Choice
 from rlplay.lab.catalogue import MOST_MEGABYTES, load
 from rlplay.lab.files import File, state_folder
+from rlplay.lab.gym_level import refuse_import
 from rlplay.lab.history import HumanMove, LastStep
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level
@@ -64,6 +65,7 @@ class Outline(msgspec.Struct):
 def _level(manifest: Manifest) -> Level:
     name = printable(manifest.level_name)
     if name.startswith("gym:") and not manifest.level_text:
+        refuse_import(name)
         return load(name)
     if len(manifest.level_text) > MOST_MEGABYTES * 2**20:
         raise InputError(f"Its level is larger than the limit of {MOST_MEGABYTES} MB.")

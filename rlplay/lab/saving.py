@@ -44,6 +44,9 @@ class Manifest(msgspec.Struct):
 def check_can_save(session: Engine | Plan) -> None:
     if isinstance(session, Engine) and session.learner.is_users_code:
         raise InputError("A run of your own agent cannot be saved: a saved run holds no code.")
+    level = session.level if isinstance(session, Plan) else session.settings.level
+    if level.why_not_saved:
+        raise InputError(level.why_not_saved)
 
 
 def _as_json(value: Any) -> msgspec.Raw:

@@ -162,6 +162,8 @@ class Settings:
         world = shared.opened_for_network() if is_network else shared.opened(learner.uses_table)
         for offer, advice in needs.items():
             if offer not in world.offers:
+                if Offer.FEATURES not in world.offers:  # so the usual advice would fail too
+                    advice = f"Try {world.suggested_agent}."
                 raise InputError(
                     f"With these options, {learner.name} needs {offer.value}. "
                     f"This world does not offer that. {advice}"

@@ -1,31 +1,19 @@
 """Opens a Gymnasium environment that exposes its model, as the toy-text ones do."""
 
 import random
-import warnings
 from functools import cached_property
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from rlplay.core.arrays import Ints
 from rlplay.core.board import Board, Cell, Ride
-from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.step import Step
 from rlplay.core.world import ARROWS
+from rlplay.worlds.gym_source import import_gymnasium, reported
 from rlplay.worlds.table import Row, Table
 
 TRIAL_STEPS = 1000
-
-
-def import_gymnasium() -> ModuleType:
-    try:
-        import gymnasium
-    except ImportError:
-        raise InputError(
-            'This needs Gymnasium. In rlplay\'s folder: pip install ".[gym]"'
-        ) from None
-    return gymnasium
 
 
 class Gym(Table):
@@ -34,7 +22,8 @@ class Gym(Table):
     symbols: tuple[str, ...] = ()
 
     def __init__(self, env: Any) -> None:
-        self.env = env
+        self.desc: Any = getattr(env, "desc", None)
+        self.locs = getattr(env, "locs", ())
         rows = [
             Row(s, str(a), int(s2), prob, reward, bool(done))
             for s in range(len(env.P))
@@ -67,7 +56,7 @@ class FrozenLake(Gym):
         return np.repeat(self.states, np.diff(self.mdp.first[:: self.mdp.width]))
 
     def board(self, s: int) -> Board:
-        letters = self.env.desc
+        letters = self.desc
         cells = np.where(np.isin(letters, [b"G", b"H"]), Cell.EXIT, Cell.FLOOR)
         prizes, entering = np.zeros(letters.size), self.mdp.done & (self.mdp.to != self._sources)
         prizes[self.mdp.to[entering]] = self.mdp.reward[entering]
@@ -103,9 +92,9 @@ class Taxi(Gym):
         return f"{super().narrate(step)} ({self.describe(step.s2)})"
 
     def board(self, s: int) -> Board:
-        stops = [row * 5 + column for row, column in self.env.locs]
+        stops = [row * 5 + column for row, column in self.locs]
         passenger, goal = divmod(s % self.PER_CELL, 4)
-        fences = np.flatnonzero(np.pad(self.env.desc[1:-1, 2:-1:2] == b"|", ((0, 0), (0, 1))))
+        fences = np.flatnonzero(np.pad(self.desc[1:-1, 2:-1:2] == b"|", ((0, 0), (0, 1))))
         return self._board(
             (5, 5),
             np.zeros(25, np.int64),
@@ -117,42 +106,35 @@ class Taxi(Gym):
         )
 
 
-def _follows_its_model(env: Any) -> bool:
+def _follows_its_model(env: Any, limit: int) -> bool:
     """A wrapper, or a rule in `step`, may make an environment differ from its P."""
     if getattr(env.unwrapped, "fickle_passenger", False):  # too rare for a short trial to meet
         return False
-    model, rng = env.unwrapped.P, random.Random(0)
+    model, rng, age = env.unwrapped.P, random.Random(0), 0
     s, _ = env.reset(seed=0)
     for _ in range(TRIAL_STEPS):
+        if s not in range(len(model)):
+            return False
         a = rng.choice(list(model[s]))
         s2, reward, done, cut_short, _ = env.step(a)
         listed = ((to, r, ends) for chance, to, r, ends in model[s][a] if chance)
-        if (s2, reward, done) not in listed:
+        age = 0 if done else (age + 1) % limit
+        if (s2, reward, done) not in listed or (cut_short and age):
             return False
-        s = env.reset()[0] if done or cut_short else s2
+        s = s2 if age else env.reset()[0]
     return True
 
 
-def open_gym(name: str) -> tuple[Gym, int | None]:
-    """The world, and the environment's own limit on steps."""
-    gymnasium = import_gymnasium()
-    if ":" in name:  # Gymnasium would import whatever comes before it
-        raise InputError(f"Give just the ID, as in gym:Taxi-v4, not {quote(name)}.")
-    name = next((known for known in gymnasium.registry if known.lower() == name.lower()), name)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            env = gymnasium.make(name)
-    except (gymnasium.error.Error, ImportError) as error:
-        raise InputError(f"Gymnasium cannot open {quote(name)}: {printable(str(error))}") from None
-    if not hasattr(env.unwrapped, "P"):
-        raise InputError(
-            f"{name} does not expose a model (P), as FrozenLake-v1, CliffWalking-v1 and Taxi-v4 do."
-        )
-    if not _follows_its_model(env):
-        raise InputError(
-            f"{name} has a rule or a wrapper that its model (P) leaves out, so any answer would "
-            "be for a different world. Register it without that."
-        )
-    kinds = {f"{kind.__name__}Env": kind for kind in (FrozenLake, CliffWalking, Taxi)}
-    world = kinds.get(type(env.unwrapped).__name__, Gym)(env.unwrapped)
-    return world, env.spec.max_episode_steps
+def table_world(env: Any, limit: int) -> Gym | None:
+    """None if it has no model that it follows."""
+    discrete, inner = import_gymnasium().spaces.Discrete, env.unwrapped
+    with reported(f"{type(inner).__name__} failed"):
+        if not isinstance(getattr(inner, "P", None), dict | list):
+            return None
+        spaces = (env.observation_space, env.action_space)
+        if not all(isinstance(space, discrete) and space.start == 0 for space in spaces):
+            return None
+        if env.action_space != inner.action_space or not _follows_its_model(env, limit):
+            return None
+        kinds = {f"{kind.__name__}Env": kind for kind in (FrozenLake, CliffWalking, Taxi)}
+        return kinds.get(type(inner).__name__, Gym)(inner)

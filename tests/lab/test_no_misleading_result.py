@@ -61,7 +61,7 @@ def test_numpy_gets_the_numbers_or_an_error():
         lambda: rlplay.Run("book", agent=3),
         lambda: rlplay.compare("book", [3]),
         lambda: rlplay.compare("book", None),
-        lambda: rlplay.load(gymnasium.make("FrozenLake-v1")),
+        lambda: rlplay.load(gymnasium.spec("FrozenLake-v1")),
         lambda: rlplay.solve(["S", "1"]),
     ],
 )

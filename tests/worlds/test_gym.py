@@ -63,7 +63,7 @@ def test_terminated_is_not_truncated_and_the_model_comes_too():
     [
         ("CartPole-v1", "does not expose a model"),
         ("Nothing-v0", "cannot open"),
-        ("os:X-v0", "just the ID"),
+        ("os:X-v0", "cannot open"),
     ],
 )
 def test_refusals(cli, name, message):

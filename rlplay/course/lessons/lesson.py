@@ -23,6 +23,7 @@ from rlplay.experiments.race import Race
 from rlplay.lab.catalogue import built_in_names, load
 from rlplay.lab.files import read_text
 from rlplay.lab.fitting import Fit
+from rlplay.lab.gym_level import refuse_import
 from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level
 from rlplay.lab.session import Session, start
@@ -104,6 +105,7 @@ class Lesson:
             elif not named and path.exists() and not path.is_file():  # a pipe may never end
                 raise InputError(f"The level {quote(source)} is not an ordinary file.")
             elif named or path.suffix or os.path.lexists(path):
+                refuse_import(source)
                 level = load(source if named else path)
             else:
                 raise unknown("level", source, built_in_names())
