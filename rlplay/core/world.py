@@ -83,7 +83,8 @@ class World(ABC):
     # If it moves in real time.
     natural_speed = 0.0  # steps a second, at which its motion looks right
     hand_speed = 0.0  # steps a second, at which a person can play it
-    action_without_key: int | None = None  # None: the person's last action is repeated
+    # Several are taken in turn. With None, the person's last action is repeated.
+    action_without_key: int | tuple[int, ...] | None = None
     disturbance = ""  # what `disturb` does, such as "push the pole"
 
     # If it has no optimum to compare a learner with.

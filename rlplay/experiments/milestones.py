@@ -12,8 +12,9 @@ from rlplay.lab.run_stats import LAST_LENGTH, REWARDED, WINS
 
 BEST, NEAR, GOOD = 1 - 1e-9, 0.98, 0.9  # levels of skill
 CLEAR_GAIN = 0.15  # in skill: less is not worth a sentence
+LASTING = 2  # measurements in a row
 STEPS_PER_ACTION = 100  # roughly what it takes to learn a table
-LEAST_USUAL_STEPS, USUAL_STEPS_WITHOUT_MODEL = 1500, 5000
+LEAST_USUAL_STEPS = 1500
 
 
 class Milestone(NamedTuple):
@@ -24,11 +25,11 @@ class Milestone(NamedTuple):
 def usual_steps(run: Run) -> int:
     """A first guess at how long learning will take, from the size of the world."""
     if not run.level.has_model:
-        return USUAL_STEPS_WITHOUT_MODEL
+        return run.world.usual_steps
     return max(LEAST_USUAL_STEPS, STEPS_PER_ACTION * int(run.world.action_counts.sum()))
 
 
-def _number(x: float) -> str:
+def number_text(x: float) -> str:
     decimals = 0 if abs(x) >= 100 else 1 if abs(x) >= 10 else 2
     text = short(round(x, decimals))
     return f"+{text}" if x > 0 and text != "0" else text
@@ -44,6 +45,8 @@ class Milestones:
     def __init__(self, monitor: Monitor) -> None:
         self.monitor, self.run, self.level = monitor, monitor.run, monitor.run.level
         self.found: list[Milestone] = []
+        self.your_best: float | None = None  # a person's score
+        self._passed: float | None = None  # the last such score that the learner passed
         self.usual_steps = usual_steps(self.run)
         self._first_step = self._improved_at = self._last_seen_step = self.run.steps
         self._best_skill = 0.0
@@ -59,6 +62,8 @@ class Milestones:
 
     def _may_have_had_reward(self) -> bool:
         clock = self.run.run_state.stats.clock
+        if self.run.world.natural_speed:  # its first reward, or its first ending, is no success
+            return True
         if not self._has_gains:
             return self.run.episodes > 0
         return bool(clock[REWARDED if self._has_gains_before_end else WINS])
@@ -94,10 +99,28 @@ class Milestones:
             else:
                 monitor.advance(chunk)
             self._last_seen_step = run.steps
-            text = self._first_reward() or self._start_value_rose() or self._improvement()
+            text = self._passed_you() or self._news()
         if text:
             self.found.append(Milestone(run.steps, text))
         return bool(text)
+
+    def _news(self) -> str:
+        return self._first_reward() or self._start_value_rose() or self._improvement()
+
+    def _stays_above(self, total: float) -> bool:
+        recent = self.monitor.points[-LASTING:]
+        return len(recent) == LASTING and all(point.total > total for point in recent)
+
+    def _passed_you(self) -> str:
+        now, yours = self.monitor.latest, self.your_best
+        if now is None or yours is None or yours == self._passed:
+            return ""
+        # It must be learning that did it, and not the luck of one measurement.
+        if not self._stays_above(max(yours, self.monitor.points[0].total)):
+            return ""
+        self._passed = yours
+        scores = number_text(yours), number_text(now.total)
+        return "It has passed your best score of {}: its average is now {}.".format(*scores)
 
     def _first_reward(self) -> str:
         last = self.run.last
@@ -111,7 +134,7 @@ class Milestones:
             return f"It reached the end for the first time, in an episode of {length}."
         if self._value_at_start() == self._first_start_value:
             self._start_value = self._first_start_value
-        return f"It got its first positive reward, {_number(last.step.r)}."
+        return f"It got its first positive reward, {number_text(last.step.r)}."
 
     def _start_value_rose(self) -> str:
         if self._start_value is None or (value := self._value_at_start()) <= self._start_value:
@@ -149,7 +172,7 @@ class Milestones:
             return f"It has found the best {self._noun}: {self._result(now.total, now.length)}."
         better = f"A better {self._noun}"
         if now.total > before.total + 0.05 * abs(before.total) and self.level.measure != "length":
-            change = f"from {_number(before.total)} to {_number(now.total)}"
+            change = f"from {number_text(before.total)} to {number_text(now.total)}"
             return f"{better}: its average return rose {change}."
         if now.length < before.length:
             return f"{better}: {_steps(now.length)} on average, down from {before.length:,.0f}."
@@ -161,8 +184,8 @@ class Milestones:
 
     def _result(self, total: float, length: float) -> str:
         if self._noun == "action":
-            return f"an average reward of {_number(total)}"
-        return f"an average return of {_number(total)} in {_steps(length)}"
+            return f"an average reward of {number_text(total)}"
+        return f"an average return of {number_text(total)} in {_steps(length)}"
 
     @property
     def is_near_best(self) -> bool:
@@ -190,7 +213,7 @@ class Milestones:
         if self.run.options.get("policy"):
             return f"Its values differ from the true ones by about {short(now.error, 2)}."
         if not self.level.has_model and self.run.world.winnable:
-            mean = f"with an average return of {_number(now.total)}"
+            mean = f"with an average return of {number_text(now.total)}"
             return f"It won {self._games(now)}, {mean}. The optimum is not known here."
         ours = f"It gets {self._result(now.total, now.length)}."
         if not self.level.has_model:
@@ -204,4 +227,4 @@ class Milestones:
         in_steps = "" if self._noun == "action" else f" in {_steps(best.length)}"
         # With a discount, a quicker policy can be the better one though it earns a little less.
         quicker = "faster: " if best.total <= now.total and best.length < now.length else ""
-        return f"{ours} The optimum is {quicker}{_number(best.total)}{in_steps}."
+        return f"{ours} The optimum is {quicker}{number_text(best.total)}{in_steps}."

@@ -24,6 +24,7 @@ LONGEST_TRIAL = 10_000  # steps an episode
 MOST_STATES = 100_000  # with more, even a copy of the policy would delay the keys
 MOST_WORK = 1e9  # states times max_steps
 WAIT_FACTOR = 2  # after a measurement in a thread, wait this many times as long as it took
+MOVING_WAIT_FACTOR = 8  # in a world that moves, where episodes are long and learning is slow
 
 
 class Measurement(NamedTuple):
@@ -159,7 +160,8 @@ class Monitor:
         return lambda: Measurement(step, episode, *measure())
 
     def _on_job_done(self, began: float) -> None:
-        self._wait_until = time.monotonic() + WAIT_FACTOR * (time.monotonic() - began)
+        factor = MOVING_WAIT_FACTOR if self.run.world.natural_speed else WAIT_FACTOR
+        self._wait_until = time.monotonic() + factor * (time.monotonic() - began)
         self._on_news()
 
     def _collect(self) -> None:

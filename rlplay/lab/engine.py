@@ -41,7 +41,7 @@ class Engine:
         self.world = world = settings.open_world()
         self.run_state = RunState(
             world=world.dynamics,
-            learner=settings.learner_class.build(settings.agent_spec(world, seed)),
+            learner=self._new_learner(),
             stats=new_run_stats(),
             max_steps=settings.level.options["max_steps"],
             world_rng=stream(seed, WORLD_STREAM),
@@ -51,6 +51,9 @@ class Engine:
         self._worked = 0.0  # seconds in the loop
         self._taken = 0  # steps in that time
         self.begin_history()
+
+    def _new_learner(self) -> Learner:
+        return self.settings.learner_class.build(self.settings.agent_spec(self.world, self.seed))
 
     def begin_history(self, played: Iterable[HumanMove] = ()) -> None:
         """A run that was copied or saved cannot go back past this point."""
@@ -135,8 +138,12 @@ class Engine:
     def restart_episode(self) -> None:
         self._apply(Event(self.steps))
 
+    def disturb(self, direction: int) -> None:
+        """Do the world's `disturbance`: -1 is to the left, and 1 is to the right."""
+        self._apply(Event(self.steps, push=direction))
+
     def back(self, steps: int = 1) -> None:
-        """Undo steps, with any moves, restarts and option changes made since."""
+        """Undo steps, with any moves, pushes, restarts and option changes made since."""
         if why_not := self.settings.level.why_not_back:
             raise InputError(why_not)
         target = max(self.first_step, self.steps - read_count("steps", steps))
@@ -166,6 +173,8 @@ class Engine:
             self._play(event.move)
         elif event.options is not None:
             self._use(event.options)
+        elif event.push is not None:
+            self.world.disturb(event.push)
         else:
             abandon_episode(self.run_state)
         self.history.events.append(event)

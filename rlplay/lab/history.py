@@ -16,7 +16,8 @@ class Event(NamedTuple):
 
     step: int
     move: int | None = None
-    options: Values | None = None  # with neither, the episode was restarted
+    options: Values | None = None
+    push: int | None = None  # its direction. With none of these, the episode was restarted.
 
 
 class LastStep(NamedTuple):

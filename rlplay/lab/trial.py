@@ -1,11 +1,16 @@
-"""A learner plays without exploring, on a copy of its world. Its own run is not touched."""
+"""Play on a copy of a run's world, by its learner or by a person. The run is not touched."""
 
+from collections.abc import Iterable
 from copy import copy
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from rlplay.core import progress
+from rlplay.core.learner import AGENT_STREAM, Learner
+from rlplay.core.rng import stream
 from rlplay.core.state import move_state
 from rlplay.lab.engine import Engine
+from rlplay.lab.history import History, HumanMove
 from rlplay.lab.loop import start_episode
 from rlplay.lab.run_stats import WINS
 
@@ -13,19 +18,37 @@ R = TypeVar("R", bound=Engine)
 
 
 class Trial(Engine, Generic[R]):
+    """The learner plays without exploring."""
+
     def __init__(self, run: R, seed: int) -> None:
+        self._run = run
         super().__init__(run.settings, seed)
         move_state(run.run_state.world, self.run_state.world)
-        spec = run.settings.agent_spec(self.world, run.seed)
-        shown, playing = run.learner.rebuilt(spec), run.learner.rebuilt(spec)
-        playing.stop_exploring()
-        move_state(self.learner.rng, playing.rng)
-        self.run_state = self.run_state._replace(learner=playing, is_learning=False)
+        self.learner.stop_exploring()
+        move_state(stream(seed, AGENT_STREAM), self.learner.rng)
+        self.run_state = self.run_state._replace(is_learning=False)
         self.goes_back, self.wait_for_compiler = False, run.wait_for_compiler
         start_episode(self.run_state)
-        # For the screen: the run's learner, in the trial's present state.
-        self.view = copy(run)
-        self.view.world, self.view.run_state = self.world, self.run_state._replace(learner=shown)
+
+    def _new_learner(self) -> Learner:
+        return self._run.learner.rebuilt(self.settings.agent_spec(self.world, self._run.seed))
+
+    def begin_history(self, played: Iterable[HumanMove] = ()) -> None:
+        """With no checkpoint, which would copy the learner again."""
+        self.history, self.played = History(), []
+
+    @cached_property
+    def _exploring_learner(self) -> Learner:
+        return self._new_learner()
+
+    @property
+    def view(self) -> R:
+        """For the screen: the run's learner, in the trial's present state."""
+        view = copy(self._run)
+        view.world, view.last, view.played = self.world, self.last, self.played
+        view.history = self.history
+        view.run_state = self.run_state._replace(learner=self._exploring_learner)
+        return view
 
     def play(self, episodes: int) -> None:
         self.advance(
@@ -40,3 +63,11 @@ class Trial(Engine, Generic[R]):
     @property
     def win_rate(self) -> float:
         return int(self.run_state.stats.clock[WINS]) / self.episodes
+
+
+class Game(Trial[R]):
+    """A person plays. Their moves would mislead an on-policy learner, and would be on its curve."""
+
+    def __init__(self, run: R, seed: int) -> None:
+        super().__init__(run, seed)
+        self._checkpoint()

@@ -8,7 +8,9 @@ import time
 from functools import partial
 from typing import NamedTuple
 
+from rlplay.core.compiling import is_compiling
 from rlplay.experiments.milestones import Milestones
+from rlplay.experiments.score_milestones import milestones_of
 from rlplay.lab.run import Run
 from rlplay.lab.trial import Trial
 from rlplay.tui.scene import Scene
@@ -26,6 +28,9 @@ FASTEST_IF_UNSOLVABLE = 200.0  # no exit can be reached, or there is no optimum
 GROWTH_BETWEEN_TRIALS = 4  # in steps
 LONGEST_WITHOUT_TRIAL = 40  # seconds of learning
 ENOUGH_GOOD_TRIALS = 3  # in a row. After these, it only plays.
+# In a world that moves, slow means its natural speed.
+CLUMSY_SECONDS, MOVING_RISING_SECONDS, MOVING_TRIAL_SECONDS, PUSH_SECONDS = 4, 4, 15, 3
+MOST_SLOWED_IF_MOVING = 2
 
 
 class Training(NamedTuple):
@@ -35,9 +40,9 @@ class Training(NamedTuple):
     episodes: int | None = None
 
 
-def rising_speed(steps: int, usual_steps: int) -> float:
+def rising_speed(steps: int, usual_steps: int, seconds: float = RISING_SECONDS) -> float:
     """In proportion to the steps taken, so that each second multiplies them by the same number."""
-    growth = math.log(usual_steps / FIRST_STEPS) / RISING_SECONDS
+    growth = math.log(usual_steps / FIRST_STEPS) / seconds
     return READING_SPEED if steps < FIRST_STEPS else max(READING_SPEED, growth * steps)
 
 
@@ -54,7 +59,8 @@ class AutoPace:
 
     def milestones(self, run: Run) -> Milestones:
         if self._milestones is None or self._milestones.level is not run.level:
-            self._milestones, self._good_trials = Milestones(self.scene.monitor), 0
+            self._milestones, self._good_trials = milestones_of(self.scene.monitor), 0
+        self._milestones.your_best = self.scene.your_best
         return self._milestones
 
     @property
@@ -67,16 +73,30 @@ class AutoPace:
         if trial:
             return self._trial_speed(trial)
         if time.monotonic() < self._slow_until:
-            return MILESTONE_SPEED
-        speed = rising_speed(run.steps, self.milestones(run).usual_steps)
+            return run.world.natural_speed or MILESTONE_SPEED
+        speed = self._learning_speed(run)
         return min(speed, FASTEST_IF_UNSOLVABLE) if self.scene.true_values.problem else speed
+
+    def _learning_speed(self, run: Run) -> float:
+        usual_steps, natural = self.milestones(run).usual_steps, run.world.natural_speed
+        if not natural:
+            return rising_speed(run.steps, usual_steps)
+        # Until it is compiled, it could not learn much, and would only delay the compiler.
+        if run.steps < CLUMSY_SECONDS * natural or (is_compiling() and not run.level.has_model):
+            return natural
+        return max(natural, rising_speed(run.steps, usual_steps, MOVING_RISING_SECONDS))
+
+    def show_push(self) -> None:
+        """Slow down, or let the trial go on, so that what follows can be seen."""
+        self._slow_until = time.monotonic() + PUSH_SECONDS
+        self._seconds = 0.0
 
     @property
     def is_too_fast_to_read(self) -> bool:
         run = self.scene.run
         if not run:
             return False
-        return rising_speed(run.steps, self.milestones(run).usual_steps) > READABLE_SPEED
+        return bool(run.world.natural_speed) or self._learning_speed(run) > READABLE_SPEED
 
     @property
     def milestone_text(self) -> str:
@@ -97,6 +117,8 @@ class AutoPace:
     def _trial_speed(self, trial: Trial[Run]) -> float:
         if trial.last and trial.last.ended:
             return 1 / EPISODE_END_SECONDS
+        if natural := trial.world.natural_speed:
+            return self.chosen_speed or natural
         whole = (self._episode_length() or 0) / (0.6 * LONGEST_TRIAL_SECONDS)
         return self.chosen_speed or min(FASTEST_TRIAL, max(READING_SPEED, whole))
 
@@ -113,7 +135,7 @@ class AutoPace:
         if self.training:
             self.worker.do(partial(self._train, run, self.training, steps))
         elif trial:
-            self.worker.do(partial(self._play, run, trial))
+            self.worker.do(partial(self._play, trial, steps))
         else:
             self.worker.do(partial(self._learn, run, steps))
         return True
@@ -137,15 +159,19 @@ class AutoPace:
             self._good_trials = ENOUGH_GOOD_TRIALS
 
     def _learn(self, run: Run, steps: int) -> None:
-        milestones = self.milestones(run)
+        milestones, is_moving = self.milestones(run), bool(run.world.natural_speed)
+        if is_moving:
+            self.warm_up()
         if milestones.advance(steps):
             self._show_text_until = time.monotonic() + 2 * MILESTONE_SECONDS
-            if run.steps >= FIRST_STEPS and len(milestones.found) <= MOST_SLOWED_MILESTONES:
+            most = MOST_SLOWED_IF_MOVING if is_moving else MOST_SLOWED_MILESTONES
+            if run.steps >= FIRST_STEPS and len(milestones.found) <= most:
                 self._slow_until = time.monotonic() + MILESTONE_SECONDS
         elif time.monotonic() > self._slow_until and self.scene.monitor.possible:
             grown = run.steps >= GROWTH_BETWEEN_TRIALS * self._trial_step
             due = grown or run.steps < self._trial_step
-            if (due and milestones.has_settled) or self._seconds > LONGEST_WITHOUT_TRIAL:
+            longest = LONGEST_WITHOUT_TRIAL * (2 if is_moving else 1)
+            if (due and milestones.has_settled) or self._seconds > longest:
                 self._begin_trial(run)
 
     def _begin_trial(self, run: Run) -> None:
@@ -155,12 +181,14 @@ class AutoPace:
         self.scene.monitor.update(now=True)
         self.scene.begin_trial(Trial(run, run.seed + run.steps))
 
-    def _play(self, run: Run, trial: Trial[Run]) -> None:
+    def _play(self, trial: Trial[Run], steps: int) -> None:
         self.scene.monitor.update(now=True)
         between_episodes = (trial.last and trial.last.ended) or self._episode_length() is None
         limit = TRIAL_SECONDS if between_episodes else LONGEST_TRIAL_SECONDS
+        if trial.world.natural_speed:
+            limit = MOVING_TRIAL_SECONDS * (1 if between_episodes else 2)
         if self._seconds > limit and not self.only_plays:
             self.scene.end_trial()
             self._seconds = 0.0
         else:
-            trial.step()
+            trial.advance(steps if trial.world.natural_speed else 1, episodes=1)

@@ -103,14 +103,21 @@ NEXT_MEASURE = Key(
 )
 RUN_CONTROLS = _grouped(
     {
-        PLAY: "←↓↑→ enter tab r",
-        WATCH: "space . , e +- A",
+        PLAY: "←↓↑→ enter tab T r",
+        WATCH: "space . , e +- A []",
         LOOK: "v y b i z 1-6 t esc",
         CHANGE: "o f R",
     },
     MOVE,
     TAKE,
     SELECT,
+    Key("T", "", "In a world that moves: real time, or one step a key.", {"T": "real_time"}, 1),
+    Key(
+        "[]",
+        "",
+        "Shove the cart's pole to the left or right.",
+        {"left_square_bracket": "push(-1)", "right_square_bracket": "push(1)"},
+    ),
     Key("space", "run", "Let the learner run, or pause it.", {"space": "toggle"}),
     Key(
         ".", "step", "One step by the learner, or one sweep of a planner.", {"full_stop": "step"}, 1

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +12,14 @@ import numpy as np
 from rlplay.agents.linear import Linear
 from rlplay.core.arrays import Bools, Floats
 from rlplay.core.mdp import evenly
+from rlplay.core.picture import Point
 from rlplay.core.step import Step
 from rlplay.core.world import World
 from rlplay.experiments.monitor import Monitor
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session
-from rlplay.lab.trial import Trial
+from rlplay.lab.trial import Game, Trial
 from rlplay.tui.true_values import BackgroundSolver
 from rlplay.tui.worker import Worker
 
@@ -61,6 +63,9 @@ class Scene:
     describing: bool = False  # the level's description is shown in place of the last step
     summarising: bool = False  # steps go by too fast to read, so the milestones are shown
     exploring: bool = True  # False in the scene of a trial
+    step_by_step: bool = False  # a person's game takes one step a key, and not real time
+    clock_runs: bool = False  # a person's game is going on in real time
+    your_best: float | None = None  # the person's best score, in a world that moves
     wanted: Sequence[str] = ("story",)  # the panels to keep beside the world, if room is short
     only_wanted: bool = False  # even if there is room for more
     trail: list[Step] = field(default_factory=list)  # the last few steps that were drawn
@@ -104,10 +109,23 @@ class Scene:
 
     @property
     def trial(self) -> Trial[Run] | None:
-        """The learner playing without exploring. Any change to the run ends that."""
+        """Play without exploring, or a person's game. Any change to the run ends it."""
         if self._trial and self._trial[1] != self._run_as_it_stands:
             self.end_trial()
         return self._trial[0] if self._trial else None
+
+    @property
+    def game(self) -> Game[Run] | None:
+        return trial if isinstance(trial := self.trial, Game) else None
+
+    @property
+    def push(self) -> int | None:
+        """The direction of a push in the last second of the world's own time."""
+        if not (run := self.trial or self.run):
+            return None
+        since = run.steps - self.world.natural_speed
+        recent = takewhile(lambda event: event.step >= since, reversed(run.history.events))
+        return next((event.push for event in recent if event.push), None)
 
     def begin_trial(self, trial: Trial[Run]) -> None:
         self._trial = trial, self._run_as_it_stands
@@ -120,10 +138,12 @@ class Scene:
         """The scene whose agent is drawn: this one, or else its trial's."""
         if not (trial := self.trial):
             return self
+        if not self.exploring:  # this is the trial's scene already
+            return self
         _ = self.true_values  # so that the copy does not solve the world again
         scene = copy(self)
         scene.session, scene.exploring = trial.view, False
-        trial.view.last = trial.last
+        scene._trial = trial, scene._run_as_it_stands
         return scene
 
     @property
@@ -143,6 +163,15 @@ class Scene:
     @property
     def large(self) -> bool:
         return is_large(self.world)
+
+    @property
+    def can_inspect(self) -> bool:
+        """Whether the picture has a place for each state."""
+        world = self.world
+        if world.has_model or not world.has_stable_states:
+            return world.has_model
+        picture = world.picture(self.focus)
+        return isinstance(picture, Point) and picture.map is not None
 
     @property
     def linear(self) -> Linear | None:

@@ -61,6 +61,8 @@ class CartPole(RealValued):
 
     natural_speed = 1 / SECONDS
     hand_speed = 5.0
+    action_without_key = 0, 1  # the two pushes cancel, so that a key is needed only to correct
+    goal_return, usual_steps, return_words = 475.0, 50_000, "keeps the pole up for {} steps"
     disturbance = "shove the pole"
 
     def physics(self) -> PolePhysics:

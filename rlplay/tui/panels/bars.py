@@ -7,6 +7,7 @@ from rlplay.agents.options import STRATEGY_OF
 from rlplay.core.numbers import fit
 from rlplay.core.options import Rate
 from rlplay.lab.plan import Plan
+from rlplay.lab.run_stats import AGE, LAST_LENGTH
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.pacer import Pacer
 from rlplay.tui.scene import Scene
@@ -85,9 +86,15 @@ def paint_status(bar: Canvas, scene: Scene, pacer: Pacer) -> bool:
     theme, session, run = bar.theme, scene.session, scene.run
     counts = [("sweep", session.steps)]
     if run:
-        counts = [] if scene.world.has_one_state else [("episode", run.episodes + 1)]
-        counts.append(("step", run.steps))
-    room = paint_clock(bar, counts, pacer.running)
+        counted = scene.game or run
+        word, number = (
+            "your game" if scene.game else "episode",
+            counted.episodes + (not scene.ended),
+        )
+        counts = [] if scene.world.has_one_state else [(word, number)]
+        age = counted.run_state.stats.clock[LAST_LENGTH if scene.ended else AGE]
+        counts.append(("step", int(age) if scene.game else run.steps))
+    room = paint_clock(bar, counts, pacer.running or scene.clock_runs)
     who = _who(scene)
     brand, seed = ("rlplay  ", theme.accent), _seed(scene)
     named = f"{bar.shorten(session.level.title, max(12, room - len(who) - 3))} · {who}"

@@ -141,8 +141,9 @@ def _paint_greedy(canvas: Canvas, scene: Scene, run: Run, measure: str) -> None:
     if crowded:
         inner.write(0, 0, inner.first_fit([first, first[:-1]]))
         inner = inner.part(0, 1, inner.width, inner.height)
-    if run.steps:
-        paint_greedy_curve(inner, run, steps, line, measure, best)
+    yours = scene.your_best if measure == "return" else None
+    if run.steps or yours is not None:
+        paint_greedy_curve(inner, run, steps, line, measure, best, yours)
     else:
         words = "The curve will show how this changes as it learns."
         inner.paragraph((inner.height - 2) // 2, [(words, canvas.theme.dim)])

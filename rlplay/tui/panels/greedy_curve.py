@@ -10,6 +10,7 @@ from rlplay.core.numbers import fit
 from rlplay.experiments.milestones import usual_steps
 from rlplay.lab.run import Run
 from rlplay.tui.canvas import Canvas
+from rlplay.tui.panels.scores import points
 from rlplay.tui.plot import Plot, height_label
 
 LINEAR_SHARE = 1 / 30  # of a world's usual steps: up to here the axis is nearly linear
@@ -58,9 +59,15 @@ def _paint_axis(strip: Canvas, plot: Plot, run: Run) -> None:
 
 
 def paint_greedy_curve(
-    canvas: Canvas, run: Run, steps: Ints, line: Floats, measure: str, best: float | None
+    canvas: Canvas,
+    run: Run,
+    steps: Ints,
+    line: Floats,
+    measure: str,
+    best: float | None,
+    yours: float | None,
 ) -> None:
-    """`line` is the measure at each of `steps`, and `best` is the optimal policy's."""
+    """`line` is the measure at each of `steps`. `best` is the optimum, and `yours` a person's."""
     theme, curve, axis = canvas.theme, run.curve, canvas.height >= 4
     episodes = {"return": curve.returns, "length": curve.lengths}.get(measure, np.zeros(0))
     # A few episodes for each column: more would hide the line.
@@ -68,6 +75,7 @@ def paint_greedy_curve(
     _, first, count = np.unique(rough, return_index=True, return_counts=True)
     picked, line = first + count // 2, _without_spikes(line)
     heights = np.concatenate([line, episodes[picked], [0.0] if measure == "error" else []])
+    heights = np.append(heights, [] if yours is None else yours)
     area = canvas.part(0, 0, canvas.width, canvas.height - axis)
     plot = _new_plot(area, heights, best, is_cost=measure != "return")
     if theme.depth != "none":
@@ -75,9 +83,13 @@ def paint_greedy_curve(
         plot.scatter(x, episodes[picked], theme.behind)
     if best is not None:
         plot.level(best, theme.accent._replace(bold=False))
+    if yours is not None:
+        plot.level(yours, theme.text)
     x = _columns(np.append(steps, run.steps), run, plot.columns)
     latest = np.searchsorted(x[:-1], np.arange(plot.columns), side="right") - 1
     y = np.where((latest >= 0) & (np.arange(plot.columns) <= x[-1]), line[latest], np.nan)
     plot.trace(y, theme.good)
+    if yours is not None:
+        plot.mark(0, yours, f"your best {points(yours)} ", theme.strong)
     if axis:
         _paint_axis(canvas.part(0, canvas.height - 1, canvas.width, 1), plot, run)

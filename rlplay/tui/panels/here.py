@@ -116,7 +116,10 @@ def paint_here(canvas: Canvas, scene: Scene) -> None:
     chances = scene.chances(s)
     words = _summary(scene, s, inner)
     if run and chances is not None and scene.cursor is None and not scene.fixed_policy:
-        words = [_forecast(run, s, chances) if scene.exploring else "It takes its best action."]
+        best = (
+            "The learner would take its best action." if scene.game else "It takes its best action."
+        )
+        words = [_forecast(run, s, chances) if scene.exploring else best]
     below = min(2, len(inner.wrap(words)), max(0, inner.height - 1 - min(count, 4)))
     selected = scene.selected if s == scene.agent_at else None
     below = (

@@ -80,6 +80,9 @@ def _update_lines(canvas: Canvas, run: Run, updates: list[Any], room: int) -> li
         if equation.assigns and (change := update.new - getattr(update, "old", update.new)):
             solved = canvas.first_fit([[*solved, (f"   ({signed(change)})", theme.dim)], solved])
         lines.append(solved)
+    if len(lines) > room > 1:
+        hidden = max(len(updates), run.learner.log.count()) - (room - 1)
+        lines[room - 1] = [(f"… and {hidden:,} more updates", theme.dim)]
     return lines[:room]
 
 
@@ -95,7 +98,7 @@ def _remark(scene: Scene, run: Run) -> list[str]:
         remarks.append(f"The episode {how} after {plural(length, 'step')}, with return {total}")
     if learner.more_updates_note and (more := learner.log.count() - 1) > 0:
         remarks.append(learner.more_updates_note.format(f"{more:,}"))
-    elif learner.log.count() > 2 and not scene.linear:
+    elif learner.log.count() > 1 + (len(run.learner.updates) > 1) and not scene.linear:
         remarks.append(f"This step made {learner.log.count():,} updates")
     if run.steps and not stats.clock[REWARDED]:
         remarks.append("No reward has been seen yet")

@@ -1,5 +1,6 @@
 """In place of single steps that go by too fast: the milestones so far, or a trial's result."""
 
+from rlplay.core.compiling import is_compiling
 from rlplay.core.numbers import fit, plural
 from rlplay.lab.run import Run
 from rlplay.lab.run_stats import LAST_LENGTH, LAST_RETURN
@@ -45,6 +46,10 @@ def paint_learning(canvas: Canvas, scene: Scene, run: Run, pace: AutoPace) -> No
     ]
     if not lines and not scene.trial:
         waiting = "It is exploring. The speed rises. Press space to pause and see the last step."
+        if run.world.natural_speed:
+            waiting = "It is exploring, and plays badly at first. Soon the speed rises."
+            if is_compiling():
+                waiting = "It plays badly at first. The speed rises when the learner is compiled."
         lines = [[scene.true_values.problem or waiting]]
     lines.append([(run.level.about, theme.dim)])
     y = 0

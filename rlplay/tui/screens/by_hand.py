@@ -2,22 +2,32 @@
 
 from functools import partial
 
+from rlplay.lab.level import Level
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session
 from rlplay.tui import layout
-from rlplay.tui.canvas import Rect
+from rlplay.tui.canvas import Canvas, Rect
 from rlplay.tui.panels.scores import points
 from rlplay.tui.pictures import picture_of
-from rlplay.tui.screens.ending import Ending, EndingScreen, move_by_hand, record_episode
+from rlplay.tui.screens.ending import Ending, EndingScreen, best_score, move_by_hand, record_episode
 from rlplay.tui.screens.panels import PanelsScreen
 
 
 class ByHandScreen(PanelsScreen):
     _ending: Ending | None = None  # until it is shown
+    _best_level: Level | None = None  # that for which the scene has the person's best score
 
     def _open(self, session: Session, speed: float) -> None:
         super()._open(session, speed)
         self.scene.clicks = self.scene.clicks._replace(action=self.action_take)
+        self._best_level = None
+
+    def paint(self, canvas: Canvas) -> None:
+        scene, level = self.scene, self.scene.session.level
+        if scene.world.natural_speed and level is not self._best_level:
+            self._best_level = level
+            scene.your_best = best_score(level, self._host.student.progress)
+        super().paint(canvas)
 
     def action_arrow(self, direction: int) -> None:
         scene, run, world = self.scene, self.scene.run, self.scene.world
@@ -68,6 +78,7 @@ class ByHandScreen(PanelsScreen):
         run, step = ending.view, ending.step
         move = f"{run.world.symbol(step.s, step.a)} {run.world.narrate(step)}"
         best = record_episode(run, ending.total, self._host.student.progress)
+        self._best_level = None
         return ending.title, f"Last move: {move}.", f"Your score: {points(ending.total)}", best
 
     def ending_panel(self, width: int, height: int) -> Rect:

@@ -12,8 +12,10 @@ from textual.widget import Widget
 
 from rlplay.core.step import Step
 from rlplay.course.progress import ProgressStore, Record
+from rlplay.lab.level import Level
 from rlplay.lab.run import Run
 from rlplay.lab.run_stats import LAST_LENGTH, LAST_RETURN, RETURN, STATE
+from rlplay.lab.trial import Game
 from rlplay.tui.keys import QUIT, Key, action_of
 from rlplay.tui.panels.scores import points
 from rlplay.tui.screens.base import Overlay
@@ -46,10 +48,10 @@ class Ending(NamedTuple):
     def title(self) -> str:
         if self.result:
             return "You win!" if self.result == "won" else "You lose"
-        return "The episode is over" if self.step.done else "No steps left"
+        return f"The {self.view.world.episode_word} is over" if self.step.done else "No steps left"
 
 
-def move_by_hand(run: Run, a: int) -> Ending | None:
+def move_by_hand(run: Run | Game[Run], a: int) -> Ending | None:
     """A run starts its next episode at once, so a world with no model is copied for the picture."""
     world, rng = run.world, run.run_state.world_rng
     if not world.has_model:
@@ -58,12 +60,13 @@ def move_by_hand(run: Run, a: int) -> Ending | None:
     assert run.last is not None
     if not run.last.ended or world.has_one_state:
         return None
-    step, stats, view = run.last.step, run.run_state.stats, copy(run)
+    step, stats = run.last.step, run.run_state.stats
+    view = run.view if isinstance(run, Game) else copy(run)
     if not world.has_model:
         step = world.dynamics.step(step.s, a, rng)
     stats = stats._replace(clock=stats.clock.copy(), sums=stats.sums.copy())
     stats.clock[STATE], stats.sums[RETURN] = step.s2, stats.sums[LAST_RETURN]
-    view.world, view.run_state = world, run.run_state._replace(stats=stats)
+    view.world, view.run_state = world, view.run_state._replace(stats=stats)
     return Ending(view, step, float(stats.sums[RETURN]))
 
 
@@ -75,16 +78,23 @@ def compare_with_best(total: float, best: float | None) -> str:
     return f"Your best is {points(best)}."
 
 
+def _record_name(level: Level) -> str:
+    seed = level.seed if level.blueprint.generated else None
+    return repr((level.text or level.name, sorted(level.options.items()), seed))
+
+
+def best_score(level: Level, progress: ProgressStore) -> float | None:
+    return progress.recall(BestEpisode, _record_name(level)).total
+
+
 def record_episode(run: Run, total: float, progress: ProgressStore) -> str:
     """Keeps the best total for this world and its options. Returns a sentence about it."""
     level, length = run.level, int(run.run_state.stats.clock[LAST_LENGTH])
     if sum(move.step >= run.steps - length for move in run.played[-length:]) < length:
         return "No record: the learner moved."
-    seed = level.seed if level.blueprint.generated else None
-    name = repr((level.text or level.name, sorted(level.options.items()), seed))
-    best = progress.recall(BestEpisode, name).total
+    best = best_score(level, progress)
     if best is None or total > best:
-        progress.keep(name, BestEpisode(total))
+        progress.keep(_record_name(level), BestEpisode(total))
     return compare_with_best(total, best)
 
 

@@ -18,6 +18,7 @@ from rlplay.tui.keys import Key
 from rlplay.tui.pacer import Pacer
 from rlplay.tui.panels.bars import paint_options, paint_status
 from rlplay.tui.panels.curve import measure_of, measures, paint_curve
+from rlplay.tui.panels.game import paint_game
 from rlplay.tui.panels.here import paint_here
 from rlplay.tui.panels.last_step import paint_last_step_panel
 from rlplay.tui.panels.learning import paint_learning
@@ -121,7 +122,7 @@ class PanelsScreen(PacedScreen):
             if name in numbered:
                 paint_number(canvas.part(*rect), numbered.index(name) + 1)
         bar = canvas.part(1, canvas.height - 2, canvas.width - 2, 1)
-        notice = self.notice
+        notice = self.notice or hints.present_hint(scene)
         if not notice and scene.worker.is_slow:
             notice = "Your agent is thinking…" if scene.own else "Sweeping…"
         if not notice and automatic and not (scene.summarising and "story" in panels):
@@ -136,6 +137,8 @@ class PanelsScreen(PacedScreen):
         needs_details = scene.worker.fault or scene.cursor is not None
         if name == "curve":
             paint_curve(canvas, scene)
+        elif name == "story" and scene.game and scene.summarising and not needs_details:
+            paint_game(canvas, scene, scene.game)
         elif name == "story" and scene.run and scene.summarising and not needs_details:
             paint_learning(canvas, scene, scene.run, self.auto_pace)
         elif name == "story":
@@ -190,7 +193,7 @@ class PanelsScreen(PacedScreen):
             self.action_look(int(board.states[cell]))
 
     def action_inspect(self) -> None:
-        if not self.scene.world.has_model:
+        if not self.scene.can_inspect:
             self.notice = "This world has too many states to list, so only this one can be shown."
         elif self._require_learner("The arrows already inspect: a planner has no agent to move."):
             self.action_look(self.scene.focus)

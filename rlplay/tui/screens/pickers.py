@@ -20,6 +20,7 @@ from rlplay.tui.screens.chooser import Chooser, chooser_keys
 
 TRIAL_STEPS, TRIAL_SWEEPS, TRIAL_SECONDS = 1000, 5, 0.04
 MOST_PREVIEWED_STATES = 2500
+RIVALS = {"sarsa": "q-learning", "ppo": "dqn", "dqn": "ppo", "actor-critic": "ppo"}  # or sarsa
 
 
 class Preview(NamedTuple):
@@ -147,4 +148,4 @@ class RivalPicker(AgentPicker):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.at = self.names.index("q-learning" if self.names[self.at] == "sarsa" else "sarsa")
+        self.at = self.names.index(RIVALS.get(self.names[self.at], "sarsa"))

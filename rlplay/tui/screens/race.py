@@ -25,7 +25,7 @@ from rlplay.tui import keys
 from rlplay.tui.auto_pace import rising_speed
 from rlplay.tui.canvas import Canvas, Line, Rect
 from rlplay.tui.keys import Key
-from rlplay.tui.pacer import CPU_BUDGET, Pacer
+from rlplay.tui.pacer import AUTO, CPU_BUDGET, Pacer
 from rlplay.tui.panels.bands import Series, letter, paint_bands, series_ink
 from rlplay.tui.panels.bars import paint_clock, speed_words
 from rlplay.tui.panels.curve import TITLES, measure_of, measures, optimal_average, smoothed
@@ -91,11 +91,13 @@ class RaceScreen(PacedScreen):
     )
     UNKNOWN_KEY_NOTICE = "That key does nothing in a race."
 
-    def __init__(self, host: CanvasApp, race: Race, speed: float = RACE_SPEED) -> None:
+    def __init__(self, host: CanvasApp, race: Race, speed: float | None = None) -> None:
         super().__init__()
         self._host = host
         self._chosen_view: str | None = None
         self.bands: ManySeeds | None = None
+        if speed is None:
+            speed = AUTO if race.level.world.natural_speed else RACE_SPEED
         self.pacer = Pacer(self, host.redraw, speed, auto=self)
         self._show_race(race)
 
@@ -136,7 +138,8 @@ class RaceScreen(PacedScreen):
 
     @property
     def speed(self) -> float:
-        return rising_speed(self.race.steps, usual_steps(self.race.runs[0]))
+        run = self.race.runs[0]
+        return max(run.world.natural_speed, rising_speed(self.race.steps, usual_steps(run)))
 
     def warm_up(self) -> None:
         for run in self.race.runs:
@@ -147,6 +150,9 @@ class RaceScreen(PacedScreen):
         return True
 
     def _advance(self, steps: int) -> None:
+        if not self.race.level.has_model:  # the plot then shows nothing that a monitor measures
+            self.race.advance(steps)
+            return
         while steps:
             chunk = min(scene.monitor.steps_to_next(steps) for scene in self.scenes)
             self.race.advance(chunk)

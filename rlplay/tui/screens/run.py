@@ -8,10 +8,10 @@ from rlplay.lab.session import Session, restarted
 from rlplay.tui import keys
 from rlplay.tui.keys import Key
 from rlplay.tui.pacer import AUTO
-from rlplay.tui.screens.by_hand import ByHandScreen
+from rlplay.tui.screens.real_time import RealTimeScreen
 
 
-class RunScreen(ByHandScreen):
+class RunScreen(RealTimeScreen):
     KEYS: ClassVar[tuple[Key, ...]] = keys.RUN_KEYS
 
     def _open(self, session: Session, speed: float) -> None:
@@ -29,9 +29,13 @@ class RunScreen(ByHandScreen):
         return finished
 
     def action_toggle(self) -> None:  # type: ignore[override]
-        if self.pacer.running:
+        if self.scene.clock_runs:
+            self.pause_game()
+        elif self.pacer.running:
             self.pacer.pause()
         elif not self._tell_if_plan_finished():
+            if self.scene.game:
+                self.scene.end_trial()
             self.scene.until_episode = None
             self.pacer.start()
 
@@ -56,6 +60,10 @@ class RunScreen(ByHandScreen):
 
     def action_back(self) -> None:
         self.pacer.pause()
+        if game := self.scene.game:
+            self.pause_game()
+            game.back()
+            return
         session, options = self.scene.session, self.scene.session.options
         first = self.scene.run.first_step if self.scene.run else 0
         if session.steps == first:
@@ -83,7 +91,11 @@ class RunScreen(ByHandScreen):
             self.pacer.start(at_top_speed=True)
 
     def action_restart(self) -> None:
-        if run := self._require_learner("A planner has no episodes. Press R to start from zero."):
+        if self.scene.game:
+            self.pause_game()
+            self.scene.end_trial()
+            self.notice = "An arrow key starts your next game."
+        elif run := self._require_learner("A planner has no episodes. Press R to start from zero."):
             self.scene.end_trial()
             self.scene.worker.do(run.restart_episode)
             self.notice = "Back at the start. What was learned is kept."
