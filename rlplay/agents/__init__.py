@@ -14,6 +14,7 @@ from rlplay.agents.model_based import ModelBased
 from rlplay.agents.direct import DirectEvaluation
 from rlplay.agents.td import TemporalDifference
 from rlplay.agents.linear_q import LinearQ
+from rlplay.agents.linear_sarsa import LinearSarsa
 from rlplay.agents.dqn import Dqn
 from rlplay.agents.reinforce import Reinforce
 from rlplay.agents.fixed_policy import RandomAgent, OptimalAgent

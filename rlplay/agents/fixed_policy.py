@@ -45,6 +45,8 @@ class FixedPolicy(Learner):
     def needs(cls, options: Values) -> Mapping[Offer, str]:
         if (cls.follows or options["policy"]) == "random":
             return super().needs(options)
+        if cls.follows:
+            return {Offer.MODEL: "So no optimal policy is known. Choose an agent that learns."}
         return {Offer.MODEL: "Use policy=random, or a learner that explores."}
 
     def act(self, s: int) -> Choice:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from rlplay.agents.options import EXPLORING, divergence_limit, step_size
 from rlplay.agents.tabular import Tabular
 from rlplay.agents.updates import by_share
 from rlplay.core.arrays import Bools, Floats, Ints, read_only
@@ -109,3 +110,30 @@ class LinearLearner(Tabular):
 
     def q_values(self, states: Ints) -> Floats:
         return self.by_action(self.linear.terms(states).sum(axis=2), states)
+
+
+class LinearTd(LinearLearner):
+    """It moves the weights of Q by a TD error δ."""
+
+    options = (step_size(0.01), FEATURES, *EXPLORING)
+    weight_rule = "w + α·δ·f"
+
+    def __init__(self, spec: AgentSpec) -> None:
+        super().__init__(spec)
+        self.counts_states = spec.has_stable_states  # if not, a schedule's n counts episodes
+        self.limit = divergence_limit(spec.options)
+        self.largest_reward = np.zeros(1)
+
+    def move_weights(self, s: int, a: int, r: float, delta: float) -> None:
+        linear, w = self.linear, self.linear.w
+        alpha = self.learning_rate.at(self.n[s, a] if self.counts_states else self.episode[0])
+        self.largest_reward[0] = max(self.largest_reward[0], abs(r))
+        if abs(delta) > self.limit * self.largest_reward[0]:
+            self.halt()
+            return
+        for k in linear.on:
+            m, f = linear.slot[s, a, k], linear.value[s, a, k]
+            if f:
+                old = w[m]
+                w[m] = old + alpha * delta * f
+                self.record_for_step(WeightUpdate(s, a, m, old, alpha, delta, f, w[m]))

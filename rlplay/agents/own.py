@@ -34,6 +34,12 @@ def _look_up(table: Any, state: str, action: str) -> float:
     return 0.0 if x is None else float(x)
 
 
+class StateName(str):
+    """If the state is a few real numbers, this names its bin, and `numbers` holds them."""
+
+    numbers: tuple[float, ...]
+
+
 class OwnUpdate(NamedTuple):
     s: int
     a: int
@@ -88,11 +94,18 @@ class OwnLearner(Learner):
         table = getattr(self.agent, attribute, None)
         return None if isinstance(table, Real) else table
 
+    def _state(self, s: int, before_step: bool = False) -> str:
+        name, numbers = self.spec.names.name(s), self.spec.numbers(s, before_step)
+        if numbers:
+            name = StateName(name)
+            name.numbers = numbers
+        return name
+
     def act(self, s: int) -> Choice:
         if not self.explores:
             best = np.flatnonzero(self.policy(np.array([s])))
             return Choice(int(best[self.rng.below(len(best))]), Why.BEST, 0.0, 0.0)
-        state, actions = self.spec.names.name(s), list(self.spec.names.actions(s))
+        state, actions = self._state(s), list(self.spec.names.actions(s))
         with errors_at_users_line(self.path):
             action = self.agent.act(state, list(actions))
             if isinstance(action, str) and action in actions:
@@ -104,12 +117,12 @@ class OwnLearner(Learner):
 
     def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
         names = self.spec.names
-        state, action, q = names.name(s), names.actions(s)[a], self._offered("q")
+        state, action, q = self._state(s, True), names.actions(s)[a], self._offered("q")
         next_actions = [] if done else list(names.actions(s2))
         try:
             with errors_at_users_line(self.path):
                 old = 0.0 if q is None else _look_up(q, state, action)
-                self.agent.learn(state, action, float(r), names.name(s2), next_actions)
+                self.agent.learn(state, action, float(r), self._state(s2), next_actions)
                 if q is not None:
                     new = _look_up(self.agent.q, state, action)
                     if not math.isfinite(new):
@@ -128,7 +141,7 @@ class OwnLearner(Learner):
             return numbers
         with suppress(Exception):  # the next step meets the same fault, and tells of it
             for i, s in enumerate(states.tolist()):
-                state = self.spec.names.name(s)
+                state = self._state(s)
                 for a, action in enumerate(self.spec.names.actions(s)):
                     numbers[i, a] = _look_up(table, state, action)
         return np.where(np.isfinite(numbers), numbers, np.nan)
@@ -138,7 +151,7 @@ class OwnLearner(Learner):
         if v is None:
             return numbers
         with suppress(Exception):  # as above
-            for i, state in enumerate(map(self.spec.names.name, states.tolist())):
+            for i, state in enumerate(map(self._state, states.tolist())):
                 numbers[i] = v(state) if callable(v) else v.get(state, 0.0)
         return np.where(self.action_counts[states] > 0, numbers, 0.0)
 

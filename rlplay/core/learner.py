@@ -42,6 +42,7 @@ class AgentSpec(NamedTuple):
     features: Callable[[], Features]
     observations: Callable[[], NDArray[Any]]  # [state, input]
     reward_size: Callable[[], float]  # roughly; a network learns best near 1
+    numbers: Callable[[int, bool], tuple[float, ...]] = lambda s, before_step: ()  # see World
     has_stable_states: bool = True
     most_listed: int = 64  # updates of one step that can be shown
 

@@ -113,6 +113,10 @@ class World(ABC):
         """For Gymnasium, if there is no model: the state's numbers, their least and their most."""
         return self.observations()[s].astype(float), -np.inf, np.inf
 
+    def numbers(self, s: int, before_step: bool) -> tuple[float, ...]:
+        """The state, if it is a few real numbers: now, or before the last step."""
+        return ()
+
     def require_start(self) -> None:
         if not self.has_start:
             raise InputError(NO_START)

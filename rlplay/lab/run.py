@@ -17,11 +17,13 @@ from rlplay.lab.catalogue import Source, load
 from rlplay.lab.engine import Engine
 from rlplay.lab.files import File
 from rlplay.lab.level import Level
+from rlplay.lab.rebinning import rebin
 from rlplay.lab.saving import save
 from rlplay.lab.settings import read_seed, resolve_settings
 from rlplay.lab.trial import Trial
 from rlplay.lab.user_argument import from_user
 from rlplay.planning.optimum import evaluate
+from rlplay.worlds.real_valued import BINS
 
 
 class Run(Engine):
@@ -48,6 +50,14 @@ class Run(Engine):
 
     def __repr__(self) -> str:
         return f"<Run {self.agent} on {self.level.name}, seed {self.seed}, step {self.steps}>"
+
+    def _use(self, options: Values) -> None:
+        old, has_new_bins = self.world, options.get(BINS) != self.settings.values.get(BINS)
+        if has_new_bins:
+            self.learner.on_truncated(self.s)  # the steps that it holds back are in the old bins
+        super()._use(options)
+        if has_new_bins:
+            rebin(self.run_state, old, self.world)
 
     @property
     def level(self) -> Level:
@@ -188,5 +198,7 @@ class Run(Engine):
         report = {name: getattr(self, name) for name in facts}
         extras = {"weights": self.weights, "table": self.table}
         report |= {name: extra for name, extra in extras.items() if extra is not None}
-        tables = ("values", "q", "policy", "visits", "bonus")
+        tables = (
+            ("values", "q", "policy", "visits", "bonus") if self.world.has_stable_states else ()
+        )
         return report | {name: getattr(self, name) for name in tables}

@@ -31,6 +31,7 @@ from rlplay.lab.level import Level
 from rlplay.lab.user_argument import UserArgument
 from rlplay.planning.planners import PLANNERS, Planner
 from rlplay.worlds import WORLDS
+from rlplay.worlds.real_valued import BINS
 
 
 def _distinct(owners: Iterable[type[Learner] | type[World] | Planner]) -> tuple[Option, ...]:
@@ -142,7 +143,8 @@ class Settings:
             used = [option for option in used if STRATEGY_OF.get(option.name) in selected]
         if self.values.get("policy"):
             used = [option for option in used if option not in EXPLORING]
-        return (*used, *self.level.declared)
+        unused = None if self.learner_class.uses_table else BINS
+        return (*used, *(option for option in self.level.declared if option.name != unused))
 
     @property
     def options(self) -> Values:
@@ -190,6 +192,7 @@ class Settings:
             features=lambda: world.features,
             observations=world.observations,
             reward_size=lambda: world.reward_size,
+            numbers=world.numbers,
             has_stable_states=world.has_stable_states,
         )
 

@@ -9,6 +9,7 @@ from rlplay.worlds.bandit import Bandit
 from rlplay.worlds.chase import Chase
 from rlplay.worlds.crawler import Crawler
 from rlplay.worlds.bricks import Bricks
+from rlplay.worlds.mountain_car import MountainCar
 from rlplay.worlds.cart_pole import CartPole
 
 WORLDS: dict[str, type[World]] = {

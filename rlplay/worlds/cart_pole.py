@@ -7,6 +7,7 @@ import math
 from typing import NamedTuple
 
 from rlplay.core.arrays import Floats
+from rlplay.core.picture import Drawing, Label, Shape, box
 from rlplay.core.rng import Rng
 from rlplay.worlds.real_valued import Axis, Outcome, RealValued
 
@@ -41,6 +42,14 @@ class PolePhysics(NamedTuple):
         return (x, speed, angle, spin), 1.0, abs(x) > TRACK_END or abs(angle) > MOST_ANGLE
 
 
+WINDOW = (-3.0, -0.45, 3.0, 2.5)
+HINGE, POLE, HALF_CART = 0.5, 1.9, 0.42  # as they are drawn
+
+
+def _lean(x: float, angle: float, length: float) -> tuple[float, float]:
+    return x + length * math.sin(angle), HINGE + length * math.cos(angle)
+
+
 class CartPole(RealValued):
     kind = "cart-pole"
     title = "Cart-pole"
@@ -70,3 +79,24 @@ class CartPole(RealValued):
 
     def disturb(self, direction: int) -> None:
         self.now[3] += SHOVE * direction
+
+    def drawing(self, s: int, last_action: int | None, total: float) -> Drawing:
+        x, _, angle, _ = self.now.tolist()
+        hinge, wall = (x, HINGE), TRACK_END + HALF_CART
+        shapes = [
+            box("ground", -9, -9, 9, 0),
+            *(
+                Shape("grey", [_lean(x, angle, POLE * far) for far in (0.85, 1)], 0.03)
+                for angle in (-MOST_ANGLE, MOST_ANGLE)
+            ),
+            *(box("red", way * wall, 0, way * (wall + 0.14), 0.6) for way in (-1, 1)),
+            *(box("white", x + way * 0.16, 0, x + way * 0.34, 0.2) for way in (-1, 1)),
+            box("agent", x - HALF_CART, 0.16, x + HALF_CART, HINGE),
+            Shape("orange", (hinge, _lean(x, angle, POLE)), 0.11),
+        ]
+        labels = [Label("white", (metres, -0.25), f"{metres} m") for metres in range(-2, 3)]
+        far_side = 2.0 if x < -1 else -2.0
+        labels.append(Label("orange", (far_side, 2.1), f"{abs(math.degrees(angle)):.0f}° of 12°"))
+        if last_action is not None:
+            labels.append(Label("agent", (far_side, 1.6), ("← push", "push →")[last_action]))
+        return Drawing(WINDOW, shapes, labels)

@@ -65,6 +65,18 @@ class Bins(NamedTuple):
         rows = (s // self.finest**power % self.finest for power in range(len(self.ranges))[::-1])
         return [int((row + 0.5) * len(self.centres) / self.finest) for row in rows]
 
+    def centre(self, s: int) -> Floats:
+        low, high = self.ranges.T
+        return np.asarray(
+            low + (np.array(self._holding(s)) + 0.5) / len(self.centres) * (high - low)
+        )
+
+    def rows_in(self, old: "Bins") -> Ints:
+        """For each of `all`, the old bin that holds its centre."""
+        bins = len(self.centres)
+        along = (2 * np.arange(bins) + 1) * len(old.centres) // (2 * bins)
+        return self._replace(centres=old.centres[along]).all
+
     def name(self, s: int) -> str:
         """Its bin along each axis, counted from 1."""
         return f"({','.join(str(1 + along) for along in self._holding(s))})"
@@ -148,7 +160,7 @@ class Tiles(NamedTuple):
     def features(self, actions: Sequence[str]) -> Features:
         def tiling(k: int) -> Feature:
             def label(m: int) -> str:
-                return f"tile {k}.{m % self.tiles},{actions[m // self.tiles]}"
+                return f"tile {k}-{m % self.tiles},{actions[m // self.tiles]}"
 
             about = "A weight for each action in each tile. Each tiling is shifted a little."
             return Feature(f"tiling-{k}", about, "tiles", len(actions) * self.tiles, label)
@@ -158,10 +170,8 @@ class Tiles(NamedTuple):
         return Features(tilings, self.weights, ones, lambda: self.inputs, usual="tiles")
 
 
-def new_tiles(
-    axes: Sequence[Axis], actions: int, tilings: int = TILINGS, across: int = TILES_ACROSS
-) -> Tiles:
-    across = max(1, min(across, int(MOST_TILES ** (1 / len(axes))) - 1))
+def new_tiles(axes: Sequence[Axis], actions: int, tilings: int = TILINGS) -> Tiles:
+    across = max(1, min(TILES_ACROSS, int(MOST_TILES ** (1 / len(axes))) - 1))
     # Tilings are shifted by 1, 3, 5... units along the axes (Sutton and Barto, section 9.5.4).
     shifts = np.outer(range(tilings), range(1, 2 * len(axes), 2)) / TILINGS % 1
     size = TEMPORARY + (MAP_SIDE**2 if len(axes) == 2 else 0)

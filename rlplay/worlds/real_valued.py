@@ -15,7 +15,6 @@ from rlplay.core.state import Stateful
 from rlplay.core.step import Step
 from rlplay.core.world import ARROWS, direction_named
 from rlplay.worlds.real_states import (
-    TILES_ACROSS,
     TILINGS,
     Bins,
     Tiles,
@@ -30,10 +29,10 @@ __all__ = ["Axis", "Outcome", "RealValued"]
 Outcome = tuple[Sequence[float], float, bool]  # the next state, the reward, and whether it ends
 
 PATH_STEPS = 500  # the latest, which are drawn
-USUAL_BINS = 12
+BINS, USUAL_BINS = "bins", 12
 BINS_ABOUT = (
     "A learner with a table cuts each number of the state into this many equal bins. After a "
-    "change, it must learn most bins again."
+    "change, each new bin starts with the values of the old bin that holds its centre."
 )
 
 
@@ -62,14 +61,14 @@ class Simulation(Stateful):
 
     def __init__(self, physics: Physics, numbering: Bins | Tiles) -> None:
         self.physics, self.numbering = physics, numbering
-        self.now = np.zeros(len(numbering.ranges))
+        self.now, self.before = np.zeros((2, len(numbering.ranges)))
         self.path = np.zeros((PATH_STEPS if len(self.now) == 2 else 0, 2))  # filled in a circle
         self.visited = np.zeros(1, np.int64)  # states in this episode
         self.mark_as_built()
 
     def arrive(self, state: Sequence[float]) -> int:
         for i in range(len(self.now)):
-            self.now[i] = state[i]
+            self.before[i], self.now[i] = self.now[i], state[i]
         if len(self.path):
             row = self.visited[0] % PATH_STEPS
             self.path[row, 0], self.path[row, 1] = state[0], state[1]
@@ -95,7 +94,6 @@ class RealValued(Simulated):
     axes: ClassVar[tuple[Axis, ...]]
     action_names: ClassVar[tuple[str, ...]]
     stays_in_range: ClassVar[bool] = False  # whether no number ever leaves its axis
-    tiles_across: ClassVar[int] = TILES_ACROSS
     suggested_options = {"epsilon": 0.1}
 
     def reset(self, rng: Rng) -> Sequence[float]:
@@ -113,7 +111,7 @@ class RealValued(Simulated):
         most = most_bins(len(cls.axes))
         presets = tuple(n for n in (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64) if n <= most)
         usual = min(USUAL_BINS, most)
-        bins = Number("bins", BINS_ABOUT, usual, presets, low=1, high=most, whole=True)
+        bins = Number(BINS, BINS_ABOUT, usual, presets, low=1, high=most, whole=True)
         cls.options = (*(option for option in cls.options if option.name != bins.name), bins)
         cls.views = ("values", "policy", "visits") if len(cls.axes) == 2 else Simulated.views
 
@@ -122,7 +120,7 @@ class RealValued(Simulated):
     ) -> None:
         self.option_values, self.has_stable_states = option_values, tabular
         self._tilings = tilings
-        self._numbering = new_bins(self.axes, option_values["bins"]) if tabular else self._tiles
+        self._numbering = new_bins(self.axes, option_values[BINS]) if tabular else self._tiles
         physics = self.physics()
         simulation = CompiledSimulation if isinstance(physics, tuple) else Simulation
         self._simulation = simulation(physics, self._numbering)
@@ -154,7 +152,7 @@ class RealValued(Simulated):
 
     @cached_property
     def _tiles(self) -> Tiles:
-        return new_tiles(self.axes, self.width, self._tilings, self.tiles_across)
+        return new_tiles(self.axes, self.width, self._tilings)
 
     @cached_property
     def features(self) -> Features:
@@ -164,9 +162,24 @@ class RealValued(Simulated):
         low, high = self._numbering.ranges.T if self.stays_in_range else (-np.inf, np.inf)
         return self.now.copy(), low, high
 
+    def numbers(self, s: int, before_step: bool) -> tuple[float, ...]:
+        """A bin that does not hold the present state gives its centre."""
+        state, bins = self._simulation.before if before_step else self.now, self._numbering
+        if isinstance(bins, Bins) and bins.number(state) != s:
+            state = bins.centre(s)
+        return tuple(state.tolist())
+
+    def bins_from(self, old: "RealValued") -> tuple[Ints, int]:
+        """After `bins` has changed: the old row for each of `states`, and the present state."""
+        bins, old_bins = self._numbering, old._numbering
+        assert isinstance(bins, Bins) and isinstance(old_bins, Bins)
+        return bins.rows_in(old_bins).ravel(), int(bins.number(self.now))
+
     def is_sound(self, s: int) -> bool:
         simulation = self._simulation
-        is_finite = np.isfinite(self.now).all() and np.isfinite(simulation.path).all()
+        is_finite = all(
+            np.isfinite(x).all() for x in (self.now, simulation.before, simulation.path)
+        )
         return bool(is_finite and simulation.visited[0] > 0 and self._numbering.is_sound())
 
     def picture(self, s: int) -> Point:

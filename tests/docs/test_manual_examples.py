@@ -927,3 +927,20 @@ def test_the_recipe_for_a_learner_works_as_one_file_and_one_line(code, tmp_path)
 
 
 CHECKED_BLOCKS.add(("adding-a-learner", "from rlplay.agents.monte_carlo"))
+
+
+# Worlds that move
+
+
+@command("rlplay train mountain-car --episodes 500 --evaluate 100")
+def test_tiles_take_the_car_to_the_flag(line, cli):
+    report = cli.json(*shlex.split(line)[1:], "--seed", 0)
+    assert report["agent"] == "linear-sarsa"
+    assert report["evaluation"]["mean_return"] == approx(-115, abs=15)
+
+
+@command("rlplay compare mountain-car q-learning --sweep bins=3,12,64 --episodes 1000 --seeds 5")
+def test_a_middle_number_of_bins_does_best(line, cli):
+    agents = cli.json(*shlex.split(line)[1:], "--seed", 0)["agents"]
+    coarse, middle, fine = (np.mean(agent["mean"][-100:]) for agent in agents)
+    assert max(coarse, fine) < -190 < middle

@@ -18,18 +18,6 @@ WATCH, TRAIN, RACE, CONTRACT = (
     [sys.executable, "-m", *shlex.split(line)] for line in COMMANDS.splitlines()
 )
 
-AGAINST_GYMNASIUM = """
-import gymnasium, numpy as np, rlplay
-ours, theirs = rlplay.as_gym("mountain-car"), gymnasium.make("MountainCar-v0").unwrapped
-state, done = ours.reset(seed=0)[0], False
-theirs.state = state
-while not done:
-    action = 2 if state[1] >= 0 else 0
-    (state, reward, done, *_), expected = ours.step(action), theirs.step(action)
-    assert (reward, done) == expected[1:3]
-    assert done or np.allclose(state, expected[0], atol=1e-6)
-"""
-
 
 def insert(path, text, before):
     source = path.read_text("utf-8")
@@ -43,7 +31,7 @@ def copy(tmp_path_factory):
     for source, target in (("rlplay", "rlplay"), ("levels", "rlplay/levels"), ("tests", "tests")):
         shutil.copytree(ROOT / source, folder / target)
     shutil.copy(ROOT / "pyproject.toml", folder)
-    (folder / "rlplay/worlds/mountain_car.py").write_text(CLASS, "utf-8")
+    (folder / "rlplay/worlds/puck.py").write_text(CLASS, "utf-8")
     insert(folder / "rlplay/worlds/__init__.py", IMPORT, before="\nWORLDS")
     insert(folder / "rlplay/tui/panels/extra.py", FUNCTION, before="\nEXTRA_PANELS")
     insert(folder / "rlplay/tui/panels/extra.py", ENTRY, before='    "loss": ')
@@ -63,27 +51,23 @@ def run(*args):
 
 
 def test_the_world_and_the_panel_pass_the_contract_test():
-    assert " passed" in run(*CONTRACT, "-n0", "-q", "-k", "mountain-car or flag")
+    assert " passed" in run(*CONTRACT, "-n0", "-q", "-k", "puck or flag")
 
 
-def test_the_car_moves_as_gymnasiums_does():
-    run(sys.executable, "-c", AGAINST_GYMNASIUM)
-
-
-def test_the_car_learns_to_climb_the_hill():
+def test_the_puck_learns_to_stop_on_the_target():
     report = json.loads(run(*TRAIN, "--seed", "0", "--json"))
-    assert report["agent"] == "linear-q" and report["evaluation"]["mean_return"] > -200
+    assert report["agent"] == "linear-q" and report["evaluation"]["win_rate"] >= 0.9
 
 
-def test_watching_shows_the_gauges_and_the_new_panel():
+def test_watching_shows_the_drawing_and_the_new_panel():
     with Terminal(WATCH, (140, 40)) as screen:
-        for words in ("Mountain car", "position -1.2 to 0.5", "Latest returns", "No episode has"):
+        for words in ("Puck", "stop here", "Latest returns", "No episode has"):
             screen.expect(words)
         screen.send("e")
-        screen.expect(r"#1 +-\d+")
+        screen.expect(r"#1 +[-+]\d+")
 
 
 def test_tiles_race_against_bins():
     with Terminal(RACE, (80, 24)) as screen:
         screen.expect(r"A linear-q.*B q-learning")
-        screen.expect(r"recent return -\d+")
+        screen.expect(r"recent return [-+]\d+")

@@ -62,7 +62,7 @@ def test_a_learner_goes_back_and_is_saved_exactly_or_is_told_what_is_missing(nam
 @pytest.mark.parametrize("agent", ["q-learning", "linear-q"])
 def test_each_option_can_change_during_a_run(name, agent):
     run = rlplay.Run(name, agent, seed=1)
-    for option in run.level.shaping:
+    for option in (option for option in run.level.shaping if option in run.in_use):
         for value in (option.presets[0], option.presets[-1]):
             run.change(**{option.name: value})
             run.advance(steps=5)

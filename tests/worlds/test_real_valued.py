@@ -48,4 +48,4 @@ def test_each_tiling_uses_only_its_own_weights(axes):
     for x in (0, 0.3, 1):
         for (a, k), m in np.ndenumerate(features.index[tiles.number([x] * axes)]):
             name = features.weight_name(m)
-            assert name.startswith(f"tile {k + 1}.") and name.endswith("ab"[a])
+            assert name.startswith(f"tile {k + 1}-") and name.endswith("ab"[a])
