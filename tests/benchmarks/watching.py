@@ -1,7 +1,11 @@
-"""How long `rlplay watch` takes to learn each level, with nothing set and an empty cache."""
+"""How long `rlplay watch` takes to learn each level, with nothing set and an empty cache.
+
+To run some levels alone: python -m tests.benchmarks.watching cart-pole bricks
+"""
 
 import random
 import re
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -16,6 +20,7 @@ from tests.benchmarks.timing import print_table
 from tests.terminal import RLPLAY, Terminal
 
 SECONDS, SAMPLE_SECONDS, GOAL = 30, 0.5, 0.9
+LONGER = {"bricks": 60}
 # The side, and either the share of scattered walls or the share of a maze's walls that are opened.
 MAPS = [(12, "scattered", 0.1), (20, "maze", 0.1), (30, "scattered", 0.0)]
 MAPS += [(30, "scattered", 0.2), (29, "maze", 0.0)]
@@ -46,7 +51,7 @@ def watch(level, seed):
         command = [*RLPLAY, "watch", level, "--seed", str(seed)]
         began = time.monotonic()
         with Terminal(command, XDG_CACHE_HOME=folder, XDG_STATE_HOME=folder) as terminal:
-            while time.monotonic() < began + SECONDS:
+            while time.monotonic() < began + LONGER.get(level, SECONDS):
                 terminal.idle(SAMPLE_SECONDS)
                 if step := re.search(r"step (\d+)  +RUNNING", terminal.text):
                     seen.append((time.monotonic() - began, int(step[1])))
@@ -54,6 +59,8 @@ def watch(level, seed):
 
 
 def is_learned(run):
+    if run.world.goal_return is not None:
+        return run.evaluate(100)["mean_return"] >= run.world.goal_return
     if not run.level.has_model:
         return run.evaluate(100)["win_rate"] >= GOAL
     if policy := run.options.get("policy"):  # it learns values, so judge those
@@ -79,14 +86,15 @@ def row(name, level):
     return name, *("never" if x is None else f"{x:.0f}" for x in (first, since)), f"{run.steps:,}"
 
 
-def rows():
-    for name in built_in_names():
+def rows(names=()):
+    for name in names or built_in_names():
         yield row(f"`{name}`", name)
-    for side, kind, share in MAPS:
+    for side, kind, share in () if names else MAPS:
         path = fresh_map(side, kind, share)
         yield row(f"{side}x{side}, {kind} {share:.0%}", path)
         Path(path).unlink()
 
 
 if __name__ == "__main__":
-    print_table(("Level", "First learned, s", "Stays learned from, s", "Steps at 30 s"), rows())
+    heads = "Level", "First learned, s", "Stays learned from, s", "Steps at the end"
+    print_table(heads, rows(sys.argv[1:]))
