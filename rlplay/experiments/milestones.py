@@ -154,8 +154,19 @@ class Milestones:
             return ""
         if now.skill < min(BEST, before.skill + CLEAR_GAIN) or not self._gain_has_lasted(now.skill):
             return ""
+        if (
+            self.run.world.natural_speed
+            and BEST > now.skill
+            and not self._looks_better(before, now)
+        ):
+            return ""
         self._described = now
         return self._describe_gain(before, now)
+
+    def _looks_better(self, before: Measurement, now: Measurement) -> bool:
+        """Skill is discounted, so it can rise although the return of a long episode does not."""
+        best = self.monitor.optimum
+        return best is None or now.total - before.total >= CLEAR_GAIN * abs(best.total)
 
     def _gain_has_lasted(self, skill: float) -> bool:
         """A gain that is lost at the next measurement was luck."""
@@ -222,7 +233,7 @@ class Milestones:
             return f"{ours} This world has no optimum."
         if now.skill >= BEST or (math.isclose(now.total, best.total) and math.isnan(now.skill)):
             return f"{ours} That is the optimum."
-        if now.skill >= NEAR:
+        if now.skill >= NEAR and now.total >= best.total - 2 * (1 - NEAR) * abs(best.total):
             return f"{ours} That is within {percent(max(0.01, 1 - now.skill))} of the optimum."
         in_steps = "" if self._noun == "action" else f" in {_steps(best.length)}"
         # With a discount, a quicker policy can be the better one though it earns a little less.

@@ -1,8 +1,7 @@
 """Milestones in a world that has a goal for the return, in place of an optimum."""
 
-from rlplay.core.numbers import short
 from rlplay.experiments.milestones import Milestones, number_text
-from rlplay.experiments.monitor import TRIAL_EPISODES, Measurement, Monitor
+from rlplay.experiments.monitor import Measurement, Monitor
 
 CLEAR_SHARE = 0.2  # of the way from the first return to the goal: less is not worth a sentence
 
@@ -48,9 +47,10 @@ class ScoreMilestones(Milestones):
         now = self.monitor.latest
         if now is None or now.step != self.run.steps:
             return ""
-        episodes = f"{TRIAL_EPISODES} test {self.run.world.episode_word}s"
-        goal = f"The goal is a return of {short(self.goal)}."
-        return f"It {self._doing(now)}, on average over {episodes}. {goal}"
+        rival = f"The goal is a return of {number_text(self.goal)}."
+        if self.your_best is not None:
+            rival = f"Your best score is {number_text(self.your_best)}."
+        return f"On average it {self._doing(now)}. {rival}"
 
 
 def milestones_of(monitor: Monitor) -> Milestones:

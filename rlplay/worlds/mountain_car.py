@@ -77,7 +77,7 @@ class MountainCar(RealValued):
     suggested_agent = "linear-sarsa"
     # Q starts at 0, above every true value, and that is enough to make a learner explore.
     suggested_options = {"alpha": 0.05, "epsilon": 0}
-    goal_return, usual_steps = -130, 70_000
+    goal_return, usual_steps, return_words = -130, 70_000, "takes {} steps"
 
     natural_speed = 30.0
     hand_speed = 15.0  # a push goes on until the next key

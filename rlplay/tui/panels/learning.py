@@ -19,7 +19,7 @@ def _paint_trial(canvas: Canvas, scene: Scene, verdict: str, trial: Trial[Run]) 
         last = f"last reward {total}"
         if not scene.world.has_one_state:
             last = f"last episode: return {total} in {plural(length, 'step')}"
-        footers = [[last, "  ", *about_hint(theme)], [last]]
+        footers = [[last, "  ", *about_hint(theme)], [last], [f"last return {total}"]]
     doing = "Following its policy" if scene.fixed_policy else "Playing without exploring"
     inner = canvas.frame(
         title(canvas, doing),
