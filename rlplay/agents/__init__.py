@@ -17,6 +17,8 @@ from rlplay.agents.linear_q import LinearQ
 from rlplay.agents.linear_sarsa import LinearSarsa
 from rlplay.agents.dqn import Dqn
 from rlplay.agents.reinforce import Reinforce
+from rlplay.agents.actor_critic import ActorCritic
+from rlplay.agents.ppo import Ppo
 from rlplay.agents.fixed_policy import RandomAgent, OptimalAgent
 
 LEARNERS: dict[str, type[Learner]] = {

@@ -1,19 +1,20 @@
-from collections.abc import Mapping
+"""The deep Q-network (Mnih and others, 2015)."""
+
+import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlplay.agents.network import Adam, Array, new_activity, new_network, randomise
+from rlplay.agents.deep import LAYERS, DeepLearner
 from rlplay.agents.options import EPSILON, divergence_limit, step_size
-from rlplay.agents.tabular import Tabular
+from rlplay.agents.strategy import larger
+from rlplay.core import kernels
 from rlplay.core.arrays import Floats, Ints
 from rlplay.core.equation import Equation, worked
 from rlplay.core.learner import AgentSpec
-from rlplay.core.options import Number, Values
-from rlplay.core.rng import stream
-from rlplay.core.step import NONE, Choice
-from rlplay.core.world import Offer
+from rlplay.core.options import Number, Option
+from rlplay.core.step import NONE
 
 TARGET_EVERY = Number(
     "target_every",
@@ -23,24 +24,28 @@ TARGET_EVERY = Number(
     low=1,
     whole=True,
 )
+REPLAY = Option(
+    "replay",
+    "On: it learns from a batch of stored steps. Off: from the newest step alone.",
+    "on",
+    ("off", "on"),
+)
+TARGET_NETWORK = Option(
+    "target_network",
+    "On: targets come from an older copy of Q. Off: from Q itself, so they move as it learns.",
+    "on",
+    ("off", "on"),
+)
 BATCH, REMEMBERED, LOSS_POINTS = 32, 10_000, 512
-AHEAD = 50  # batches are drawn, and their targets found, this many at a time: it is much quicker
-_COLUMNS = np.arange(BATCH)
+ADAM_EPSILON = 1e-8
 
 
 class Replay(NamedTuple):
-    x: Array
-    x2: Array
-    s2: Ints
+    x: kernels.Array
+    x2: kernels.Array
     a: Ints
     r: Floats
     next_actions: Ints  # how many s' has; 0 after a terminal step
-
-
-class Batches(NamedTuple):
-    x: Array  # [batch, input, example]
-    picks: Ints  # [batch, example]: where Q(s,a) lies among the outputs
-    y: Array
 
 
 class Target(NamedTuple):
@@ -55,11 +60,12 @@ class Target(NamedTuple):
     def equation(self, learner: Any) -> Equation:
         name, form = learner.pair_name("y", self.s, self.a), ("r", "{0}")
         if self.s2 != NONE:
-            form = f"r + γ·max Q⁻({learner.spec.names.name(self.s2)},·)", "{0} + {1}·{2}"
+            q = "Q⁻" if learner.has_target else "Q"
+            form = f"r + γ·max {q}({learner.spec.names.name(self.s2)},·)", "{0} + {1}·{2}"
         return worked(name, *form, lambda r, gamma, q: r + gamma * q, self[3:6], self.new)
 
 
-class Dqn(Tabular):
+class Dqn(DeepLearner, compiles=True):
     """y = r + γ·max Q⁻(s',·); a gradient step on the mean of (y - Q(s,a))² / 2 over a replayed
     batch"""
 
@@ -69,105 +75,90 @@ class Dqn(Tabular):
         "Q is a small neural network. To keep learning stable, it learns from a batch of stored "
         "steps at a time, towards targets from an older copy of itself."
     )
-    options = (step_size(0.0003), replace(EPSILON, default=0.3), TARGET_EVERY)
+    options = (
+        step_size(0.0003),
+        replace(EPSILON, default=0.3),
+        TARGET_EVERY,
+        TARGET_NETWORK,
+        REPLAY,
+        LAYERS,
+    )
     fixed_options = {"explore": "epsilon-greedy"}
     updates = (Target,)
-    uses_table = False
-    not_state = ("spec", "inputs")
-    values_note = f"it learns from {BATCH} stored steps at a time"
+    batch = BATCH
 
     def __init__(self, spec: AgentSpec) -> None:
         super().__init__(spec)
-        self.inputs = spec.observations()
-        size = self.inputs.shape[1]
-        self.unit = spec.reward_size()  # the network's outputs are in these
+        self.unit = float(spec.reward_size())
         self.limit = divergence_limit(spec.options)
         self.target_every = spec.options["target_every"]
-        self.online, self.target, self.gradient = (new_network(size, spec.width) for _ in range(3))
-        randomise(self.online, stream(spec.seed, "network"))
-        self.adam = Adam(np.zeros_like(self.online.flat), np.zeros_like(self.online.flat))
-        x, x2 = np.zeros((2, REMEMBERED, size), np.float32)
-        s2, a, next_actions = np.zeros((3, REMEMBERED), np.int64)
-        self.replay = Replay(x, x2, s2, a, np.zeros(REMEMBERED), next_actions)
-        self.batches = Batches(
-            np.zeros((AHEAD, size, BATCH), np.float32),
-            np.tile(_COLUMNS, (AHEAD, 1)),
-            np.zeros((AHEAD, BATCH), np.float32),
-        )
-        self.one, self.many = new_activity(size, 1), new_activity(size, BATCH)
+        self.has_target = spec.options["target_network"] == "on"
+        self.examples = BATCH if spec.options["replay"] == "on" else 1
+        self.target = np.zeros_like(self.network.weights)
+        x, x2 = (np.zeros((REMEMBERED, self.inputs.shape[1]), np.float32) for _ in range(2))
+        a, next_actions = (np.zeros(REMEMBERED, np.int64) for _ in range(2))
+        self.replay = Replay(x, x2, a, np.zeros(REMEMBERED), next_actions)
+        self.futures = np.zeros(BATCH)  # max Q⁻(s',·) of each example
         self.loss_sums = np.zeros(LOSS_POINTS)  # over bins, which double in width when they run out
         self.clock = np.array([0, 1])  # steps, and the width of a bin
 
-    @classmethod
-    def needs(cls, options: Values) -> Mapping[Offer, str]:
-        return {Offer.OBSERVATION: "Try q-learning."}
-
-    def act(self, s: int) -> Choice:
-        self.one.x[:-1, 0] = self.inputs[s]
-        self.q[s] = self.online.forward(self.one)[:, 0]
-        self.q[s] *= self.unit
-        return super().act(s)
-
     def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
-        replay, steps = self.replay, self.clock.item(0)
-        row, turn = steps % REMEMBERED, steps % self.target_every % AHEAD
-        replay.x[row], replay.x2[row] = self.inputs[s], self.inputs[s2]
-        replay.s2[row], replay.a[row], replay.r[row] = s2, a, r / self.unit
-        replay.next_actions[row] = 0 if done else self.action_counts[s2]
-        if self.log.is_listing():
-            future = self._future(replay.x2[[row]], replay.next_actions[[row]]).item() * self.unit
-            y = r + self.gamma * future
-            self.record_for_step(Target(s, a, NONE if done else s2, r, self.gamma, future, y))
-        if turn == 0:
-            self._draw_batches(min(steps + 1, REMEMBERED))
+        network, replay, steps = self.network, self.replay, self.clock[0]
+        rows = self.rows[: self.examples]
+        rows[0] = newest = steps % REMEMBERED  # it is in every batch (Zhang and Sutton, 2017)
+        kernels.set_row(replay.x, newest, self.inputs, s)
+        kernels.set_row(replay.x2, newest, self.inputs, s2)
+        replay.a[newest], replay.r[newest] = a, r / self.unit
+        replay.next_actions[newest] = 0 if done else self.action_counts[s2]
+        for i in range(1, len(rows)):
+            rows[i] = self.rng.below(min(steps + 1, REMEMBERED))
 
-        self.many.x[:-1] = self.batches.x[turn]
-        q, picks = self.online.forward(self.many), self.batches.picks[turn]
-        errors = q.take(picks) - self.batches.y[turn]
-        loss = float(errors.dot(errors)) / (2 * BATCH)
-        if not loss < self.limit and not loss**0.5 < self.limit * np.abs(replay.r).max():
+        self.forward_batch(self.target if self.has_target else network.weights, replay.x2, rows)
+        for i in range(len(rows)):
+            self.futures[i] = self.best_output(i, replay.next_actions[rows[i]])
+        future = self.unit * self.futures[0]
+        y = r + self.gamma * future
+        self.record_for_step(Target(s, a, NONE if done else s2, r, self.gamma, future, y))
+
+        self.forward_batch(network.weights, replay.x, rows)
+        network.clear_slopes(len(rows))
+        loss = 0.0
+        for i in range(len(rows)):
+            taken, y = replay.a[rows[i]], replay.r[rows[i]] + self.gamma * self.futures[i]
+            error = network.output(i, taken) - y
+            network.set_slope(i, taken, error / len(rows))
+            loss += error * error / (2 * len(rows))
+        if self.has_diverged(loss):
             self.halt()
             return
-        q.fill(0)
-        q.put(picks, errors)  # the slope of the summed loss; Adam takes no notice of scale
-        self.online.backward(self.many, q, self.gradient)
-        alpha = self.learning_rate.at(self.episode.item(0))
-        self.adam.descend(self.online.flat, self.gradient.flat, alpha, steps + 1)
-        self._record_loss(loss * self.unit**2)
+        network.backward(len(rows))
+        network.descend(self.learning_rate.at(self.episode[0]), ADAM_EPSILON)
+        self.record_loss(loss * self.unit * self.unit)
         if (steps + 1) % self.target_every == 0:
-            self.target.flat[:] = self.online.flat
+            kernels.copy(self.target, network.weights)
 
-    def _future(self, x2: Array, actions: Ints) -> Floats:
-        """max Q⁻(s',·), for [..., example, input]."""
-        units = new_activity(x2.shape[-1], x2.shape[-2], stack=x2.shape[:-2])
-        units.x[..., :-1, :] = x2.mT
-        q = self.target.forward(units)
-        possible = np.arange(q.shape[-2])[:, None] < actions[..., None, :]
-        return np.where(actions > 0, np.where(possible, q, -np.inf).max(axis=-2), 0.0)
+    def best_output(self, example: int, actions: int) -> float:
+        best = -math.inf if actions else 0.0
+        for a in range(actions):
+            best = larger(best, self.network.output(example, a))
+        return best
 
-    def _draw_batches(self, size: int) -> None:
-        replay = self.replay
-        rows = np.random.default_rng(self.rng.below(2**53)).integers(size, size=(AHEAD, BATCH))
-        actions = replay.next_actions[rows]
-        if self.spec.has_stable_states and len(self.inputs) < rows.size:  # fewer than the examples
-            future = self._future(self.inputs, self.action_counts)[replay.s2[rows]] * (actions > 0)
-        else:  # as a stack of small products: one large one would start BLAS's threads
-            future = self._future(replay.x2[rows], actions)
-        self.batches.x[...] = replay.x[rows].mT
-        self.batches.picks[...] = replay.a[rows] * BATCH + _COLUMNS
-        self.batches.y[...] = replay.r[rows] + self.gamma * future
+    def has_diverged(self, loss: float) -> bool:
+        if loss < self.limit:
+            return False
+        largest = 0.0
+        for r in self.replay.r:
+            largest = larger(largest, abs(r))
+        return not math.sqrt(loss) < self.limit * largest
 
-    def _record_loss(self, loss: float) -> None:
-        (steps, width), sums = self.clock.tolist(), self.loss_sums
-        if steps == width * LOSS_POINTS:
-            sums[:] = np.pad(sums.reshape(-1, 2).sum(axis=1), (0, LOSS_POINTS // 2))
-            self.clock[1] = width = 2 * width
-        sums[steps // width] += loss
+    def record_loss(self, loss: float) -> None:
+        steps, sums = self.clock[0], self.loss_sums
+        if steps == self.clock[1] * LOSS_POINTS:
+            for i in range(LOSS_POINTS):
+                sums[i] = sums[2 * i] + sums[2 * i + 1] if 2 * i < LOSS_POINTS else 0.0
+            self.clock[1] *= 2
+        sums[steps // self.clock[1]] += loss
         self.clock[0] = steps + 1
-
-    def q_values(self, states: Ints) -> Floats:
-        outputs = self.online.outputs(self.inputs[states]).astype(float)
-        return self.by_action(outputs * self.unit, states)
 
     def losses(self) -> Floats:
         steps, width = self.clock

@@ -22,7 +22,7 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.cpython import slicing
 from numba.extending import intrinsic, lower_builtin, overload, register_jitable
 
-from rlplay.core import code_cache, progress
+from rlplay.core import code_cache, kernels, progress
 from rlplay.core.compiling import (
     COMPILABLE,
     NotPreparedError,
@@ -88,6 +88,55 @@ def _kind_of(learner: Any, update: Any) -> Any:
         return None
     number = kinds.index(update.instance_class)
     return lambda learner, update: number
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _sgemm(
+    typing_context: Any, out: Any, a: Any, b: Any, rows: Any, turn_a: Any, turn_b: Any
+) -> Any:
+    """The routine that `kernels.multiply` calls, by Numba's own way to SciPy's BLAS."""
+
+    def call(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        out, a, b = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args[:3], args, strict=False)
+        )
+        rows, turn_a, turn_b = args[3:]
+        inner, columns = builder.sdiv(a.nitems, rows), builder.sdiv(out.nitems, rows)
+        letter = cgutils.int8_t
+        one, zero = (
+            cgutils.alloca_once_value(builder, context.get_constant(types.float32, x))
+            for x in (1, 0)
+        )
+        arguments = [
+            letter(ord("s")),
+            *(builder.select(x, letter(ord("t")), letter(ord("n"))) for x in (turn_b, turn_a)),
+            *(columns, rows, inner, one),
+            *(b.data, builder.select(turn_b, inner, columns)),
+            *(a.data, builder.select(turn_a, rows, inner)),
+            *(zero, out.data, columns),
+        ]
+        kind = cgutils.ir.FunctionType(cgutils.int32_t, [x.type for x in arguments])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "numba_xxgemm"), arguments
+        )
+
+    return types.none(out, a, b, types.intp, types.boolean, types.boolean), call
+
+
+def _multiply(out: Any, a: Any, b: Any, rows: Any, turn_a: Any, turn_b: Any) -> None:
+    _sgemm(out, a, b, rows, turn_a, turn_b)
+
+
+def _register_kernel(kernel: Callable[..., Any], loops: Callable[..., Any]) -> None:
+    options = OPTIONS | {"forceinline": False, "boundscheck": False}
+    overload(kernel, strict=False, jit_options=options)(lambda *args: loops)
+
+
+_register_kernel(kernels.multiply, _multiply)
+for _kernel in kernels.LOOPS.items():
+    _register_kernel(*_kernel)
+_VECTORISED = {loops.__name__ for loops in kernels.LOOPS.values()}
 
 
 @functools.cache
@@ -177,15 +226,18 @@ def _our_settings(outermost: str) -> Iterator[None]:
     """Numba's settings are global, so put them back for whoever else uses it."""
 
     def optimise_once(library: Any) -> None:
-        """Every other function is inlined into this one."""
-        if library.name == outermost:
+        """All but the kernels are inlined into the outermost function."""
+        # Vectorising a loop over four actions doubles its cost.
+        config.LOOP_VECTORIZE = library.name in _VECTORISED
+        if library.name == outermost or config.LOOP_VECTORIZE:
             optimise(library)
+        config.LOOP_VECTORIZE = 0
 
     config, libraries = numba.config, CPUCodeLibrary
     with global_compiler_lock:
         theirs = config.LOOP_VECTORIZE, slicing.fix_index
         optimise = libraries._optimize_final_module
-        config.LOOP_VECTORIZE = 0  # vectorising a loop over four actions doubles its cost
+        config.LOOP_VECTORIZE = 0
         slicing.fix_index = lambda builder, index, size: index  # so a[-1] is out of bounds
         libraries._optimize_final_module = optimise_once
         try:

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlplay.agents import LEARNERS
+from rlplay.agents.dqn import Dqn
 from rlplay.core import progress
 from rlplay.core.errors import InputError, printable, unknown, within
 from rlplay.core.json_state import set_state_from_json
@@ -29,7 +30,7 @@ from rlplay.lab.level_file import read_level
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.saved_checks import can_be_shown, is_sound
-from rlplay.lab.saved_names import format_1_name, migrate_updates, stored_name
+from rlplay.lab.saved_names import format_1_name, migrate_network, migrate_updates, stored_name
 from rlplay.lab.saving import FORMAT, MOST_JSON_BYTES, SUFFIX, Manifest, SavedStep
 from rlplay.lab.session import Session, start
 from rlplay.planning.planners import PLANNERS
@@ -137,6 +138,8 @@ def _read_state(run: Run, archive: zipfile.ZipFile, manifest: Manifest) -> None:
         run.learner.episode[0] = run.episodes + 1
         migrate_updates(run.learner.log.latest, run.agent)
         migrate_updates(run.learner.log.listed, run.agent)
+        if isinstance(run.learner, Dqn):
+            migrate_network(run.learner, lambda array, name: _fill(array, archive, f"{name}.npy"))
 
 
 def _read(archive: zipfile.ZipFile) -> Session:

@@ -10,12 +10,15 @@ from typing import Any
 import numpy as np
 
 from rlplay.agents import model, reinforce
+from rlplay.agents.actor_critic import ActorCritic
 from rlplay.agents.direct import DirectEvaluation
 from rlplay.agents.double_q import DoubleQ
 from rlplay.agents.dqn import Dqn
 from rlplay.agents.dyna_q import DynaQ
 from rlplay.agents.model_based import ModelBased
 from rlplay.agents.on_policy import OnPolicy
+from rlplay.agents.policy_gradient import PolicyGradient
+from rlplay.agents.ppo import Ppo
 from rlplay.agents.sarsa import Sarsa
 from rlplay.agents.sarsa_lambda import SarsaLambda
 from rlplay.agents.td import TemporalDifference
@@ -39,6 +42,8 @@ KNOWN = (
     TemporalDifference,
     reinforce.Reinforce,
     Dqn,
+    ActorCritic,
+    Ppo,
 )
 MAY_BE_NONE = ("learner.waiting", "learner.log.now")
 
@@ -103,10 +108,17 @@ def _learner(run: Run) -> Iterator[bool]:
         yield _pairs(run, held[reinforce.STATE], held[reinforce.ACTION])
         yield all_below(held[reinforce.ACTIONS], width + 1, 1)
         yield all_below(learner.past.slot, len(learner.past.w))
+    if isinstance(learner, PolicyGradient):
+        rollout = learner.rollout
+        yield all_below(rollout.a, width) and all_below(rollout.actions, width + 1)
+        yield rollout.length[0] < len(rollout.a) and bool(
+            rollout.actions[: rollout.length[0]].all()
+        )
+        yield 0 < learner.v_size[0] < np.inf
     if isinstance(learner, Dqn):
         steps, bin_width = learner.clock.tolist()
-        yield _pairs(run, learner.replay.s2, learner.replay.a)
-        yield all_below(learner.batches.picks, width * learner.batches.picks.shape[1])
+        yield all_below(learner.replay.a, width)
+        yield all_below(learner.replay.next_actions, width + 1)
         yield bin_width > 0 and steps <= bin_width * len(learner.loss_sums)
 
 

@@ -1,6 +1,10 @@
 """The names under which a saved run stores its arrays, and how format 1 is brought up to date."""
 
+from collections.abc import Callable
+
+from rlplay.agents.dqn import BATCH, Dqn
 from rlplay.core.arrays import Floats
+from rlplay.core.kernels import Array
 from rlplay.core.update_log import KIND_COLUMN
 
 # From the start of an array's path in the code, to its stored name. The first match counts. The
@@ -32,7 +36,7 @@ STORED_NAMES |= {
     for name in (
         *("e", "traced", "v", "samples", "totals", "states", "rewards", "length", "model"),
         *("linear", "largest_reward", "baseline", "variance", "past", "moves", "clock"),
-        *("online", "target", "gradient", "adam", "replay", "batches", "one", "many"),
+        *("target", "replay"),
     )
 }
 # Format 1 gave all updates the same ten numbers. These are the ones that each kind now has.
@@ -47,6 +51,9 @@ _FORMAT_1_COLUMNS = {
     ("reinforce", 1): _WEIGHT,
     ("dqn", 0): (0, 1, 2, 6, 7, 8, 9),
 }
+_NEW_IN_DQN = tuple(
+    f"learner.{name}" for name in ("network", "target", "inputs", "rows", "is_current", "futures")
+)
 
 
 def stored_name(path: str) -> str:
@@ -58,7 +65,7 @@ def stored_name(path: str) -> str:
 
 def format_1_name(path: str, agent: str) -> str | None:
     """None for an array that format 1 did not have."""
-    if path == "learner.episode":
+    if path == "learner.episode" or (agent == "dqn" and path.startswith(_NEW_IN_DQN)):
         return None
     return "agent.n" if (path, agent) == ("learner.samples", "td") else stored_name(path)
 
@@ -68,3 +75,18 @@ def migrate_updates(rows: Floats, agent: str) -> None:
         if name == agent:
             numbers, chosen = rows[:, 1:], rows[:, KIND_COLUMN] == kind
             numbers[chosen, : len(columns)] = numbers[chosen][:, columns]
+
+
+def migrate_network(dqn: Dqn, fill: Callable[[Array, str], None]) -> None:
+    """Format 1 stored each layer transposed, and Adam's sums over a batch in place of means."""
+    network = dqn.network
+    for flat, name, scale in (
+        (network.weights, "online.flat", 1),
+        (dqn.target, "target.flat", 1),
+        (network.mean, "adam.mean", 0.1 / BATCH),
+        (network.square, "adam.square", 0.001 / BATCH**2),
+    ):
+        fill(flat, f"agent.{name}")
+        for layer in network.matrices(flat):
+            layer[...] = scale * layer.reshape(layer.shape[::-1]).T
+    network.steps[0] = dqn.clock[0]

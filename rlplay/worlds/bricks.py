@@ -109,7 +109,7 @@ class Bricks(Simulated):
         "network sees only the pixels, and is not told which of them is the ball."
     )
     level_defaults = {"gamma": 0.99, "max_steps": 1000}
-    suggested_agent = "dqn"
+    suggested_agent = "ppo"
     episode_word = "game"
     pixels = SIDE, SIDE
     natural_speed, hand_speed, action_without_key = 12.0, 4.0, 1

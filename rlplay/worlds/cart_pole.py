@@ -65,7 +65,7 @@ class CartPole(RealValued):
     )
     action_names = ("left", "right")
     level_defaults = {"gamma": 0.99, "max_steps": 500}
-    suggested_agent = "linear-q"
+    suggested_agent = "ppo"
     suggested_options = {"epsilon": 0.1}
 
     natural_speed = 1 / SECONDS

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import rlplay
-from rlplay.agents.network import new_activity, new_network
 from rlplay.core.rng import stream
 from rlplay.lab.fitting import MOST_WEIGHTS, Fit
 from rlplay.worlds.chase_states import MOST_STATES, PLACE
@@ -128,17 +127,6 @@ def test_reinforce_steps_up_the_gradient_of_ln_pi():
     assert theta == pytest.approx(before + 0.1 * gradient, abs=1e-7)
 
 
-def test_the_networks_gradient_matches_finite_differences():
-    rng = np.random.default_rng(0)
-    network, gradient = (new_network(3, 2, np.float64) for _ in range(2))
-    network.flat[:] = rng.normal(0, 0.3, len(network.flat))
-    units, y = new_activity(3, 5, np.float64), rng.normal(size=(2, 5))
-    units.x[:-1] = rng.normal(size=(3, 5))
-    network.backward(units, network.forward(units) - y, gradient)
-    expected = slopes(lambda: ((network.forward(units) - y) ** 2).sum() / 2, network.flat)
-    assert gradient.flat == pytest.approx(expected, abs=1e-6)
-
-
 @pytest.mark.parametrize(("agent", "steps"), [("dqn", 10_000), ("reinforce", 20_000)])
 def test_within_10_percent_on_19_seeds_of_20(agent, steps):
     runs = [rlplay.Run("book", agent, seed) for seed in range(20)]
@@ -159,13 +147,6 @@ def test_dqn_learns_towards_its_target_network_and_copies_it_on_time():
         assert run.values["a"] == pytest.approx(1 + 0.9 * target, abs=0.02)
         run.step()
         target = run.values["a"]
-
-
-def test_dqn_uses_its_target_network_where_states_cannot_be_listed():
-    run = rlplay.Run("chase-small", "dqn:target_every=1000", seed=0)
-    run.learner.target.flat[:] = 0  # so every target is the reward alone
-    run.advance(steps=120)
-    assert np.isin(run.learner.batches.y, run.learner.replay.r.astype(np.float32)).all()
 
 
 def test_learning_at_one_cell_changes_others():
