@@ -84,7 +84,8 @@ def _shared_level(source: str, agent: str | None, seed: int | None, flags: dict[
     if split_agent(agent or "")[0].lower().endswith(".py"):
         raise InputError("Guests cannot run a Python agent. Choose from: rlplay list agents")
     level = load(source, seed)
-    level = replace(level, name=PurePath(level.name).name)
+    if level.text:  # a Gymnasium ID may have a slash too
+        level = replace(level, name=PurePath(level.name).name)
     if (states := len(level.world.states)) > MOST_STATES:
         raise InputError(
             f"This level has {states:,} states, and the limit for a class is {MOST_STATES:,}. "

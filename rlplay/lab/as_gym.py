@@ -9,9 +9,9 @@ if TYPE_CHECKING:
     from rlplay.lab.gym_env import LevelEnv
 
 
-def as_gym(level: Source) -> "LevelEnv":
-    """The level as a `gymnasium.Env`."""
+def as_gym(level: Source, render_mode: str | None = None) -> "LevelEnv":
+    """The level as a `gymnasium.Env`. It renders as "ansi", and with a picture as "rgb_array"."""
     import_gymnasium()
     from rlplay.lab.gym_env import LevelEnv
 
-    return LevelEnv(load(level))
+    return LevelEnv(load(level), render_mode)

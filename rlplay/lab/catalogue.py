@@ -13,6 +13,7 @@ from rlplay.lab.level import Level
 from rlplay.lab.level_file import read_level, refuse_likely_mistakes
 from rlplay.lab.settings import read_level_options, read_seed
 from rlplay.worlds import WORLDS
+from rlplay.worlds.real_valued import BINS
 
 MOST_MEGABYTES = 16
 # In teaching order. A level that is not named here is listed last.
@@ -21,7 +22,7 @@ ORDER = (
     "teleports corners cross racing-car random-walk river-swim max-bias "
     "broken-toe tea-stall testbed chase-small chase chase-large"
 )
-GYM_OPTIONS = (GAMMA.name, MAX_STEPS.name)
+GYM_OPTIONS = (GAMMA.name, MAX_STEPS.name, BINS)
 Source = Level | str | PathLike[str]
 
 

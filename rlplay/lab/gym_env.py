@@ -6,8 +6,11 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from rlplay.core.mdp import outcomes, start_chances
+from rlplay.core.errors import unknown
+from rlplay.core.mdp import Mdp, outcomes, start_chances
 from rlplay.core.rng import stream
+from rlplay.core.step import TRUNCATED
+from rlplay.lab.gym_render import as_image, as_text, has_image
 from rlplay.lab.level import Level
 from rlplay.lab.loop import WORLD_STREAM
 
@@ -22,7 +25,7 @@ class LevelEnv(gymnasium.Env[Any, int]):
     than the space has, the numbers wrap around, so any action takes an exit.
     """
 
-    def __init__(self, level: Level) -> None:
+    def __init__(self, level: Level, render_mode: str | None = None) -> None:
         level.world.require_start()
         self.level, self.world = level, level.world.opened(tabular=False)
         spaces = gymnasium.spaces
@@ -32,6 +35,11 @@ class LevelEnv(gymnasium.Env[Any, int]):
             numbers, low, high = self.world.gym_observation(0)
             self.observation_space = spaces.Box(low, high, numbers.shape, np.float64)
         self._s: int | None = None
+        modes = ["ansi", "rgb_array"] if has_image(level.world) else ["ansi"]
+        if render_mode not in (None, *modes):
+            raise unknown("render_mode for this level:", render_mode, modes)
+        self.render_mode = render_mode
+        self.metadata = {"render_modes": modes, "render_fps": self.world.natural_speed or 4}
 
     def _observe(self, s: int) -> tuple[Any, Info]:
         world = self.world
@@ -43,6 +51,8 @@ class LevelEnv(gymnasium.Env[Any, int]):
         super().reset(seed=seed)
         self._rng = stream(int(self.np_random.integers(2**62)), WORLD_STREAM)
         self._s, self._age, self._done = int(self.world.dynamics.start(self._rng)), 0, False
+        self._total, self._cut_short = 0.0, False
+        self._last_action: int | None = None
         return self._observe(self._s)
 
     def step(self, action: int) -> tuple[Any, float, bool, bool, Info]:
@@ -55,15 +65,28 @@ class LevelEnv(gymnasium.Env[Any, int]):
             a = int(action) % self.world.action_counts[self._s]
             t = self.world.dynamics.step(self._s, a, self._rng)
             self._s, self._done, reward = int(t.s2), bool(t.done), float(t.r)
-            self._age += 1
-        truncated = not self._done and self._age >= self.level.options["max_steps"]
+            self._age, self._total, self._last_action = self._age + 1, self._total + reward, int(a)
+            self._cut_short = t.outcome == TRUNCATED or self._age >= self.level.options["max_steps"]
+        truncated = not self._done and bool(self._cut_short)
         observation, info = self._observe(self._s)
         return observation, reward, self._done, truncated, info
+
+    def render(self) -> Any:
+        if self._s is None:
+            raise gymnasium.error.ResetNeeded("Call reset() before render().")
+        if self.render_mode == "rgb_array":
+            return as_image(self.world, self._s, self._last_action, self._total)
+        return as_text(self.world, self._s) if self.render_mode else None
+
+    def _model(self) -> Mdp:
+        if not self.world.has_model:
+            raise AttributeError(f"{self.level.name} has no model.")  # so that hasattr works
+        return self.world.mdp
 
     @cached_property
     def P(self) -> dict[int, dict[int, list[tuple[float, int, float, bool]]]]:
         """The model, in the form of Gymnasium's toy-text environments."""
-        mdp = self.world.mdp
+        mdp = self._model()
         rows = list(
             zip(*(x.tolist() for x in (mdp.prob, mdp.to, mdp.reward, mdp.done)), strict=True)
         )
@@ -77,5 +100,5 @@ class LevelEnv(gymnasium.Env[Any, int]):
 
     @property
     def initial_state_distrib(self) -> Any:
-        mdp = self.world.mdp
+        mdp = self._model()
         return np.bincount(mdp.starts, start_chances(mdp), len(mdp.action_counts))

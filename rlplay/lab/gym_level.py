@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from rlplay.core.errors import InputError, printable, quote
-from rlplay.core.options import GAMMA, MAX_STEPS
+from rlplay.core.options import GAMMA, MAX_STEPS, read_options
 from rlplay.core.world import Ready
 from rlplay.lab.level import Level
+from rlplay.lab.settings import LEARNER_OPTIONS
 from rlplay.worlds.from_gym import table_world
 from rlplay.worlds.gym_simulation import DOES_NOT_REPEAT
 from rlplay.worlds.gym_source import GymName, Maker
-from rlplay.worlds.gym_world import gym_world, survey
+from rlplay.worlds.gym_world import GymBlueprint, survey
 
 PREFIX = "gym:"
 SIMULATED_GAMMA, USUAL_MAX_STEPS = 0.99, 1000
@@ -46,9 +47,12 @@ def _level(maker: Maker, name: str, why_not_saved: str) -> Level:
         level = Level(name, title, about, Ready(table), options, "q-learning", {})
         return replace(level, why_not_saved=why_not_saved)
     found = survey(maker, env, limit)
-    world, options[GAMMA.name] = gym_world(found), SIMULATED_GAMMA
+    blueprint = GymBlueprint(found)
+    world, options = found.like or blueprint.world_class, {**options, **blueprint.usual_options}
+    options[GAMMA.name] = float(world.level_defaults.get(GAMMA.name, SIMULATED_GAMMA))
     about = "From Gymnasium. The learner sees its observation, and its actions keep their numbers."
-    level = Level(name, title, about, Ready(world), options, world.suggested_agent, {})
+    suggested = world.suggested_agent, read_options(world.suggested_options, LEARNER_OPTIONS)
+    level = Level(name, title, about, blueprint, options, *suggested)
     if found.repeats:
         return replace(level, why_not_saved=why_not_saved)
     why = f"{title} {DOES_NOT_REPEAT}, so a run of it cannot step back or be saved."

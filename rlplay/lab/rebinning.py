@@ -1,18 +1,23 @@
 """Carries what a table has learned over to another number of bins."""
 
+from typing import cast
+
 from rlplay.agents.model import ModelLearner
 from rlplay.agents.tabular import Tabular
 from rlplay.core.world import World
 from rlplay.lab.loop import RunState
 from rlplay.lab.run_stats import STATE
-from rlplay.worlds.real_valued import RealValued
+from rlplay.worlds.real_states import Bins
+from rlplay.worlds.real_valued import Simulation
 
 
 def rebin(run_state: RunState, old: World, new: World) -> None:
     """Each new bin starts with the values of the old bin that holds its centre."""
-    assert isinstance(old, RealValued) and isinstance(new, RealValued)
+    before, after = cast(Simulation, old.dynamics), cast(Simulation, new.dynamics)
+    assert isinstance(before.numbering, Bins) and isinstance(after.numbering, Bins)
     learner = run_state.learner
-    sources, run_state.stats.clock[STATE] = new.bins_from(old)
+    sources = after.numbering.rows_in(before.numbering).ravel()
+    run_state.stats.clock[STATE] = after.numbering.number(after.now)
     for name in learner.per_state:
         table = getattr(learner, name)
         rows = table[sources]

@@ -57,6 +57,13 @@ def is_own(session: Session) -> bool:
     return isinstance(session, Run) and session.learner.is_users_code
 
 
+def why_not_kept(session: Session) -> str:
+    """Empty if it can be kept, or has no step to lose."""
+    if not session.steps:
+        return ""
+    return OWN_AGENT if is_own(session) else session.level.why_not_saved
+
+
 def _folder() -> Path:
     return state_folder() / "runs"
 
@@ -125,7 +132,7 @@ class RecentRuns:
 
     def keep(self, session: Session) -> None:
         """Only a step makes it the newest. It then replaces its own earlier copy."""
-        if not session.steps or is_own(session) or session.level.why_not_saved:
+        if not session.steps or why_not_kept(session):
             return
         known = self._known.get(session)
         name = f"{time.time_ns():019}-{os.urandom(4).hex()}{saving.SUFFIX}"
@@ -175,11 +182,8 @@ class RecentRuns:
             return f"The run could not be kept. {error}"
         if self._unwritten:
             return f"The run could not be kept. {self.problem}"
-        if any(session.steps and is_own(session) for session in sessions):
-            return OWN_AGENT
-        for session in sessions:
-            if session.steps and session.level.why_not_saved:
-                return session.level.why_not_saved
+        if why := next(filter(None, map(why_not_kept, sessions)), ""):
+            return why
         return "To resume your last run: rlplay open" if self.any_kept else ""
 
 

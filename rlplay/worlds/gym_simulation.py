@@ -76,15 +76,22 @@ class GymSimulation(Stateful):
         self.connection, self.numbering = connection, numbering
         self.env: Any = None
         self.episode = Episode(0, [])
-        self.now = np.zeros(numbers)
+        self.now, self.before = np.zeros(numbers), np.zeros(numbers)
+        self.latest = np.zeros(2, np.int64)  # the states that those two are
         self.mark_as_built()
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "env": None}
 
     def _arrive(self, state: Floats) -> int:
-        self.now[:] = state
-        return self.numbering.number(self.now)
+        self.before[:], self.now[:] = self.now, state
+        s = int(self.numbering.number(self.now))
+        self.latest[1], self.latest[0] = self.latest[0], s
+        return s
+
+    def observation(self, s: int) -> Floats:
+        """The present one, unless s is the state before, such as the last of an episode."""
+        return self.before if self.latest[0] != s == self.latest[1] else self.now
 
     def _failure(self, error: Exception) -> HaltError:
         self.episode.env = None
@@ -141,4 +148,4 @@ class GymSimulation(Stateful):
         if not (type(episode.actions) is list and all(a in actions for a in episode.actions)):
             return False
         self.replay()
-        return True
+        return bool(np.isfinite(self.before).all())

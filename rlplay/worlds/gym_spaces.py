@@ -120,9 +120,8 @@ class Counted(NamedTuple):
     def size(self) -> int:
         return math.prod(self.shape)
 
-    @property
-    def all(self) -> Ints:
-        return np.arange(self.size)
+    def is_sound(self) -> bool:
+        return True
 
     def number(self, state: Floats) -> int:
         s = 0
@@ -153,6 +152,9 @@ class Rows(NamedTuple):
     @property
     def size(self) -> int:
         return TEMPORARY
+
+    def is_sound(self) -> bool:
+        return bool(np.isfinite(self.inputs).all())
 
     def number(self, state: Floats) -> int:
         self.turn[0] = s = (self.turn.item(0) + 1) % TEMPORARY

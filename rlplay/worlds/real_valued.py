@@ -36,6 +36,13 @@ BINS_ABOUT = (
 )
 
 
+def bins_option(axes: int) -> Number:
+    most = most_bins(axes)
+    presets = tuple(n for n in (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64) if n <= most)
+    usual = min(USUAL_BINS, most)
+    return Number(BINS, BINS_ABOUT, usual, presets, low=1, high=most, whole=True)
+
+
 class Physics(Protocol):
     """A world's `reset` and `move`, where an action is its number. A NamedTuple is compiled."""
 
@@ -108,10 +115,7 @@ class RealValued(Simulated):
 
     def __init_subclass__(cls) -> None:
         """Adds the option `bins`, whose limit depends on the number of axes."""
-        most = most_bins(len(cls.axes))
-        presets = tuple(n for n in (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64) if n <= most)
-        usual = min(USUAL_BINS, most)
-        bins = Number(BINS, BINS_ABOUT, usual, presets, low=1, high=most, whole=True)
+        bins = bins_option(len(cls.axes))
         cls.options = (*(option for option in cls.options if option.name != bins.name), bins)
         cls.views = ("values", "policy", "visits") if len(cls.axes) == 2 else Simulated.views
 
@@ -168,12 +172,6 @@ class RealValued(Simulated):
         if isinstance(bins, Bins) and bins.number(state) != s:
             state = bins.centre(s)
         return tuple(state.tolist())
-
-    def bins_from(self, old: "RealValued") -> tuple[Ints, int]:
-        """After `bins` has changed: the old row for each of `states`, and the present state."""
-        bins, old_bins = self._numbering, old._numbering
-        assert isinstance(bins, Bins) and isinstance(old_bins, Bins)
-        return bins.rows_in(old_bins).ravel(), int(bins.number(self.now))
 
     def is_sound(self, s: int) -> bool:
         simulation = self._simulation

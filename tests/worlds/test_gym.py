@@ -44,9 +44,23 @@ def test_the_built_in_lakes_are_gymnasiums(ours, theirs):
     )
 
 
+@pytest.mark.filterwarnings("ignore:.*infinity")
 @pytest.mark.parametrize("name", built_in_names())
-def test_every_level_passes_gymnasiums_checker(name):
-    check_env(rlplay.as_gym(rlplay.load(name)), skip_render_check=True)
+def test_every_level_is_registered_and_passes_gymnasiums_checker(name):
+    env = gymnasium.make(f"rlplay.envs:rlplay/{name}-v0").unwrapped
+    check_env(env)
+    assert hasattr(env, "P") == hasattr(env, "initial_state_distrib") == env.level.has_model
+
+
+def test_a_level_is_rendered():
+    text, image = (rlplay.as_gym("book", render_mode=mode) for mode in ("ansi", "rgb_array"))
+    for env in (text, image):
+        env.reset(seed=0)
+    assert text.render() == ". . . G\n. # . H\n@ . . .\nstate A3\n"
+    assert image.render().shape == (240, 320, 3)
+    assert image.render()[200, 40].tolist() == [0xFF, 0xD2, 0x3F]  # the agent is yellow
+    with pytest.raises(rlplay.InputError, match="Choose from: ansi"):
+        rlplay.as_gym("testbed", render_mode="rgb_array")
 
 
 def test_terminated_is_not_truncated_and_the_model_comes_too():

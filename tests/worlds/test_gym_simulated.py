@@ -13,9 +13,14 @@ from gymnasium import spaces
 import rlplay
 from rlplay.core.state import named_arrays
 from rlplay.lab.recent import RecentRuns
+from rlplay.tui.screens.ending import move_by_hand
+from tests.screen import playing
 
 RUNS = [
     ("gym:CartPole-v1", "dqn"),
+    ("gym:CartPole-v1", "q-learning"),
+    ("gym:MountainCar-v0", None),
+    ("gym:Acrobot-v1", None),
     ("gym:Blackjack-v1:natural=true", "sarsa"),
     ("gym:Taxi-v4:fickle_passenger=true", "q-learning"),
 ]
@@ -74,6 +79,41 @@ def test_going_back_saving_and_trials_change_nothing(level, agent, tmp_path):
         assert continued.curve.returns.tolist() == straight.curve.returns.tolist()
         assert continued.state == straight.state
     assert state_of(run) == state_of(continued)
+
+
+def test_a_table_is_carried_over_to_other_bins():
+    run = trained("gym:CartPole-v1", "q-learning", bins=2)
+    before = run.values[run.state]
+    run.change(bins=6)
+    assert (len(run.values), run.values[run.state]) == (6**4, before)
+    with pytest.raises(rlplay.InputError, match="17"):
+        run.change(bins=18)
+
+
+def test_a_table_learns_blackjack():
+    run = trained("gym:Blackjack-v1", steps=6000)
+    assert (run.policy["20,10,0"], run.policy["21,10,1"]) == (["0"], ["0"])  # it sticks
+
+
+@pytest.mark.parametrize(
+    "level",
+    [
+        "gym:CartPole-v1",
+        "gym:MountainCar-v0",
+        "gym:Blackjack-v1",
+        Walk(spaces.Box(0, 255, (8, 8, 3), np.uint8)),
+        gymnasium.wrappers.NormalizeObservation(gymnasium.make("Acrobot-v1")),
+    ],
+    ids=str,
+)
+async def test_it_is_played_in_the_app(level):
+    async with playing(level, max_steps=3) as player:
+        await player.press("full_stop", "full_stop", "comma", "v")
+        run = player.app.playground.scene.run
+        assert run.steps == (2 if run.level.why_not_back else 1)
+        assert ("does not repeat" in player.text) == bool(run.level.why_not_back)
+        ending = next(filter(None, (move_by_hand(run, 0) for _ in range(3))))
+        assert (ending.step, run.episodes > 0) == (run.last.step, True)
 
 
 def test_truncation_is_not_termination_and_actions_keep_their_numbers():

@@ -54,7 +54,7 @@ class Ending(NamedTuple):
 def move_by_hand(run: Run | Game[Run], a: int) -> Ending | None:
     """A run starts its next episode at once, so a world with no model is copied for the picture."""
     world, rng = run.world, run.run_state.world_rng
-    if not world.has_model:
+    if is_copied := not (world.has_model or run.settings.level.why_not_back):
         world, rng = deepcopy((world, rng))
     run.move(a)
     assert run.last is not None
@@ -62,7 +62,7 @@ def move_by_hand(run: Run | Game[Run], a: int) -> Ending | None:
         return None
     step, stats = run.last.step, run.run_state.stats
     view = run.view if isinstance(run, Game) else copy(run)
-    if not world.has_model:
+    if is_copied:
         step = world.dynamics.step(step.s, a, rng)
     stats = stats._replace(clock=stats.clock.copy(), sums=stats.sums.copy())
     stats.clock[STATE], stats.sums[RETURN] = step.s2, stats.sums[LAST_RETURN]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from rlplay.lab import saving
 from rlplay.lab.files import unused_name
-from rlplay.lab.recent import OWN_AGENT
+from rlplay.lab.recent import why_not_kept
 from rlplay.lab.session import Session, recipe, start
 from rlplay.tui import hints, keys
 from rlplay.tui.auto_pace import Training
@@ -45,7 +45,7 @@ class Playground(RunScreen):
     def switch_to(self, session: Session | None) -> None:
         """The old run is kept as a recent run."""
         old, switch = self.scene.session, super().switch_to
-        if not (session and old.steps) or self.scene.own:
+        if not (session and old.steps) or why_not_kept(old):
             return switch(session)
 
         def kept(_: None) -> None:
@@ -59,8 +59,8 @@ class Playground(RunScreen):
     def _ask_and_switch(self, session: Session | None) -> None:
         from rlplay.tui.screens.confirm import Confirm
 
-        if session and self.scene.own and self.scene.session.steps:
-            question = Confirm(self, f"{OWN_AGENT} Leave it anyway?")
+        if session and (why := why_not_kept(self.scene.session)):
+            question = Confirm(self, f"{why} Leave it anyway?")
             self.app.push_screen(question, lambda yes: self.switch_to(session if yes else None))
         else:
             self.switch_to(session)
