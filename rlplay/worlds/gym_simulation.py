@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from rlplay.core.arrays import Floats
-from rlplay.core.errors import HaltError, InputError
+from rlplay.core.errors import HaltError, InputError, printable
 from rlplay.core.rng import Rng
 from rlplay.core.state import Stateful
 from rlplay.core.step import TRUNCATED, Step
@@ -61,12 +61,13 @@ class _Live:
 class Episode(_Live):
     seed: int
     actions: list[int]
+    fault: str = ""  # why it cannot go on
 
     def __post_init__(self) -> None:
         self.env = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Episode, (self.seed, self.actions)
+        return Episode, (self.seed, self.actions, self.fault)
 
 
 class GymSimulation(Stateful):
@@ -95,7 +96,8 @@ class GymSimulation(Stateful):
 
     def _failure(self, error: Exception) -> HaltError:
         self.episode.env = None
-        return HaltError(f"{self.connection.maker.title} failed: {problem(error)}")
+        self.episode.fault = f"{self.connection.maker.title} failed: {problem(error)}"
+        return HaltError(self.episode.fault)
 
     def _own_env(self) -> Any:
         if self.env is None:
@@ -116,6 +118,8 @@ class GymSimulation(Stateful):
 
     def replay(self) -> None:
         """Brings an environment to the end of the episode."""
+        if self.episode.fault:
+            raise HaltError(printable(str(self.episode.fault)))
         env, connection = self._own_env(), self.connection
         try:
             state, over = connection.reset(env, self.episode.seed), False

@@ -944,3 +944,33 @@ def test_a_middle_number_of_bins_does_best(line, cli):
     agents = cli.json(*shlex.split(line)[1:], "--seed", 0)["agents"]
     coarse, middle, fine = (np.mean(agent["mean"][-100:]) for agent in agents)
     assert max(coarse, fine) < -190 < middle
+
+
+# gymnasium.md
+
+
+@command("rlplay watch gym:CartPole-v1")
+async def test_gymnasiums_cart_pole_is_watched(line):
+    async with opened(line) as player:
+        await player.until(lambda: player.session.steps > 0 and "of 12°" in player.text)
+
+
+@command("rlplay solve gym:FrozenLake-v1:is_slippery=false")
+def test_a_lake_that_is_not_slippery_takes_six_moves(line):
+    assert as_json(line)["start_value"] == approx(0.9**5)
+
+
+@block("gymnasium", "import gymnasium, rlplay")
+def test_an_environment_is_loaded_with_its_arguments_and_wrappers(code):
+    exec(code, names := {})
+    assert rlplay.solve(names["level"]).start_value == approx(0.9**5)
+    names["run"].advance(episodes=30)
+    assert set(names["run"].curve.returns.tolist()) == {0, 1}  # a loss pays 0, not -1
+
+
+@block("gymnasium", "env = rlplay.as_gym(")
+def test_a_level_is_an_environment(code):
+    exec(f"import gymnasium, rlplay\n{code}", names := {})
+    assert names["env"].reset()[0] == 3 * 12
+    assert "@ C C" in names["env"].render()
+    assert names["noisy"].unwrapped.level.options["noise"] == 0.1

@@ -12,6 +12,7 @@ from gymnasium import spaces
 
 import rlplay
 from rlplay.core.state import named_arrays
+from rlplay.course.lessons.lesson import find_lesson
 from rlplay.lab.recent import RecentRuns
 from rlplay.tui.screens.ending import move_by_hand
 from tests.screen import playing
@@ -108,7 +109,8 @@ def test_a_table_learns_blackjack():
 )
 async def test_it_is_played_in_the_app(level):
     async with playing(level, max_steps=3) as player:
-        await player.press("full_stop", "full_stop", "comma", "v")
+        for key in ("full_stop", "full_stop", "v", "comma"):
+            await player.press(key)
         run = player.app.playground.scene.run
         assert run.steps == (2 if run.level.why_not_back else 1)
         assert ("does not repeat" in player.text) == bool(run.level.why_not_back)
@@ -220,7 +222,15 @@ def test_an_environment_that_does_not_repeat_only_goes_forwards():
     assert (run.steps, run.episodes) == (6, 2)
 
 
-def test_a_file_cannot_import_a_module(tmp_path, monkeypatch, cli):
+def test_an_environment_that_fails_stops_the_run():
+    rewards = itertools.chain([0] * 1005, [np.nan], itertools.repeat(0))  # loading takes 1,000
+    run = rlplay.Run(gymnasium.wrappers.TransformReward(Walk(), lambda r: next(rewards)))
+    for _ in range(2):
+        with pytest.raises(rlplay.HaltError, match="Walk failed: its reward"):
+            run.advance(10)
+
+
+def test_a_file_cannot_import_a_module(tmp_path, monkeypatch):
     (tmp_path / "my_envs.py").write_text("raise SystemExit('imported')")
     monkeypatch.syspath_prepend(tmp_path)
     trained("gym:Taxi-v4").save(path := tmp_path / "run.rlplay")
@@ -230,5 +240,10 @@ def test_a_file_cannot_import_a_module(tmp_path, monkeypatch, cli):
         archive.writestr("run.json", json.dumps(manifest | {"level_name": "gym:my_envs:Taxi-v4"}))
     with pytest.raises(rlplay.InputError, match="cannot import 'my_envs'"):
         rlplay.open(path)
+    (tmp_path / "lesson.toml").write_text(
+        'title = "A"\n[[page]]\nlevel = "gym:my_envs:Taxi-v4"\ntext = "B"'
+    )
+    with pytest.raises(rlplay.InputError, match="cannot import 'my_envs'"):
+        find_lesson(str(tmp_path / "lesson.toml"))
     with pytest.raises(SystemExit, match="imported"):
         rlplay.load("gym:my_envs:Taxi-v4")
