@@ -99,7 +99,7 @@ def survey(maker: Maker, env: Any, limit: int) -> Survey:
 class GymWorld(Simulated):
     """Its observations are real numbers, or too many to count. Only a network can read them."""
 
-    suggested_agent = "dqn"
+    suggested_agent = "ppo"
     has_stable_states = False
     usual_steps = 50_000
 

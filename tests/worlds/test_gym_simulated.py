@@ -241,7 +241,7 @@ def test_a_file_cannot_import_a_module(tmp_path, monkeypatch):
     with pytest.raises(rlplay.InputError, match="cannot import 'my_envs'"):
         rlplay.open(path)
     (tmp_path / "lesson.toml").write_text(
-        'title = "A"\n[[page]]\nlevel = "gym:my_envs:Taxi-v4"\ntext = "B"'
+        'title = "A"\n[[page]]\nlevel = "gym:my_envs:Taxi-v4"\nsay = "B"'
     )
     with pytest.raises(rlplay.InputError, match="cannot import 'my_envs'"):
         find_lesson(str(tmp_path / "lesson.toml"))
