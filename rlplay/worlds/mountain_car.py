@@ -53,7 +53,7 @@ def _scenery() -> list[Shape]:
     road: list[Place] = [(x, _height(x)) for x in np.linspace(-2.5, 1.9, 89).tolist()]
     top = _height(GOAL)
     return [
-        box("grey", WALL - 0.05, 0, WALL, 0.45),
+        box("grey", WALL - 0.08, 0, WALL, 0.45),
         Shape("grass", [*road, (road[-1][0], -2), (road[0][0], -2)]),
         Shape("green", ((GOAL, top + 0.25), (GOAL + 0.22, top + 0.18), (GOAL, top + 0.11))),
         Shape("white", ((GOAL, top), (GOAL, top + 0.25)), 0.015),

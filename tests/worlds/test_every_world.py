@@ -114,6 +114,8 @@ async def test_every_view_and_panel_is_drawn(name, agent, size, theme):
         for keys in ("z z", "2 3 4 5 6 escape", "y i right escape", "b b t f escape", "o escape"):
             for key in keys.split():
                 await player.press(key)
+        await player.press("full_stop")  # an arrow key may have begun a game of your own
+        await player.until(lambda: not player.app.playground.scene.game)
         steps = player.session.steps
         await player.press("comma")
         await player.until(lambda: player.session.steps == steps - 1)
