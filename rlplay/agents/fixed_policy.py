@@ -43,7 +43,9 @@ class FixedPolicy(Learner):
 
     @classmethod
     def needs(cls, options: Values) -> Mapping[Offer, str]:
-        if (cls.follows or options["policy"]) == "random":
+        if cls.follows == "random":  # it learns nothing, so any world will do
+            return {}
+        if not cls.follows and options["policy"] == "random":
             return super().needs(options)
         if cls.follows:
             return {Offer.MODEL: "So no optimal policy is known. Choose an agent that learns."}

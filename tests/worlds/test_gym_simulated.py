@@ -138,6 +138,7 @@ def test_max_steps_takes_the_place_of_the_time_limit():
         (spaces.Dict(a=spaces.Discrete(2), b=spaces.MultiBinary(2)), "linear-q"),
         (spaces.Box(-np.inf, np.inf, (3,)), None),
         (spaces.Box(0, 255, (8, 8, 3), np.uint8), None),
+        (spaces.Box(0, 1, (9,)), "random"),
         (spaces.Tuple([spaces.Discrete(2), spaces.Box(0, 1, (2,))]), None),
     ],
 )
