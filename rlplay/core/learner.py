@@ -87,6 +87,7 @@ class Learner(Stateful):
     fixed_options: ClassVar[Values] = {}  # which nobody may change
     updates: ClassVar[tuple[type, ...]] = ()  # each kind that it records
     per_state: ClassVar[tuple[str, ...]] = ("n",)  # its arrays that have a row for each state
+    only_for_learning: ClassVar[tuple[str, ...]] = ()  # large arrays that a trial does not copy
     uses_table: ClassVar[bool] = True  # rather than features or an observation
     is_users_code: ClassVar[bool] = False
     learns_from_strategy: ClassVar[bool] = False  # its updates depend on how it would choose

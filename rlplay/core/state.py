@@ -5,7 +5,7 @@ place. The lists, dicts and counters of a `Stateful` object are copied as Python
 """
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any, ClassVar, NamedTuple
@@ -128,12 +128,14 @@ def restore(thing: object, snapshot: Snapshot) -> None:
         array[...] = snapshot.arrays[name]
 
 
-def move_state(old: object, new: object) -> None:
+def move_state(old: object, new: object, left_out: Container[str] = ()) -> None:
     """Into a thing of the same kind that was built with other options."""
     sources, parts = named_arrays(old), stateful_parts(old)
     for name, part in stateful_parts(new).items():
         part.set_python_state(parts[name].python_state())
     for name, array in named_arrays(new).items():
+        if name.partition(".")[0] in left_out:
+            continue
         # An array's length may follow an option, as the room for an episode follows max_steps.
         shared = tuple(map(slice, np.minimum(array.shape, sources[name].shape)))
         array[shared] = sources[name][shared]

@@ -154,11 +154,7 @@ class Milestones:
             return ""
         if now.skill < min(BEST, before.skill + CLEAR_GAIN) or not self._gain_has_lasted(now.skill):
             return ""
-        if (
-            self.run.world.natural_speed
-            and BEST > now.skill
-            and not self._looks_better(before, now)
-        ):
+        if now.skill < BEST and not self._looks_better(before, now):
             return ""
         self._described = now
         return self._describe_gain(before, now)
@@ -166,7 +162,9 @@ class Milestones:
     def _looks_better(self, before: Measurement, now: Measurement) -> bool:
         """Skill is discounted, so it can rise although the return of a long episode does not."""
         best = self.monitor.optimum
-        return best is None or now.total - before.total >= CLEAR_GAIN * abs(best.total)
+        if best is None or not self.run.world.natural_speed:
+            return True
+        return now.total - before.total >= CLEAR_GAIN * abs(best.total)
 
     def _gain_has_lasted(self, skill: float) -> bool:
         """A gain that is lost at the next measurement was luck."""

@@ -31,7 +31,10 @@ class Trial(Engine, Generic[R]):
         start_episode(self.run_state)
 
     def _new_learner(self) -> Learner:
-        return self._run.learner.rebuilt(self.settings.agent_spec(self.world, self._run.seed))
+        learned = self._run.learner
+        learner = learned.build(self.settings.agent_spec(self.world, self._run.seed))
+        move_state(learned, learner, left_out=learned.only_for_learning)
+        return learner
 
     def begin_history(self, played: Iterable[HumanMove] = ()) -> None:
         """With no checkpoint, which would copy the learner again."""
