@@ -85,6 +85,7 @@ class Dqn(DeepLearner, compiles=True):
     )
     fixed_options = {"explore": "epsilon-greedy"}
     updates = (Target,)
+    only_for_learning = ("replay",)
     batch = BATCH
 
     def __init__(self, spec: AgentSpec) -> None:

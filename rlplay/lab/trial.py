@@ -32,7 +32,10 @@ class Trial(Engine, Generic[R]):
 
     def _new_learner(self) -> Learner:
         learned = self._run.learner
-        learner = learned.build(self.settings.agent_spec(self.world, self._run.seed))
+        spec = self.settings.agent_spec(self.world, self._run.seed)
+        if not learned.only_for_learning:
+            return learned.rebuilt(spec)
+        learner = learned.build(spec)
         move_state(learned, learner, left_out=learned.only_for_learning)
         return learner
 

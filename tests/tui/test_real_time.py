@@ -1,10 +1,13 @@
 """Worlds that move: a person's game, a shove, and the pace towards a goal."""
 
+import re
+
 import pytest
 
 import rlplay
 from rlplay.experiments.monitor import Measurement, Monitor
 from rlplay.experiments.score_milestones import ScoreMilestones, milestones_of
+from rlplay.lab.trial import Trial
 from rlplay.tui.real_time import Presses
 from rlplay.worlds.cart_pole import CartPole
 from tests.helpers import state_of
@@ -135,3 +138,18 @@ async def test_a_table_over_bins_can_be_inspected():
     async with playing("mountain-car", "q-learning") as player:
         assert "Inspecting" in await player.press("i right")
         assert player.app.playground.scene.cursor not in (None, player.session.s)
+
+
+def test_a_trial_has_the_network_but_not_the_replay_buffer():
+    run = rlplay.Run("cart-pole", "dqn", seed=1)
+    run.advance(5)
+    learner = Trial(run, 2).learner
+    assert (learner.network.weights == run.learner.network.weights).all()
+    assert run.learner.replay.x.any() and not learner.replay.x.any()
+
+
+async def test_updates_that_do_not_fit_are_counted():
+    async with playing("cliff", "direct") as player:
+        text = await player.press("up" + " right" * 11 + " down enter")
+        listed, more = text.count(" ← "), re.search(r"… and (\d+) more updates", text)
+        assert listed + int(more[1]) == 13
