@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints
+from rlplay.core.compiling import is_compiling
 from rlplay.core.errors import InputError
 from rlplay.core.job import Job
 from rlplay.core.mdp import evenly
@@ -20,6 +21,8 @@ from rlplay.planning.episode_means import MOST_DENSE_STATES, EpisodeMeans, episo
 
 GROWTH = 1.04  # each measurement comes this many times as many steps into the run as the last
 TRIAL_EPISODES = 10
+# In a world that moves, short episodes are mostly luck. So it plays more, for about this long.
+TRIAL_STEPS, MOST_TRIAL_EPISODES = 10_000, 100
 LONGEST_TRIAL = 10_000  # steps an episode
 MOST_STATES = 100_000  # with more, even a copy of the policy would delay the keys
 MOST_WORK = 1e9  # states times max_steps
@@ -67,8 +70,11 @@ def _from_model(level: Level, fixed: str | None, greedy: Bools, v: Floats) -> tu
     return means.total, means.length, error, _skill(level, means.value)
 
 
-def _from_trial(trial: Trial[Run]) -> tuple[float, ...]:
+def _from_trial(trial: Trial[Run], plays_more: bool) -> tuple[float, ...]:
     trial.play(TRIAL_EPISODES)
+    if plays_more:
+        episodes = min(MOST_TRIAL_EPISODES, TRIAL_EPISODES * TRIAL_STEPS // trial.steps)
+        trial.play(max(0, episodes - TRIAL_EPISODES))
     skill = trial.win_rate if trial.world.winnable else math.nan
     return trial.mean_return, trial.steps / trial.episodes, math.nan, skill
 
@@ -139,10 +145,14 @@ class Monitor:
             return
         if run.level.has_model and len(run.world.action_counts) <= MOST_DENSE_STATES:
             self._keep(self._prepare()(), run.level)
-        elif now or time.monotonic() > self._wait_until:
+        elif now or (time.monotonic() > self._wait_until and not self._would_delay_compiler):
             self._job_level, self._job_step = run.level, run.steps
             on_done = partial(self._on_job_done, time.monotonic())
             self._job = Job(self._prepare(), on_done=on_done)
+
+    @property
+    def _would_delay_compiler(self) -> bool:
+        return bool(self.run.world.natural_speed and self.points and is_compiling())
 
     def stop(self) -> None:
         if self._job:
@@ -156,7 +166,9 @@ class Monitor:
             copies = run.greedy(states), run.readouts["values"].read(states)
             measure = partial(_from_model, run.level, run.options.get("policy"), *copies)
         else:
-            measure = partial(_from_trial, Trial(run, run.seed + 1))
+            # The first measurement comes before the learner is compiled.
+            plays_more = bool(run.world.natural_speed and run.compiles and self.points)
+            measure = partial(_from_trial, Trial(run, run.seed + 1), plays_more)
         return lambda: Measurement(step, episode, *measure())
 
     def _on_job_done(self, began: float) -> None:

@@ -20,11 +20,14 @@ R = TypeVar("R", bound=Engine)
 class Trial(Engine, Generic[R]):
     """The learner plays without exploring."""
 
+    learner_plays = True
+
     def __init__(self, run: R, seed: int) -> None:
         self._run = run
         super().__init__(run.settings, seed)
         move_state(run.run_state.world, self.run_state.world)
-        self.learner.stop_exploring()
+        if self.learner_plays:
+            self.learner.stop_exploring()
         move_state(stream(seed, AGENT_STREAM), self.learner.rng)
         self.run_state = self.run_state._replace(is_learning=False)
         self.goes_back, self.wait_for_compiler = False, run.wait_for_compiler
@@ -73,6 +76,8 @@ class Trial(Engine, Generic[R]):
 
 class Game(Trial[R]):
     """A person plays. Their moves would mislead an on-policy learner, and would be on its curve."""
+
+    learner_plays = False
 
     def __init__(self, run: R, seed: int) -> None:
         super().__init__(run, seed)

@@ -1,6 +1,6 @@
 """Worlds that move: a person's game, a shove, and the pace towards a goal."""
 
-import re
+from unittest import mock
 
 import pytest
 
@@ -151,5 +151,7 @@ def test_a_trial_has_the_network_but_not_the_replay_buffer():
 async def test_updates_that_do_not_fit_are_counted():
     async with playing("cliff", "direct") as player:
         text = await player.press("up" + " right" * 11 + " down enter")
-        listed, more = text.count(" ← "), re.search(r"… and (\d+) more updates", text)
-        assert listed + int(more[1]) == 13
+        assert "return -13.00 · 12 more updates" in text
+        with mock.patch.object(type(player.session.learner), "more_updates_note", ""):
+            text = await player.press("4")
+        assert "This step made 13 updates" in text

@@ -29,6 +29,8 @@ def _forecast(run: Run, s: int, chances: Floats) -> str:
     explore = run.settings.values.get("explore") if not options.get("policy") else None
     if len(names) == 1:
         return f"The only action is {names[0]}."
+    if explore is None and "probabilities" in run.readouts:
+        return "It draws its action by the chances π."
     if explore is None:
         return f"Its policy chooses {'one of ' if len(best) > 1 else ''}{_some(best)}."
     if explore in ("bonus", "ucb") and len(likely) < len(names):

@@ -91,18 +91,22 @@ def _remark(scene: Scene, run: Run) -> list[str]:
     stats, learner, last = run.run_state.stats, run.learner, run.last
     if scene.true_values.problem:
         return [scene.true_values.problem, scene.true_values.problem.partition(":")[0] + "."]
-    remarks = []
+    remarks, brief = [], ""
     if last and last.ended and not scene.world.has_one_state:
         how = "ended" if last.step.done else "reached the step limit (not a terminal state)"
         total, length = fit(stats.sums[LAST_RETURN], 7), stats.clock[LAST_LENGTH]
         remarks.append(f"The episode {how} after {plural(length, 'step')}, with return {total}")
+        brief = f"Episode over, with return {total}"
     if learner.more_updates_note and (more := learner.log.count() - 1) > 0:
         remarks.append(learner.more_updates_note.format(f"{more:,}"))
     elif learner.log.count() > 1 + (len(run.learner.updates) > 1) and not scene.linear:
         remarks.append(f"This step made {learner.log.count():,} updates")
     if run.steps and not stats.clock[REWARDED]:
         remarks.append("No reward has been seen yet")
-    return [" · ".join(remarks[:count]) for count in range(len(remarks), 0, -1)] + remarks[-1:]
+    forms = [" · ".join(remarks[:count]) for count in range(len(remarks), 0, -1)]
+    if brief and learner.log.count() > 1 and len(remarks) > 1:  # the updates must not go unsaid
+        forms[-1:-1] = f"{brief} · {remarks[1]}", remarks[1]
+    return forms + remarks[-1:]
 
 
 def _paint_weights(canvas: Canvas, run: Run, updates: list[Any]) -> None:
