@@ -2,7 +2,17 @@
 
 from dataclasses import dataclass
 
-OTHER_VIEWS = ("policy", "model", "alike", "loss", "error", "maze", "table")  # beside the readouts
+OTHER_VIEWS = (
+    "scene",
+    "tiles",
+    "policy",
+    "model",
+    "alike",
+    "loss",
+    "error",
+    "maze",
+    "table",
+)  # beside the readouts
 
 
 @dataclass

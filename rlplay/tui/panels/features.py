@@ -45,7 +45,7 @@ def paint_features(canvas: Canvas, scene: Scene, run: Run, linear: Linear) -> No
     ]
     columns = [
         Column("", [*(feature.name for feature in features), *extra], left=True),
-        Column(w, [*weights, *[""] * len(extra)]),
+        *[Column(w, [*weights, *[""] * len(extra)])] * (set(weights) != {"many"}),
     ]
     best = run.greedy(np.array([s]))[0]
     for a in actions[:10]:

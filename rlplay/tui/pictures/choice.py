@@ -28,7 +28,9 @@ def paint_actions(canvas: Canvas, scene: Scene) -> int:
     else:
         shares, heading, texts = numbers, "What it would do", list(map(percent, numbers.tolist()))
     canvas.write(0, 0, [(canvas.shorten(heading, canvas.width), theme.strong)])
-    names = [canvas.shorten(scene.world.symbol(s, a), 5) for a in range(count)]
+    names = [
+        canvas.shorten(scene.world.symbol(s, a), max(5, canvas.width // 3)) for a in range(count)
+    ]
     left = max(map(canvas.measure, names)) + 1
     room = canvas.width - left - max(map(len, texts)) - 1
     for a, share in enumerate(np.nan_to_num(shares).tolist()):

@@ -90,7 +90,9 @@ def _paint_world(room: Canvas, scene: Scene, point: Point, drawing: Drawing) -> 
         _paint_pixels(room, scene, drawing, scene.world.pixels)
         return None
     wanted = max(len(point.axes), scene.world.width + 1) + 1
-    if point.map is not None:
+    if point.map is None and room.height - wanted < natural_rows(drawing, room.width) + 2:
+        wanted = 0
+    elif point.map is not None:
         up = point.map.shape[1]
         wanted = max(6, room.height - natural_rows(drawing, room.width), room.height * 2 // 5)
         if up <= wanted:  # whole rows for each state, and one between the two parts
