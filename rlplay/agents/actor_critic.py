@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from rlplay.agents.deep import LAYERS
 from rlplay.agents.options import step_size
-from rlplay.agents.policy_gradient import ENTROPY, ROLLOUT, PolicyGradient, TdError
+from rlplay.agents.policy_gradient import ENTROPY, LAMBDA, ROLLOUT, PolicyGradient, TdError
 from rlplay.core.equation import Equation, worked
 
 
@@ -33,8 +33,9 @@ class ActorCritic(PolicyGradient, compiles=True):
     options = (
         step_size(0.001),
         LAYERS,
-        replace(ROLLOUT, default=32, presets=ROLLOUT.presets[:6], high=PolicyGradient.batch),
-        ENTROPY,
+        replace(ROLLOUT, default=64, presets=ROLLOUT.presets[:6], high=PolicyGradient.batch),
+        LAMBDA,
+        replace(ENTROPY, default=0.003),
     )
     updates = (TdError, Objective)
 

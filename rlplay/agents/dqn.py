@@ -43,6 +43,7 @@ ADAM_EPSILON = 1e-8
 class Replay(NamedTuple):
     x: kernels.Array
     x2: kernels.Array
+    s2: Ints
     a: Ints
     r: Floats
     next_actions: Ints  # how many s' has; 0 after a terminal step
@@ -87,6 +88,7 @@ class Dqn(DeepLearner, compiles=True):
     updates = (Target,)
     only_for_learning = ("replay",)
     batch = BATCH
+    values_note = "Q is the output of its network"
 
     def __init__(self, spec: AgentSpec) -> None:
         super().__init__(spec)
@@ -97,9 +99,11 @@ class Dqn(DeepLearner, compiles=True):
         self.examples = BATCH if spec.options["replay"] == "on" else 1
         self.target = np.zeros_like(self.network.weights)
         x, x2 = (np.zeros((REMEMBERED, self.inputs.shape[1]), np.float32) for _ in range(2))
-        a, next_actions = (np.zeros(REMEMBERED, np.int64) for _ in range(2))
-        self.replay = Replay(x, x2, a, np.zeros(REMEMBERED), next_actions)
+        s2, a, next_actions = (np.zeros(REMEMBERED, np.int64) for _ in range(3))
+        self.replay = Replay(x, x2, s2, a, np.zeros(REMEMBERED), next_actions)
         self.futures = np.zeros(BATCH)  # max Q⁻(s',·) of each example
+        self.known = np.full(len(self.n), np.nan)  # the same for each state, until Q⁻ is renewed
+        self.reuses_futures = self.has_target and spec.has_stable_states
         self.loss_sums = np.zeros(LOSS_POINTS)  # over bins, which double in width when they run out
         self.clock = np.array([0, 1])  # steps, and the width of a bin
 
@@ -109,14 +113,12 @@ class Dqn(DeepLearner, compiles=True):
         rows[0] = newest = steps % REMEMBERED  # it is in every batch (Zhang and Sutton, 2017)
         kernels.set_row(replay.x, newest, self.inputs, s)
         kernels.set_row(replay.x2, newest, self.inputs, s2)
-        replay.a[newest], replay.r[newest] = a, r / self.unit
+        replay.s2[newest], replay.a[newest], replay.r[newest] = s2, a, r / self.unit
         replay.next_actions[newest] = 0 if done else self.action_counts[s2]
         for i in range(1, len(rows)):
             rows[i] = self.rng.below(min(steps + 1, REMEMBERED))
 
-        self.forward_batch(self.target if self.has_target else network.weights, replay.x2, rows)
-        for i in range(len(rows)):
-            self.futures[i] = self.best_output(i, replay.next_actions[rows[i]])
+        self.find_futures(rows)
         future = self.unit * self.futures[0]
         y = r + self.gamma * future
         self.record_for_step(Target(s, a, NONE if done else s2, r, self.gamma, future, y))
@@ -137,6 +139,23 @@ class Dqn(DeepLearner, compiles=True):
         self.record_loss(loss * self.unit * self.unit)
         if (steps + 1) % self.target_every == 0:
             kernels.copy(self.target, network.weights)
+            for state in range(len(self.known)):
+                self.known[state] = math.nan
+
+    def find_futures(self, rows: Ints) -> None:
+        replay, are_known = self.replay, self.reuses_futures
+        for i in range(len(rows)):
+            self.futures[i] = self.known[replay.s2[rows[i]]] if replay.next_actions[rows[i]] else 0
+            are_known &= not math.isnan(self.futures[i])
+        if are_known:
+            return
+        self.forward_batch(
+            self.target if self.has_target else self.network.weights, replay.x2, rows
+        )
+        for i in range(len(rows)):
+            self.futures[i] = self.best_output(i, replay.next_actions[rows[i]])
+            if self.reuses_futures and replay.next_actions[rows[i]]:
+                self.known[replay.s2[rows[i]]] = self.futures[i]
 
     def best_output(self, example: int, actions: int) -> float:
         best = -math.inf if actions else 0.0

@@ -13,6 +13,7 @@ from rlplay.core.kernels import MEAN_DECAY, SQUARE_DECAY, Array
 from rlplay.core.rng import Rng
 
 SPARSE_FROM = 65  # So many inputs are a picture or a one-hot code, and most of them are 0.
+ROWS_COUNTED, MOST_RATE, SLOWING = 128, 4.0, 50.0  # for `favour_rare_inputs`
 SIZE, WEIGHTS, UNITS = range(3)  # columns of `Network.layers`
 
 
@@ -26,6 +27,7 @@ class Network(NamedTuple):
     gradient: Array
     mean: Array  # Adam's running mean of the gradient,
     square: Array  # and of its square
+    rates: Array  # each weight's α is multiplied by this
     steps: Ints  # its one element counts Adam's steps
     units: Array  # for each layer, [example, unit]
     slopes: Array  # of the loss, at each of the units
@@ -78,7 +80,7 @@ class Network(NamedTuple):
             biases, inputs = end - layers[layer, SIZE], layers[layer - 1, SIZE]
             slopes = self.slopes[self.part(layer, examples)]
             below = self.units[self.part(layer - 1, examples)]
-            kernels.multiply(gradient[biases:end], self.ones[:examples], slopes, 1, False, False)
+            kernels.multiply_sparse(gradient[biases:end], self.ones[:examples], slopes, 1)
             if layer == 1 and inputs >= SPARSE_FROM:
                 kernels.multiply_sparse_turned(gradient[start:biases], below, slopes, examples)
             else:
@@ -93,7 +95,22 @@ class Network(NamedTuple):
         self.steps[0] = t = self.steps[0] + 1
         root = math.sqrt(1 - math.pow(SQUARE_DECAY, float(t)))
         size = alpha * root / (1 - math.pow(MEAN_DECAY, float(t)))
-        kernels.adam(self.weights, self.gradient, self.mean, self.square, size, epsilon * root)
+        kernels.adam(
+            self.weights, self.gradient, self.mean, self.square, self.rates, size, epsilon * root
+        )
+
+    def favour_rare_inputs(self, x: Array) -> None:
+        """In a picture, the many pixels that are always lit would otherwise outweigh the few that
+        move. So an input's weights learn faster, the fewer rows of x have it lit."""
+        inputs, units = self.layers[0, SIZE], self.layers[1, SIZE]
+        rows = range(0, len(x), 1 + len(x) // ROWS_COUNTED)
+        for k in range(inputs if inputs >= SPARSE_FROM else 0):
+            lit = 0
+            for row in rows:
+                lit += x[row, k] != 0
+            share = lit / len(rows)
+            for j in range(k * units, (k + 1) * units):
+                self.rates[j] = MOST_RATE / (1 + SLOWING * share * share)
 
     def scale_output(self, output: int, factor: float) -> None:
         last = len(self.layers) - 1
@@ -124,7 +141,8 @@ def new_network(sizes: Sequence[int], most_examples: int, rng: Rng) -> Network:
     units, slopes = (np.zeros(starts[-1], np.float32) for _ in range(2))
     layers = read_only(np.column_stack([sizes, ends, starts[:-1]]))
     steps, ones = np.zeros(1, np.int64), read_only(np.ones(most_examples, np.float32))
-    network = Network(layers, weights, gradient, mean, square, steps, units, slopes, ones)
+    rates = np.ones_like(weights)
+    network = Network(layers, weights, gradient, mean, square, rates, steps, units, slopes, ones)
     draws = np.random.default_rng(rng.below(2**53))
     for w in network.matrices(weights)[:-1]:
         w[:-1] = draws.uniform(-1, 1, w[:-1].T.shape).T * math.sqrt(6 / (len(w) - 1))

@@ -35,8 +35,16 @@ ROLLOUT = Number(
     high=8192,
     whole=True,
 )
+LAMBDA = Number(
+    "lambda",
+    "How much each later δ counts: at 0 only the step's own does, and at 1 the whole return.",
+    0.95,
+    (0.0, 0.5, 0.8, 0.9, 0.95, 1.0),
+    symbol="λ",
+    low=0,
+    high=1,
+)
 LARGEST_OUTPUT = 1e6  # a network that gives more has diverged
-LAMBDA = 0.95
 CENTRED_FROM = 16  # In a rollout of so many steps, the mean advantage is subtracted.
 VALUE_WEIGHT = 2.0
 SPREAD_DECAY = 0.9999  # for each step
@@ -84,6 +92,7 @@ class PolicyGradient(DeepLearner):
     def __init__(self, spec: AgentSpec) -> None:
         super().__init__(spec)
         self.strategy = new_strategy({**spec.options, "explore": "softmax", "temperature": 1.0})
+        self.lambda_: float = spec.options["lambda"]
         self.entropy: float = spec.options["entropy"]
         self.critic, steps = spec.width, spec.options["rollout"]  # V's place among the outputs
         self.rollout = Rollout(
@@ -140,7 +149,7 @@ class PolicyGradient(DeepLearner):
         advantage = total = squares = target_squares = 0.0
         for i in range(steps - 1, -1, -1):
             later = 0.0 if rollout.is_last[i] else advantage
-            advantage = rollout.delta[i] + self.gamma * LAMBDA * later
+            advantage = rollout.delta[i] + self.gamma * self.lambda_ * later
             target = rollout.v[i] + advantage
             rollout.advantage[i], rollout.target[i] = advantage, target
             total += advantage

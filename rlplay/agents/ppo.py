@@ -7,7 +7,7 @@ import numpy as np
 
 from rlplay.agents.deep import LAYERS
 from rlplay.agents.options import step_size
-from rlplay.agents.policy_gradient import ENTROPY, ROLLOUT, PolicyGradient, TdError
+from rlplay.agents.policy_gradient import ENTROPY, LAMBDA, ROLLOUT, PolicyGradient, TdError
 from rlplay.core.equation import Equation, worked
 from rlplay.core.learner import AgentSpec
 from rlplay.core.options import Number
@@ -53,7 +53,7 @@ class Ppo(PolicyGradient, compiles=True):
         "An actor-critic that learns from its recent steps several times. To stay stable, it "
         "stops changing an action's chance once that has moved far enough."
     )
-    options = (step_size(0.002), LAYERS, ROLLOUT, EPOCHS, CLIP, ENTROPY)
+    options = (step_size(0.002), LAYERS, ROLLOUT, EPOCHS, CLIP, LAMBDA, ENTROPY)
     updates = (TdError, Objective)
 
     def __init__(self, spec: AgentSpec) -> None:
@@ -64,6 +64,7 @@ class Ppo(PolicyGradient, compiles=True):
 
     def improve(self, s: int, steps: int) -> None:
         rollout = self.rollout
+        self.network.favour_rare_inputs(rollout.x)
         for epoch in range(self.epochs):
             self.shuffle(steps)
             for start in range(0, steps, len(self.rows)):

@@ -68,7 +68,10 @@ def multiply_sparse(out: Array, x: Array, w: Array, rows: int) -> None:
     w = _matrix(w, len(x) // rows)
     for sums, inputs in zip(_matrix(out, rows), _matrix(x, rows), strict=True):
         (on,) = inputs.nonzero()
-        np.add.reduce(inputs[on, None] * w[on], axis=0, out=sums, initial=0)
+        terms = inputs[on, None] * w[on]
+        if len(sums) == 1 < len(on):  # NumPy would add a single column in another order
+            terms = terms.cumsum(axis=0)[-1:]
+        np.add.reduce(terms, axis=0, out=sums, initial=0)
 
 
 def _multiply_sparse_turned(out: Array, x: Array, slopes: Array, rows: int) -> None:
@@ -123,21 +126,25 @@ def keep_active(slopes: Array, units: Array) -> None:
     slopes *= np.asarray(units) > 0
 
 
-def _adam(w: Array, g: Array, mean: Array, square: Array, size: float, epsilon: float) -> None:
+def _adam(
+    w: Array, g: Array, mean: Array, square: Array, rates: Array, size: float, epsilon: float
+) -> None:
     step, least = np.float32(size), np.float32(epsilon)
     for j in range(len(w)):
         mean[j] = m = _B1 * mean[j] + (_REST1 * g[j] + _TINY)
         square[j] = v = _B2 * square[j] + (_REST2 * g[j] * g[j] + _TINY)
-        w[j] -= step * m / (np.sqrt(v) + least)
+        w[j] -= step * rates[j] * m / (np.sqrt(v) + least)
 
 
 @_compiled_as(_adam)
-def adam(w: Array, g: Array, mean: Array, square: Array, size: float, epsilon: float) -> None:
+def adam(
+    w: Array, g: Array, mean: Array, square: Array, rates: Array, size: float, epsilon: float
+) -> None:
     """One step down the gradient g, which also moves the running means of g and g²."""
     w, g, mean, square = map(np.asarray, (w, g, mean, square))
     np.add(_B1 * mean, _REST1 * g + _TINY, out=mean)
     np.add(_B2 * square, _REST2 * g * g + _TINY, out=square)
-    w -= np.float32(size) * mean / (np.sqrt(square) + np.float32(epsilon))
+    w -= np.float32(size) * np.asarray(rates) * mean / (np.sqrt(square) + np.float32(epsilon))
 
 
 def _copy(out: Array, source: Array) -> None:

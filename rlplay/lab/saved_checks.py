@@ -117,7 +117,7 @@ def _learner(run: Run) -> Iterator[bool]:
         yield 0 < learner.v_size[0] < np.inf
     if isinstance(learner, Dqn):
         steps, bin_width = learner.clock.tolist()
-        yield all_below(learner.replay.a, width)
+        yield _pairs(run, learner.replay.s2, learner.replay.a)
         yield all_below(learner.replay.next_actions, width + 1)
         yield bin_width > 0 and steps <= bin_width * len(learner.loss_sums)
 

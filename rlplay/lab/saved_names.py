@@ -52,7 +52,8 @@ _FORMAT_1_COLUMNS = {
     ("dqn", 0): (0, 1, 2, 6, 7, 8, 9),
 }
 _NEW_IN_DQN = tuple(
-    f"learner.{name}" for name in ("network", "target", "inputs", "rows", "is_current", "futures")
+    f"learner.{name}"
+    for name in ("network", "target", "inputs", "rows", "is_current", "futures", "known")
 )
 
 

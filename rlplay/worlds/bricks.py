@@ -110,6 +110,7 @@ class Bricks(Simulated):
     )
     level_defaults = {"gamma": 0.99, "max_steps": 1000}
     suggested_agent = "ppo"
+    suggested_options = {"rollout": 2048, "lambda": 0.8, "entropy": 0.1}
     episode_word = "game"
     pixels = SIDE, SIDE
     natural_speed, hand_speed, action_without_key = 12.0, 4.0, 1

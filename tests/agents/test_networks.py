@@ -79,7 +79,7 @@ def test_a_policy_learner_follows_the_gradient_of_its_objective(agent):
 def test_an_advantage_sums_the_errors_of_its_own_episode():
     run = rlplay.Run("cart-pole", "ppo:rollout=5", seed=0, max_steps=3, gamma=0.5)
     run.advance(steps=5)  # V is 0, so each δ is 1
-    k = 0.5 * policy_gradient.LAMBDA
+    k = 0.5 * 0.95
     assert run.learner.rollout.target == pytest.approx([1 + k + k * k, 1 + k, 1, 1 + k, 1])
 
 
@@ -92,7 +92,7 @@ def test_dqn_follows_the_gradient_towards_targets_from_the_right_network(options
     with plain():
         run.advance(steps=50)
     rows = [49] if options == "replay=off" else dqn.rows
-    x, x2, a, r, next_actions = (column[rows] for column in dqn.replay)
+    x, x2, _, a, r, next_actions = (column[rows] for column in dqn.replay)
     exact = in_64_bits(dqn.network)
     target = exact if options == "target_network=off" else exact._replace(weights=dqn.target)
     y = r + 0.99 * target.outputs(x2).max(axis=1) * (next_actions > 0)

@@ -12,10 +12,10 @@ import click
 import rlplay
 
 USUAL = ("small", "large", "learners", "app", "learning", "solving", "many_seeds")
-PARTS = (*USUAL, "watching", "classroom")
+PARTS = (*USUAL, "deep", "watching", "classroom")
 
 
-@click.command(help=f"Run these PARTS, or all but the last two of: {', '.join(PARTS)}.")
+@click.command(help=f"Run these PARTS, or all but the last three of: {', '.join(PARTS)}.")
 @click.argument("parts", metavar="[PARTS]...", nargs=-1, type=click.Choice(PARTS))
 def main(parts):
     compileall.compile_dir(Path(rlplay.__file__).parent, quiet=1)  # as pip does
