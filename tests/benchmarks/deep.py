@@ -30,11 +30,11 @@ EPISODES = 20
 REJAX = {
     "cart-pole": {
         "env": "CartPole-v1",
-        "num_envs": 16,
-        "num_steps": 32,
-        "num_minibatches": 4,
+        "num_envs": 8,
+        "num_steps": 64,
+        "num_minibatches": 8,
         "num_epochs": 4,
-        "learning_rate": 0.003,
+        "learning_rate": 0.002,
     },
     "bricks": {
         "env": "Breakout-MinAtar",
@@ -67,8 +67,7 @@ def rejax_ppo(name, task):
     import rejax
     from rejax.evaluate import evaluate
 
-    settings = REJAX[name] | json.loads(os.environ.get("REJAX", "{}"))
-    ppo = rejax.PPO.create(**settings, max_grad_norm=0.5, agent_kwargs={"activation": "relu"})
+    ppo = rejax.PPO.create(**REJAX[name], max_grad_norm=0.5, agent_kwargs={"activation": "relu"})
 
     def score(state):
         def greedy(x, key):
