@@ -118,7 +118,7 @@ class Milestones:
         # It must be learning that did it, and not the luck of one measurement.
         if not self._stays_above(max(yours, self.monitor.points[0].total)):
             return ""
-        self._passed = yours
+        self._passed, self._described = yours, now
         scores = number_text(yours), number_text(now.total)
         return "It has passed your best score of {}: its average is now {}.".format(*scores)
 

@@ -168,7 +168,8 @@ class Monitor:
         else:
             # The first measurement comes before the learner is compiled.
             plays_more = bool(run.world.natural_speed and run.compiles and self.points)
-            measure = partial(_from_trial, Trial(run, run.seed + 1), plays_more)
+            seed = run.seed + 1 + step * plays_more  # so that good luck does not repeat
+            measure = partial(_from_trial, Trial(run, seed), plays_more)
         return lambda: Measurement(step, episode, *measure())
 
     def _on_job_done(self, began: float) -> None:

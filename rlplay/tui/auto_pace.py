@@ -56,6 +56,7 @@ class AutoPace:
         self._seconds = 0.0  # of the present trial, or of the learning since the last
         self._advanced_at = 0.0
         self._trial_step = self._good_trials = 0
+        self._is_checking = False  # it waits for a measurement, before a trial
 
     def milestones(self, run: Run) -> Milestones:
         if self._milestones is None or self._milestones.level is not run.level:
@@ -72,7 +73,7 @@ class AutoPace:
             return max(LEAST_SWEEP_SPEED, self.scene.session.steps / 2)
         if trial:
             return self._trial_speed(trial)
-        if time.monotonic() < self._slow_until:
+        if self._is_checking or time.monotonic() < self._slow_until:
             return run.world.natural_speed or MILESTONE_SPEED
         speed = self._learning_speed(run)
         return min(speed, FASTEST_IF_UNSOLVABLE) if self.scene.true_values.problem else speed
@@ -136,6 +137,8 @@ class AutoPace:
             self.worker.do(partial(self._train, run, self.training, steps))
         elif trial:
             self.worker.do(partial(self._play, trial, steps))
+        elif self._is_checking:
+            self.worker.do(partial(self._check, run))
         else:
             self.worker.do(partial(self._learn, run, steps))
         return True
@@ -171,7 +174,19 @@ class AutoPace:
             grown = run.steps >= GROWTH_BETWEEN_TRIALS * self._trial_step
             due = grown or run.steps < self._trial_step
             longest = LONGEST_WITHOUT_TRIAL * (2 if is_moving else 1)
-            if (due and milestones.has_settled) or self._seconds > longest:
+            is_ready = due and milestones.has_settled
+            if is_ready and is_moving:
+                self._is_checking = True
+            elif is_ready or self._seconds > longest:
+                self._begin_trial(run)
+
+    def _check(self, run: Run) -> None:
+        """A network changes so fast that it may have got worse since it was last measured."""
+        monitor = self.scene.monitor
+        monitor.update(now=True)
+        if not monitor.possible or (monitor.latest and monitor.latest.step == run.steps):
+            self._is_checking = False
+            if self.milestones(run).has_settled:
                 self._begin_trial(run)
 
     def _begin_trial(self, run: Run) -> None:

@@ -114,7 +114,7 @@ class Bricks(Simulated):
     episode_word = "game"
     pixels = SIDE, SIDE
     natural_speed, hand_speed, action_without_key = 12.0, 4.0, 1
-    goal_return, usual_steps, return_words = 10.0, 200_000, "breaks {} bricks a game"
+    goal_return, usual_steps, return_words = 10.0, 500_000, "breaks {} bricks a game"
 
     def __init__(self, option_values: Values, tabular: bool = False) -> None:
         self.has_stable_states, lent = tabular, 0 if tabular else TEMPORARY

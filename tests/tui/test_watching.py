@@ -216,3 +216,12 @@ async def test_options_have_words_and_the_description_can_be_shown():
         assert "b about this world" in text or "No reward" in text
         assert player.session.level.about[:40] in await player.press("b")
         assert "Last step" in await player.press("b")
+
+
+def test_a_moving_world_is_shown_at_its_natural_speed_before_and_after(monkeypatch):
+    watcher = Watcher(monkeypatch, "crawler", None, 1)
+    watcher.watch(3)
+    assert set(watcher.speeds) == {watcher.run.world.natural_speed}
+    watcher.watch(20, until=lambda: watcher.scene.trial)
+    assert watcher.scene.trial and watcher.pace.speed == watcher.run.world.natural_speed
+    assert watcher.scene.monitor.latest.total > 0.8 * watcher.scene.monitor.optimum.total
