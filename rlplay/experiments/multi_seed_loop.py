@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rlplay.agents.deep import DeepLearner
 from rlplay.core.arrays import Floats, Ints, read_only
 from rlplay.core.compiling import compilable, compiled
 from rlplay.core.learner import AGENT_STREAM
@@ -84,6 +85,8 @@ def suits(run: Run, span: RunLength) -> bool:
     """Whether other seeds' runs are short, and start from this one's RunState."""
     blueprint = run.level.blueprint
     if span.length > MOST_POINTS or not run.level.has_model:
+        return False
+    if isinstance(run.learner, DeepLearner):  # the seed draws its first weights
         return False
     can_redraw = blueprint.draws_rewards and not _is_told_the_optimum(run)
     if blueprint.generated and not can_redraw:

@@ -72,7 +72,7 @@ def test_weights_are_kept(agent):
     old = rlplay.Run("book", agent, seed=3)
     old.advance(episodes=3)
     run = moved(old, ([1], WALL))
-    weights = [r.weights or r.learner.online.flat.tolist() for r in (old, run)]
+    weights = [r.weights or r.learner.network.weights.tolist() for r in (old, run)]
     assert weights[0].items() >= weights[1].items() if run.weights else weights[0] == weights[1]
 
 

@@ -76,7 +76,9 @@ def test_a_reset_run_state_is_as_good_as_a_new_run(agent, name, span, monkeypatc
     level = rlplay.load(name, max_steps=15)
     (config,) = agent_configs.agent_configs(level, [agent], {}, {})
     if not config.compiles or not multi_seed_loop.suits(config.start(3), span):
-        assert level.blueprint.generated or not config.compiles
+        assert (
+            level.blueprint.generated or not config.compiles or "layers" in config.start(3).options
+        )
         return
     first = config.start(3)
     run_state, seeds = multi_seed_loop.new_multi_seed_loop(first, range(3, 6), span)
