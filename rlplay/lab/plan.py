@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from rlplay.lab.level import Level
 from rlplay.lab.settings import OPTIONS, read_count, read_seed
 from rlplay.planning import planners
 from rlplay.planning.planners import PLANNERS, Planner, Sweep, Task
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 SETTLED = 1e-7
 MOST_SWEEPS = 20_000  # where watching stops, if the values never settle
@@ -150,6 +154,12 @@ class Plan:
                 lambda s: last.v[s] - last.before[s],
             ),
         }
+
+    def plot(self, view: str | None = None) -> "Figure":
+        """The world in one of its views, as a matplotlib Figure."""
+        from rlplay.figures import plot
+
+        return plot(self, view)
 
     def greedy(self, states: Ints) -> Bools:
         """The policy that it holds, or the actions that made the values."""

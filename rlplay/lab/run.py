@@ -1,7 +1,7 @@
 """A run: one learner on one level, from one seed, and what it has learned."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -24,6 +24,9 @@ from rlplay.lab.trial import Trial
 from rlplay.lab.user_argument import from_user
 from rlplay.planning.optimum import evaluate
 from rlplay.worlds.real_valued import BINS
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Run(Engine):
@@ -181,6 +184,12 @@ class Run(Engine):
             "bytes": most * use["states"] // use["most_states"],
             "most_bytes": most,
         }
+
+    def plot(self, view: str | None = None) -> "Figure":
+        """The world in one of its views, as a matplotlib Figure."""
+        from rlplay.figures import plot
+
+        return plot(self, view)
 
     def save(self, path: File, overwrite: bool = False) -> None:
         """`rlplay.open` continues it exactly."""

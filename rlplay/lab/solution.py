@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlplay.core.arrays import Floats
+from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions
 from rlplay.core.options import Option, Values
+from rlplay.core.readout import Readout, Scale
+from rlplay.core.world import World
 from rlplay.lab import by_state
 from rlplay.lab.by_state import ByState
 from rlplay.lab.catalogue import Source, load
@@ -18,6 +20,9 @@ from rlplay.lab.level import Level
 from rlplay.lab.plan import Plan, find_planner
 from rlplay.planning import planners
 from rlplay.planning.optimum import evaluate, optimum
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +44,20 @@ class Solution:
         return self._look_ahead()
 
     @property
+    def world(self) -> World:
+        return self.level.world
+
+    @property
+    def readouts(self) -> dict[str, Readout]:
+        return {
+            "q": Readout("Q", "the value of each action", Scale.SIGNED, lambda s: self.q_array[s]),
+            "values": Readout("V", "the value of each state", Scale.SIGNED, lambda s: self.v[s]),
+        }
+
+    def greedy(self, states: Ints) -> Bools:
+        return best_actions(self.q_array[states])
+
+    @property
     def values(self) -> ByState[float]:
         return by_state.state_values(self.level.world, self.v)
 
@@ -56,6 +75,12 @@ class Solution:
         if not self.level.world.has_start:
             return None
         return by_state.finite(self.level.model.from_start(self.v))
+
+    def plot(self, view: str | None = None) -> "Figure":
+        """The world in one of its views, as a matplotlib Figure."""
+        from rlplay.figures import plot
+
+        return plot(self, view)
 
     def report(self) -> dict[str, Any]:
         """What `rlplay solve --json` prints."""

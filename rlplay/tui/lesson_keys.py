@@ -9,8 +9,8 @@ from rlplay.course.lessons.actions import LessonAction, Subject
 from rlplay.lab.fitting import Fit
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
+from rlplay.lab.views import label
 from rlplay.tui.keys import ARROW_NAMES
-from rlplay.tui.views import label
 
 
 class LessonKey(NamedTuple):

@@ -8,9 +8,8 @@ from rlplay.core import progress
 from rlplay.core.arrays import Bools, Floats
 from rlplay.core.errors import InputError
 from rlplay.core.job import Job
-from rlplay.core.mdp import best_actions
 from rlplay.lab.level import Level
-from rlplay.planning.optimum import evaluate
+from rlplay.lab.views import find_truth
 
 WAIT_SECONDS = 0.04  # a small world is solved by then, so nothing flickers
 _one_at_a_time = threading.Lock()
@@ -41,11 +40,7 @@ class BackgroundSolver:
             return
         self.problem = level.cut_off
         try:
-            if self.policy:
-                v = evaluate(level.model, level.policy(self.policy)).v
-                self.q, self.v = level.model.q(v), v
-            else:
-                self.best = best_actions(level.optimal_q)
-                self.q, self.v = level.optimal_q, level.optimum.v
+            v, self.q, self.best = find_truth(level, self.policy)
+            self.v = v  # last, since another thread takes it to mean that all are found
         except InputError as error:
             self.problem = self.problem or str(error)

@@ -6,13 +6,13 @@ from rlplay.core.arrays import Floats
 from rlplay.core.numbers import fit, percent, short
 from rlplay.core.readout import Scale
 from rlplay.lab.run import Run
+from rlplay.lab.views import show
 from rlplay.tui.canvas import Canvas, Line
 from rlplay.tui.panels.columns import Column, paint_columns
 from rlplay.tui.panels.features import paint_features
 from rlplay.tui.panels.titles import title
 from rlplay.tui.pictures.geometry import window
 from rlplay.tui.scene import Scene
-from rlplay.tui.views import show
 
 
 def _some(names: list[str]) -> str:

@@ -11,11 +11,11 @@ from rlplay.lab.history import LastStep
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.run_stats import LAST_LENGTH, LAST_RETURN, REWARDED
+from rlplay.lab.views import signed
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.panels.bellman import paint_bellman
 from rlplay.tui.panels.titles import about_hint, title
 from rlplay.tui.scene import Scene
-from rlplay.tui.views import signed
 
 
 def _why(run: Run, moment: LastStep) -> tuple[str, str]:

@@ -6,6 +6,7 @@ from rlplay.core.numbers import fit, plural, short
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.run_stats import RETURN, WINS
+from rlplay.lab.views import DRAWING, Shown, label
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.panels.extra import EXTRA_PANELS, table_notes
 from rlplay.tui.panels.model import paint_model
@@ -13,7 +14,7 @@ from rlplay.tui.panels.titles import title
 from rlplay.tui.pictures import arms, heat_map, maze, picture_of, point
 from rlplay.tui.pictures.geometry import Detail
 from rlplay.tui.scene import Scene
-from rlplay.tui.views import DRAWING, Shown, label, view_names
+from rlplay.tui.views import colour_key, view_names
 
 TITLES = {"bonus": "Bonus, largest"} | {name: panel.title for name, panel in EXTRA_PANELS.items()}
 
@@ -124,17 +125,19 @@ def paint_view(
         caption = _legend(canvas, [], ["the tiles that hold this state", "brighter: more overlap"])
         caption = caption or _legend(canvas, [], ["lit tiles"])
     elif view == DRAWING:
-        key = [] if shown.view == DRAWING else shown.key(canvas.theme)
+        key = [] if shown.view == DRAWING else colour_key(shown, canvas.theme)
         caption = _legend(canvas, key, _score(scene.run) if scene.run else [])
     elif view == "policy" and picture is point and not scene.world.has_model:
         caption = _legend(canvas, heat_map.action_key(scene, canvas.theme), [shown.about])
     elif scene.run and view not in ("policy", "alike", "error", *scene.run.readouts):  # no map
         caption = _legend(canvas, [], [*maze.notes(scene), *_score(scene.run)])
     elif small:
-        caption = _legend(canvas, shown.key(canvas.theme), _notes(scene, shown, fits_q=False))
+        caption = _legend(
+            canvas, colour_key(shown, canvas.theme), _notes(scene, shown, fits_q=False)
+        )
     else:
         fits_q = picture.detail(scene, inner.width, inner.height) >= Detail.WEDGES
-        caption = _legend(canvas, shown.key(canvas.theme), _notes(scene, shown, fits_q))
+        caption = _legend(canvas, colour_key(shown, canvas.theme), _notes(scene, shown, fits_q))
     canvas.caption(canvas.height - 1, caption)
 
 

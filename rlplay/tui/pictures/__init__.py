@@ -4,10 +4,10 @@ from typing import Protocol
 
 from rlplay.core.board import Board
 from rlplay.core.picture import Arms, MazeScene, Point
+from rlplay.lab.views import Shown
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.pictures import arms, graph, grid, maze, point
 from rlplay.tui.scene import Scene
-from rlplay.tui.views import Shown
 
 
 class Painter(Protocol):

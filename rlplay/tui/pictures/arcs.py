@@ -1,43 +1,15 @@
 """The arrows of a small table world, above and below its row of states."""
 
 from collections import Counter
-from typing import NamedTuple
 
-from rlplay.core.mdp import outcomes
-from rlplay.core.numbers import percent, short
+from rlplay.core.numbers import percent
 from rlplay.core.world import World
+from rlplay.lab.views import Arc, arcs_of
 from rlplay.tui.canvas import Canvas, Rect
 from rlplay.tui.scene import Scene
-from rlplay.tui.views import signed
 
 LEAST_HEIGHT = 4  # on each side: an arrowhead, a line, and two lines of words
 LEAST_ACROSS = 15  # from one state to the next
-
-
-class Arc(NamedTuple):
-    s: int
-    a: int
-    to: int
-    chance: float
-    mean: float  # of the reward
-    spread: float
-
-    @property
-    def pays(self) -> str:
-        mean = signed(self.mean) if self.mean or self.spread else ""
-        return mean + (f"±{short(self.spread)}" if self.spread else "")
-
-
-def arcs_of(world: World, s: int, a: int) -> list[Arc]:
-    """One for each state that the action may lead to."""
-    mdp, ways, arcs = world.mdp, dict[int, list[int]](), []
-    for k in outcomes(mdp, s, a):
-        ways.setdefault(int(mdp.to[k]), []).append(k)
-    for to, ks in ways.items():
-        chance = float(mdp.prob[ks].sum())
-        mean = float(mdp.prob[ks] @ mdp.reward[ks]) / chance
-        arcs.append(Arc(s, a, to, chance, mean, float(mdp.sd[ks].max()) if len(mdp.sd) else 0.0))
-    return arcs
 
 
 def placed(world: World) -> dict[Arc, bool] | None:

@@ -7,11 +7,12 @@ import numpy as np
 from rlplay.core.arrays import Floats
 from rlplay.core.numbers import fit, percent
 from rlplay.core.readout import Scale
+from rlplay.lab.views import Shown, show
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.pictures.geometry import Detail, window
 from rlplay.tui.scene import Scene
 from rlplay.tui.theme import Colour, Ink
-from rlplay.tui.views import Shown, look_at, show
+from rlplay.tui.views import look_at
 
 MARGIN, NARROWEST, WIDEST = 6, 5, 20
 STATE = np.zeros(1, np.int64)

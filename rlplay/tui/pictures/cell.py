@@ -9,11 +9,11 @@ from rlplay.core.arrays import Bools
 from rlplay.core.board import Board, Cell, Terrain
 from rlplay.core.numbers import fit
 from rlplay.core.world import ARROWS, arrow_text
+from rlplay.lab.views import Shown, show, signed
 from rlplay.tui.canvas import Canvas, Glyph, Line, Span
 from rlplay.tui.pictures.sprites import FLAG, Sprite, paint_sprite
 from rlplay.tui.pictures.terrain import SIGNS, paint_ground, paint_texture, word
 from rlplay.tui.theme import Colour, Ink
-from rlplay.tui.views import Shown, show, signed
 
 TIES = {"←↑": "↖", "↑→": "↗", "↓→": "↘", "←↓": "↙", "←→": "↔", "↑↓": "↕"}
 GAP = 4  # beside the four directions

@@ -3,12 +3,13 @@
 import numpy as np
 
 from rlplay.core.numbers import fit, percent
+from rlplay.lab.views import Shown, arcs_of, show
 from rlplay.tui.canvas import Canvas, Line, Rect
 from rlplay.tui.pictures import arcs
 from rlplay.tui.pictures.geometry import Detail, window
 from rlplay.tui.scene import Scene
 from rlplay.tui.theme import Colour
-from rlplay.tui.views import Shown, look_at, show
+from rlplay.tui.views import colours_of, look_at
 
 NARROWEST, WIDEST = 7, 24  # a state's column
 TIGHT_HEIGHT = 12  # up to here, the states' cards shrink to make room for the actions
@@ -79,7 +80,7 @@ def _paint_action(row: Canvas, scene: Scene, s: int, a: int, seen: range, across
     theme, world = row.theme, scene.world
     chosen = s == scene.agent_at and a == scene.selected
     ink = theme.accent if chosen else theme.text if s == scene.focus else theme.dim
-    ways = {arc.to: arc for arc in arcs.arcs_of(world, s, a)} if scene.fog is None else {}
+    ways = {arc.to: arc for arc in arcs_of(world, s, a)} if scene.fog is None else {}
 
     def middle(state: int) -> int:
         return (min(max(state, seen[0]), seen[-1]) - seen[0]) * across + across // 2
@@ -114,7 +115,7 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     across = min(WIDEST, canvas.width // len(seen))
     canvas = canvas.inset((canvas.width - across * len(seen)) // 2)
     shown = look_at(scene, view, np.array(seen))
-    colours = shown.colours(shown.by_state, canvas.theme)
+    colours = colours_of(shown, shown.by_state, canvas.theme)
     most = max(len(world.actions(s)) for s in seen)
     tall = canvas.height if small else max(4, min(2 + most, canvas.height // 3), canvas.height // 4)
 

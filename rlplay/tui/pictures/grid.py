@@ -9,6 +9,7 @@ import numpy as np
 from rlplay.core.arrays import Ints
 from rlplay.core.board import Board, Cell
 from rlplay.core.world import OFFSETS
+from rlplay.lab.views import Shown
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.pictures import paths, terrain
 from rlplay.tui.pictures.cell import CellText, paint_background
@@ -17,7 +18,7 @@ from rlplay.tui.pictures.sprites import FLAG, FULL_TAXI, PASSENGER, PLAYER, STAR
 from rlplay.tui.pictures.tiles import LOW_WALL, paint_pixels, paint_tiles
 from rlplay.tui.scene import Scene
 from rlplay.tui.theme import Colour, Theme
-from rlplay.tui.views import Shown, look_at, numbers_of
+from rlplay.tui.views import colours_of, look_at, numbers_of
 from rlplay.worlds.cells import column_name
 
 
@@ -59,7 +60,7 @@ def neighbour(scene: Scene, s: int, direction: int) -> int:
 
 
 def _cell_colours(board: Board, cells: Ints, shown: Shown, theme: Theme) -> list[Colour]:
-    colours, kinds = shown.colours(shown.by_state, theme), board.terrain[cells]
+    colours, kinds = colours_of(shown, shown.by_state, theme), board.terrain[cells]
     special = np.flatnonzero(kinds)
     own: dict[int, Colour] = {kind: terrain.colour(kind, theme) for kind in terrain.SIGNS}
     for i, kind in zip(special.tolist(), kinds[special].tolist(), strict=True):
@@ -140,7 +141,7 @@ def _paint_cells(
     board, world, theme, run = _board(scene), scene.world, canvas.theme, scene.run
     wedges = shown.by_action is not None and g.detail >= Detail.WEDGES and g.gaps
     by_action = (
-        shown.colours(shown.by_action[:, board.compass], theme)
+        colours_of(shown, shown.by_action[:, board.compass], theme)
         if wedges and shown.by_action is not None
         else []
     )

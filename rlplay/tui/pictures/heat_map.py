@@ -6,11 +6,12 @@ from rlplay.core.arrays import Floats, Ints
 from rlplay.core.numbers import short
 from rlplay.core.picture import Point
 from rlplay.lab.route import likeliest_loop
+from rlplay.lab.views import Shown
 from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.pictures.drawing import put_pixels
 from rlplay.tui.scene import Scene
 from rlplay.tui.theme import Colour, Ink, Theme
-from rlplay.tui.views import Shown, look_at
+from rlplay.tui.views import colours_of, look_at
 
 SHADES = " .:+#"  # for a terminal with no colours
 MOST_NAMED_ACTIONS = 4
@@ -83,7 +84,7 @@ def _paint_colours(canvas: Canvas, scene: Scene, point: Point, shown: Shown, cel
             + " "
         )
     else:
-        colours, pixels = shown.colours(shown.by_state, theme), cells.copy()
+        colours, pixels = colours_of(shown, shown.by_state, theme), cells.copy()
         sizes = np.nan_to_num(np.abs(shown.by_state) / shown.limit).clip(0, 1)
         marks = "".join(SHADES[round(x * (len(SHADES) - 1))] for x in sizes.tolist())
     if shown.view == "tiles":

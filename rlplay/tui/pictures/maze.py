@@ -7,13 +7,14 @@ import numpy as np
 from rlplay.core.numbers import plural
 from rlplay.core.picture import Ghost, MazeScene
 from rlplay.core.world import ARROWS
+from rlplay.lab.views import Shown
 from rlplay.tui.canvas import Canvas, Span
 from rlplay.tui.pictures.geometry import Detail, window
 from rlplay.tui.pictures.sprites import GHOST, RUNNER, Sprite, palette
 from rlplay.tui.pictures.tiles import paint_pixels
 from rlplay.tui.scene import Scene
 from rlplay.tui.theme import Colour, Ink, Theme
-from rlplay.tui.views import Shown, look_at
+from rlplay.tui.views import look_at
 
 LAST_MOVES = 8  # of being scared, in which a ghost changes colour as a warning
 LARGEST_PITCH = 8  # pixels from one cell to the next

@@ -6,14 +6,14 @@ import numpy as np
 
 from rlplay.core.picture import Drawing, Point
 from rlplay.core.world import OFFSETS
-from rlplay.lab.run_stats import RETURN
+from rlplay.lab.views import DRAWING, Shown, drawing_of
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.pictures.choice import paint_actions, paint_influences
 from rlplay.tui.pictures.drawing import natural_rows, paint_drawing
 from rlplay.tui.pictures.geometry import Detail
 from rlplay.tui.pictures.heat_map import axis_words, paint_heat_map
 from rlplay.tui.scene import Scene
-from rlplay.tui.views import DRAWING, Shown, look_at
+from rlplay.tui.views import look_at
 
 LEAST_MAP_HEIGHT, LONGEST_NAME, NUMBER_WIDTH = 3, 14, 9
 LEAST_DRAWING_HEIGHT, LEAST_SIDE, WIDEST_SIDE = 7, 15, 34
@@ -46,13 +46,6 @@ def _paint_gauges(canvas: Canvas, point: Point) -> None:
         if line.width:
             line.fill(theme.paper, "─", theme.border.fg)
             line.write(round(axis.share(x) * (line.width - 1)), 0, [("█", theme.accent)])
-
-
-def _drawing(scene: Scene) -> Drawing | None:
-    run = scene.run
-    last = run.last.step.a if run and run.last and not run.last.ended else None
-    total = float(run.run_state.stats.sums[RETURN]) if run else 0.0
-    return scene.world.drawing(scene.focus, last, total)
 
 
 def _paint_pixels(room: Canvas, scene: Scene, drawing: Drawing, shape: tuple[int, int]) -> None:
@@ -113,7 +106,7 @@ def _paint_world(room: Canvas, scene: Scene, point: Point, drawing: Drawing) -> 
 def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     point, room = cast(Point, scene.world.picture(scene.focus)), canvas.inset(1)
     shown = None
-    if view == DRAWING and (drawing := _drawing(scene)):
+    if view == DRAWING and (drawing := drawing_of(scene.session, scene.focus)):
         shown = _paint_world(room, scene, point, drawing)
     elif point.map is not None and room.height - (not small) >= LEAST_MAP_HEIGHT:
         if not small:

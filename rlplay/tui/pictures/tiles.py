@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from rlplay.core.arrays import Ints
 from rlplay.core.board import Board, Terrain
 from rlplay.core.world import arrow_text
+from rlplay.lab.views import Shown
 from rlplay.tui.canvas import Canvas, Glyph
 from rlplay.tui.pictures.cell import one_sign
 from rlplay.tui.pictures.geometry import Geometry
 from rlplay.tui.pictures.sprites import Sprite
 from rlplay.tui.pictures.terrain import SIGNS
 from rlplay.tui.theme import Colour, Theme
-from rlplay.tui.views import Shown
 
 LOW_WALL = "▁_"  # with no row of its own, a south wall runs along the bottom of its cell
 SHADES = " .:+*%"

@@ -21,6 +21,7 @@ from rlplay.experiments.race import MOST_RACERS, Race
 from rlplay.lab.run import Run
 from rlplay.lab.run_stats import REWARDED
 from rlplay.lab.session import Session, recipe, spec
+from rlplay.lab.views import label
 from rlplay.tui import keys
 from rlplay.tui.auto_pace import rising_speed
 from rlplay.tui.canvas import Canvas, Line, Rect
@@ -37,7 +38,7 @@ from rlplay.tui.screens.paced import PacedScreen
 from rlplay.tui.screens.pickers import RivalPicker
 from rlplay.tui.screens.run import RunScreen
 from rlplay.tui.terminal import CanvasApp
-from rlplay.tui.views import label, view_names
+from rlplay.tui.views import view_names
 from rlplay.tui.worker import Worker
 
 RACE_SPEED = 1000.0
