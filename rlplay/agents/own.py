@@ -35,9 +35,10 @@ def _look_up(table: Any, state: str, action: str) -> float:
 
 
 class StateName(str):
-    """If the state is a few real numbers, this names its bin, and `numbers` holds them."""
+    observation: object
 
-    numbers: tuple[float, ...]
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
 
 class OwnUpdate(NamedTuple):
@@ -59,7 +60,7 @@ class OwnLearner(Learner):
     updates = (OwnUpdate,)
     is_users_code = True
     no_update_note = "Give your agent an attribute q, and its updates will be shown."
-    not_state = ("spec", "random", "fault")
+    not_state = ("spec", "random", "fault", "here")
 
     def __init__(self, spec: AgentSpec) -> None:
         super().__init__(spec)
@@ -94,18 +95,20 @@ class OwnLearner(Learner):
         table = getattr(self.agent, attribute, None)
         return None if isinstance(table, Real) else table
 
-    def _state(self, s: int, before_step: bool = False) -> str:
-        name, numbers = self.spec.names.name(s), self.spec.numbers(s, before_step)
-        if numbers:
-            name = StateName(name)
-            name.numbers = numbers
+    def _state(self, s: int, is_present: bool = False) -> str:
+        name = StateName(self.spec.names.name(s))
+        name.observation = self.spec.observe(s, is_present)
         return name
+
+    def before_move(self, s: int) -> None:
+        self.here = self._state(s, True)
 
     def act(self, s: int) -> Choice:
         if not self.explores:
             best = np.flatnonzero(self.policy(np.array([s])))
             return Choice(int(best[self.rng.below(len(best))]), Why.BEST, 0.0, 0.0)
-        state, actions = self._state(s), list(self.spec.names.actions(s))
+        self.before_move(s)
+        state, actions = self.here, list(self.spec.names.actions(s))
         with errors_at_users_line(self.path):
             action = self.agent.act(state, list(actions))
             if isinstance(action, str) and action in actions:
@@ -117,12 +120,12 @@ class OwnLearner(Learner):
 
     def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
         names = self.spec.names
-        state, action, q = self._state(s, True), names.actions(s)[a], self._offered("q")
+        state, action, q = self.here, names.actions(s)[a], self._offered("q")
         next_actions = [] if done else list(names.actions(s2))
         try:
             with errors_at_users_line(self.path):
                 old = 0.0 if q is None else _look_up(q, state, action)
-                self.agent.learn(state, action, float(r), self._state(s2), next_actions)
+                self.agent.learn(state, action, float(r), self._state(s2, True), next_actions)
                 if q is not None:
                     new = _look_up(self.agent.q, state, action)
                     if not math.isfinite(new):

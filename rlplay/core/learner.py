@@ -42,7 +42,8 @@ class AgentSpec(NamedTuple):
     features: Callable[[], Features]
     observations: Callable[[], NDArray[Any]]  # [state, input]
     reward_size: Callable[[], float]  # roughly; a network learns best near 1
-    numbers: Callable[[int, bool], tuple[float, ...]] = lambda s, before_step: ()  # see World
+    observe: Callable[[int, bool], object] = lambda s, is_present: None  # see World
+    is_simulated: bool = False  # whether one state's observation may differ between visits
     has_stable_states: bool = True
     most_listed: int = 64  # updates of one step that can be shown
 
@@ -134,6 +135,9 @@ class Learner(Stateful):
 
     def act(self, s: int) -> Choice:
         raise NotImplementedError
+
+    def before_move(self, s: int) -> None:
+        """In place of `act`, when a person chooses the action."""
 
     def on_step(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
         """After every step, whoever chose it."""

@@ -113,9 +113,12 @@ class World(ABC):
         """For Gymnasium, if there is no model: the state's numbers, their least and their most."""
         return self.observations()[s].astype(float), -np.inf, np.inf
 
-    def numbers(self, s: int, before_step: bool) -> tuple[float, ...]:
-        """The state, if it is a few real numbers: now, or before the last step."""
-        return ()
+    def observe(self, s: int, is_present: bool) -> object:
+        """What a user's code sees of the state. Later steps do not change it.
+
+        Without `is_present`, s may be any state. None says that only its name is known.
+        """
+        return self.name(s)
 
     def require_start(self) -> None:
         if not self.has_start:

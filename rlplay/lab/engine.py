@@ -184,6 +184,7 @@ class Engine:
     def _play(self, a: int) -> None:
         world, step, episode = self.world, self.steps, self.episodes + 1
         state, action = world.name(self.s), world.actions(self.s)[a]
+        self.learner.before_move(self.s)
         t = self._remember(*run_plain(run_steps, self.run_state, step + 1, NO_LIMIT, a))
         after = "end" if t.done and t.s2 == t.s else world.name(t.s2)
         self.played.append(HumanMove(step, episode, state, action, after, t.r, t.done))

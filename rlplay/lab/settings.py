@@ -192,7 +192,8 @@ class Settings:
             features=lambda: world.features,
             observations=world.observations,
             reward_size=lambda: world.reward_size,
-            numbers=world.numbers,
+            observe=world.observe,
+            is_simulated=not world.has_model,
             has_stable_states=world.has_stable_states,
         )
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlplay.core.arrays import Floats, Ints, all_below, read_only
+from rlplay.core.compiling import with_memoryviews
 from rlplay.core.features import Feature, Features
 from rlplay.core.options import Values
 from rlplay.core.picture import Drawing, Paint, Shape, box
@@ -75,14 +76,26 @@ class Game(NamedTuple):
             count += self.bricks[pixel]
         return count
 
-    def arrive(self) -> int:
-        """Give the present state a number, and draw its picture."""
-        now, pictures = self.now, self.pictures
+    def row(self) -> int:
+        now = self.now
         ball = now[Y] * SIDE + now[X]
         row: int = (now[PADDLE] * PIXELS + ball) * 4 + (now[DX] + 1) + (now[DY] + 1) // 2
+        return row
+
+    def arrive(self) -> int:
+        """Give the present state a number, and draw its picture."""
+        now, pictures, row = self.now, self.pictures, self.row()
         if not len(pictures):
             return row
         now[TURN] = s = (int(now[TURN]) + 1) % TEMPORARY
+        self.draw(pictures, s)
+        for a in range(len(ACTIONS)):
+            self.weights[s, a, 0] = row * len(ACTIONS) + a
+        return s
+
+    def draw(self, pictures: NDArray[np.float32], s: int) -> None:
+        now = self.now
+        ball = now[Y] * SIDE + now[X]
         for pixel in range(BRICK_LAYER):
             pictures[s, pixel] = 0
         for pixel in range(PIXELS):
@@ -90,9 +103,6 @@ class Game(NamedTuple):
         for x in range(now[PADDLE], now[PADDLE] + PADDLE_WIDTH):
             pictures[s, PADDLE_LAYER + PIXELS - SIDE + x] = 1
         pictures[s, BALL_LAYER + ball] = pictures[s, TRAIL_LAYER + now[TRAIL]] = 1
-        for a in range(len(ACTIONS)):
-            self.weights[s, a, 0] = row * len(ACTIONS) + a
-        return s
 
 
 def _row_name(row: int) -> str:
@@ -156,6 +166,15 @@ class Bricks(Simulated):
     def gym_observation(self, s: int) -> tuple[Floats, float, float]:
         """[layer, row, column]. The layers hold the paddle, the ball, its trail and the bricks."""
         return self.game.pictures[s].reshape(-1, SIDE, SIDE).astype(float), 0, 1
+
+    def observe(self, s: int, is_present: bool) -> NDArray[np.float32] | None:
+        if not self.has_stable_states:
+            return np.array(self.game.pictures[s].reshape(-1, SIDE, SIDE))
+        if not is_present and s != self.game.row():
+            return None
+        picture = np.zeros((1, 4 * PIXELS), np.float32)
+        with_memoryviews(self.game).draw(picture.data, 0)
+        return picture.reshape(-1, SIDE, SIDE)
 
     def is_sound(self, s: int) -> bool:
         now, bricks, pictures, weights = self.game

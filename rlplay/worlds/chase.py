@@ -16,6 +16,7 @@ from rlplay.worlds.cells import cell_name
 from rlplay.worlds.chase_features import FEATURES
 from rlplay.worlds.chase_game import PLAYER, ChaseGame, new_game
 from rlplay.worlds.chase_maze import CAPSULE, DOT, EMPTY, MOST_GHOSTS, ChaseFile, Maze, read_maze
+from rlplay.worlds.chase_observation import ChaseObservation, ChaseObserver
 from rlplay.worlds.chase_states import SCARED_MOVES, SEEN, SEEN_TWICE, WITHOUT_ROOM
 from rlplay.worlds.simulated import MOST_STATES, TEMPORARY, Simulated
 
@@ -109,6 +110,16 @@ class Chase(Simulated):
     def gym_observation(self, s: int) -> tuple[Floats, float, float]:
         """The features of each possible move, as [action, feature]."""
         return self.game.features[s].copy(), 0, MOST_GHOSTS + 1
+
+    @cached_property
+    def _observer(self) -> ChaseObserver:
+        return ChaseObserver(self.shape, self.maze)
+
+    def observe(self, s: int, is_present: bool) -> ChaseObservation | None:
+        game, index = self.game, self.game.state_index
+        if is_present or s < TEMPORARY or index.keys[s] == index.key(game.now[PLAYER], game.ghosts):
+            return self._observer.observe(game)
+        return None
 
     def picture(self, s: int) -> MazeScene:
         game, cells = self.game, self.maze.cell

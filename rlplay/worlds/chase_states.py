@@ -30,12 +30,16 @@ class StateIndex(NamedTuple):
     def eat(self, place: int) -> None:
         self.counts[EATEN] ^= self.codes[0, place]
 
-    def look_up(self, player: int, ghosts: Ints) -> int:
-        """The state's own number, or 0 if it is new and the table is full."""
-        key = self.counts[EATEN] ^ self.codes[1, player]
+    def key(self, player: int, ghosts: Ints) -> int:
+        key: int = self.counts[EATEN] ^ self.codes[1, player]
         for g in range(len(ghosts)):
             key ^= self.codes[2 + 2 * g, ghosts[g, PLACE]]
             key ^= self.codes[3 + 2 * g, 5 * ghosts[g, SCARED] + ghosts[g, HEADING] + 1]
+        return key
+
+    def look_up(self, player: int, ghosts: Ints) -> int:
+        """The state's own number, or 0 if it is new and the table is full."""
+        key = self.key(player, ghosts)
         slot = key % len(self.slots)
         while self.slots[slot] and self.keys[self.slots[slot]] != key:
             slot = (slot + 1) % len(self.slots)

@@ -37,6 +37,9 @@ class Gym(Table):
         super().__init__([str(s) for s in range(len(env.P))], rows, starts)
         self.winnable = bool((self.mdp.reward[self.mdp.done] > 0).any())
 
+    def observe(self, s: int, is_present: bool) -> int:
+        return s
+
     def symbol(self, s: int, a: int) -> str:
         return self.symbols[a] if self.symbols else super().symbol(s, a)
 

@@ -216,6 +216,9 @@ class Grid(World):
         width = self.shape[1]
         return self.layout.names.get(s) or COLUMN_NAMES[s % width] + ROW_NAMES[s // width]
 
+    def observe(self, s: int, is_present: bool) -> tuple[int, int]:
+        return divmod(s, self.shape[1])
+
     def find(self, name: str) -> int | None:
         s = self._named.get(name, read_cell_name(name, self.shape))
         return s if s is not None and self.is_state[s] else None

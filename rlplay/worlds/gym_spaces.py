@@ -1,7 +1,7 @@
 """Turns Gymnasium's spaces into a list of actions, and its observations into numbered states."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -62,6 +62,16 @@ def _whole_numbers(space: Any, observation: Any) -> list[int]:
     return [x for key in keys for x in _whole_numbers(space[key], observation[key])]
 
 
+def _from_whole_numbers(space: Any, numbers: Iterator[float]) -> Any:
+    if space.shape == ():
+        return int(next(numbers))
+    if space.shape is not None:
+        return np.fromiter(numbers, space.dtype, math.prod(space.shape)).reshape(space.shape)
+    if hasattr(space, "keys"):
+        return {key: _from_whole_numbers(part, numbers) for key, part in space.items()}
+    return tuple(_from_whole_numbers(part, numbers) for part in space)
+
+
 class Reader:
     """Gives an observation as a row of numbers."""
 
@@ -90,6 +100,14 @@ class Reader:
         elif not self.is_box:
             observation = import_gymnasium().spaces.flatten(self.space, observation)
         return np.array(observation, float).ravel()
+
+    def as_given(self, numbers: Floats) -> Any:
+        """A new copy of the observation that was read as these numbers."""
+        if self.ranges:
+            return _from_whole_numbers(self.space, iter(numbers.tolist()))
+        if self.is_box:
+            return numbers.astype(self.space.dtype).reshape(self.space.shape)
+        return import_gymnasium().spaces.unflatten(self.space, numbers.copy())
 
     def bounds(self) -> tuple[Floats, Floats]:
         if self.ranges:

@@ -150,6 +150,13 @@ class GymWorld(Simulated):
     def gym_observation(self, s: int) -> tuple[Floats, Floats, Floats]:
         return self.simulation.now.copy(), *self.found.connection.read.bounds()
 
+    def _numbers_of(self, s: int) -> Floats:
+        return self.simulation.observation(s)
+
+    def observe(self, s: int, is_present: bool) -> object:
+        numbers = self.simulation.now if is_present else self._numbers_of(s)
+        return self.found.connection.read.as_given(numbers)
+
     def is_sound(self, s: int) -> bool:
         return bool(self.numbering.is_sound() and self.simulation.is_sound())
 
@@ -214,8 +221,11 @@ class CountedGymWorld(GymWorld):
     def observations(self) -> NDArray[Any]:
         return self.features.inputs()
 
+    def _numbers_of(self, s: int) -> Floats:
+        return np.array(self.name(s).split(","), float)
+
     def picture(self, s: int) -> Point:
-        return Point(self.found.axes, [int(x) for x in self.name(s).split(",")])
+        return Point(self.found.axes, [int(x) for x in self._numbers_of(s)])
 
 
 class BinnedGymWorld(GymWorld):
@@ -261,10 +271,10 @@ class BinnedGymWorld(GymWorld):
             return point
         return point._replace(map=self.numbering.all, lit=self.numbering.lit(point.numbers))
 
-    def numbers(self, s: int, before_step: bool) -> tuple[float, ...]:
-        state, bins = self.simulation.before if before_step else self.simulation.now, self.numbering
-        is_elsewhere = isinstance(bins, Bins) and bins.number(state) != s
-        return tuple((bins.centre(s) if is_elsewhere else state).tolist())
+    def _numbers_of(self, s: int) -> Floats:
+        if isinstance(self.numbering, Rows):
+            return super()._numbers_of(s)
+        return np.asarray(self.numbering.point(s, self.simulation.now))
 
     def drawing(self, s: int, last_action: int | None, total: float) -> Drawing | None:
         if self.found.like is None:

@@ -71,6 +71,10 @@ class Bins(NamedTuple):
             low + (np.array(self._holding(s)) + 0.5) / len(self.centres) * (high - low)
         )
 
+    def point(self, s: int, now: Floats) -> Floats:
+        """A bin that does not hold the present state gives its centre."""
+        return now if self.number(now) == s else self.centre(s)
+
     def rows_in(self, old: "Bins") -> Ints:
         """For each of `all`, the old bin that holds its centre."""
         bins = len(self.centres)
@@ -144,6 +148,11 @@ class Tiles(NamedTuple):
             self.points[s, i] = state[i]
         self.fill(s, state)
         return s
+
+    def point(self, s: int, now: Floats) -> Floats:
+        low, high = self.ranges.T
+        on_map = low + (self.inputs[s] + 1) / 2 * (high - low)
+        return np.asarray(self.points[s] if s < TEMPORARY else on_map)
 
     def name(self, s: int) -> str:
         numbers = self.points[s].tolist() if s < TEMPORARY else ()

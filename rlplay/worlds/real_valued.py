@@ -166,12 +166,8 @@ class RealValued(Simulated):
         low, high = self._numbering.ranges.T if self.stays_in_range else (-np.inf, np.inf)
         return self.now.copy(), low, high
 
-    def numbers(self, s: int, before_step: bool) -> tuple[float, ...]:
-        """A bin that does not hold the present state gives its centre."""
-        state, bins = self._simulation.before if before_step else self.now, self._numbering
-        if isinstance(bins, Bins) and bins.number(state) != s:
-            state = bins.centre(s)
-        return tuple(state.tolist())
+    def observe(self, s: int, is_present: bool) -> tuple[float, ...]:
+        return tuple((self.now if is_present else self._numbering.point(s, self.now)).tolist())
 
     def is_sound(self, s: int) -> bool:
         simulation = self._simulation

@@ -147,9 +147,9 @@ def test_your_own_agent_gets_the_true_numbers(tmp_path):
         "class Mine:\n"
         "    steps = ()\n"
         "    def act(self, state, actions):\n"
-        "        return 'right' if state.numbers[1] >= 0 else 'left'\n"
+        "        return 'right' if state.observation[1] >= 0 else 'left'\n"
         "    def learn(self, state, action, reward, next_state, next_actions):\n"
-        "        self.steps += ((state.numbers, next_state.numbers),)\n"
+        "        self.steps += ((state.observation, next_state.observation),)\n"
     )
     run = rlplay.Run("mountain-car", str(tmp_path / "mine.py"), seed=1)
     run.advance(episodes=1)
