@@ -143,6 +143,8 @@ def new_network(sizes: Sequence[int], most_examples: int, rng: Rng) -> Network:
     steps, ones = np.zeros(1, np.int64), read_only(np.ones(most_examples, np.float32))
     rates = np.ones_like(weights)
     network = Network(layers, weights, gradient, mean, square, rates, steps, units, slopes, ones)
+    network.forward(weights, 1)  # it loads BLAS, which must not count as the time of a step
+    units[:] = 0
     draws = np.random.default_rng(rng.below(2**53))
     for w in network.matrices(weights)[:-1]:
         w[:-1] = draws.uniform(-1, 1, w[:-1].T.shape).T * math.sqrt(6 / (len(w) - 1))

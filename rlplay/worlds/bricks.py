@@ -205,7 +205,11 @@ class Bricks(Simulated):
         return _row_name(s if self.has_stable_states else self.game.weights.item(s, 0, 0) // 3)
 
     def find(self, name: str) -> int | None:
-        return next((s for s in self.states.tolist() if _row_name(s) == name), None)
+        return self._numbers.get(name)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {_row_name(s): s for s in self.states.tolist()}
 
     def actions(self, s: int) -> Sequence[str]:
         return ACTIONS

@@ -113,7 +113,7 @@ for name in [*built_in_names(), "gym:Taxi-v4", "gym:FrozenLake8x8-v1"]:
     run.advance(steps=200)
     run.report()
 for agent in LEARNERS:
-    rlplay.Run("book", agent, seed=0).advance(episodes=20)
+    rlplay.Run("book", agent, seed=0).advance(steps=400)
 rlplay.learn({log!r}, "model-based")
 print("numba" in sys.modules)
 """

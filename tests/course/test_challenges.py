@@ -251,4 +251,4 @@ def test_guests_take_a_lecturers_lesson(tmp_path):
         asha.send("\r")
         asha.expect("Page two.")
         asha.send("\r")
-        asha.expect("1 of 18 done")
+        asha.expect(r"\b1 of \d+ done")

@@ -224,4 +224,4 @@ async def test_a_student_can_go_on_after_an_action_that_fails(own_lesson):
         player.app.student.lesson = find_lesson(own_lesson("move east", "move sideways"))
         assert "Mine [bold] · page 1 of 1" in await player.press("L enter")
         assert "This page cannot be done" in await player.press("b enter")
-        assert "1 of 18 done" in await player.press("enter")
+        assert f"1 of {len(LESSONS) + 1} done" in await player.press("enter")

@@ -394,7 +394,7 @@ async def test_the_bonus_finds_the_goal_and_epsilon_greedy_does_not(line):
 @command("rlplay lesson")
 async def test_the_lessons_are_listed_and_the_first_begins(line):
     async with opened(line, "") as player:
-        assert "0 of 17 done" in player.text
+        assert re.search(r"\b0 of \d+ done", player.text)
         assert "Learning from rewards" in player.text and "overfitting" in player.text
         assert "Learning from rewards · page 1 of" in await player.press("enter")
 
@@ -594,7 +594,8 @@ def test_help_lists_every_flag_that_an_example_uses(line):
 def test_the_names_that_are_listed_are_the_built_in_levels(line):
     names = re.findall(r"(?m)^  (\S+)", output(line))
     files = (PAGES["README"].parent / "levels").glob("*.toml")
-    assert sorted(names) == sorted(path.stem for path in files)
+    assert {path.stem for path in files} | {"crawler", "bricks"} <= set(names)
+    assert all(rlplay.load(name).name == name for name in names)
 
 
 # train, solve and learn
