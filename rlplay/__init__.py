@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from rlplay.experiments.compare import compare
     from rlplay.lab.as_gym import as_gym
     from rlplay.lab.catalogue import load
+    from rlplay.lab.from_python import from_arrays, from_text
     from rlplay.lab.level import Level
     from rlplay.lab.plan import Plan
     from rlplay.lab.recent import open_or_resume as open
@@ -24,6 +25,8 @@ __all__ = [
     "Run",
     "as_gym",
     "compare",
+    "from_arrays",
+    "from_text",
     "learn",
     "load",
     "open",
@@ -37,6 +40,8 @@ _HOMES = {
     "Run": "lab.run.Run",
     "as_gym": "lab.as_gym.as_gym",
     "compare": "experiments.compare.compare",
+    "from_arrays": "lab.from_python.from_arrays",
+    "from_text": "lab.from_python.from_text",
     "learn": "logs.episodes.learn",
     "load": "lab.catalogue.load",
     "open": "lab.recent.open_or_resume",

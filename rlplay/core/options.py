@@ -1,5 +1,6 @@
 """An option is declared once, and gives the flag, the level key and the control in the app."""
 
+import json
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -95,6 +96,41 @@ class Rate(Option):
         return "".join(text.lower().split()) if schedule.power else schedule.scale
 
 
+def is_given_policy(value: object) -> bool:
+    return isinstance(value, str) and value.startswith("{")
+
+
+def _chances(given: Any) -> dict[str, str]:
+    """Of one action, of a list of equally likely ones, or of {action: chance}."""
+    if isinstance(given, Mapping):
+        return {str(action): str(chance) for action, chance in given.items()}
+    actions = given if isinstance(given, list | tuple | set) else [given] * (given is not None)
+    names = sorted(set(map(str, actions)))
+    return dict.fromkeys(names, f"1/{len(names)}")
+
+
+@dataclass(frozen=True)
+class Policy(Option):
+    """A word, or a dict by state. That is kept as JSON, so that it is saved like any option."""
+
+    def read(self, given: object) -> Value:
+        if is_given_policy(given):
+            try:
+                given = json.loads(str(given))
+            except (ValueError, RecursionError):
+                raise InputError(f"The policy {quote(given)} is not valid JSON.") from None
+        if isinstance(given, Mapping):
+            return json.dumps({str(state): _chances(x) for state, x in given.items()})
+        if given is not None and not isinstance(given, str):
+            raise InputError(
+                f"A policy is a word or a dict of {{state: action}}, not a {type(given).__name__}."
+            )
+        return super().read(given)
+
+    def show(self, value: Value) -> str:
+        return "given" if is_given_policy(value) else super().show(value)
+
+
 def read_options(given: Mapping[str, object], known: Iterable[Option]) -> dict[str, Value]:
     options = {option.name: option for option in known}
     values: dict[str, Value] = {}
@@ -130,7 +166,7 @@ GAMMA = Number(
     low=0,
     high=1,
 )
-POLICY = Option(
+POLICY = Policy(
     "policy",
     "The fixed policy to follow: the optimal one, a random one, or the one drawn in the level.",
     "optimal",

@@ -21,6 +21,10 @@ def report(activity: str, share: float | None = None) -> None:
         watcher(activity, share)
 
 
+def is_watched() -> bool:
+    return _watcher.get() is not None
+
+
 @contextmanager
 def watching(watcher: Watcher) -> Iterator[None]:
     token = _watcher.set(watcher)

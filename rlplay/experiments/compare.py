@@ -8,7 +8,9 @@ from contextlib import suppress
 from functools import wraps
 from typing import Any, cast
 
+from rlplay.core import notebook_progress
 from rlplay.core.errors import InputError
+from rlplay.core.progress import report
 from rlplay.experiments.agent_configs import AgentConfig, SweptValues, agent_configs
 from rlplay.experiments.batch import Batch, batches
 from rlplay.experiments.comparison import Comparison
@@ -121,4 +123,7 @@ def compare(level: Source, agents: str | Iterable[str], *args: Any, **kwargs: An
     # The user names these agents, so they may be files of the user's own.
     several = isinstance(agents, Iterable) and not isinstance(agents, str)
     named = [from_user(agent or "") for agent in (agents if several else [cast(str, agents)])]
-    return run_comparison(level, named, *args, **kwargs)
+    with notebook_progress.shown() as is_shown:
+        if is_shown:
+            kwargs.setdefault("progress", lambda n, of: report(f"{n:,} of {of:,} runs", n / of))
+        return run_comparison(level, named, *args, **kwargs)

@@ -1,12 +1,14 @@
 """What `compare` found, for all its agents."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from rlplay.experiments.exports import draw_figure, save_figure, write_csv
+from rlplay.experiments.exports import COLUMNS, csv_rows, draw_figure, save_figure, write_csv
 from rlplay.experiments.measures import MEASURES
 from rlplay.experiments.results import Result, ResultMapping, read_measure
+from rlplay.lab import html
 from rlplay.lab.files import File
+from rlplay.lab.tables import import_pandas
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,6 +31,12 @@ class Comparison(ResultMapping):
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
+    def _repr_html_(self) -> str:
+        facts = [f"seeds from {self.seed}", "" if self.complete else "stopped early"]
+        key = "Each number is a mean over the seeds, with its 95% interval."
+        picture = html.picture(self.plot, "The learning curves")
+        return html.page(self.title, facts, picture, html.table(self.table()), html.note(key))
+
     def table(self) -> list[list[str]]:
         """The summary as text, with a row of headings."""
         shown = [name for name in MEASURES if any(r.summary[name] for r in self.agents)]
@@ -37,6 +45,11 @@ class Comparison(ResultMapping):
             estimates = (str(result.summary[name] or "-") for name in shown)
             rows.append([result.agent, f"{result.seeds:,}", *estimates])
         return rows
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with the rows and columns of `to_csv`."""
+        frame = import_pandas().DataFrame(csv_rows(self.agents), columns=COLUMNS)
+        return frame.astype(dict.fromkeys(COLUMNS[2:], float))
 
     def to_csv(self, path: File, overwrite: bool = False) -> None:
         """Without `overwrite`, it replaces only a CSV file that a comparison wrote."""

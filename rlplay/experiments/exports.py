@@ -2,11 +2,11 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import plural
@@ -67,17 +67,20 @@ def _by_x(band: Band | None) -> dict[int, list[float]]:
     return {x: numbers for x, *numbers in rows}
 
 
-def write_csv(results: Sequence[Result], path: File, overwrite: bool) -> None:
-    """A row for each agent and x. What was not measured there is left empty."""
+def csv_rows(results: Sequence[Result]) -> Iterator[list[Any]]:
+    """A row for each agent and x. What was not measured there is None."""
     blank = [None] * len(PARTS)
+    for result in results:
+        columns = [_by_x(result.band(name)) for name in MEASURES]
+        for x in result.x.tolist():
+            yield [result.agent, x, *(n for column in columns for n in column.get(x, blank))]
+
+
+def write_csv(results: Sequence[Result], path: File, overwrite: bool) -> None:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(COLUMNS)
-    for result in results:
-        agent, columns = as_text(result.agent), [_by_x(result.band(name)) for name in MEASURES]
-        for x in result.x.tolist():
-            numbers = (number for column in columns for number in column.get(x, blank))
-            writer.writerow([agent, x, *numbers])
+    writer.writerows([as_text(agent), *numbers] for agent, *numbers in csv_rows(results))
     data = text.getvalue().encode(errors="replace")
     write_whole(path, data, may_replace(path, overwrite, is_own_csv))
 

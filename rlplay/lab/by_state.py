@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlplay.core.arrays import Bools, Floats, Ints
+from rlplay.core.errors import InputError
 from rlplay.core.world import World
 
 T = TypeVar("T")
@@ -19,7 +20,14 @@ BLOCK = 2048  # states
 class ByState(Mapping[str, T]):
     """Names a million states only if asked for all of them."""
 
-    def __init__(self, world: World, states: Ints, entries: Callable[[Ints], Iterable[T]]) -> None:
+    def __init__(
+        self,
+        world: World,
+        states: Ints,
+        entries: Callable[[Ints], Iterable[T]],
+        numbers: Floats | Ints | None = None,
+    ) -> None:
+        self._numbers = numbers
         self._world, self._states, self._entries = world, states, entries
 
     def _holds(self, s: int) -> bool:
@@ -42,7 +50,7 @@ class ByState(Mapping[str, T]):
         """The entries, in the order of the states. NumPy would otherwise take the names."""
         entries = list(self._entries(self._states))
         if entries and isinstance(entries[0], dict | list):
-            raise TypeError("This holds several entries for each state. Use to_dict().")
+            raise TypeError("Each state has several entries. Use to_numpy() or to_dict().")
         return np.array(entries, dtype or float)
 
     def __repr__(self) -> str:
@@ -54,6 +62,22 @@ class ByState(Mapping[str, T]):
             states = self._states[first : first + BLOCK]
             names = map(self._world.name, states.tolist())
             yield dict(zip(names, self._entries(states), strict=True))
+
+    def to_numpy(self) -> NDArray[Any]:
+        """[state], or [state, action], in the order of the keys."""
+        if self._numbers is None:
+            raise InputError("This holds no numbers. Use to_dict().")
+        return self._numbers[self._states]
+
+    def to_grid(self) -> Floats:
+        """[row, column], or [row, column, action], with NaN where a cell has no entry."""
+        world, numbers = self._world, self.to_numpy()
+        board = world.board(int(world.states[0]))
+        if board is None or len(board.states) < len(world.states):
+            raise InputError("This level's states are not the cells of a grid. Use to_numpy().")
+        cells = np.full((len(world.action_counts), *numbers.shape[1:]), np.nan)
+        cells[self._states] = numbers
+        return cells[board.states.reshape(board.shape)]
 
     def to_dict(self) -> dict[str, T]:
         return {name: entry for block in self.blocks() for name, entry in block.items()}
@@ -78,14 +102,14 @@ def _acting(world: World) -> Ints:
 
 
 def state_values(world: World, v: Floats) -> ByState[float]:
-    return ByState(world, world.states, lambda states: _listed(v[states]))
+    return ByState(world, world.states, lambda states: _listed(v[states]), v)
 
 
 def action_values(world: World, q: Floats | Ints) -> ByState[dict[str, Any]]:
     def entries(states: Ints) -> Iterable[dict[str, Any]]:
         return map(dict, map(zip, map(world.actions, states.tolist()), _listed(q[states])))
 
-    return ByState(world, _acting(world), entries)
+    return ByState(world, _acting(world), entries, q)
 
 
 def action_lists(world: World, marked: Bools) -> ByState[list[str]]:

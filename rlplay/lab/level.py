@@ -8,9 +8,11 @@ import numpy as np
 from rlplay.core.arrays import Floats
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions, evenly
-from rlplay.core.options import GAMMA, MAX_STEPS, Option, Values
+from rlplay.core.options import GAMMA, MAX_STEPS, Option, Values, is_given_policy
 from rlplay.core.reading import Reading
 from rlplay.core.world import Blueprint, World
+from rlplay.lab.given_policy import read_policy
+from rlplay.lab.html_pages import level_page
 from rlplay.planning.bellman import Bellman
 from rlplay.planning.graph import Graph
 from rlplay.planning.optimum import Solved, best_return, optimum
@@ -37,6 +39,9 @@ class Level:
 
     def __repr__(self) -> str:
         return f"<Level {self.name} {dict(self.options)}>"
+
+    def _repr_html_(self) -> str:
+        return level_page(self)
 
     @property
     def declared(self) -> tuple[Option, ...]:
@@ -84,7 +89,9 @@ class Level:
         return self.model.q(self.optimum.v)
 
     def policy(self, name: str) -> Floats:
-        """π(a|s) of the optimal, random or drawn policy."""
+        """π(a|s) of the optimal, random or drawn policy, or of one that is given by state."""
+        if is_given_policy(name):
+            return read_policy(self.world, name)
         if name == "optimal":
             return evenly(best_actions(self.optimal_q))
         actions, drawn = self.model.legal, self.world.drawn

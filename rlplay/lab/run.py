@@ -1,14 +1,16 @@
 """A run: one learner on one level, from one seed, and what it has learned."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from rlplay.core import notebook_progress
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import evenly, legal
 from rlplay.core.options import Option, Values
+from rlplay.core.progress import report as report_progress
 from rlplay.core.readout import Readout
 from rlplay.core.state import array_bytes
 from rlplay.lab import by_state, run_stats
@@ -16,10 +18,12 @@ from rlplay.lab.by_state import ByState
 from rlplay.lab.catalogue import Source, load
 from rlplay.lab.engine import Engine
 from rlplay.lab.files import File
+from rlplay.lab.html_pages import run_page
 from rlplay.lab.level import Level
 from rlplay.lab.rebinning import rebin
 from rlplay.lab.saving import save
 from rlplay.lab.settings import read_seed, resolve_settings
+from rlplay.lab.tables import state_frame
 from rlplay.lab.trial import Trial
 from rlplay.lab.user_argument import from_user
 from rlplay.planning.optimum import evaluate
@@ -53,6 +57,33 @@ class Run(Engine):
 
     def __repr__(self) -> str:
         return f"<Run {self.agent} on {self.level.name}, seed {self.seed}, step {self.steps}>"
+
+    def _repr_html_(self) -> str:
+        return run_page(self)
+
+    def advance(
+        self,
+        steps: int | None = None,
+        episodes: int | None = None,
+        progress: Callable[[], object] | None = None,
+    ) -> None:
+        """Take more steps or finish more episodes. Ctrl-C stops it between two steps."""
+        first_step, first_episode = self.steps, self.episodes
+
+        def between_steps() -> None:
+            stop_if_interrupted()
+            if progress:
+                progress()
+            if is_shown:
+                done = (self.steps - first_step, steps), (self.episodes - first_episode, episodes)
+                share = max(count / most for count, most in done if most)
+                report_progress(f"Step {self.steps:,}, episode {self.episodes:,}", share)
+
+        with (
+            notebook_progress.shown() as is_shown,
+            notebook_progress.delayed_interrupt() as stop_if_interrupted,
+        ):
+            super().advance(steps, episodes, between_steps)
 
     def _use(self, options: Values) -> None:
         old, has_new_bins = self.world, options.get(BINS) != self.settings.values.get(BINS)
@@ -152,6 +183,7 @@ class Run(Engine):
         except InputError:  # no model, or no optimum
             return None
 
+    @notebook_progress.shown()
     def evaluate(self, episodes: int) -> dict[str, float]:
         """Play greedy episodes on the side. The run does not learn from them or move on."""
         if episodes < 1:
@@ -194,6 +226,13 @@ class Run(Engine):
     def save(self, path: File, overwrite: bool = False) -> None:
         """`rlplay.open` continues it exactly."""
         save(self, path, overwrite)
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each state: its value, its policy, and each Q and count N."""
+        if not self.world.has_stable_states:
+            raise InputError("This world has no table of states. Use the run's curve or weights.")
+        policy = self.policy if self.has_policy else None
+        return state_frame(self.values, policy, Q=self.q, N=self.visits)
 
     def report(self) -> dict[str, Any]:
         """What `rlplay train --json` prints."""

@@ -22,6 +22,7 @@ from rlplay.lab.saved_names import stored_name
 FORMAT = 2
 SUFFIX = ".rlplay"
 MOST_JSON_BYTES = 8 * MOST_MEGABYTES * 2**20
+MOST_POLICY_BYTES = 2**19  # opening allows twice this for all the options and names
 
 # A LastStep as JSON holds it, with null for a number that is not finite.
 SavedStep = tuple[tuple[int, Why, float | None, float | None], Step, bool]
@@ -44,6 +45,9 @@ class Manifest(msgspec.Struct):
 def check_can_save(session: Engine | Plan) -> None:
     if isinstance(session, Engine) and session.learner.is_users_code:
         raise InputError("A run of your own agent cannot be saved: a saved run holds no code.")
+    options = session.options if isinstance(session, Plan) else session.settings.options
+    if len(_as_json(options.get("policy"))) > MOST_POLICY_BYTES:
+        raise InputError("This run cannot be saved, because its policy has too many states.")
     level = session.level if isinstance(session, Plan) else session.settings.level
     if level.why_not_saved:
         raise InputError(level.why_not_saved)

@@ -1,12 +1,13 @@
 """Planning on a level's true model, with the answer by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rlplay.core import notebook_progress
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions
@@ -16,8 +17,10 @@ from rlplay.core.world import World
 from rlplay.lab import by_state
 from rlplay.lab.by_state import ByState
 from rlplay.lab.catalogue import Source, load
+from rlplay.lab.html_pages import solution_page
 from rlplay.lab.level import Level
 from rlplay.lab.plan import Plan, find_planner
+from rlplay.lab.tables import state_frame
 from rlplay.planning import planners
 from rlplay.planning.optimum import evaluate, optimum
 
@@ -38,6 +41,9 @@ class Solution:
 
     def __repr__(self) -> str:
         return f"<Solution of {self.level.name} by {self.method}, start {self.start_value}>"
+
+    def _repr_html_(self) -> str:
+        return solution_page(self)
 
     @cached_property
     def q_array(self) -> Floats:
@@ -82,6 +88,10 @@ class Solution:
 
         return plot(self, view)
 
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each state: its value, its best actions and each Q."""
+        return state_frame(self.values, self.policy, Q=self.q)
+
     def report(self) -> dict[str, Any]:
         """What `rlplay solve --json` prints."""
         return by_state.with_dicts(self.findings())
@@ -93,11 +103,12 @@ class Solution:
         return {key: getattr(self, key) for key in keys if key not in left_out}
 
 
+@notebook_progress.shown()
 def solve(
     level: Source,
     method: str | None = None,
     sweeps: int | None = None,
-    policy: str | None = None,
+    policy: str | Mapping[Any, object] | None = None,
     seed: int | None = None,
     **options: object,
 ) -> Solution:

@@ -25,8 +25,9 @@ from rlplay.lab.files import File
 from rlplay.lab.settings import OPTIONS, find_learner, read_seed, select_strategy, split_agent
 from rlplay.logs.episode_log import EpisodeLog, replay, replay_on_policy
 from rlplay.logs.learned import Learned, WorkedStep
-from rlplay.logs.log_file import Log, open_log
+from rlplay.logs.log_file import Log
 from rlplay.logs.log_names import EXIT, SEEN, name_key, shared_actions
+from rlplay.logs.log_objects import log_from
 from rlplay.planning.bellman import Bellman
 from rlplay.planning.optimum import optimum
 from rlplay.planning.planners import Sweep
@@ -262,7 +263,7 @@ class Homework:
 
 
 def learn(
-    log: Log | File,
+    log: Log | File | Iterable[Any],
     agent: str = "direct",
     initial: Mapping[str, object] | None = None,
     actions: Sequence[str] | str = (),
@@ -273,5 +274,5 @@ def learn(
     """One learner's answer to a log of episodes. γ is 1 unless it is given."""
     learner, resolved = settings_for_log(agent, options)
     actions = actions.replace(",", " ").split() if isinstance(actions, str) else actions
-    problem = Homework(log if isinstance(log, Log) else open_log(log), initial or {}, actions)
+    problem = Homework(log_from(log), initial or {}, actions)
     return problem.answer(learner, resolved, explain, seed)
