@@ -11,6 +11,7 @@ from rlplay.core.arrays import Floats, Ints
 from rlplay.core.board import Board, Cell
 from rlplay.core.errors import InputError, unknown
 from rlplay.core.numbers import plural, short
+from rlplay.core.options import POLICY
 from rlplay.core.picture import Arms, Drawing, Picture, Point
 from rlplay.core.readout import Scale
 from rlplay.core.world import World
@@ -104,7 +105,7 @@ def _subtitle(session: Viewed) -> str:
         if session.method != POLICY_ITERATION.name:  # which may count sweeps or rounds
             parts.append(plural(session.sweeps, "sweep"))
     if policy := session.options.get("policy"):
-        parts.append(f"policy {Path(policy).name}")
+        parts.append(f"policy {Path(POLICY.show(policy)).name}")
     if not session.world.has_one_state:
         parts.append(f"γ = {short(session.level.options['gamma'])}")
     return " · ".join(parts)

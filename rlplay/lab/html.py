@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-DOTS_PER_INCH = 150  # shown at half of that, so that it is sharp on a fine screen
+DOTS_PER_INCH = 190  # shown at half of that, so that it is sharp on a fine screen
 
 
 def page(title: str, facts: Iterable[str], *parts: str) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints
-from rlplay.core.board import Board, Cell
+from rlplay.core.board import Board, Cell, Terrain
 from rlplay.core.numbers import fixed, short
 from rlplay.core.world import ARROWS, World
 from rlplay.lab import html
@@ -59,8 +59,8 @@ def grid(
     rows, columns = board.shape
     shown = np.arange(rows * columns).reshape(board.shape)[:MOST_ROWS, :MOST_COLUMNS]
     is_state = (board.cells != Cell.WALL) & (board.cells != Cell.CLIFF)
-    prizes = np.where(board.cells == Cell.EXIT, board.prizes, 0)
-    colours = _colours(board, np.sign(prizes) if v is None else np.where(is_state, v, 0))
+    ends = (board.terrain == Terrain.GOAL) * 1.0 - (board.terrain == Terrain.HOLE)
+    colours = _colours(board, ends if v is None else np.where(is_state, v, 0))
 
     def lines(cell: int) -> list[str]:
         s, kind, mark = int(board.states[cell]), board.cells[cell], board.marks.get(cell, "")
@@ -76,6 +76,7 @@ def grid(
             moves = [ARROWS[d] for d in (3, 0, 2, 1) if board.compass[d] in actions]
             others = [world.symbol(s, a) for a in actions if a not in board.compass]
             best = "".join(moves) + "".join(f" {name}" for name in others)
+            best = "any" if len(actions) == world.action_counts[s] > 1 else best
         return [fixed(v[cell], sign=False), f"{mark} {best}".strip()]
 
     def td(cell: int) -> str:

@@ -1,13 +1,14 @@
 """What a notebook shows for a level, a solution and a run. Its size does not grow with theirs."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rlplay.core.arrays import Bools, Floats, Ints
-from rlplay.core.mdp import best_actions, outcomes
+from rlplay.core.mdp import outcomes
 from rlplay.core.numbers import fixed, plural, short
 from rlplay.core.options import describe
 from rlplay.core.world import World
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
     from rlplay.lab.run import Run
     from rlplay.lab.solution import Solution
 
-MOST_ROWS, MOST_ACTIONS, RECENT_POINTS = 30, 8, 100
+MOST_ROWS, MOST_ACTIONS, MOST_WEIGHTS, RECENT_POINTS = 30, 8, 10, 100
+MOST_DRAWN_STATES, MOST_DRAWN_OUTCOMES = 12, 5000  # in a level's graph; in any figure
 Read = Callable[[Ints], Floats]
 Greedy = Callable[[Ints], Bools]
 
@@ -58,25 +60,52 @@ def _by_state(world: World, v: Read, q: Read | None, greedy: Greedy | None) -> s
     return html.table(rows) + _first_of(len(world.states), "state") + left_out * is_cut
 
 
-def _values(world: World, s: int, v: Read, q: Read | None, greedy: Greedy | None) -> str:
+def _plot(session: "Run | Solution") -> str:
+    if session.world.has_model and len(session.world.mdp.to) > MOST_DRAWN_OUTCOMES:
+        return ""
+    return html.picture(session.plot, "The world")
+
+
+def _values(session: "Run | Solution", s: int, greedy: Greedy | None) -> str:
+    world, read = session.world, {name: x.read for name, x in session.readouts.items()}
     if board := world.board(s):
         key = f"Each cell has its value V{' and its policy' * bool(greedy)}. {world.describe(s)}"
-        return grid(world, board, v(board.states), greedy) + html.note(key)
-    return _by_state(world, v, q, greedy)
+        return grid(world, board, read["values"](board.states), greedy) + html.note(key)
+    return _plot(session) + _by_state(world, read["values"], read.get("q"), greedy)
+
+
+def _level_figure(level: "Level") -> "Figure":
+    """The picture of a run that has not begun, without its numbers."""
+    from rlplay.figures.frame import capture, figure_views
+    from rlplay.figures.painters import draw
+    from rlplay.lab.run import Run
+
+    run = Run(level, "random", level.seed)
+    frame = capture(run, figure_views(run)[0] if run.world.picture(run.s) else "policy")
+    shown = replace(frame.shown, arrows=None, about="")
+    figure = draw(replace(frame, shown=shown, title="", subtitle=""))
+    for colour_bar in figure.axes[1:]:
+        colour_bar.remove()
+    return figure
 
 
 def level_page(level: "Level") -> str:
     world = level.world
-    facts, body = [describe(level.declared, level.options)], ""
-    if world.has_model:
-        facts.insert(0, plural(len(world.states), "state"))
-        if board := world.board(int(world.mdp.starts[0])):
-            body = grid(world, board, None, None)
-        elif not world.has_one_state:  # a bandit's mean rewards are its solution
-            rows = islice(_transitions(world), 1 + MOST_ROWS)
-            body = html.table(rows) + _first_of(len(world.mdp.to), "transition")
-    if not body:
-        body = html.note(f"Actions: {', '.join(world.actions(0)[:MOST_ROWS])}.")
+    facts = [plural(len(world.states), "state") * world.has_model]
+    facts.append(describe(level.declared, level.options))
+    actions = ", ".join(world.actions(0)[:MOST_ROWS])  # none, if they depend on the state
+    body = html.note(actions and f"Actions: {actions}.")
+    if not world.has_model:
+        body = html.picture(lambda: _level_figure(level), "The world") + body
+    elif board := world.board(int(world.mdp.starts[0])):
+        body = grid(world, board, None, None)
+    elif not world.has_one_state:  # a bandit's mean rewards are its solution
+        count = len(world.mdp.to)
+        body = html.table(islice(_transitions(world), 1 + MOST_ROWS))
+        body += _first_of(count, "transition")
+        is_small = len(world.states) <= MOST_DRAWN_STATES and count <= MOST_DRAWN_OUTCOMES
+        if is_small or world.picture(0):
+            body = html.picture(lambda: _level_figure(level), "The world") + body
     return html.page(level.title, facts, html.note(level.about), body)
 
 
@@ -84,8 +113,7 @@ def solution_page(solution: "Solution") -> str:
     level, start = solution.level, solution.start_value
     facts = [solution.method, describe(solution.in_use, solution.options)]
     facts.append("" if start is None else f"value of the start {short(start, 4)}")
-    v, q, s = solution.v, solution.q_array, int(level.world.mdp.starts[0])
-    body = _values(level.world, s, v.__getitem__, q.__getitem__, lambda at: best_actions(q[at]))
+    body = _values(solution, int(level.world.mdp.starts[0]), solution.greedy)
     fixed_policy = "These are the fixed policy's values. Each action shown has the highest Q."
     is_fixed = "policy" in solution.options and solution.method != POLICY_ITERATION.name
     return html.page(level.title, facts, body, html.note(fixed_policy) * is_fixed)
@@ -103,6 +131,13 @@ def _curve_figure(run: "Run") -> "Figure":
     return figure
 
 
+def _largest_weights(weights: dict[str, float]) -> str:
+    names = sorted(weights, key=lambda name: -abs(weights[name]))[:MOST_WEIGHTS]
+    table = html.table([["feature", "weight"], *([name, short(weights[name])] for name in names)])
+    left_out = html.note(f"The {MOST_WEIGHTS} largest of {len(weights):,} weights.")
+    return table + left_out * (len(weights) > MOST_WEIGHTS)
+
+
 def run_page(run: "Run") -> str:
     world, curve, parts = run.world, run.curve, []
     facts = [run.agent, describe(run.in_use, run.options), f"seed {run.seed}"]
@@ -111,13 +146,12 @@ def run_page(run: "Run") -> str:
         counts = np.diff(curve.episodes, prepend=0)[-RECENT_POINTS:]
         mean = short(np.average(curve.returns[-RECENT_POINTS:], weights=counts))
         done += f" Mean return of the last {plural(int(counts.sum()), 'episode')}: {mean}."
-    read = {name: readout.read for name, readout in run.readouts.items()}
-    if world.has_stable_states and "values" in read:
-        greedy = run.greedy if run.has_policy else None
-        parts.append(_values(world, run.s, read["values"], read.get("q"), greedy))
-    elif weights := run.weights:
-        rows = ([name, short(w)] for name, w in islice(weights.items(), MOST_ROWS))
-        parts.append(html.table([["feature", "weight"], *rows]) + _first_of(len(weights), "weight"))
+    if world.has_model and "values" in run.readouts:
+        parts.append(_values(run, run.s, run.greedy if run.has_policy else None))
+    else:
+        parts.append(_plot(run))
+        if weights := run.weights:
+            parts.append(_largest_weights(weights))
     if run.episodes > 1:
         parts.append(html.picture(lambda: _curve_figure(run), "The return of each episode"))
     return html.page(run.level.title, facts, f"<p>{done}</p>", *parts)

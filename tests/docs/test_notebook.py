@@ -9,7 +9,7 @@ EXAMPLE = Path(__file__).parents[2] / "rlplay/docs/example.ipynb"
 SHOW_AT_ONCE = """
 import os, signal
 from rlplay.core import notebook_progress
-notebook_progress.SECONDS_BEFORE = 0
+notebook_progress.SECONDS_BEFORE = notebook_progress.SECONDS_BETWEEN = 0
 rlplay.solve("cliff"), rlplay.compare("book", ["td"], seeds=2, episodes=2);
 """
 INTERRUPT = """

@@ -189,6 +189,11 @@ def test_every_level_shows_itself_and_a_run_without_solving(name, no_matplotlib)
     assert "3 steps" in run._repr_html_()
 
 
+@pytest.mark.parametrize("name", ["racing-car", "chase-small", "mountain-car"])
+def test_a_world_that_is_not_a_grid_has_a_picture(name):
+    assert "<img" in rlplay.load(name)._repr_html_() and "<img" in rlplay.Run(name)._repr_html_()
+
+
 def test_users_text_is_escaped(no_matplotlib):
     row = '["<i>s", "<i>a", "<i>end", 1, 7.25]'
     level = rlplay.from_text(f'kind="table"\ntitle="<i>t"\nstart="<i>s"\ntransitions=[{row}]')
