@@ -12,6 +12,7 @@ import numpy as np
 from rlplay.core.errors import InputError, printable, quote
 from rlplay.logs.log_columns import GYM_ORDER, USUAL_ORDER, as_header
 from rlplay.logs.log_file import Log, open_log, read_log
+from rlplay.logs.log_lines import HOW_TO_WRITE
 from rlplay.logs.log_text import HOW_TO_COMMENT
 
 HOW_TO_GIVE = (
@@ -58,13 +59,18 @@ def _rows(items: Iterable[Any]) -> Iterator[Row]:
 
 def _header_by_types(rows: list[Row]) -> tuple[str, ...]:
     """Nothing, unless the types show which field is the reward."""
-    if {len(fields) for *_, fields in rows} != {4}:
+    if {len(fields) for *_, fields in rows} not in ({4}, {5}, {6}):
         return ()
-    third, fourth = ({type(fields[at]) for *_, fields in rows} for at in (2, 3))
-    for kind in (Real, float | np.floating):
-        fits = [all(issubclass(x, kind) for x in types) for types in (third, fourth)]
-        if fits[0] != fits[1]:
-            return GYM_ORDER if fits[0] else USUAL_ORDER
+    _, _, third, fourth, *more = (
+        set(map(type, x)) for x in zip(*(row[2] for row in rows), strict=True)
+    )
+    if not all(types <= {bool, np.bool_} for types in more):
+        return ()
+    numeric = [all(issubclass(x, Real) for x in types) for types in (third, fourth)]
+    decimal = [any(issubclass(x, float | np.floating) for x in types) for types in (third, fourth)]
+    for is_third, is_fourth in (numeric, decimal):
+        if is_third != is_fourth:
+            return (*(GYM_ORDER if is_third else USUAL_ORDER), *("done", "truncated")[: len(more)])
     return ()
 
 
@@ -110,7 +116,7 @@ def log_from(given: object) -> Log:
         log = read_log("\n".join(lines))
     except InputError as error:
         if not (found := re.fullmatch(r"Line (\d+): (.*)", str(error))):
-            raise
+            raise InputError(str(error).replace(HOW_TO_WRITE, HOW_TO_NAME)) from None
         at = by_line.get(int(found[1]))
         problem = re.sub(r"Put a header on top.*", HOW_TO_NAME, found[2])
         problem = problem.replace(HOW_TO_COMMENT, "").strip()

@@ -144,6 +144,7 @@ def test_lists_and_dataframes_give_what_the_file_gives(agent, tmp_path):
 
 def test_tuples_may_have_numbers_or_tuples_for_states():
     assert rlplay.learn([(0, 1, 2.0, 1), (1, 0, 3.0, 2)]).values == {"0": 5, "1": 3, "2": 0}
+    assert rlplay.learn([(0, 1, 2.0, 1, True), (1, 0, 3, 2, True)]).values["0"] == 2
     assert rlplay.learn([((0, np.int64(1)), "go", (0, 2), 3)]).values["(0, 1)"] == 3
 
 
