@@ -19,7 +19,7 @@ from rlplay.core.options import defaults, spelling
 from rlplay.experiments.compare import USUAL_SEEDS, compare
 from rlplay.experiments.comparison import Comparison
 from rlplay.experiments.exports import check_figure, is_own_csv, is_own_figure
-from rlplay.experiments.measures import MEASURES
+from rlplay.experiments.measures import MEASURES, NOTES
 from rlplay.lab.catalogue import load
 from rlplay.lab.files import check_writable, may_replace
 from rlplay.lab.settings import LEARNER_OPTIONS, LEVEL_OPTIONS
@@ -27,11 +27,6 @@ from rlplay.tui.theme import DEPTHS, Theme
 
 PLOT_HEIGHT, WIDEST_PLOT = 17, 118
 MOST_DESCRIBED = 8  # agents; the JSON has the options of all
-NOTES = {
-    "return": "return and length: per episode, over the last tenth of a run.",
-    "regret": "regret: the best possible return less the actual one, summed over the run.",
-    "error": "error: root mean square of V less the true V, at the end.",
-}
 
 
 def _read_sweeps(given: Iterable[str]) -> dict[str, list[str]]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from rlplay.experiments.exports import COLUMNS, csv_rows, draw_figure, save_figure, write_csv
-from rlplay.experiments.measures import MEASURES
+from rlplay.experiments.measures import MEASURES, NOTES
 from rlplay.experiments.results import Result, ResultMapping, read_measure
 from rlplay.lab import html
 from rlplay.lab.files import File
@@ -33,9 +33,11 @@ class Comparison(ResultMapping):
 
     def _repr_html_(self) -> str:
         facts = [f"seeds from {self.seed}", "" if self.complete else "stopped early"]
-        key = "Each number is a mean over the seeds, with its 95% interval."
+        rows = self.table()
+        notes = (NOTES[name] for name in rows[0] if name in NOTES)
+        key = " ".join(["± gives the 95% interval for the mean over seeds.", *notes])
         picture = html.picture(self.plot, "The learning curves")
-        return html.page(self.title, facts, picture, html.table(self.table()), html.note(key))
+        return html.page(self.title, facts, picture, html.table(rows), html.note(key))
 
     def table(self) -> list[list[str]]:
         """The summary as text, with a row of headings."""

@@ -20,6 +20,11 @@ MEASURES = {
     "regret": "Total regret",
     "error": "RMS error of V",
 }
+NOTES = {
+    "return": "return and length: per episode, over the last tenth of a run.",
+    "regret": "regret: the best possible return less the actual one, summed over the run.",
+    "error": "error: root mean square of V less the true V, at the end.",
+}
 MOST_ERROR_POINTS = 100  # the run stops at each, to have its values read
 # For each measure: [point] or [seed, point], with NaN where there is nothing to measure.
 Scores = Mapping[str, Floats]
