@@ -22,9 +22,11 @@ COMMANDS = {
     "lesson": ("lesson", "Take the course: short lessons, each with a prediction to test."),
     "challenge": ("challenge", "Can you beat the learner, knowing only what it knows?"),
     "quiz": ("quiz", "Practise the updates by hand, or print a worksheet."),
+    "assignment": ("assignment", "Write a task sheet and starter code."),
+    "grade": ("grade", "Run students' files, and check them against a rule."),
     "edit": ("edit", "Paint a level, while its optimal policy redraws."),
     "serve": ("serve", "Let a class join over SSH."),
-    "list": ("listing", "List the built-in levels, agents, lessons and challenges."),
+    "list": ("listing", "List the built-in levels, agents, lessons and more."),
 }
 
 

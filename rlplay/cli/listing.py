@@ -11,11 +11,12 @@ from rlplay.cli import flags
 from rlplay.cli.output import Printer, print_json
 from rlplay.course.challenges.built_in import CHALLENGES, daily
 from rlplay.course.lessons.lesson import built_in_lessons
+from rlplay.coursework.assignments import assignments
 from rlplay.lab.catalogue import built_in, built_in_names
 from rlplay.planning.planners import PLANNERS
 from rlplay.tui.theme import Theme
 
-KINDS = ("levels", "agents", "planners", "lessons", "challenges")
+KINDS = ("levels", "agents", "planners", "lessons", "challenges", "assignments")
 INDENT = 21
 
 
@@ -25,6 +26,10 @@ def _entries(kind: str) -> list[dict[str, Any]]:
         return [
             {"name": x.name, "title": x.title, "about": x.about, "agent": x.suggested_agent}
             for x in levels
+        ]
+    if kind == "assignments":
+        return [
+            {"name": x.name, "title": x.title, "about": x.about} for x in assignments().values()
         ]
     if kind in ("lessons", "challenges"):
         challenges = [*CHALLENGES, daily()._replace(name="daily")]

@@ -11,7 +11,7 @@ import click
 
 import rlplay
 
-USUAL = ("small", "large", "learners", "app", "learning", "solving", "many_seeds")
+USUAL = ("small", "large", "learners", "app", "learning", "solving", "many_seeds", "grading")
 PARTS = (*USUAL, "deep", "watching", "classroom")
 
 

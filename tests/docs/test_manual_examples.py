@@ -38,6 +38,7 @@ from rlplay.serve.presenter import PresenterApp
 from rlplay.serve.record import ClassRecord
 from rlplay.tui.app import RlplayApp
 from tests.conftest import Cli
+from tests.coursework import answers
 from tests.docs.test_manual import PAGES
 from tests.helpers import calculate, level
 from tests.screen import Player
@@ -975,3 +976,51 @@ def test_a_level_is_an_environment(code):
     assert names["env"].reset()[0] == 3 * 12
     assert "@ C C" in names["env"].render()
     assert names["noisy"].unwrapped.level.options["noise"] == 0.1
+
+
+# coursework.md
+
+
+@command("rlplay list assignments")
+def test_the_listed_assignments_are_those_in_the_table(line):
+    page = PAGES["coursework"].read_text("utf-8")
+    assert [f"`{x['name']}`" in page for x in as_json(line)] == [True] * 6
+
+
+@command("rlplay assignment q-learning work")
+def test_an_assignment_is_a_sheet_and_a_starter(line):
+    output(line)
+    assert sorted(x.name for x in Path("work").iterdir()) == ["my_q_learning.py", "q-learning.md"]
+
+
+@command("rlplay grade work/my_q_learning.py --as q-learning")
+@block("coursework", "Update 4")
+def test_the_manuals_agent_passes_until_it_forgets_gamma(line, code, cli):
+    Path("work").mkdir()
+    file = Path("work/my_q_learning.py")
+    file.write_text(text_of(*AGENT), "utf-8")
+    assert "passes 8 of 8" in output(line)
+    file.write_text(text_of(*AGENT).replace("self.gamma * ", ""), "utf-8")
+    printed = cli.run(*shlex.split(line)[1:]).stdout
+    assert all(row in printed for row in code.splitlines())
+
+
+@command("rlplay grade submissions --as q-learning --csv marks.csv")
+def test_each_file_of_a_class_gets_a_row(line):
+    answers.hand_in(Path("submissions"), [answers.Q_LEARNING] * 2)
+    output(line)
+    rows = csv.DictReader(Path("marks.csv").read_text("utf-8-sig").splitlines())
+    assert [(Path(x["file"]).parent.name, x["score"]) for x in rows] == [
+        ("000", "1.0"),
+        ("001", "1.0"),
+    ]
+
+
+@command(
+    "rlplay grade /autograder/submission/my_sarsa.py --as sarsa "
+    "--gradescope /autograder/results/results.json"
+)
+def test_gradescopes_line_writes_its_results(line):
+    Path("my_sarsa.py").write_text(answers.SARSA, "utf-8")
+    output(re.sub(r"/autograder/\w+/", "", line))
+    assert json.loads(Path("results.json").read_bytes())["score"] == 8

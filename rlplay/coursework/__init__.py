@@ -1,0 +1,1 @@
+"""Assignments in which students write the algorithms, and the checks that grade their files."""
