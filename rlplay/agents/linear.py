@@ -76,7 +76,7 @@ class WeightUpdate(NamedTuple):
 
     def equation(self, learner: Any) -> Equation:
         rule = learner.weight_rule
-        name = f"{rule[0]}({learner.spec.features().weight_name(self.weight)})"
+        name = f"{rule[0]}({learner.weight_name(self.weight)})"
         return worked(name, rule, "{0} + {1}·{2}·{3}", by_share, self[3:7], self.new)
 
 
@@ -99,6 +99,9 @@ class LinearLearner(Tabular):
         if options.get("explore") in ("bonus", "ucb"):
             needs[Offer.STABLE_STATES] = "A bonus counts visits to states, so set epsilon instead."
         return needs
+
+    def weight_name(self, m: int) -> str:
+        return self.spec.features().weight_name(m)
 
     def compute_q(self, s: int) -> None:
         for a in range(self.action_counts[s]):

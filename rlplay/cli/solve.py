@@ -11,7 +11,7 @@ from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions
 from rlplay.core.numbers import fixed, percent, plural, short
 from rlplay.core.options import GAMMA, POLICY, describe
-from rlplay.lab.plan import Plan
+from rlplay.lab.plan import Plan, find_planner
 from rlplay.lab.solution import Solution, solve
 from rlplay.planning.planners import PLANNERS, POLICY_ITERATION, SAMPLES
 from rlplay.planning.sums import action_sums, counted_actions, has_only_zeros
@@ -52,7 +52,7 @@ def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
     level = solution.level
     q, cut_off = run_with_progress(lambda: (solution.q_array, level.cut_off), out.theme.ascii)
     unit = "round" if exact and solution.method == POLICY_ITERATION.name else "sweep"
-    work = f"{PLANNERS[solution.method].title} · {plural(solution.sweeps, unit)}"
+    work = f"{find_planner(solution.method).title} · {plural(solution.sweeps, unit)}"
     seed = "" if solution.seed is None else f" · seed {solution.seed}"
     out.say(f"{level.title} · {work}{seed}", bold=True)
     out.say(describe(solution.in_use, solution.options) + "\n")
@@ -68,7 +68,9 @@ def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
 @click.command("solve")
 @click.argument("level")
 @click.option(
-    "--method", metavar="NAME", help=f"One of: {', '.join(PLANNERS)}. Default: the first."
+    "--method",
+    metavar="NAME",
+    help=f"One of: {', '.join(PLANNERS)}. Or your .py file. Default: the first.",
 )
 @click.option(
     "--sweeps",

@@ -1,6 +1,7 @@
 """What every learner is: one class that acts, learns, and shows what it has learned."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -132,6 +133,10 @@ class Learner(Stateful):
         return learner
 
     # The loop calls these.
+
+    def at_work(self) -> AbstractContextManager[None]:
+        """It surrounds each burst of steps of a user's code."""
+        return nullcontext()
 
     def act(self, s: int) -> Choice:
         raise NotImplementedError

@@ -11,6 +11,7 @@ from rlplay.core.options import Values, spelling
 from rlplay.lab.level import Level
 from rlplay.lab.run import Run
 from rlplay.lab.settings import resolve_settings
+from rlplay.lab.user_argument import from_user
 
 MOST_AGENTS = 200
 SweptValues = Mapping[str, Iterable[object]]
@@ -112,6 +113,7 @@ def agent_configs(
     """An option goes to every agent that has a use for it, and at least one must."""
     if not agents:
         raise InputError("Name at least one agent to compare, such as sarsa.")
+    agents = [x if isinstance(x, str) else from_user(x) for x in agents]  # no file holds a class
     flags = {spelling(name): value for name, value in given.items()}
     lists = _read_sweep(sweep, flags)
     choices = {name: [value] for name, value in flags.items()} | lists

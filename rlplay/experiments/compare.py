@@ -20,7 +20,7 @@ from rlplay.experiments.worker_pool import WorkerPool, cores
 from rlplay.lab.catalogue import Source, load
 from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
 from rlplay.lab.settings import read_count, read_seed
-from rlplay.lab.user_argument import from_user
+from rlplay.lab.user_argument import Agent, from_user
 
 USUAL_SEEDS = 100
 
@@ -119,10 +119,12 @@ def run_comparison(
 
 
 @wraps(run_comparison, assigned=["__doc__"])
-def compare(level: Source, agents: str | Iterable[str], *args: Any, **kwargs: Any) -> Comparison:
+def compare(
+    level: Source, agents: Agent | Iterable[Agent], *args: Any, **kwargs: Any
+) -> Comparison:
     # The user names these agents, so they may be files of the user's own.
     several = isinstance(agents, Iterable) and not isinstance(agents, str)
-    named = [from_user(agent or "") for agent in (agents if several else [cast(str, agents)])]
+    named = [from_user(agent or "") for agent in cast(list[Agent], agents if several else [agents])]
     with notebook_progress.shown() as is_shown:
         if is_shown:
             kwargs.setdefault("progress", lambda n, of: report(f"{n:,} of {of:,} runs", n / of))

@@ -45,6 +45,7 @@ class Engine:
             stats=new_run_stats(),
             max_steps=settings.level.options["max_steps"],
             world_rng=stream(seed, WORLD_STREAM),
+            may_fail=settings.learner_class.is_users_code,
         )
         start_episode(self.run_state)
         self._burst = 1  # steps
@@ -185,7 +186,8 @@ class Engine:
         world, step, episode = self.world, self.steps, self.episodes + 1
         state, action = world.name(self.s), world.actions(self.s)[a]
         self.learner.before_move(self.s)
-        t = self._remember(*run_plain(run_steps, self.run_state, step + 1, NO_LIMIT, a))
+        with self.learner.at_work():
+            t = self._remember(*run_plain(run_steps, self.run_state, step + 1, NO_LIMIT, a))
         after = "end" if t.done and t.s2 == t.s else world.name(t.s2)
         self.played.append(HumanMove(step, episode, state, action, after, t.r, t.done))
 
@@ -228,10 +230,11 @@ class Engine:
         if self.compiles:
             seconds = self._plain_seconds(steps, episodes) if self.wait_for_compiler else 0
             loop = quickest(run_steps, (self.run_state, steps, episodes, NONE), seconds)
-        elif self.learner.is_users_code:  # one step at a time, so that an error loses no step
-            loop, self._burst = run_steps, 1
+        elif self.learner.is_users_code and not self.wait_for_compiler:
+            self._burst = 1  # in the app, so that every update is recorded
         first, started = self.steps, time.perf_counter()
-        self._remember(*loop(self.run_state, min(steps, first + self._burst), episodes, NONE))
+        with self.learner.at_work():
+            self._remember(*loop(self.run_state, min(steps, first + self._burst), episodes, NONE))
         took = time.perf_counter() - started
         self._worked += took
         self._taken += self.steps - first

@@ -23,6 +23,7 @@ class RunState(NamedTuple):
     max_steps: int
     world_rng: Rng  # the learner has its own, so its choices do not change the world's luck
     is_learning: bool = True
+    may_fail: bool = False  # so the clock is set after every step, and an error loses none
 
 
 @compilable
@@ -31,7 +32,7 @@ def run_steps(run_state: RunState, steps: int, episodes: int, move: int) -> tupl
 
     `move` is a person's action, or NONE to let the learner choose.
     """
-    world, learner, stats, max_steps, world_rng, is_learning = run_state
+    world, learner, stats, max_steps, world_rng, is_learning, may_fail = run_state
     clock = stats.clock
     s, age, step, episode = clock[STATE], clock[AGE], clock[STEPS], clock[EPISODES] + 1
     total, rewarded = stats.sums[RETURN], clock[REWARDED]
@@ -52,9 +53,11 @@ def run_steps(run_state: RunState, steps: int, episodes: int, move: int) -> tupl
             stats.close_episode(total, age)
             s, age, episode, total = world.start(world_rng), 0, episode + 1, 0.0
             learner.episode[0] = episode
-        if last or learner.log.now[HALTED]:
+        stops = last or learner.log.now[HALTED] != 0
+        if stops or may_fail:
             clock[STATE], clock[AGE], clock[STEPS], clock[REWARDED] = s, age, step, rewarded
             stats.sums[RETURN] = total
+        if stops:
             return choice, t
 
 

@@ -9,14 +9,16 @@ import numpy as np
 
 from rlplay.core import progress
 from rlplay.core.arrays import Bools, Floats, Ints
-from rlplay.core.errors import unknown
+from rlplay.core.errors import InputError, unknown
 from rlplay.core.mdp import best_actions, evenly
 from rlplay.core.options import Option, Values, defaults, hyphenated, read_options, refuse_unused
 from rlplay.core.readout import Readout, Scale
 from rlplay.core.world import World
 from rlplay.lab.catalogue import Source, load
 from rlplay.lab.level import Level
+from rlplay.lab.own_planner import NamedMdp, own_planner
 from rlplay.lab.settings import OPTIONS, read_count, read_seed
+from rlplay.lab.user_argument import Agent, from_user, users_code
 from rlplay.planning import planners
 from rlplay.planning.planners import PLANNERS, Planner, Sweep, Task
 
@@ -29,7 +31,10 @@ CATCH_UP_SECONDS = 0.3
 MOST_KEPT_OUTCOMES = 2_000_000  # over the sweeps that are kept for stepping back
 
 
-def find_planner(name: str) -> Planner:
+def find_planner(method: Agent) -> Planner:
+    name = from_user(method)
+    if code := users_code(name, name):
+        return own_planner(code, name)
     key = hyphenated(name)
     if key not in PLANNERS:
         raise unknown("method", name, PLANNERS)
@@ -45,7 +50,7 @@ class Plan:
     2.75
     """
 
-    def __init__(self, level: Source, method: str, seed: int | None = None, **options: object):
+    def __init__(self, level: Source, method: Agent, seed: int | None = None, **options: object):
         self.planner = find_planner(method)
         self.seed = read_seed(seed)
         self.level: Level = load(level).seeded(self.seed)
@@ -97,7 +102,8 @@ class Plan:
         elif self.planner is planners.POLICY_ITERATION:
             pi = evenly(model.legal & (np.arange(model.mdp.width) == 0))  # the first action
         self.level, self.options = level, options
-        self._task = Task(model, pi, options.get("samples", 0), self.seed)
+        named = NamedMdp(level.world) if self.planner.is_users_code else None
+        self._task = Task(model, pi, options.get("samples", 0), self.seed, named=named)
         self._from_zero()
 
     def _from_zero(self) -> None:
@@ -114,6 +120,15 @@ class Plan:
         for k in range(read_count("sweeps", steps)):
             progress.report(f"Sweep {self.steps + 1:,}", k / steps)
             self.step()
+
+    def settle(self) -> None:
+        while not self.finished:
+            progress.report(f"Sweep {self.steps + 1:,}")
+            self.step()
+        if not self.settled:
+            raise InputError(
+                f"The values still change after {MOST_SWEEPS:,} sweeps. Say how many to make."
+            )
 
     def sweep(self, most: int) -> None:
         """Unlike `advance`, it stops when it has finished."""

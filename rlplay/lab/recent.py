@@ -54,7 +54,7 @@ class _Known(NamedTuple):
 
 
 def is_own(session: Session) -> bool:
-    return isinstance(session, Run) and session.learner.is_users_code
+    return (session.learner if isinstance(session, Run) else session.planner).is_users_code
 
 
 def why_not_kept(session: Session) -> str:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from rlplay.agents.own_base import RunsOwnCode
 from rlplay.core import notebook_progress
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.errors import InputError
@@ -25,7 +26,7 @@ from rlplay.lab.saving import save
 from rlplay.lab.settings import read_seed, resolve_settings
 from rlplay.lab.tables import state_frame
 from rlplay.lab.trial import Trial
-from rlplay.lab.user_argument import from_user
+from rlplay.lab.user_argument import Agent, from_user
 from rlplay.planning.optimum import evaluate
 from rlplay.worlds.real_valued import BINS
 
@@ -43,7 +44,7 @@ class Run(Engine):
     """
 
     def __init__(
-        self, level: Source, agent: str | None = None, seed: int | None = None, **options: object
+        self, level: Source, agent: Agent | None = None, seed: int | None = None, **options: object
     ) -> None:
         seed = read_seed(seed)
         super().__init__(resolve_settings(load(level, seed), from_user(agent), options), seed)
@@ -196,6 +197,9 @@ class Run(Engine):
     @property
     def weights(self) -> dict[str, float] | None:
         """By feature, for a learner that has them. Those of features that are off are left out."""
+        if isinstance(self.learner, RunsOwnCode):
+            weights = self.learner.weights
+            return weights and {str(name): x for name, x in weights.items()}
         if (linear := getattr(self.learner, "linear", None)) is None:
             return None
         world = self.world

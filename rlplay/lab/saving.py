@@ -43,7 +43,7 @@ class Manifest(msgspec.Struct):
 
 
 def check_can_save(session: Engine | Plan) -> None:
-    if isinstance(session, Engine) and session.learner.is_users_code:
+    if (session.learner if isinstance(session, Engine) else session.planner).is_users_code:
         raise InputError("A run of your own agent cannot be saved: a saved run holds no code.")
     options = session.options if isinstance(session, Plan) else session.settings.options
     if len(_as_json(options.get("policy"))) > MOST_POLICY_BYTES:

@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
+from rlplay.agents.own_base import RunsOwnCode
 from rlplay.core.options import Values
 from rlplay.lab.catalogue import Source
 from rlplay.lab.level import Level
+from rlplay.lab.own_planner import is_planner
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.settings import resolve_settings, split_agent
-from rlplay.lab.user_argument import from_user
+from rlplay.lab.user_argument import from_user, users_code, without_options
 from rlplay.planning.planners import PLANNERS
 
 Session = Run | Plan
@@ -27,9 +29,15 @@ def start(
     level: Source, agent: str | None, seed: int | None, options: Values | None = None
 ) -> Session:
     name, given = split_agent(agent or "")
-    if name in PLANNERS:
+    code = users_code(agent, name)
+    if is_planner(code) if code else name in PLANNERS:
+        name = without_options(agent or "", name) if code else name
         return Plan(level, name, seed, **{**(options or {}), **given})
     return Run.from_data(level, agent, seed, options or {})
+
+
+def _named(run: Run) -> str:
+    return run.learner.given if isinstance(run.learner, RunsOwnCode) else run.agent
 
 
 def _as_given(run: Run, agent: str) -> str:
@@ -38,7 +46,7 @@ def _as_given(run: Run, agent: str) -> str:
 
 
 def recipe(session: Session) -> Recipe:
-    agent = session.planner.name if isinstance(session, Plan) else _as_given(session, session.agent)
+    agent = session.planner.name if isinstance(session, Plan) else _named(session)
     options = {option.name: session.options[option.name] for option in session.in_use}
     return Recipe(session.level, agent, session.seed, options)
 
@@ -56,7 +64,7 @@ def restarted(session: Session) -> Session:
 
 def spec(run: Run) -> str:
     """The AGENT that gives this learner, with the options that differ from the level's."""
-    usual, options = resolve_settings(run.level, _as_given(run, run.agent), {}), run.options
+    usual, options = resolve_settings(run.level, _named(run), {}), run.options
     names = {name for name, value in options.items() if value != usual.values[name]}
     if options.get("explore") == "bonus":
         # Naming the bonus, or k, says that it has no ε unless ε is named too.

@@ -10,7 +10,7 @@ import numpy as np
 
 from rlplay.agents import LEARNERS
 from rlplay.agents.options import BONUS_WITH_EPSILON, EXPLORE, EXPLORING, STRATEGIES, STRATEGY_OF
-from rlplay.agents.own import own_learner
+from rlplay.agents.own_forms import own_learner
 from rlplay.core.arrays import Floats
 from rlplay.core.errors import InputError, quote, unknown
 from rlplay.core.learner import AgentSpec, Learner
@@ -28,7 +28,7 @@ from rlplay.core.options import (
 )
 from rlplay.core.world import Offer, World
 from rlplay.lab.level import Level
-from rlplay.lab.user_argument import UserArgument
+from rlplay.lab.user_argument import users_code, without_options
 from rlplay.planning.planners import PLANNERS, Planner
 from rlplay.worlds import WORLDS
 from rlplay.worlds.real_valued import BINS
@@ -214,7 +214,8 @@ class Settings:
         known = (*OPTIONS, *self.level.declared, *self.learner_class.options)
         layers = [read_options(layer, known) for layer in given]
         settings = self
-        for layer in layers if self.learner_class.is_users_code else map(select_strategy, layers):
+        is_own = self.learner_class.is_users_code and EXPLORE not in self.learner_class.options
+        for layer in layers if is_own else map(select_strategy, layers):
             if "explore" in layer and "explore" in self.learner_options:
                 layer = {"policy": None} | layer  # to explore is to give up a fixed policy
             settings = settings.overlaid(layer)
@@ -246,16 +247,18 @@ def _suggested(level: Level, learner: type[Learner]) -> Values:
 
 def resolve_settings(level: Level, agent: str | None, flags: Mapping[str, object]) -> Settings:
     name, given = split_agent(level.suggested_agent if agent is None else agent)
-    if name.lower().endswith(".py"):
-        if not isinstance(agent, UserArgument):
-            raise InputError(f"A file runs no code, so it cannot name the agent {quote(name)}.")
-        if re.search(r"[\ud800-\udfff]", name):  # no report could name it
-            raise InputError(f"The name of {quote(name)} is not UTF-8. Rename the file.")
-        own = own_learner(name)
-        return Settings(level, own, defaults(own.options)).layered(flags, given)
-    learner, implied = find_learner(name)
+    learner: type[Learner]
+    implied: Values
+    suggested: Values
+    if code := users_code(agent, name):
+        learner = own = own_learner(code, without_options(agent or "", name))
+        suggested = _suggested(level, own.like) if own.like else {}
+        implied, suggested = {}, {k: x for k, x in suggested.items() if k not in own.own_options}
+    else:
+        learner, implied = find_learner(name)
+        suggested = _suggested(level, learner)
     usual = defaults(learner.options)
-    if "explore" in usual:
+    if EXPLORE in learner.options:
         usual[BONUS_WITH_EPSILON] = False
-    settings = Settings(level, learner, usual).overlaid(_suggested(level, learner))
+    settings = Settings(level, learner, usual).overlaid(suggested)
     return settings.layered(flags, {**implied, **given})

@@ -125,12 +125,15 @@ def solve(
     if seed is None and given.blueprint.generated:
         seed = given.seed
     plan = Plan(given, method or planners.VALUE_ITERATION.name, seed, **options)
-    solved, name = plan.level, plan.planner.name
+    solved, name = plan.level, str(plan.planner.name)
     random = plan.random or solved.blueprint.generated
     if seed is not None and not random:
         raise InputError(f"Nothing here uses seed: {name} draws nothing at random on this level.")
     seed = plan.seed if random else None
 
+    if sweeps is None and plan.planner.is_users_code:
+        plan.settle()
+        sweeps = 0
     if sweeps is not None:
         plan.advance(sweeps)
         q = plan.readouts["q"].read(np.arange(len(plan.last.v)))

@@ -1,7 +1,7 @@
 """The lecture's planners, one synchronous sweep at a time, for watching and for `--sweeps`."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,6 +47,7 @@ class Task(NamedTuple):
     pi: Floats | None
     samples: int
     seed: int
+    named: Any = None  # the model by name, for a user's planner
 
 
 def before_any(task: Task) -> Sweep:
@@ -108,6 +109,7 @@ class Planner(NamedTuple):
     sweep: Callable[[Task, Sweep], Sweep] = expected_sweep
     options: tuple[Option, ...] = ()
     keeps_q: bool = False
+    is_users_code: bool = False
 
 
 _SUM = "Σ T·[R + γ·V(s')]"

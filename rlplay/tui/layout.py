@@ -22,6 +22,8 @@ class Layout(NamedTuple):
 
 
 def _here_height(scene: Scene, large: bool) -> int:
+    if (weights := scene.own_weights) is not None:
+        return min(max(4, len(weights)), 8) + 5
     if scene.linear:
         return max(2, len(scene.linear.on)) + 4 + (large or "q" not in scene.session.readouts)
     return min(scene.world.width, 10 if large else 6) + 5

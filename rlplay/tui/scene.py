@@ -17,6 +17,7 @@ from rlplay.core.step import Step
 from rlplay.core.world import World
 from rlplay.experiments.monitor import Monitor
 from rlplay.lab.plan import Plan
+from rlplay.lab.recent import is_own
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session
 from rlplay.lab.trial import Game, Trial
@@ -158,7 +159,7 @@ class Scene:
     @property
     def own(self) -> bool:
         """Whether the agent is a user's code."""
-        return bool(self.run and self.run.learner.is_users_code)
+        return is_own(self.session)
 
     @property
     def large(self) -> bool:
@@ -175,7 +176,11 @@ class Scene:
 
     @property
     def linear(self) -> Linear | None:
-        return getattr(self.run.learner, "linear", None) if self.run else None
+        return getattr(self.run.learner, "linear", None) if self.run and not self.own else None
+
+    @property
+    def own_weights(self) -> dict[object, float] | None:
+        return getattr(self.run.learner, "weights", None) if self.run and self.own else None
 
     def chances(self, s: int) -> Floats | None:
         """How likely the agent is to take each action of s next."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rlplay.core.mdp import best_values
 from rlplay.core.numbers import percent, plural, short
 from rlplay.lab.plan import Plan
 from rlplay.planning import planners
@@ -21,6 +22,9 @@ def _outcome(scene: Scene, plan: Plan, s: int) -> list[str]:
             else "Q of the policy's action"
         )
     result = f"{name} = {how} = {short(last.v[s])}"
+    if plan.planner.is_users_code:
+        yours, best = f"your {name} = {short(last.v[s])}", best_values(last.q[[s]])[0]
+        return [f"{yours} · the max of these is {short(best)}", yours]
     if scene.true_values.problem:
         return [f"{result} · {scene.true_values.problem.partition(':')[0]}", result]
     if plan.planner is not planners.POLICY_ITERATION:

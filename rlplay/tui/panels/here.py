@@ -104,8 +104,8 @@ def _summary(scene: Scene, s: int, canvas: Canvas) -> Line:
 
 def paint_here(canvas: Canvas, scene: Scene) -> None:
     theme, world, run, s = canvas.theme, scene.world, scene.run, scene.focus
-    if run and scene.linear:
-        paint_features(canvas, scene, run, scene.linear)
+    if run and (scene.linear or scene.own_weights is not None):
+        paint_features(canvas, scene, run)
         return
     word = "Here" if run and scene.cursor is None else "Inspecting"
     note = world.describe(s) or ("N: times tried" if "visits" in scene.session.readouts else "")

@@ -3,7 +3,7 @@
 from itertools import takewhile
 from typing import Any
 
-from rlplay.agents.linear import WeightUpdate
+from rlplay.agents.linear import LinearLearner, WeightUpdate
 from rlplay.core.equation import Equation
 from rlplay.core.numbers import fit, percent, plural, short
 from rlplay.core.step import NONE, Why
@@ -99,7 +99,9 @@ def _remark(scene: Scene, run: Run) -> list[str]:
         brief = f"Episode over, with return {total}"
     if learner.more_updates_note and (more := learner.log.count() - 1) > 0:
         remarks.append(learner.more_updates_note.format(f"{more:,}"))
-    elif learner.log.count() > 1 + (len(run.learner.updates) > 1) and not scene.linear:
+    elif learner.log.count() > 1 + (len(run.learner.updates) > 1) and not isinstance(
+        learner, LinearLearner
+    ):
         remarks.append(f"This step made {learner.log.count():,} updates")
     if run.steps and not stats.clock[REWARDED]:
         remarks.append("No reward has been seen yet")
@@ -109,7 +111,7 @@ def _remark(scene: Scene, run: Run) -> list[str]:
     return forms + remarks[-1:]
 
 
-def _paint_weights(canvas: Canvas, run: Run, updates: list[Any]) -> None:
+def _paint_weights(canvas: Canvas, run: Run, learner: LinearLearner, updates: list[Any]) -> None:
     """The error, and then each weight that it moved."""
     theme, moved = canvas.theme, list(takewhile(lambda u: isinstance(u, WeightUpdate), updates[1:]))
     lines = _update_lines(canvas, run, updates[:1], canvas.height - 1)
@@ -122,7 +124,7 @@ def _paint_weights(canvas: Canvas, run: Run, updates: list[Any]) -> None:
         words: list[Span] = [(moved[0].equation(run.learner).rule + ":", theme.dim)]
         for u in sorted(moved, key=lambda u: -abs(u.new - u.old)):
             words += [
-                f" {run.world.features.weight_name(u.weight)} {short(u.old)}→",
+                f" {learner.weight_name(u.weight)} {short(u.old)}→",
                 (short(u.new), theme.accent),
             ]
         canvas.paragraph(len(lines), words)
@@ -156,8 +158,8 @@ def _paint_last_step(canvas: Canvas, scene: Scene, run: Run) -> None:
     )
     updates = run.learner.last_updates()
     y += inner.height - y > 2 + (len(updates) > 1)
-    if scene.linear and updates:
-        _paint_weights(inner.part(0, y, inner.width, inner.height), run, updates)
+    if isinstance(learner, LinearLearner) and updates:
+        _paint_weights(inner.part(0, y, inner.width, inner.height), run, learner, updates)
         return
     if learner.more_updates_note:
         updates = updates[: max(1, (inner.height - y) // 2)]

@@ -120,6 +120,8 @@ class RunScreen(RealTimeScreen):
         if self.scene.linear and self.scene.run:
             self.notice = ""
             self.app.push_screen(FeaturesScreen(self, self.scene, self.scene.run, first))
+        elif self.scene.own_weights is not None:
+            self.notice = "These features are your own. Change your file, and press u."
         else:
             self.notice = "This agent has no features. Press a, and choose linear-q."
 
