@@ -3,7 +3,7 @@
 import inspect
 import math
 import operator
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from numbers import Real
@@ -136,6 +136,21 @@ class OwnLearner(RunsOwnCode):
         if (q := self._offered("q")) is not None:
             return _look_up(q, state, action)
         return None if (v := self._offered("v")) is None else _look_up_v(v, state)
+
+    def preset(self, s: int, actions: Sequence[str], value: float, is_whole_state: bool) -> None:
+        """Sets Q of these actions, or else V."""
+        state, q, v = self.situations[s][0], self._offered("q"), self._offered("v")
+        if q is None and isinstance(v, dict) and is_whole_state:
+            v[state] = value
+            return
+        if not isinstance(q, dict):
+            raise InputError("initial needs your agent's q to be a dict, or for a state its v.")
+        make_row = getattr(q, "default_factory", None)
+        for action in actions:
+            if make_row and isinstance(make_row(), dict):
+                q[state][action] = value
+            else:
+                q[state, action] = value
 
     def estimate_name(self, s: int, a: int) -> str:
         has_q = self._offered("q") is not None

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar, Self
 
-from rlplay.agents.own_file import Code
-from rlplay.core.errors import HaltError, InputError, quote
+from rlplay.agents.own_file import Code, returned
+from rlplay.core.errors import HaltError, InputError
 from rlplay.core.learner import AgentSpec, Learner
 from rlplay.core.step import Choice, Why
 
@@ -85,10 +85,10 @@ class RunsOwnCode(Learner):
     def before_move(self, s: int) -> None:
         self.here = self.situations[s]
 
-    def not_an_action(self, function: str, returned: object) -> HaltError:
+    def not_an_action(self, function: str, action: object) -> HaltError:
         state, actions = self.here
         return HaltError(
-            f"{self.code.name}: {function} returned {quote(returned)} in {state}. "
+            f"{self.code.name}: {function} {returned(action)} in {state}. "
             f"Return one of: {', '.join(actions[:20])}."
         )
 
@@ -122,5 +122,5 @@ class RunsOwnCode(Learner):
             return {name: float(x) for name, x in features.items()}
         except (AttributeError, TypeError, ValueError):
             raise TypeError(
-                f"features returned {quote(features)}. Return a dict {{name: number}}."
+                f"features {returned(features)}. Return a dict {{name: number}}."
             ) from None

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from rlplay.core.errors import HaltError, InputError, printable
+from rlplay.core.errors import HaltError, InputError, printable, quote
 from rlplay.core.options import Number, Option
 
 FAULTS = Exception, SystemExit  # all that their code may raise, except Ctrl-C
@@ -126,6 +126,10 @@ def options_of(thing: Any, left_out: Container[str] = ()) -> tuple[Option, ...]:
         for name, p in inspect.signature(thing).parameters.items()
         if type(p.default) in (int, float) and name not in left_out and name.islower()
     )
+
+
+def returned(x: object) -> str:
+    return "returned nothing" if x is None else f"returned {quote(x)}"
 
 
 def about(thing: Any, otherwise: str) -> str:

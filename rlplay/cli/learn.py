@@ -105,7 +105,7 @@ def _print_input(out: Printer, read: dict[str, Any]) -> None:
 
 
 def _print_heading(out: Printer, learned: Learned) -> None:
-    learner = LEARNERS[learned.agent]
+    learner = learned.learner
     seed = "" if learned.seed is None else f", seed {learned.seed}"
     out.say(f"{learner.title}: {describe(log_options(learner), learned.options)}{seed}", bold=True)
 

@@ -8,7 +8,7 @@ from numbers import Real
 import numpy as np
 
 from rlplay.agents.own_base import State
-from rlplay.agents.own_file import PLANNER, Code, about
+from rlplay.agents.own_file import PLANNER, Code, about, returned
 from rlplay.core.errors import HaltError, InputError, printable, quote
 from rlplay.core.mdp import outcomes
 from rlplay.core.world import World
@@ -67,7 +67,7 @@ def own_planner(code: Code, name: str) -> Planner:
             values = function(mdp, given, task.model.gamma)
         if not isinstance(values, Mapping):
             raise HaltError(
-                f"{code.name}: sweep returned {quote(values)}. Return a dict {{state: value}}."
+                f"{code.name}: sweep {returned(values)}. Return a dict {{state: value}}."
             )
         v = np.zeros(len(before))
         for state, s in mdp.numbers.items():

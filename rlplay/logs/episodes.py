@@ -12,6 +12,8 @@ from rlplay.agents.fixed_policy import Passive
 from rlplay.agents.model_based import ModelBased
 from rlplay.agents.on_policy import OnPolicy
 from rlplay.agents.options import ALPHA, BONUS_WITH_EPSILON, EXPLORING
+from rlplay.agents.own import OwnLearner, OwnPassive
+from rlplay.agents.own_forms import own_learner
 from rlplay.core import progress
 from rlplay.core.arrays import Floats
 from rlplay.core.compiling import quickest
@@ -20,10 +22,12 @@ from rlplay.core.errors import InputError, quote, unknown
 from rlplay.core.learner import AgentSpec, Learner
 from rlplay.core.mdp import evenly, legal, new_mdp
 from rlplay.core.options import GAMMA, POLICY, Option, Values, defaults, read_options, refuse_unused
+from rlplay.core.update_log import HALTED
 from rlplay.lab.engine import PLAIN_SECONDS_PER_STEP
 from rlplay.lab.files import File
 from rlplay.lab.settings import OPTIONS, find_learner, read_seed, select_strategy, split_agent
-from rlplay.logs.episode_log import EpisodeLog, replay, replay_on_policy
+from rlplay.lab.user_argument import Agent, from_user, users_code
+from rlplay.logs.episode_log import EpisodeLog, Transitions, replay, replay_on_policy
 from rlplay.logs.learned import Learned, WorkedStep
 from rlplay.logs.log_file import Log
 from rlplay.logs.log_names import EXIT, SEEN, name_key, shared_actions
@@ -49,13 +53,18 @@ def settings_for_log(
     agent: str, flags: Mapping[str, object]
 ) -> tuple[type[Learner], dict[str, Any]]:
     name, given = split_agent(agent)
-    learner, implied = find_learner(name)
-    if learner.name not in LOG_LEARNERS:
+    learner: type[Learner]
+    if code := users_code(agent, name):
+        learner, implied = own_learner(code, name), dict[str, Any]()
+    else:
+        learner, implied = find_learner(name)
+    if learner.name not in LOG_LEARNERS and not issubclass(learner, OwnLearner):
         raise InputError(
             f"{learner.name} does not learn from a log. Choose from: {', '.join(LOG_LEARNERS)}."
         )
     options = defaults(log_options(learner)) | {GAMMA.name: 1.0}
-    for layer in (read_options(flags, OPTIONS), read_options({**implied, **given}, OPTIONS)):
+    known = (*OPTIONS, *learner.options)
+    for layer in (read_options(flags, known), read_options({**implied, **given}, known)):
         refuse_unused(layer, options, "a log", learner.name)
         options |= select_strategy(layer) if "explore" in options else layer
     return learner, options
@@ -91,12 +100,16 @@ def _read_preset(key: str, value: object, states: Sequence[str], actions: Sequen
 
 
 def keeps_q(learner: type[Learner]) -> bool:
-    return not issubclass(learner, Passive)
+    return not issubclass(learner, Passive | OwnPassive)
 
 
 def _apply_presets(agent: Any, log: EpisodeLog, presets: Iterable[Preset]) -> None:
     for key, s, action, value in presets:
-        if hasattr(agent, "v"):
+        if isinstance(agent, OwnLearner):
+            actions = log.actions(s)
+            chosen = [actions[_find_name("action", action, actions)]] if action else actions
+            agent.preset(s, chosen, value, is_whole_state=not action)
+        elif hasattr(agent, "v"):
             if action:
                 raise InputError(f"This learner keeps no Q, so initial cannot set {quote(key)}.")
             agent.v[s] = value
@@ -150,12 +163,24 @@ def _agent_spec(
         observations=not_in_a_log,
         reward_size=not_in_a_log,
         names=log,
+        observe=lambda s, is_present: log.name(s),
         seed=seed,
         most_listed=2 * longest + 1 + options.get("planning_steps", 0) if explain else 1,
     )
 
 
+def _replay_own(steps: Transitions, learner: Learner, first: int, end: int) -> None:
+    with learner.at_work():
+        for at in range(first, end):
+            learner.before_move(steps.s[at])
+            replay(steps, learner, at, at + 1)
+            if learner.log.now[HALTED]:
+                raise learner.why_halted(at + 1)
+
+
 def _replay_function(learner: Learner, log: EpisodeLog) -> Any:
+    if learner.is_users_code:
+        return _replay_own
     has_next_action = "next action" in log.source.layout.columns
     return replay_on_policy if has_next_action and isinstance(learner, OnPolicy) else replay
 
@@ -249,8 +274,10 @@ class Homework:
             _replay(agent, log)
 
         readouts, states = agent.readouts(), np.arange(len(log.names))
+        if learner.is_users_code and np.isnan(readouts["values"].read(log.steps.s[:1])).all():
+            raise InputError("Give your agent an attribute q or v, so that it has an answer.")
         return Learned(
-            agent=learner.name,
+            learner=learner,
             options={name: x for name, x in options.items() if name != BONUS_WITH_EPSILON},
             seed=seed if learner.learns_at_random else None,
             log=log,
@@ -264,7 +291,7 @@ class Homework:
 
 def learn(
     log: Log | File | Iterable[Any],
-    agent: str = "direct",
+    agent: Agent = "direct",
     initial: Mapping[str, object] | None = None,
     actions: Sequence[str] | str = (),
     explain: bool = False,
@@ -272,7 +299,7 @@ def learn(
     **options: object,
 ) -> Learned:
     """One learner's answer to a log of episodes. γ is 1 unless it is given."""
-    learner, resolved = settings_for_log(agent, options)
+    learner, resolved = settings_for_log(from_user(agent), options)
     actions = actions.replace(",", " ").split() if isinstance(actions, str) else actions
     problem = Homework(log_from(log), initial or {}, actions)
     return problem.answer(learner, resolved, explain, seed)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from rlplay.core.arrays import Floats
 from rlplay.core.equation import Equation
+from rlplay.core.learner import Learner
 from rlplay.core.options import Values
 from rlplay.logs.episode_log import EpisodeLog
 from rlplay.logs.log_names import SEEN
@@ -33,7 +34,7 @@ class Outcome(NamedTuple):
 class Learned:
     """A long log has millions of entries, so they get their names only when they are asked for."""
 
-    agent: str
+    learner: type[Learner] = field(repr=False)
     options: Values
     seed: int | None  # if the learner drew anything at random
     log: EpisodeLog = field(repr=False)
@@ -44,6 +45,10 @@ class Learned:
     sums: list[Equation] = field(repr=False)  # of a solved model
     # The answer if a max counts only the actions seen in a state, where that is another answer.
     seen_only: "Learned | None" = field(default=None, repr=False)
+
+    @property
+    def agent(self) -> str:
+        return self.learner.name
 
     @property
     def steps(self) -> int:

@@ -11,7 +11,7 @@ import click
 
 import rlplay
 
-USUAL = ("small", "large", "learners", "app", "learning", "solving", "many_seeds", "grading")
+USUAL = ("small", "large", "learners", "app", "learning", "solving", "many_seeds", "grading", "own")
 PARTS = (*USUAL, "deep", "watching", "classroom")
 
 

@@ -69,9 +69,9 @@ def paint_features(canvas: Canvas, scene: Scene, run: Run) -> None:
     extra = ["sum" if reflex else "Q", *["next"] * has_next]
     shown = names[: max(0, inner.height - 1 - len(extra))]
     if hidden := len(names) - len(shown):
-        lead = ("f", theme.accent) if linear else ("train", theme.accent)
-        verb = "lists" if linear else "--json lists"
-        canvas.caption(canvas.height - 1, [lead, (f" {verb} {hidden} more features", theme.dim)])
+        more = f"{hidden} more features"
+        caption = [("f", theme.accent), (f" lists {more}", theme.dim)]
+        canvas.caption(canvas.height - 1, caption if linear else [(more, theme.dim)])
     weights = ["many" if x is None else _number(x, width) for x in numbers[: len(shown)]]
     columns = [
         Column("", [*(inner.shorten(name, 14) for name in shown), *extra], left=True),
