@@ -15,6 +15,7 @@ from rlplay.core.errors import InputError
 from rlplay.core.options import Values
 from rlplay.lab import saved, saving
 from rlplay.lab.files import File, make_folder, state_folder, write_whole
+from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session, recipe
 
@@ -54,7 +55,9 @@ class _Known(NamedTuple):
 
 
 def is_own(session: Session) -> bool:
-    return (session.learner if isinstance(session, Run) else session.planner).is_users_code
+    if isinstance(session, Run):
+        return session.learner.is_users_code
+    return isinstance(session, Plan) and session.planner.is_users_code
 
 
 def why_not_kept(session: Session) -> str:

@@ -304,6 +304,14 @@ def test_the_agent_is_q_learning_that_explores_one_time_in_ten(code):
     assert taken["west"] / 4000 == approx(0.1 / 2, abs=0.015)
 
 
+@block("own-agent", "def features(state, action):")
+def test_each_name_of_a_feature_gets_a_weight(code):
+    exec(code, names := {})
+    run = rlplay.Run("cliff", names["features"], alpha=0.5)
+    run.step("north")
+    assert run.weights == {"north": -0.5, "north, by column": 0}
+
+
 @command("rlplay open FILE")
 async def test_a_saved_run_goes_on_exactly_without_its_level_file(line):
     async with opened("rlplay play my-map.txt") as player:
