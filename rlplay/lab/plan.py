@@ -50,6 +50,8 @@ class Plan:
     2.75
     """
 
+    planner: Planner = planners.VALUE_ITERATION
+
     def __init__(self, level: Source, method: Agent, seed: int | None = None, **options: object):
         self.planner = find_planner(method)
         self.seed = read_seed(seed)

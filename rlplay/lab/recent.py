@@ -15,7 +15,6 @@ from rlplay.core.errors import InputError
 from rlplay.core.options import Values
 from rlplay.lab import saved, saving
 from rlplay.lab.files import File, make_folder, state_folder, write_whole
-from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session, recipe
 
@@ -55,9 +54,7 @@ class _Known(NamedTuple):
 
 
 def is_own(session: Session) -> bool:
-    if isinstance(session, Run):
-        return session.learner.is_users_code
-    return isinstance(session, Plan) and session.planner.is_users_code
+    return (session.learner if isinstance(session, Run) else session.planner).is_users_code
 
 
 def why_not_kept(session: Session) -> str:
