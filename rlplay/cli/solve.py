@@ -1,16 +1,21 @@
 """rlplay solve."""
 
+from functools import partial
 from typing import Any
 
 import click
 
 from rlplay.cli import flags
-from rlplay.cli.long_jobs import run_with_progress
+from rlplay.cli.long_jobs import run_with_progress, tell
 from rlplay.cli.output import Printer, note_if_cut_off, print_json
+from rlplay.cli.plot_file import PlotFile, plot_flags
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions
 from rlplay.core.numbers import fixed, percent, plural, short
 from rlplay.core.options import GAMMA, POLICY, describe
+from rlplay.figures.animation import stops
+from rlplay.figures.frame import figure_views
+from rlplay.lab.catalogue import load
 from rlplay.lab.plan import Plan, find_planner
 from rlplay.lab.solution import Solution, solve
 from rlplay.planning.planners import PLANNERS, POLICY_ITERATION, SAMPLES
@@ -22,12 +27,35 @@ MOST_EXPLAINED = 10_000  # states times sweeps
 MODEL_OPTIONS = [option for kind in WORLDS.values() if kind.has_model for option in kind.options]
 
 
+def _from_the_start(solution: Solution) -> Plan:
+    options = {option.name: solution.options[option.name] for option in solution.in_use}
+    return Plan(solution.level, solution.method, solution.seed, **options)
+
+
+def _swept(solution: Solution, exact: bool) -> Plan:
+    """The sweeps again, to the same end."""
+    plan = _from_the_start(solution)
+    while not plan.finished if exact else plan.steps < solution.sweeps:
+        plan.advance(1)
+    return plan
+
+
+def _draw(file: PlotFile, solution: Solution, exact: bool) -> str:
+    if file.records:
+        plan = _from_the_start(solution)
+        for stop in stops(_swept(solution, exact).steps if exact else solution.sweeps, plan.world):
+            plan.advance(stop - plan.steps)
+            file.record(plan)
+    elif file.view not in figure_views(solution):  # it shows what the last sweep did
+        return file.write(_swept(solution, exact))
+    return file.write(solution)
+
+
 def _print_working(out: Printer, solution: Solution) -> None:
     world = solution.level.world
     if solution.sweeps * len(world.states) > MOST_EXPLAINED:
         raise InputError(f"--explain is limited to {MOST_EXPLAINED:,} values. Make fewer sweeps.")
-    options = {option.name: solution.options[option.name] for option in solution.in_use}
-    plan = Plan(solution.level, solution.method, solution.seed, **options)
+    plan = _from_the_start(solution)
     for _ in range(solution.sweeps):
         plan.step()
         sweep = plan.last
@@ -79,6 +107,8 @@ def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
     help="Stop after exactly K synchronous sweeps from zero.",
 )
 @click.option("--explain", is_flag=True, help="With --sweeps, write out the sums.")
+@plot_flags
+@flags.overwrite_flag
 @flags.json_flag
 @flags.seed_flag
 @flags.theme_flags
@@ -88,6 +118,9 @@ def solve_command(
     method: str | None,
     sweeps: int | None,
     explain: bool,
+    plot: str | None,
+    view: str | None,
+    overwrite: bool,
     as_json: bool,
     theme: Theme,
     **options: Any,
@@ -95,9 +128,15 @@ def solve_command(
     """Find the optimal values of LEVEL from its true model; or, with --policy, that policy's."""
     if explain and (as_json or sweeps is None):
         raise InputError("--explain needs --sweeps, such as --sweeps 2, and is not for --json.")
-    solution = run_with_progress(
-        lambda: solve(level, method, sweeps, **flags.given(options)), theme.ascii
-    )
+    file = PlotFile.if_asked(plot, view, overwrite)
+
+    def work() -> Solution:
+        solved = partial(solve, load(level), method, **flags.given(options))
+        if file:
+            file.choose(_from_the_start(solved(sweeps=0)), view)
+        return solved(sweeps=sweeps)
+
+    solution = run_with_progress(work, theme.ascii)
     if not as_json:
         Printer(theme).reading(solution.level)
     if explain:
@@ -107,3 +146,5 @@ def solve_command(
         note_if_cut_off(solution.level, theme.ascii)
     else:
         _print_report(Printer(theme), solution, exact=sweeps is None)
+    if file:
+        tell(run_with_progress(lambda: _draw(file, solution, sweeps is None), theme.ascii))

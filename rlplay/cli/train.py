@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from os.path import realpath
 from typing import Any, NamedTuple, TypeVar
 
 import click
@@ -10,11 +11,13 @@ import numpy as np
 from rlplay.cli import flags
 from rlplay.cli.long_jobs import FRAME_SECONDS, GRACE_SECONDS, run_with_progress, tell
 from rlplay.cli.output import Printer, note_if_cut_off, plot_width, print_json
+from rlplay.cli.plot_file import PlotFile, plot_flags
 from rlplay.core import progress
 from rlplay.core.compiling import CompileError
 from rlplay.core.errors import HaltError, InputError, printable
 from rlplay.core.numbers import fixed, percent, plural
 from rlplay.core.options import describe
+from rlplay.figures.animation import stops
 from rlplay.lab.files import check_writable, may_replace
 from rlplay.lab.recent import RecentRuns, is_own
 from rlplay.lab.run import Run
@@ -54,10 +57,10 @@ class Trainer:
     def run_with_progress(self, work: Callable[[], T]) -> T:
         return run_with_progress(work, self.ascii, keep=self._keep)
 
-    def train(self, steps: int | None, episodes: int | None) -> str:
+    def train(self, steps: int | None, episodes: int | None, file: PlotFile | None) -> str:
         def work() -> str:
             try:
-                diverged = _train(self.run, steps, episodes)
+                diverged = _train(self.run, steps, episodes, file)
                 if problem := self._save():
                     raise InputError(f"{problem} {RecentRuns().keep_at_exit(self.run)}")
                 return diverged
@@ -88,7 +91,7 @@ class Trainer:
         return f"{problem} {RecentRuns().keep_at_exit(self.run)}".strip()
 
 
-def _train(run: Run, steps: int | None, episodes: int | None) -> str:
+def _train(run: Run, steps: int | None, episodes: int | None, file: PlotFile | None) -> str:
     """Returns why learning diverged, if it did."""
 
     def report() -> None:
@@ -97,10 +100,20 @@ def _train(run: Run, steps: int | None, episodes: int | None) -> str:
 
     run.goes_back = False
     try:
-        run.advance(steps, episodes, report)
+        if file and file.records:
+            for stop in stops(steps or episodes or 0, run.world):
+                if steps:
+                    run.advance(stop - run.steps, None, report)
+                else:
+                    run.advance(None, stop - run.episodes, report)
+                file.record(run)
+        else:
+            run.advance(steps, episodes, report)
     except HaltError as halt:
         if run.learner.is_users_code or isinstance(halt, CompileError):
             raise
+        if file and file.records:
+            file.record(run)
         return str(halt)
     return ""
 
@@ -180,6 +193,7 @@ def _print_report(
 @click.option("--episodes", type=flags.COUNT, metavar="N", help="How many episodes, instead.")
 @click.option("--evaluate", type=flags.COUNT, metavar="N", help="Then play N greedy episodes.")
 @click.option("--save", metavar="FILE", help="Then save the run in a new file, for rlplay open.")
+@plot_flags
 @flags.overwrite_flag
 @flags.json_flag
 @flags.seed_flag
@@ -191,6 +205,8 @@ def train_command(
     episodes: int | None,
     evaluate: int | None,
     save: str | None,
+    plot: str | None,
+    view: str | None,
     overwrite: bool,
     as_json: bool,
     theme: Theme,
@@ -203,12 +219,17 @@ def train_command(
         raise InputError("--evaluate needs at least 1 episode.")
     if steps is None and episodes is None:
         steps = USUAL_STEPS
+    if save and plot and realpath(save) == realpath(plot):
+        raise InputError("Give --save and --plot a file each.")
+    file = PlotFile.if_asked(plot, view, overwrite)
     run = run_with_progress(lambda: Run(level, **flags.given(options)), theme.ascii)
     if save:
         check_can_save(run)
         check_writable(save, may_replace(save, overwrite))
+    if file:
+        run_with_progress(lambda: file.choose(run, view), theme.ascii)
     trainer = Trainer(run, save, overwrite, theme.ascii)
-    diverged = trainer.train(steps, episodes)
+    diverged = trainer.train(steps, episodes, file)
     evaluation = trainer.run_with_progress(lambda: run.evaluate(evaluate)) if evaluate else None
     if as_json:
         extras = {"evaluation": evaluation, "diverged": diverged}
@@ -224,3 +245,5 @@ def train_command(
         )
     if diverged:
         click.echo(diverged, err=True)
+    if file:
+        tell(trainer.run_with_progress(lambda: file.write(run)))

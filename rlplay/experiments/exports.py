@@ -1,9 +1,9 @@
-"""A comparison as a CSV file, and as a figure for a report."""
+"""A comparison as a CSV file, and as a figure for a report. Every figure is saved here."""
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
 from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,9 @@ from rlplay.core.errors import InputError
 from rlplay.core.numbers import plural
 from rlplay.experiments.measures import MEASURES
 from rlplay.experiments.results import Band, Result, plot_range
+from rlplay.figures import require_matplotlib
+from rlplay.figures.animation import as_gif
+from rlplay.figures.frame import Frame
 from rlplay.lab.files import File, as_text, may_replace, write_whole
 
 if TYPE_CHECKING:
@@ -23,7 +26,9 @@ FIGURE_KINDS = {
     ".pdf": b"%PDF-1.4\n%\xac\xdc \xab\xba",
     ".svg": b'<?xml version="1.0" encoding="utf-8" standalone="no"?>',
 }
-CREATOR = "rlplay compare, with Matplotlib"
+GIF, GIF_START = ".gif", b"GIF89a"
+CREATOR = "rlplay, with Matplotlib"
+ANY_CREATOR = re.compile(rb"rlplay( compare)?, with Matplotlib")  # 0.2.0 named the command
 MOST_FIGURE_BYTES = 64 * 2**20
 MOST_FIGURE_POINTS = 1000
 # Okabe and Ito's colours. Markers also tell the lines apart, for a report printed in grey.
@@ -34,11 +39,11 @@ OTHER_COLUMNS = [f"{name}_{part}" for name in MEASURES if name != "return" for p
 COLUMNS = ["agent", "x", *PARTS, *OTHER_COLUMNS]
 
 
-def check_figure(path: File | None = None) -> None:
-    if path is not None and Path(path).suffix.lower() not in FIGURE_KINDS:
-        raise InputError(f"End the figure's name with one of: {', '.join(FIGURE_KINDS)}.")
-    if find_spec("matplotlib") is None:
-        raise InputError('A figure needs matplotlib. In rlplay\'s folder: pip install ".[plot]"')
+def check_figure(path: File | None = None, animated: bool = False) -> None:
+    kinds = [*FIGURE_KINDS, *[GIF] * animated]
+    if path is not None and Path(path).suffix.lower() not in kinds:
+        raise InputError(f"End the figure's name with one of: {', '.join(kinds)}.")
+    require_matplotlib()
 
 
 def is_own_csv(file: Path) -> bool:
@@ -57,9 +62,10 @@ def is_own_csv(file: Path) -> bool:
 
 
 def is_own_figure(file: Path) -> bool:
+    start = FIGURE_KINDS.get(file.suffix.lower(), GIF_START)
     with file.open("rb") as figure:
         data = figure.read(MOST_FIGURE_BYTES)
-    return data.startswith(FIGURE_KINDS[file.suffix.lower()]) and CREATOR.encode() in data
+    return data.startswith(start) and ANY_CREATOR.search(data) is not None
 
 
 def _by_x(band: Band | None) -> dict[int, list[float]]:
@@ -89,10 +95,11 @@ def draw_figure(
     results: Sequence[Result], measure: str, title: str, unit: str, best_return: float | None
 ) -> "Figure":
     check_figure()
-    from matplotlib.figure import Figure  # not pyplot, which wants a display and keeps figures
     from matplotlib.ticker import MaxNLocator
 
-    figure = Figure(figsize=(7, 4.2), dpi=200, layout="constrained")
+    from rlplay.figures.page import Page  # not pyplot, which wants a display and keeps figures
+
+    figure = Page(figsize=(7, 4.2), dpi=200, layout="constrained")
     axes, edges = figure.subplots(), []
     labels: list[str] = []
     for result, colour, marker in zip(results, cycle(COLOURS), cycle(MARKERS)):
@@ -117,15 +124,16 @@ def draw_figure(
             ncols=max(1, min(5, 80 // (8 + max(map(len, labels))))),
         )  # fmt: skip
         for text, label in zip(legend.get_texts(), labels, strict=True):
-            text.set(text=label, parse_math=False, usetex=False)  # `$` and `_` are only text
+            text.set_text(label)  # a legend leaves out a label that begins with `_`
     seeds = plural(min(result.seeds for result in results), "seed")
-    axes.set_title(title, loc="left", parse_math=False, usetex=False, wrap=False)
+    axes.set_title(title, loc="left", wrap=False)
     axes.set_title(f"mean of {seeds}, 95% band", loc="right", fontsize="small", color="0.35")
     axes.set(xlabel=unit.capitalize(), ylabel=MEASURES[measure], xmargin=0)
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="0.92")
     axes.set_axisbelow(True)
+    figure.settle_text()
     return figure
 
 
@@ -134,3 +142,10 @@ def save_figure(figure: "Figure", path: File, overwrite: bool) -> None:
     kind, data = Path(path).suffix[1:].lower(), io.BytesIO()
     figure.savefig(data, format=kind, metadata={"Creator": CREATOR})
     write_whole(path, data.getvalue(), may_replace(path, overwrite, is_own_figure))
+
+
+def save_animation(frames: Sequence[Frame], seconds: float, path: File, overwrite: bool) -> str:
+    """Returns the letters that no font has."""
+    data, missing = as_gif(frames, seconds, CREATOR)
+    write_whole(path, data, may_replace(path, overwrite, is_own_figure))
+    return missing

@@ -8,7 +8,7 @@ from rlplay.figures.frame import capture
 from rlplay.lab.route import Viewed
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from rlplay.figures.page import Page
 
 
 def require_matplotlib() -> None:
@@ -18,7 +18,7 @@ def require_matplotlib() -> None:
 
 def plot(
     session: Viewed, view: str | None = None, focus: int | None = None, true_means: bool = True
-) -> "Figure":
+) -> "Page":
     require_matplotlib()
     from rlplay.figures.painters import draw
 

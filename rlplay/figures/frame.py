@@ -18,6 +18,7 @@ from rlplay.core.world import World
 from rlplay.lab.plan import Plan
 from rlplay.lab.route import Viewed
 from rlplay.lab.run import Run
+from rlplay.lab.solution import Solution
 from rlplay.lab.views import (
     DRAWING,
     MODEL_HEADS,
@@ -50,6 +51,7 @@ class Frame:
     picture: Picture | Drawing | Rows | Losses | None  # None: the graph of the model
     shown: Shown
     symbol: str  # of the numbers
+    marked: str  # what the marked actions are
     title: str
     subtitle: str
     low: float  # the range of the numbers, with 0 in it
@@ -109,6 +111,12 @@ def _subtitle(session: Viewed) -> str:
     if not session.world.has_one_state:
         parts.append(f"γ = {short(session.level.options['gamma'])}")
     return " · ".join(parts)
+
+
+def _marked(session: Viewed) -> str:
+    if not session.options.get("policy"):
+        return "the best action"
+    return "the highest Q" if isinstance(session, Solution) else "the policy's action"
 
 
 def _picture(session: Viewed, view: str, focus: int) -> Picture | Drawing | Rows | Losses | None:
@@ -171,5 +179,14 @@ def capture(
     symbol = {"error": "V - true V", "alike": "likeness"}.get(view, readout.symbol)
     low, high = float(numbers.min(initial=0)), float(numbers.max(initial=0))
     return Frame(
-        world, picture, shown, symbol, session.level.title, _subtitle(session), low, high, arms
+        world,
+        picture,
+        shown,
+        symbol,
+        _marked(session),
+        session.level.title,
+        _subtitle(session),
+        low,
+        high,
+        arms,
     )

@@ -12,14 +12,14 @@ from rlplay.figures.sheet import DIM, INK, Sheet, best_of, shorten, write
 from rlplay.lab.views import Arc, arcs_of, show
 
 MOST_CARDS, MOST_IN_A_ROW, MOST_NAMED_BARS = 12, 8, 40
-MOST_LINES, MOST_LABELLED = 4, 30  # of a card or a label; arrows
+MOST_LINES, MOST_LABELLED = 4, 12  # of a card or a label; arrows in a ring
 CARD, PITCH, LINE, BEND = 0.95, 1.5, 0.135, 0.3  # inches, but for the last
 
 
 def _card_lines(sheet: Sheet, i: int, s: int) -> list[str]:
     shown, world = sheet.frame.shown, sheet.frame.world
     if not (count := int(world.action_counts[s])):
-        return ["end"]
+        return [] if world.name(s) == "end" else ["end"]
     best = best_of(shown.arrows, i, count)
     if shown.by_action is not None and count <= MOST_LINES:
         return [
@@ -49,8 +49,8 @@ def _paint_arrow(
     """One arrow stands for all the arcs between two states."""
     start, end = ends
     if start == end:
-        edge = start + outwards * 0.3
-        start, end, bend = edge + outwards * 0.15j, edge - outwards * 0.15j, 2.6
+        edge = start + outwards * 0.1
+        start, end, bend = edge + outwards * 0.15j, edge - outwards * 0.15j, 4.0
     side = (end - start) * 1j * bend / 2
     axes.add_artist(
         FancyArrowPatch(
@@ -61,18 +61,17 @@ def _paint_arrow(
         )
     )  # fmt: skip
     if labelled:
-        symbol = sheet.frame.world.symbol
-        lines = [
-            f"{'▸' * (x in bold)}{shorten(symbol(x.s, x.a), 10)} {percent(x.chance)} {x.pays}".strip()
-            for x in arcs
-        ]
+        lines = []
+        for x in arcs:
+            name = "▸" * (x in bold) + shorten(sheet.frame.world.symbol(x.s, x.a), 10)
+            lines.append(f"{name} {percent(x.chance)} {x.pays}".strip())
         if len(lines) > MOST_LINES:
             lines[MOST_LINES - 1 :] = [f"and {len(lines) - MOST_LINES + 1} more"]
         way = side / abs(side)
         z = (
             (start + end) / 2
             + side
-            + complex(way.real * 0.4, way.imag * (0.05 + 0.06 * len(lines)))
+            + complex(way.real * 0.5, way.imag * (0.05 + 0.06 * len(lines)))
         )
         box = {"fc": "white", "ec": "none", "pad": 0.5, "alpha": 0.85}
         write(axes, z.real, z.imag, "\n".join(lines), 6.5, bbox=box, color=INK if bold else DIM)
@@ -106,7 +105,7 @@ def _paint_bars(sheet: Sheet) -> None:
 
 def paint(sheet: Sheet, _: None) -> None:
     world, shown = sheet.frame.world, sheet.frame.shown
-    sheet.notes += [shown.about] + ["▸ the policy's action"] * (shown.arrows is not None)
+    sheet.notes += [shown.about] + [f"▸ {sheet.frame.marked}"] * (shown.arrows is not None)
     if (count := len(world.states)) > MOST_CARDS:
         _paint_bars(sheet)
         return
@@ -149,7 +148,7 @@ def paint(sheet: Sheet, _: None) -> None:
         write(axes, z.real, top, name, min(8, 92 / max(1, len(name))), weight="bold")
         for at, line in enumerate(lines, 1):
             write(axes, z.real, top - LINE * at, line, 7.5)
-    labelled = len(pairs) <= MOST_LABELLED
+    labelled = in_row or len(pairs) <= MOST_LABELLED
     for (i, j), arcs in pairs.items():
         bold, bend = [arc for arc in arcs if arc in best], BEND * (1.7 if in_row else 0.5)
         _paint_arrow(

@@ -63,7 +63,7 @@ def _best_ways(sheet: Sheet, board: Board) -> Bools:
 def _paint_wedges(sheet: Sheet, axes: Axes, board: Board, numbers: Floats, points: float) -> None:
     shown, split = sheet.frame.shown, np.repeat(_moves(sheet, board)[:, None], 4, axis=1)
     if shown.arrows is not None:
-        sheet.notes.append("outlined: best action")
+        sheet.notes.append(f"outlined: {sheet.frame.marked}")
     best, colours = _best_ways(sheet, board), sheet.colours(numbers[split])
     _polygons(axes, _pointing(board, split, WEDGE), facecolors=colours, edgecolors="0.7", lw=0.3)
     _polygons(
@@ -88,16 +88,17 @@ def _paint_wedges(sheet: Sheet, axes: Axes, board: Board, numbers: Floats, point
 
 
 def _paint_arrows(sheet: Sheet, axes: Axes, board: Board, numbered: bool) -> None:
-    sheet.notes.append("arrows: the policy")
-    best, every = _best_ways(sheet, board), math.ceil(max(board.shape) / MOST_ARROWS)
-    if every > 1:
+    sheet.notes.append(f"arrows: {sheet.frame.marked}")
+    best, every = _best_ways(sheet, board), 1
+    if max(board.shape) > MOST_ARROWS:
+        every = math.ceil(max(board.shape) / MOST_LABELS)
         centres = _centres(board)
         best &= (
             (centres.real % every == every // 2)
             & (centres.imag % every == min(every, board.shape[0]) // 2)
         )[:, None]
         sheet.notes.append(f"an arrow in every {every} rows and columns")
-    shape = POINTER if numbered else ARROW * every * (1.4 if every > 1 else 1)
+    shape = POINTER if numbered else ARROW * every
     _polygons(axes, _pointing(board, best, shape), facecolors=INK, lw=0, zorder=3)
 
 
@@ -121,7 +122,7 @@ def _paint_text(sheet: Sheet, axes: Axes, board: Board, plain: Bools, points: fl
             word = "goal" if board.terrain[cell] == Terrain.GOAL else "end"
             write(axes, x, y, f"{word}\n{prize}".strip(), points * 0.19, weight="bold")
         elif plain[cell]:
-            write(axes, x, y, show(shown.by_state[cell], shown.scale, 6), points * 0.19)
+            write(axes, x, y, show(shown.by_state[cell], shown.scale, 6), points * 0.175)
             above = f"exit {signed(board.prizes[cell])}" if kind == Cell.EXIT else ""
             below = "" if shown.true is None else f"({show(shown.true[cell], shown.scale, 6)})"
         if cell in board.jumps:

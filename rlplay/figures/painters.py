@@ -130,7 +130,8 @@ def _paint_drawing(sheet: Sheet, drawing: Drawing) -> None:
                 zorder=1,
             )
         else:
-            axes.add_artist(Polygon(np.array(places), color=PAINTS[paint], lw=0.2, zorder=1))
+            edge, thick = (INK, 0.8) if paint == "agent" else (PAINTS[paint], 0.2)  # for grey
+            axes.add_artist(Polygon(np.array(places), fc=PAINTS[paint], ec=edge, lw=thick))
     for paint, (x, y), text in drawing.labels:
         if left < x < right:
             write(axes, x, y, text, 9, color=PAINTS[paint], weight="bold", clip_on=True)

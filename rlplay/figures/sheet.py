@@ -41,6 +41,7 @@ class Sheet:
         self.page.set_layout_engine("none")
         self.notes: list[str] = []  # what the marks mean
         self._hatched = False
+        self._is_negative = frame.high < -frame.low / 50  # any positive number would look white
         scale, limit = frame.shown.scale, frame.shown.limit
         norm = Normalize(-limit, limit) if scale is Scale.SIGNED else PowerNorm(0.5, 0, limit)
         ramp = LinearSegmentedColormap.from_list("", RAMPS[scale], 255).with_extremes(bad="white")
@@ -83,7 +84,7 @@ class Sheet:
 
     def hatch_negative(self, axes: Axes, x: Floats, y: Floats, numbers: Floats) -> None:
         """For where the numbers are not printed. With only one sign, the key says which."""
-        if self.frame.low < 0 < self.frame.high:
+        if self.frame.low < 0 and not self._is_negative:
             self._hatched = True
             self.hatch(axes, x, y, numbers < 0, HATCH, "#00000060")
             self.notes.append("hatched: below 0")
@@ -97,8 +98,8 @@ class Sheet:
         ticks = MaxNLocator(4, integer=frame.shown.scale is Scale.COUNT)
         self.page.colorbar(self._scale, cax=bar, extend=extend, ticks=ticks, format="{x:g}")
         low = -limit if frame.low < 0 else 0
-        bar.set_ylim(low, 0 if low and frame.high <= 0 else limit)
-        bar.set_ylabel(frame.symbol, fontsize=9)
+        bar.set_ylim(low, 0 if self._is_negative else limit)
+        bar.set_ylabel(frame.symbol, fontsize=9, rotation=90 if len(frame.symbol) > 2 else 0)
         bar.tick_params(labelsize=7)
         if self._hatched:
             bar.axhspan(-limit, 0, fill=False, hatch=HATCH, lw=0, edgecolor="#00000060")

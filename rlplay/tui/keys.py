@@ -185,6 +185,13 @@ MENU_KEYS = _grouped(
     Key("c", "race", "Race this learner against another.", {"c": "race"}, 10),
     Key("d", "fit", "Fit a curve to data: least squares and overfitting.", {"d": "fitting"}, 11),
     Key("s", "save", "Save the run in a new file, for rlplay open.", {"s": "save"}, 10),
+    Key(
+        "F",
+        "figure",
+        "Save this view as a figure for a report, in a new file.",
+        {"F": "figure"},
+        12,
+    ),
     Key("O", "recent", "Continue one of your recent runs.", {"O": "recent"}, 12),
     Key("x", "export", "Export your own moves as a log, for rlplay learn.", {"x": "export"}, 11),
 )

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import rlplay
-from rlplay.experiments import exports
 from rlplay.experiments.results import Band
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.panels.bands import Series, paint_bands
@@ -117,7 +116,7 @@ def test_the_level_file_is_not_written_over(cli, tmp_path):
 
 
 def test_a_missing_matplotlib_is_found_before_the_work(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(exports, "find_spec", lambda name: None)
+    monkeypatch.setattr("rlplay.figures.find_spec", lambda name: None)
     assert ".[plot]" in cli.refusal("compare", *ENDLESS, "--plot", tmp_path / "out.png")
 
 

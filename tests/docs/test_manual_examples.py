@@ -708,6 +708,26 @@ async def test_your_own_moves_are_exported_as_a_log(line):
     assert (values["D1"], values["C1"], values["A3"]) == (1, 0.5, 0.5**5)
 
 
+# figures
+
+
+@command("rlplay solve book --plot values.svg")
+def test_the_figure_has_the_values_as_text(line):
+    output(line)
+    assert ">+0.85</text>" in Path("values.svg").read_text("utf-8")
+
+
+@command(
+    "rlplay solve book --sweeps 2 --plot q.pdf --view q",
+    "rlplay train cliff --episodes 200 --plot route.png --view policy",
+    "rlplay solve book --sweeps 5 --plot sweeps.gif",
+)
+def test_the_figure_is_of_the_kind_that_its_name_says(line):
+    output(line)
+    file = Path(line.partition("--plot ")[2].split()[0])
+    assert file.suffix[1:].upper().encode() in file.read_bytes()[:4]
+
+
 # compare
 
 

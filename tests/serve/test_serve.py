@@ -280,6 +280,8 @@ def test_a_guest_can_race_and_fit_but_not_write_or_run_many_seeds(server, name):
         ada.expect("Cannot write")
         ada.send("x")
         ada.expect("Cannot write.*csv")
+        ada.send("F")
+        ada.expect("Cannot write.*svg")
         ada.send("d")
         ada.expect("Curve fitting")
         ada.send(ESCAPE)

@@ -34,6 +34,7 @@ MANUAL = (
     "own-agent",
     "class",
     "contest",
+    "figures",
     "python",
 )
 

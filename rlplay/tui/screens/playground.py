@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rlplay.lab import saving
-from rlplay.lab.files import unused_name
+from rlplay.lab.files import check_writable, unused_name
 from rlplay.lab.recent import why_not_kept
 from rlplay.lab.session import Session, recipe, start
-from rlplay.tui import hints, keys
+from rlplay.tui import hints, keys, layout
 from rlplay.tui.auto_pace import Training
 from rlplay.tui.pacer import AUTO
+from rlplay.tui.panels.world import current_view
 from rlplay.tui.screens.run import RunScreen
 from rlplay.tui.terminal import CanvasApp
 
@@ -145,17 +146,32 @@ class Playground(RunScreen):
         else:
             self.notice = "u reloads an agent of your own. Start with: --agent my_agent.py"
 
-    def _write(self, writer: Callable[[Any, Path], None], suffix: str, command: str) -> None:
+    def _write(self, writer: Callable[[Any, Path], None], suffix: str, saved: str) -> None:
         session = self.scene.session
         stem = f"{Path(session.level.name).stem}-{Path(recipe(session).agent).stem}-{session.steps}"
         path = unused_name(stem, suffix)
-        notice = f"Saved. Later: rlplay {command} {path}"
+        notice = f"{saved} {path}"
         write = partial(writer, session, path)
         self.run_with_progress("Saving", write, lambda _: self.tell(notice))
 
     def action_save(self) -> None:
-        self._write(saving.save, saving.SUFFIX, "open")
+        self._write(saving.save, saving.SUFFIX, "Saved. Later: rlplay open")
+
+    def action_figure(self) -> None:
+        from rlplay.experiments.exports import save_figure
+        from rlplay.figures import plot
+
+        scene = self.scene
+        world = layout.arrange(scene, *self._canvas_size).panels.get("world")
+        view = current_view(scene, *(world[2:] if world else self._canvas_size))
+        pictured = scene.pictured
+
+        def write(_: Session, path: Path) -> None:
+            check_writable(path, overwrite=False)  # first, so that a guest loads no matplotlib
+            save_figure(plot(pictured.session, view, pictured.focus, scene.revealed), path, False)
+
+        self._write(write, f"-{view}.svg", "Saved the figure in")
 
     def action_export(self) -> None:
         if self._require_learner("A planner has no moves to export."):
-            self._write(saving.export_played, ".csv", "learn")
+            self._write(saving.export_played, ".csv", "Saved. Later: rlplay learn")
