@@ -122,7 +122,7 @@ class Calls:
         self.agent = kind(**{k: x for k, x in offered.items() if k in named} | options)
 
     def _act(self, state: str, actions: list[str]) -> str:
-        return _action("act", self.agent.act(state, list(actions)), actions)
+        return _action(f"In {state}, act", self.agent.act(state, list(actions)), actions)
 
     def _look_up(self, attribute: str, key: list[str]) -> float:
         """In any of the forms that the manual allows. What is absent is 0."""

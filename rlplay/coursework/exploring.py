@@ -11,9 +11,7 @@ from rlplay.coursework.check import Answer, Check, Script, close, listed, slip_l
 ACTIONS = ["north", "east", "south"]
 CHOICES, GREEDY_CHOICES = 3000, 200
 EPSILONS = (0.2, 0.6, 1.0)
-# By Hoeffding's inequality, right code puts a share outside this margin with at most this chance.
-FALSE_ALARM = 1e-9
-MARGIN = math.sqrt(math.log(2 / FALSE_ALARM) / (2 * CHOICES))
+FALSE_ALARM = 1e-9  # the chance, at most, that right code puts one share outside the margin
 
 
 def _script(rule: str, epsilon: float, rewards: list[float], times: int) -> Script:
@@ -48,8 +46,8 @@ def _fault(epsilon: float, values: list[float], chosen: list[str]) -> str | None
     def in_words(parts: list[float]) -> str:
         return ", ".join(f"{a} {x:.0%}" for a, x in zip(q, parts, strict=True))
 
-    margin = MARGIN if epsilon else 1e-6
-    if gap(shares(epsilon)) <= margin:
+    margin = math.sqrt(math.log(2 / FALSE_ALARM) / (2 * len(chosen)))  # Hoeffding's inequality
+    if gap(shares(epsilon)) <= (margin if epsilon else 1e-6):
         return None
     slips = {
         "never explore": shares(0),
@@ -69,7 +67,7 @@ def _fault(epsilon: float, values: list[float], chosen: list[str]) -> str | None
     return (
         f"With ε = {epsilon:g} and Q of {listed(q.items())}, it chose {len(chosen):,} times.\n"
         f"Right:  {in_words(shares(epsilon))}{f', each within {margin:.0%}' * bool(epsilon)}\n"
-        f"Yours:  {in_words(yours)}\n{slip_line(slip if gap(slips[slip]) <= MARGIN else None)}"
+        f"Yours:  {in_words(yours)}\n{slip_line(slip if gap(slips[slip]) <= margin else None)}"
     )
 
 
