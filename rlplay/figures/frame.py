@@ -95,16 +95,14 @@ def truth_for(session: Viewed, view: str) -> Truth | None:
 def _subtitle(session: Viewed) -> str:
     if isinstance(session, Run):
         parts = [session.learner.title, f"seed {session.seed}", plural(session.steps, "step")]
-        parts += (
-            []
-            if session.world.has_one_state
-            else [plural(session.episodes, session.world.episode_word)]
-        )
+        if not session.world.has_one_state:
+            parts.append(plural(session.episodes, session.world.episode_word))
     elif isinstance(session, Plan):
         parts = [session.planner.title, plural(session.steps, "sweep")]
     else:
-        parts = [PLANNERS[session.method].title]
-        if session.method != POLICY_ITERATION.name:  # which may count sweeps or rounds
+        method = session.method  # a built-in name, or a user's file
+        parts = [PLANNERS[method].title if method in PLANNERS else Path(method).name]
+        if method != POLICY_ITERATION.name:  # which may count sweeps or rounds
             parts.append(plural(session.sweeps, "sweep"))
     if policy := session.options.get("policy"):
         parts.append(f"policy {Path(POLICY.show(policy)).name}")

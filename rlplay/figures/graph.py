@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -48,15 +49,18 @@ def _paint_arrow(
 ) -> None:
     """One arrow stands for all the arcs between two states."""
     start, end = ends
-    if start == end:
-        edge = start + outwards * 0.1
-        start, end, bend = edge + outwards * 0.15j, edge - outwards * 0.15j, 4.0
+    stop_at: dict[str, Any] = {"patchA": cards[0], "patchB": cards[1]}
+    if start == end:  # a loop stands on the side of the card that faces outwards
+        upright = abs(outwards.real) < 0.9
+        out = 1j * np.sign(outwards.imag) if upright else np.sign(outwards.real)
+        edge = start + out * (cards[0].get_height() if upright else CARD) / 2
+        start, end, bend, stop_at = edge + out * 0.13j, edge - out * 0.13j, 2.4, {}
     side = (end - start) * 1j * bend / 2
     axes.add_artist(
         FancyArrowPatch(
             (start.real, start.imag), (end.real, end.imag),
             connectionstyle=f"arc3,rad={-bend}",
-            arrowstyle="-|>", mutation_scale=9, patchA=cards[0], patchB=cards[1],
+            arrowstyle="-|>", mutation_scale=9, shrinkA=0, shrinkB=0, **stop_at,
             color=INK if bold else "0.55", lw=1.4 if bold else 0.7,
         )
     )  # fmt: skip

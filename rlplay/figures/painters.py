@@ -132,9 +132,10 @@ def _paint_drawing(sheet: Sheet, drawing: Drawing) -> None:
         else:
             edge, thick = (INK, 0.8) if paint == "agent" else (PAINTS[paint], 0.2)  # for grey
             axes.add_artist(Polygon(np.array(places), fc=PAINTS[paint], ec=edge, lw=thick))
-    for paint, (x, y), text in drawing.labels:
+    for _, (x, y), text in drawing.labels:
         if left < x < right:
-            write(axes, x, y, text, 9, color=PAINTS[paint], weight="bold", clip_on=True)
+            box = {"boxstyle": "round,pad=0.2", "fc": "white", "lw": 0}  # its paint may be too pale
+            write(axes, x, y, text, 8, bbox=box, clip_on=True)
 
 
 def _paint_rows(sheet: Sheet, rows: Rows) -> None:

@@ -63,6 +63,13 @@ def test_every_view_of_the_screen_is_drawn(level, agent):
         assert run.level.title in texts(run.plot(view))
 
 
+def test_a_users_planner_is_drawn_and_animated(cli):
+    Path("mine.py").write_text("def sweep(mdp, v, gamma):\n    return dict.fromkeys(v, 7.0)\n")
+    for name in ("a.gif", "a.svg"):
+        cli.text("solve", "racing-car", "--method", "mine.py", "--sweeps", 1, "--plot", name)
+    assert "+7.00" in texts("a.svg")
+
+
 def test_a_sign_can_be_read_in_grey():
     assert "hatched: below 0" in " ".join(texts(rlplay.solve("book").plot("policy")))
 
