@@ -34,6 +34,12 @@ class Axis(NamedTuple):
     name: str
     low: float
     high: float
+    step: int = 0  # between its numbers, if they are whole
+
+    @classmethod
+    def counting(cls, name: str, first: int, last: int, step: int = 1) -> "Axis":
+        """For whole numbers. Each has an equal part of the axis."""
+        return cls(name, first - step / 2, last + step / 2, step)
 
     def share(self, x: float) -> float:
         """From 0 at `low` to 1 at `high`. A number beyond the range counts as its end."""
@@ -82,9 +88,12 @@ class Point(NamedTuple):
 
     axes: Sequence[Axis] = ()
     numbers: Sequence[float] = ()
-    map: Ints | None = None  # with two axes: a state for each [first, second], evenly spaced
+    # With one or two axes: a state for each [first] or [first, second], evenly spaced. With
+    # `map_titles` there are several maps, as [map, first, second].
+    map: Ints | None = None
     path: Sequence[Place] = ()  # of this episode on the map, in the axes' units
     lit: Sequence[Box] = ()  # the tiles that hold this state
+    map_titles: Sequence[str] = ()
 
 
 Picture = Board | Arms | MazeScene | Point

@@ -56,7 +56,7 @@ def _rows() -> Iterator[Row]:
 
 
 def _axis(name: str, angles: range) -> Axis:
-    return Axis(name, angles[0] - angles.step / 2, angles[-1] + angles.step / 2)
+    return Axis.counting(name, angles[0], angles[-1], angles.step)
 
 
 class Crawler(Table):
