@@ -16,9 +16,9 @@ from rlplay.core.options import GAMMA, POLICY, describe
 from rlplay.figures.animation import stops
 from rlplay.figures.frame import figure_views
 from rlplay.lab.catalogue import load
-from rlplay.lab.plan import Plan, find_planner
+from rlplay.lab.plan import Plan
 from rlplay.lab.solution import Solution, solve
-from rlplay.planning.planners import PLANNERS, POLICY_ITERATION, SAMPLES
+from rlplay.planning.planners import PLANNERS, POLICY_ITERATION, SAMPLES, planner_title
 from rlplay.planning.sums import action_sums, counted_actions, has_only_zeros
 from rlplay.tui.theme import Theme
 from rlplay.worlds import WORLDS
@@ -80,7 +80,7 @@ def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
     level = solution.level
     q, cut_off = run_with_progress(lambda: (solution.q_array, level.cut_off), out.theme.ascii)
     unit = "round" if exact and solution.method == POLICY_ITERATION.name else "sweep"
-    work = f"{find_planner(solution.method).title} · {plural(solution.sweeps, unit)}"
+    work = f"{planner_title(solution.method)} · {plural(solution.sweeps, unit)}"
     seed = "" if solution.seed is None else f" · seed {solution.seed}"
     out.say(f"{level.title} · {work}{seed}", bold=True)
     out.say(describe(solution.in_use, solution.options) + "\n")

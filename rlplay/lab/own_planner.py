@@ -12,7 +12,14 @@ from rlplay.agents.own_file import PLANNER, Code, about, returned
 from rlplay.core.errors import HaltError, InputError, printable, quote
 from rlplay.core.mdp import outcomes
 from rlplay.core.world import World
-from rlplay.planning.planners import VALUE_ITERATION, Planner, Sweep, Task, expected_sweep
+from rlplay.planning.planners import (
+    VALUE_ITERATION,
+    Planner,
+    Sweep,
+    Task,
+    expected_sweep,
+    planner_title,
+)
 
 Outcome = tuple[float, str, float]
 
@@ -82,4 +89,6 @@ def own_planner(code: Code, name: str) -> Planner:
         return expected_sweep(task, last)._replace(v=v)
 
     words = about(function, f"Your own planner, from {code.name}.")
-    return Planner(name, "Your planner", words, VALUE_ITERATION.rule, sweep, is_users_code=True)
+    return Planner(
+        name, planner_title(name), words, VALUE_ITERATION.rule, sweep, is_users_code=True
+    )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from rlplay.agents.linear import Linear
 from rlplay.agents.own_base import RunsOwnCode
 from rlplay.core import notebook_progress
 from rlplay.core.arrays import Bools, Floats, Ints
@@ -195,12 +196,17 @@ class Run(Engine):
         return {"mean_return": trial.mean_return} | wins
 
     @property
+    def linear(self) -> Linear | None:
+        """Its weights, if they are for the world's features."""
+        return None if self.learner.is_users_code else getattr(self.learner, "linear", None)
+
+    @property
     def weights(self) -> dict[str, float] | None:
         """By feature, for a learner that has them. Those of features that are off are left out."""
         if isinstance(self.learner, RunsOwnCode):
             weights = self.learner.weights
             return weights and {str(name): x for name, x in weights.items()}
-        if (linear := getattr(self.learner, "linear", None)) is None:
+        if (linear := self.linear) is None:
             return None
         world = self.world
         if world.has_stable_states:

@@ -161,6 +161,7 @@ class Settings:
         learner, shared = self.learner_class, self.level.world
         needs = learner.needs(self.values)
         is_network = Offer.OBSERVATION in needs and Offer.FEATURES not in needs
+        is_network |= learner.is_users_code and not learner.uses_table  # it has its own features
         world = shared.opened_for_network() if is_network else shared.opened(learner.uses_table)
         for offer, advice in needs.items():
             if offer not in world.offers:

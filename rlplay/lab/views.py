@@ -28,7 +28,7 @@ MODEL_HEADS = ("state", "action", "to", "seen", "T̂", "T", "R̂", "R")
 
 
 def _linear(session: Viewed) -> Linear | None:
-    return getattr(session.learner, "linear", None) if isinstance(session, Run) else None
+    return session.linear if isinstance(session, Run) else None
 
 
 def views_of(session: Viewed, focus: int, extra: Sequence[str] = ()) -> list[str]:

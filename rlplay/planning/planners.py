@@ -155,3 +155,7 @@ SAMPLE_EVALUATION = Planner(
 )
 _ALL = VALUE_ITERATION, Q_ITERATION, POLICY_ITERATION, POLICY_EVALUATION, SAMPLE_EVALUATION
 PLANNERS = {planner.name: planner for planner in _ALL}
+
+
+def planner_title(name: str) -> str:
+    return PLANNERS[name].title if name in PLANNERS else "Your planner"

@@ -176,7 +176,7 @@ class Scene:
 
     @property
     def linear(self) -> Linear | None:
-        return getattr(self.run.learner, "linear", None) if self.run and not self.own else None
+        return self.run.linear if self.run else None
 
     @property
     def own_weights(self) -> dict[object, float] | None:

@@ -83,7 +83,7 @@ async def test_an_exception_pauses_the_run_and_a_key_reloads(write):
         assert "sample = 1 / reward" in text
         write(EXAMPLE, "a.py")
         await player.press("u .")
-        await player.until(lambda: "your act returned" in player.text)
+        await player.until(lambda: "your code chose" in player.text)
 
 
 async def test_a_slow_agent_does_not_freeze_the_screen(mine):

@@ -14,6 +14,7 @@ from rlplay.experiments.batch import batches
 from rlplay.experiments.measures import RunLength
 from rlplay.experiments.race import Race
 from rlplay.experiments.worker_process import WorkerProcess
+from rlplay.lab.saving import pack
 from rlplay.lab.session import start
 from rlplay.lab.user_argument import from_user
 from tests.agents.test_own_agent import EXAMPLE, PAGE
@@ -118,6 +119,7 @@ def test_solve_sweeps_a_planner_until_it_settles(cli, write):
     found = cli.json("solve", "cliff", "--method", write(PLANNER, "a.py"))
     assert found["start_value"] == -13
     assert rlplay.solve("cliff", from_a_cell(PLANNER, "sweep")).start_value == -13
+    assert "-13" in rlplay.solve("cliff", from_a_cell(PLANNER, "sweep"))._repr_html_()
 
 
 def test_a_strategy_chooses_and_q_learning_learns(write):
@@ -216,9 +218,7 @@ def test_faults_are_told_plainly(cli, write, command, source, message):
     assert message in cli.refusal(command, "book", flag, write(source, "a.py"))
 
 
-def test_only_the_users_argument_loads_a_planner_and_it_is_not_saved(write, tmp_path):
-    from rlplay.lab.saving import pack
-
+def test_only_the_users_argument_loads_a_planner_and_it_is_not_saved(write):
     file = write(PLANNER, "a.py")
     with pytest.raises(InputError, match="runs no code"):
         start("book", file, 0)
@@ -248,3 +248,5 @@ async def test_the_features_panel_shows_their_names(write, level, source, name):
     async with playing(level, agent=write(source, "a.py")) as player:
         await player.press(".")
         await player.until(lambda: player.session.steps == 1 and name in player.text)
+        await player.press("v v v v v")
+        assert name in player.text

@@ -11,7 +11,7 @@ import gymnasium
 import rlplay
 from tests.benchmarks.timing import best_seconds, print_table
 
-STEPS = 50_000
+STEPS = 200_000
 PAGE = resources.files("rlplay.docs").joinpath("own-agent.md").read_text("utf-8")
 SOURCE = re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1]
 
@@ -44,7 +44,7 @@ def rows(file):
             partial(run, level, file),
             partial(run, level, kind),
             partial(compare, level, kind),
-            rounds=3,
+            rounds=2,
         )
         yield name, f"{STEPS / plain:,.0f}", *(f"{plain / seconds:.2f}x" for seconds in own)
 

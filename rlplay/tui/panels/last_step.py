@@ -39,7 +39,7 @@ def _why(run: Run, moment: LastStep) -> tuple[str, str]:
         Why.BONUS: ("bonus", f"it chose {name} to explore: Q {q} + bonus {number}."),
         Why.UNTRIED: ("bonus", f"{name} had never been tried here, so its bonus was {number}."),
         Why.SOFTMAX: ("softmax", f"it chose {name}, which had chance {percent(choice.number)}."),
-        Why.OWN: ("agent", f"your act returned {name}."),
+        Why.OWN: ("agent", f"your code chose {name}."),
         Why.POLICY: ("policy", f"it takes {name} here with chance {percent(choice.number)}."),
     }[choice.why]
 
