@@ -142,7 +142,7 @@ def paint_heat_map(canvas: Canvas, scene: Scene, view: str, point: Point, states
     right, high = _shares(point, np.array(point.numbers, float)).tolist()
     place = int(right * canvas.width), canvas.height - 1 - int(high * canvas.height)
     if scene.run or scene.cursor is not None:
-        canvas.write(*place, [("☻" if scene.cursor is None else "?", canvas.theme.badge)])
+        canvas.write(*place, [("☻" if scene.cursor is None else "+", canvas.theme.badge)])
     return shown
 
 
