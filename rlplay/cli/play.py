@@ -13,7 +13,7 @@ from rlplay.cli.long_jobs import run_with_progress
 from rlplay.core.errors import InputError, quote
 from rlplay.core.numbers import read_number
 from rlplay.lab.plan import Plan
-from rlplay.lab.session import Session, start
+from rlplay.lab.session import Session, start, start_watching
 from rlplay.lab.user_argument import UserArgument
 from rlplay.tui.pacer import AUTO
 from rlplay.tui.theme import Theme
@@ -99,7 +99,8 @@ def watch_command(
     if steps is not None and episodes is not None:
         raise InputError("Give --steps or --episodes, not both.")
     pace = read_speed(speed)
-    session = run_with_progress(partial(start, level, agent, seed, given(flags)), theme.ascii)
+    begin = start_watching if episodes is None else start
+    session = run_with_progress(partial(begin, level, agent, seed, given(flags)), theme.ascii)
     if episodes is not None and isinstance(session, Plan):
         raise InputError("A planner has no episodes. Give --steps, the number of sweeps.")
     training = None if steps is None and episodes is None else Training(steps, episodes)

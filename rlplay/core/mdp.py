@@ -9,6 +9,7 @@ from rlplay.core.rng import Rng
 from rlplay.core.step import Step
 
 TIE = 1e-9  # values this close, for their size, differ only by rounding
+MANY_OUTCOMES = 32
 
 
 class Mdp(NamedTuple):
@@ -45,9 +46,14 @@ class Mdp(NamedTuple):
         k, last = self.first[s * self.width + a], self.first[s * self.width + a + 1] - 1
         if k < last:
             u = rng.random()
-            for j in range(k, last):  # no early exit: a branch on chance is mispredicted
-                u -= self.prob[j]
-                k += u >= 0
+            if last - k < MANY_OUTCOMES:
+                for j in range(k, last):  # no early exit: a branch on chance is mispredicted
+                    u -= self.prob[j]
+                    k += u >= 0
+            else:
+                while k < last and u >= self.prob[k]:
+                    u -= self.prob[k]
+                    k += 1
         r = self.reward[k]
         if len(self.sd) and self.sd[k]:
             r += self.sd[k] * rng.normal()

@@ -61,6 +61,7 @@ class World(ABC):
     options: ClassVar[tuple[Option, ...]] = ()  # beside gamma and max_steps
     level_defaults: ClassVar[Values] = {}  # for a level's keys, such as gamma or episodes
     suggested_agent: ClassVar[str] = "q-learning"
+    suggested_planner: ClassVar[str] = ""  # if that shows more than a learner does
     suggested_options: ClassVar[Values] = {}  # they apply to any learner that has them
     # The keys that its file must give. With none, the world is also a built-in level.
     file_keys: ClassVar[type[msgspec.Struct]] = msgspec.Struct

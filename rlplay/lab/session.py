@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from rlplay.agents.own_base import RunsOwnCode
-from rlplay.core.options import Values
-from rlplay.lab.catalogue import Source
+from rlplay.core.options import Values, defaults
+from rlplay.lab.catalogue import Source, load
 from rlplay.lab.level import Level
 from rlplay.lab.own_planner import is_planner
 from rlplay.lab.plan import Plan
@@ -34,6 +34,16 @@ def start(
         name = without_options(agent or "", name) if code else name
         return Plan(level, name, seed, **{**(options or {}), **given})
     return Run.from_data(level, agent, seed, options or {})
+
+
+def start_watching(source: Source, agent: str | None, seed: int | None, options: Values) -> Session:
+    """With no agent, and no option of a learner's, it is the planner if the world suggests one."""
+    level = load(source)
+    planner = level.blueprint.world_class.suggested_planner
+    if agent is None and planner:
+        usable = defaults((*level.shaping, *PLANNERS[planner].options))
+        agent = planner if options.keys() <= usable.keys() else None
+    return start(level, agent, seed, options)
 
 
 def _named(run: Run) -> str:

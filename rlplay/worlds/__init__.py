@@ -11,6 +11,9 @@ from rlplay.worlds.crawler import Crawler
 from rlplay.worlds.bricks import Bricks
 from rlplay.worlds.mountain_car import MountainCar
 from rlplay.worlds.cart_pole import CartPole
+from rlplay.worlds.blackjack import Blackjack
+from rlplay.worlds.gambler import Gambler
+from rlplay.worlds.car_rental import CarRental
 
 WORLDS: dict[str, type[World]] = {
     imported.kind: imported

@@ -86,9 +86,12 @@ class Table(World):
         return TableBlueprint(_read_table(file))
 
     def __init__(self, names: Sequence[str], rows: Iterable[Row], starts: Mapping[int, float]):
-        self.names = names
+        self.hold(names, *tabulate(len(names), rows, starts))
+
+    def hold(self, names: Sequence[str], mdp: Mdp, actions: Sequence[Sequence[str]]) -> None:
+        """A world with too many outcomes to list as rows calls this instead of `__init__`."""
+        self.names, self.mdp, self._actions = names, mdp, actions
         self.states = np.arange(len(names))
-        self.mdp, self._actions = tabulate(len(names), rows, starts)
         self._numbers = {name: s for s, name in enumerate(names)}
 
     def name(self, s: int) -> str:
