@@ -117,7 +117,9 @@ class Sheet:
             color=INK,
         )
         page.text(x, 1 - 0.48 / up, shorten(frame.subtitle, int(room * 17)), size=8, color=DIM)
-        lines = textwrap.wrap(" · ".join(self.notes), int(room * 17), max_lines=3, placeholder=" …")
+        lines = textwrap.wrap(
+            " · ".join(dict.fromkeys(self.notes)), int(room * 17), max_lines=3, placeholder=" …"
+        )
         page.text(x, (NOTES - 0.06) / up, "\n".join(lines), size=7.5, color=DIM, va="top")
         page.settle_text()
         return page

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -92,12 +92,48 @@ class Shown:
     true: Floats | None  # where the truth is shown beside the estimate
     limit: float
     route: list[int]  # the states that the greedy policy most likely passes through
+    floor: float = 0.0  # where the colours start, if all the numbers are well above 0
 
     @cached_property
     def wrong(self) -> Bools:
         if self.right is None or self.arrows is None:
             return np.zeros(len(self.by_state), bool)
         return np.asarray((self.arrows & ~self.right).any(axis=1))
+
+
+class MapPolicy(NamedTuple):
+    """States may have different actions, so these are listed by name."""
+
+    symbols: list[str]
+    best: Bools  # [state, symbol]
+    is_chosen: Bools  # False for a state with several actions that all tie
+
+    @property
+    def only_best(self) -> Ints:
+        """For each state, its one best action, or -1."""
+        return np.where(self.best.sum(axis=1) == 1, self.best.argmax(axis=1), -1)
+
+
+@lru_cache(8)
+def _action_places(world: World, states: tuple[int, ...]) -> tuple[list[str], Ints]:
+    """The symbols of all actions, and where each [state, action] is among them."""
+    own = [[world.symbol(s, a) for a in range(world.action_counts[s])] for s in states]
+    symbols = list(dict.fromkeys(symbol for row in own for symbol in row))
+    if all(symbol.lstrip("-").isdecimal() for symbol in symbols):
+        symbols.sort(key=int)
+    places = np.zeros((len(states), world.width), np.int64)
+    for place, row in zip(places, own, strict=True):
+        place[: len(row)] = list(map(symbols.index, row))
+    return symbols, places
+
+
+def map_policy(world: World, states: Ints, shown: Shown) -> MapPolicy:
+    assert shown.arrows is not None
+    symbols, places = _action_places(world, tuple(states.ravel().tolist()))
+    best, (rows, actions) = np.zeros((len(places), len(symbols)), bool), shown.arrows.nonzero()
+    best[rows, places[rows, actions]] = True
+    counts = world.action_counts[states.ravel()]
+    return MapPolicy(symbols, best, (best.sum(axis=1) < counts) | (counts == 1))
 
 
 class Truth(NamedTuple):

@@ -27,7 +27,9 @@ def look_at(scene: Scene, view: str, states: Ints) -> Shown:
 
 
 def colours_of(shown: Shown, numbers: Floats, theme: Theme) -> list[Colour]:
-    share = np.clip(np.nan_to_num(numbers / shown.limit), -1, 1).ravel()
+    share = np.clip(
+        np.nan_to_num((numbers - shown.floor) / (shown.limit - shown.floor)), -1, 1
+    ).ravel()
     if shown.scale is Scale.SIGNED:
         ramp = (*theme.negative[:0:-1], *theme.positive)
         zero, above = len(theme.negative) - 1, len(theme.positive) - 1
@@ -44,13 +46,15 @@ def colour_key(shown: Shown, theme: Theme) -> Line:
     """The colour scale, with its ends."""
     if theme.depth == "none":
         return []
-    low = -1 if shown.scale is Scale.SIGNED else 0
-    steps = np.linspace(low, 1, 3 if theme.flat else 9) ** (1 if low else 2) * shown.limit
+    is_signed = shown.scale is Scale.SIGNED
+    low = -1 if is_signed and not shown.floor else 0
+    shares = np.linspace(low, 1, 3 if theme.flat else 9) ** (1 if is_signed else 2)
+    steps = shown.floor + shares * (shown.limit - shown.floor)
     swatches: list[Span] = [
         (" ", theme.text._replace(bg=c)) for c in colours_of(shown, steps, theme)
     ]
     top = short(shown.limit) if shown.limit < 1000 else fit(shown.limit, 4, 0, sign=False)
-    left, right = (f"-{top}", f"+{top}") if low else ("0", top)
+    left, right = (f"-{top}", f"+{top}") if low else (short(shown.floor), top)
     return [(left + " ", theme.dim), *swatches, (" " + right, theme.dim)]
 
 

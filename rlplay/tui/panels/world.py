@@ -11,7 +11,7 @@ from rlplay.tui.canvas import Canvas, Line, Span
 from rlplay.tui.panels.extra import EXTRA_PANELS, table_notes
 from rlplay.tui.panels.model import paint_model
 from rlplay.tui.panels.titles import title
-from rlplay.tui.pictures import arms, heat_map, maze, picture_of, point
+from rlplay.tui.pictures import arms, maze, picture_of, point
 from rlplay.tui.pictures.geometry import Detail
 from rlplay.tui.scene import Scene
 from rlplay.tui.views import colour_key, view_names
@@ -24,8 +24,8 @@ def current_view(scene: Scene, width: int, height: int) -> str:
     names = view_names(scene)
     if scene.view in names:
         return scene.view
-    if DRAWING in names:
-        return DRAWING
+    if picture_of(scene) is point:
+        return names[0]
     board = scene.world.board(scene.focus)
     needed = Detail.WEDGES if scene.zoom else Detail.ROOMY
     roomy = picture_of(scene).detail(scene, width - 2, height - 2) >= needed
@@ -125,10 +125,11 @@ def paint_view(
         caption = _legend(canvas, [], ["the tiles that hold this state", "brighter: more overlap"])
         caption = caption or _legend(canvas, [], ["lit tiles"])
     elif view == DRAWING:
-        key = [] if shown.view == DRAWING else colour_key(shown, canvas.theme)
+        key = point.key(scene, shown, canvas.theme)
         caption = _legend(canvas, key, _score(scene.run) if scene.run else [])
-    elif view == "policy" and picture is point and not scene.world.has_model:
-        caption = _legend(canvas, heat_map.action_key(scene, canvas.theme), [shown.about])
+    elif picture is point and view in ("values", "policy", "visits", "error", "change"):
+        notes = [*point.notes(scene, small), *_notes(scene, shown, fits_q=False)]
+        caption = _legend(canvas, point.key(scene, shown, canvas.theme), notes)
     elif scene.run and view not in ("policy", "alike", "error", *scene.run.readouts):  # no map
         caption = _legend(canvas, [], [*maze.notes(scene), *_score(scene.run)])
     elif small:
