@@ -1,4 +1,4 @@
-"""The learners, in the order in which they are listed. Each is one file and one line here."""
+"""The learners. Each is one file and one line here."""
 
 # ruff: noqa: F401, I001
 from rlplay.core.learner import Learner
@@ -25,4 +25,15 @@ LEARNERS: dict[str, type[Learner]] = {
     imported.name: imported
     for imported in list(globals().values())
     if isinstance(imported, type) and issubclass(imported, Learner) and imported is not Learner
+}
+
+# What suits a beginner comes first. A learner that is not named here is listed last.
+TOPICS = {
+    "Learn Q": "q-learning sarsa expected-sarsa exploratory-q double-q thompson",
+    "Look further ahead": "monte-carlo n-step-sarsa sarsa-lambda",
+    "Learn a model": "model-based dyna-q prioritized-sweeping",
+    "Judge a fixed policy": "direct td",
+    "Use features": "linear-q linear-sarsa reinforce",
+    "Use a network": "dqn actor-critic ppo",
+    "Do not learn": "random optimal",
 }

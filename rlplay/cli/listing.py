@@ -7,17 +7,19 @@ from typing import Any
 import click
 
 from rlplay.agents import LEARNERS
+from rlplay.agents import TOPICS as LEARNER_TOPICS
 from rlplay.cli import flags
 from rlplay.cli.output import Printer, print_json
+from rlplay.core.topics import by_topic
 from rlplay.course.challenges.built_in import CHALLENGES, daily
-from rlplay.course.lessons.lesson import built_in_lessons
+from rlplay.course.lessons.lesson import built_in_lessons, course_of
 from rlplay.coursework.assignments import assignments
-from rlplay.lab.catalogue import built_in, built_in_names
+from rlplay.lab.catalogue import TOPICS, built_in, built_in_names
 from rlplay.planning.planners import PLANNERS
 from rlplay.tui.theme import Theme
 
 KINDS = ("levels", "agents", "planners", "lessons", "challenges", "assignments")
-INDENT = 21
+INDENT = 23
 
 
 def _entries(kind: str) -> list[dict[str, Any]]:
@@ -47,21 +49,35 @@ def _entries(kind: str) -> list[dict[str, Any]]:
     ]
 
 
+def _by_topic(kind: str) -> list[dict[str, Any]]:
+    entries = {entry["name"]: entry for entry in _entries(kind)}
+    topics = dict.fromkeys(entries, "")
+    if kind == "lessons":
+        topics = {name: course_of(number) for number, name in enumerate(entries, 1)}
+    elif kind in ("levels", "agents"):
+        topics = by_topic(TOPICS if kind == "levels" else LEARNER_TOPICS, entries)
+    return [entries[name] | ({"topic": topic} if topic else {}) for name, topic in topics.items()]
+
+
 @click.command("list")
 @click.argument("kind", type=click.Choice(KINDS, case_sensitive=False), required=False)
 @flags.json_flag
 @flags.theme_flags
 def list_command(kind: str | None, as_json: bool, theme: Theme) -> None:
     """List what is built in."""
-    lists = {name: _entries(name) for name in ([kind] if kind else KINDS)}
+    lists = {name: _by_topic(name) for name in ([kind] if kind else KINDS)}
     if as_json:
         print_json([{**entry, "kind": name[:-1]} for name in lists for entry in lists[name]])
         return
     out = Printer(theme)
     width = min(110, max(60, shutil.get_terminal_size().columns))
     for name, entries in lists.items():
-        out.say(name.capitalize(), bold=True)
+        heading = ""
         for entry in entries:
+            topic = f": {entry['topic'].lower()}" if "topic" in entry else ""
+            if heading != name.capitalize() + topic:
+                heading = name.capitalize() + topic
+                out.say(heading, bold=True)
             text = f"{entry['title']}. {entry['about']}" if kind else entry["title"]
             head = f"  {entry['name']}".ljust(INDENT)
             out.say(textwrap.fill(text, width, initial_indent=head, subsequent_indent=" " * INDENT))

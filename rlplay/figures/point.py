@@ -17,7 +17,7 @@ MOST_NAMED_ACTIONS, MOST_SYMBOLS = 12, 24  # in the key; along a side of the map
 
 def _paint_policy(sheet: Sheet, axes: Axes, x: Floats, y: Floats, only: Ints, count: int) -> Floats:
     """The actions go from dark to light, so that they differ in grey too. Returns the colours."""
-    colours = np.vstack([colormaps["viridis"](np.linspace(0.3, 0.95, count)), np.ones(4)])
+    colours = np.vstack([colormaps["viridis"](np.linspace(0.45, 0.95, count)), np.ones(4)])
     sheet.cells(axes, x, y, colours[only])
     return colours
 

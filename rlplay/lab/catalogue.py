@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rlplay.core.errors import InputError, printable, unknown, within
 from rlplay.core.options import GAMMA, MAX_STEPS, spelling
+from rlplay.core.topics import by_topic
 from rlplay.lab.files import read_text
 from rlplay.lab.gym_level import from_env, from_name, is_env, is_gym_name
 from rlplay.lab.level import Level
@@ -17,11 +18,17 @@ from rlplay.worlds.real_valued import BINS
 
 MOST_MEGABYTES = 16
 # In teaching order. A level that is not named here is listed last.
-ORDER = (
-    "book bridge discount cliff windy maze switchback four-rooms frozen-lake frozen-lake-8x8 "
-    "teleports corners cross racing-car random-walk river-swim max-bias "
-    "broken-toe tea-stall testbed chase-small chase chase-large"
-)
+TOPICS = {
+    "First grids": "book bridge discount cliff windy",
+    "Worlds that move": "crawler mountain-car cart-pole bricks",
+    "Games": "blackjack chase-small chase chase-large",
+    "Bandits": "broken-toe tea-stall testbed drifting-arms reminders",
+    "Mazes and ice": (
+        "maze switchback four-rooms frozen-lake frozen-lake-8x8 blocking-maze shortcut-maze"
+    ),
+    "Planning": "teleports corners racing-car gambler car-rental",
+    "Small examples": "cross random-walk river-swim max-bias short-corridor baird",
+}
 GYM_OPTIONS = (GAMMA.name, MAX_STEPS.name, BINS)
 Source = Level | str | PathLike[str]
 
@@ -34,7 +41,7 @@ def built_in_names() -> list[str]:
     files = (file.name for file in resources.files("rlplay.levels").iterdir())
     names = {name.removesuffix(".toml") for name in files if name.endswith(".toml")}
     names |= set(filter(_needs_no_file, WORLDS))
-    return [*ORDER.split(), *sorted(names - set(ORDER.split()))]
+    return list(by_topic(TOPICS, sorted(names)))
 
 
 def built_in(name: str) -> Level:

@@ -10,6 +10,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Footer, Input, OptionList, Static
+from textual.widgets.option_list import Option
 
 from rlplay.core.errors import printable
 from rlplay.tui.canvas import Canvas, Glyph, Rect
@@ -96,15 +97,28 @@ class Rows(OptionList, can_focus=False):
         app: CanvasApp
     _rows: Sequence[str] = ()
 
-    def show(self, rows: Sequence[tuple[str, str]], highlighted: int | None, width: int) -> None:
+    def show(
+        self, rows: Sequence[tuple[str, str | None]], highlighted: int | None, width: int
+    ) -> None:
+        """A row whose mark is None is a heading."""
         canvas, lines = Canvas(0, 0, self.app.canvas_theme), []
         for name, mark in rows:
+            if mark is None:
+                lines.append(canvas.shorten(name, width - 1))
+                continue
             room = width - 2 - canvas.measure(mark)
-            lines.append(canvas.pad(canvas.shorten(name, room), room) + canvas.theme.spell(mark))
+            lines.append(
+                f" {canvas.pad(canvas.shorten(name, room), room)}{canvas.theme.spell(mark)}"
+            )
         if lines != self._rows:
             self._rows = lines
-            self.set_options(Content(f" {line}") for line in lines)
+            headings = (mark is None for _, mark in rows)
+            self.set_options(
+                Option(Content(x), disabled=h) for x, h in zip(lines, headings, strict=True)
+            )
         self.highlighted = highlighted
+        if highlighted == 1 and rows[0][1] is None:
+            self.scroll_home(animate=False, immediate=True)
 
 
 class KeyFooter(Footer):

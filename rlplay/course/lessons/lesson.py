@@ -33,6 +33,7 @@ MOST_MEGABYTES, MOST_PAGES = 1, 200
 MOST_STATES = 3_000_000  # added up over the pages that start a new run
 LETTERS = "abcde"
 FITTING = "fit"  # in place of a level
+LECTURE_LESSONS = 21  # the second course begins after these
 CLAIM = re.compile(r"\{([^{}|]*)\|([^{}]*)\}")  # {what the student reads|what must be true}
 Panel = Literal["story", "here", "curve"]
 
@@ -173,6 +174,11 @@ def built_in_lessons() -> list[Lesson]:
         for file in files
         if file.name.endswith(".toml")
     ]
+
+
+def course_of(number: int) -> str:
+    """Of a built-in lesson, counted from 1."""
+    return "The lectures" if number <= LECTURE_LESSONS else "The textbook's examples"
 
 
 def find_lesson(source: str) -> Lesson:

@@ -116,20 +116,12 @@ def paint_axis(row: Canvas, axis: Axis) -> None:
         row.centre(0, name)
 
 
-def _area_for(canvas: Canvas, scene: Scene, point: Point, labelled: bool) -> Canvas:
-    """Every state gets the same number of pixels, if there are enough. The axes go around them."""
-    assert point.map is not None
-    (across, up), ends = point.map.shape[-2:], axis_ends(point.axes[1])
-    margin = (max(map(len, ends)) + 1) * labelled
-    wide, tall = canvas.width - margin, canvas.height - labelled
+def _area_for(canvas: Canvas, scene: Scene, shape: tuple[int, ...]) -> Canvas:
+    """Every state gets the same number of pixels, if there are enough."""
+    (across, up), wide, tall = shape, canvas.width, canvas.height
     if scene.world.has_stable_states and across <= wide and up <= 2 * tall:
         wide, tall = wide // across * across, tall // up * up or (up + 1) // 2
-    left, top = margin + (canvas.width - margin - wide) // 2, (canvas.height - labelled - tall) // 2
-    if labelled:
-        for y, text in zip((top + tall - 1, top), ends, strict=True):
-            canvas.part(0, y, left - 1, 1).right(0, [(text, canvas.theme.dim)])
-        paint_axis(canvas.part(left, top + tall, wide, 1), point.axes[0])
-    return canvas.part(left, top, wide, tall)
+    return canvas.part((canvas.width - wide) // 2, (canvas.height - tall) // 2, wide, tall)
 
 
 def _paint_one(
@@ -142,7 +134,7 @@ def _paint_one(
     if len(point.path) > 1:
         _mark_path(pixels, point, len(colours))
     put_pixels(canvas, pixels, [*colours, canvas.theme.paints["dot"]], marks + "o")
-    if texts and canvas.height >= up and canvas.width >= across:
+    if texts and canvas.height >= up and canvas.width >= 2 * across:
         _paint_symbols(canvas, scene, texts, states)
     if scene.world.has_stable_states:
         canvas.on_click(lambda x, y: scene.clicks.state(states.item(columns[x], rows[2 * y])))
@@ -174,18 +166,25 @@ def paint_heat_maps(canvas: Canvas, scene: Scene, view: str, point: Point, label
     if policy and scene.world.has_stable_states and (view == "policy" or not len(point.path)):
         texts = [policy.symbols[a] if a >= 0 else "·" for a in policy.only_best.tolist()]
     maps = point.map if point.map_titles else point.map[None]
-    width, size = (canvas.width + 1) // len(maps), maps[0].size
-    for at, states in enumerate(maps):
-        part, own = (
-            canvas.part(at * width, 0, width - 1, canvas.height),
+    ends, titled, size = axis_ends(point.axes[1]), bool(point.map_titles), maps[0].size
+    margin = (max(map(len, ends)) + 1) * labelled
+    width, height = (canvas.width - margin + 1) // len(maps), canvas.height - titled - labelled
+    for at, states in enumerate(maps if min(width, height) > 1 else ()):
+        own, room = (
             slice(at * size, (at + 1) * size),
+            (margin + at * width, titled, width - 1, height),
         )
-        if point.map_titles:
-            part.centre(0, [(part.shorten(point.map_titles[at], part.width), part.theme.strong)])
-            part = part.part(0, 1, part.width, part.height)
-        if min(part.width, part.height) < 2 + 4 * labelled:
-            continue
-        area = _area_for(part, scene, point, labelled)
+        area = _area_for(canvas.part(*room), scene, states.shape)
+        x, y = area.rect.x - canvas.rect.x, area.rect.y - canvas.rect.y
+        if titled:
+            title = area.shorten(point.map_titles[at], area.width)
+            canvas.part(x, y - 1, area.width, 1).centre(0, [(title, canvas.theme.strong)])
+        if labelled:
+            paint_axis(canvas.part(x, y + area.height, area.width, 1), point.axes[0])
+        for row, text in (
+            zip((y + area.height - 1, y), ends, strict=True) if labelled and not at else ()
+        ):
+            canvas.part(0, row, x - 1, 1).right(0, [(text, canvas.theme.dim)])
         if view == "tiles":
             _paint_tiles(area, point)
         else:

@@ -126,7 +126,7 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     if view == DRAWING and (drawing := drawing_of(scene.session, scene.focus)):
         shown = _paint_world(room, scene, point, drawing)
     elif point.map is not None and room.height - (not small) >= LEAST_MAP_HEIGHT:
-        labelled = not small and room.height > 7
+        labelled, room = not small and room.height > 7, canvas if point.map_titles else room
         named = int(labelled and len(point.axes) == 2 and not point.map_titles)
         if named:
             room.write(

@@ -1,6 +1,7 @@
 """A list that typing filters, and a page about the chosen entry beside it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import ClassVar
 
 from textual.containers import Horizontal, Vertical
@@ -58,6 +59,10 @@ class Chooser(WorkingScreen[Result]):
         """The text at the right of an entry."""
         return ""
 
+    def topic(self, at: int) -> str:
+        """The heading that an entry stands under."""
+        return ""
+
     def list_footer(self) -> str:
         """The text in the list's lower border."""
         return f"{self.at + 1} of {len(self.names)}"
@@ -76,6 +81,14 @@ class Chooser(WorkingScreen[Result]):
     def matches(self) -> list[int]:
         return [at for at, name in enumerate(self.names) if self._filter in _simplified(name)]
 
+    @property
+    def _rows(self) -> list[int | str]:
+        """Entries and, unless they are being searched, headings."""
+        rows: list[int | str] = []
+        for topic, entries in groupby(self.matches, self.topic):
+            rows += [topic] * bool(topic and not self._filter) + list(entries)
+        return rows
+
     def widgets(self) -> Iterator[Widget]:
         field = TextField(placeholder="type to search", max_length=40)
         box = Vertical(field, Rows(), Text(classes="dim"), classes="panel")
@@ -84,8 +97,9 @@ class Chooser(WorkingScreen[Result]):
 
     def update_widgets(self) -> None:
         matches, box = self.matches, self.query_one(".panel")
-        rows = [(self.names[at], self.mark(at)) for at in matches]
-        chosen = matches.index(self.at) if self.at in matches else None
+        listed = self._rows
+        rows = [(x, None) if isinstance(x, str) else (self.names[x], self.mark(x)) for x in listed]
+        chosen = listed.index(self.at) if self.at in matches else None
         self.query_one(Rows).show(rows, chosen, self.LIST_WIDTH - 2)
         self.query_one(Text).show(self.note() if matches else "Nothing matches. Backspace erases.")
         if box.border_subtitle != (footer := self.list_footer()):
@@ -116,8 +130,9 @@ class Chooser(WorkingScreen[Result]):
 
     def on_option_list_option_selected(self, event: Rows.OptionSelected) -> None:
         """One click shows an entry, and a second one starts it."""
-        for at in self.matches[event.option_index : event.option_index + 1]:
-            self.action_start() if at == self.at else self._move_to(at)
+        for at in self._rows[event.option_index : event.option_index + 1]:
+            if isinstance(at, int):
+                self.action_start() if at == self.at else self._move_to(at)
 
     def on_mouse_scroll_down(self) -> None:
         self.action_jump(1)

@@ -2,7 +2,7 @@
 
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import plural
-from rlplay.course.lessons.lesson import LessonProgress, built_in_lessons
+from rlplay.course.lessons.lesson import LessonProgress, built_in_lessons, course_of
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.panels.preview import paint_preview
 from rlplay.tui.scene import Scene
@@ -20,6 +20,7 @@ class LessonList(Chooser[None]):
         """With `begin`, the lesson that was named opens at once."""
         chosen = host.student.lesson
         self._host, self._opens_at_once, self.lessons = host, begin and chosen, built_in_lessons()
+        self._built_in = len(self.lessons)
         if chosen and chosen not in self.lessons:
             self.lessons.append(chosen)
         self._recall()
@@ -38,6 +39,9 @@ class LessonList(Chooser[None]):
 
     def mark(self, at: int) -> str:
         return "✓" if self.records[at].finished else "•" if self.records[at].page else ""
+
+    def topic(self, at: int) -> str:
+        return course_of(at + 1) if at < self._built_in else "Your own"
 
     def list_footer(self) -> str:
         return f"{sum(record.finished for record in self.records)} of {len(self.lessons)} done"

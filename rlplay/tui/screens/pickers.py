@@ -1,13 +1,15 @@
 """Choosing a world or a learner, with a preview."""
 
 import time
-from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from rlplay import agents
 from rlplay.agents import LEARNERS
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import plural
+from rlplay.core.topics import by_topic
+from rlplay.lab import catalogue
 from rlplay.lab.catalogue import built_in_names, load
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
@@ -34,10 +36,15 @@ class Preview(NamedTuple):
 class Picker(Chooser[Session | None]):
     KEYS = chooser_keys("start a new run", "back to this one")
 
-    def __init__(self, session: Session, names: Sequence[str], current: str) -> None:
-        super().__init__(names, names.index(current))
+    def __init__(self, session: Session, topics: dict[str, str], current: str) -> None:
+        """`topics` gives each name's topic."""
+        self._topics = topics if current in topics else {current: "Your own"} | topics
+        super().__init__(list(self._topics), list(self._topics).index(current))
         self.session, self._errors = session, dict[int, str]()
         self._previews: dict[str, Preview] = {}
+
+    def topic(self, at: int) -> str:
+        return self._topics[self.names[at]]
 
     def preview(self, name: str) -> Preview:
         raise NotImplementedError
@@ -85,8 +92,7 @@ class WorldPicker(Picker):
 
     def __init__(self, session: Session) -> None:
         """Only built-in levels and the open one are offered, so no key press reads a file."""
-        names, current = built_in_names(), session.level.name
-        super().__init__(session, names if current in names else [current, *names], current)
+        super().__init__(session, by_topic(catalogue.TOPICS, built_in_names()), session.level.name)
 
     def begin(self, name: str) -> Session:
         return in_world(self.session, name)
@@ -117,13 +123,10 @@ class WorldPicker(Picker):
 
 class AgentPicker(Picker):
     HEADING = "Agent"
-    NAMES = (*LEARNERS, *PLANNERS)
+    NAMES = by_topic(agents.TOPICS, LEARNERS) | dict.fromkeys(PLANNERS, "Plan with the model")
 
     def __init__(self, session: Session) -> None:
-        current = recipe(session).agent
-        super().__init__(
-            session, self.NAMES if current in self.NAMES else [current, *self.NAMES], current
-        )
+        super().__init__(session, self.NAMES, recipe(session).agent)
 
     def begin(self, name: str) -> Session:
         return start(self.session.level, name, self.session.seed)
@@ -144,7 +147,7 @@ class AgentPicker(Picker):
 
 class RivalPicker(AgentPicker):
     HEADING = "Race against"
-    NAMES = tuple(LEARNERS)
+    NAMES = by_topic(agents.TOPICS, LEARNERS)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
