@@ -8,6 +8,7 @@ from rlplay.agents.exploratory_q import ExploratoryQ
 from rlplay.agents.sarsa import Sarsa
 from rlplay.agents.expected_sarsa import ExpectedSarsa
 from rlplay.agents.sarsa_lambda import SarsaLambda
+from rlplay.agents.monte_carlo import MonteCarlo
 from rlplay.agents.double_q import DoubleQ
 from rlplay.agents.dyna_q import DynaQ
 from rlplay.agents.model_based import ModelBased

@@ -76,6 +76,7 @@ class World(ABC):
     has_stable_states = True  # whether a state keeps its number
     has_one_state = False  # and so every step is a whole episode
     reward_size = 1.0  # roughly. A network divides rewards by it, since it learns best near 1.
+    tolerance = 0.0  # if it is set, values have converged once a sweep changes them by less
     episode_word = "episode"
     map_shape: tuple[int, int] | None = None  # if its states are the cells of a map
     views: tuple[str, ...] = ()  # if its picture can show only these
@@ -202,6 +203,10 @@ class World(ABC):
 
     def drawing(self, s: int, last_action: int | None, total: float) -> Drawing | None:
         """It is shown beside the picture. `total` is the episode's reward so far."""
+        return None
+
+    def drawing_after(self, steps: Sequence[Step]) -> Drawing | None:
+        """In place of `drawing`, if the episode's latest steps show more than its state does."""
         return None
 
     def disturb(self, direction: int) -> None:  # noqa: B027

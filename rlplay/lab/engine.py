@@ -27,6 +27,7 @@ from rlplay.lab.settings import Settings, read_count
 # The loop runs in bursts of about this long, so that Ctrl-C gets in and a step back is quick.
 BURST_SECONDS = 0.02
 PLAIN_SECONDS_PER_STEP = 1e-5  # roughly, for work that cannot be timed as it goes
+MOST_LATEST_STEPS = 20
 SHORT_REPLAY = 100  # steps or events: few enough to replay without a pause
 
 
@@ -36,6 +37,7 @@ class Engine:
         self.seed = seed
         self.settings, self.compiles = settings, settings.compiles
         self.last: LastStep | None = None
+        self.latest_steps: tuple[Step, ...] = ()  # of one episode, as far as they are known
         self.wait_for_compiler = True  # the app would rather run slowly for a moment than stall
         self.goes_back = True  # if not, it saves the memory of checkpoints, and `back` is slow
         self.world = world = settings.open_world()
@@ -244,12 +246,21 @@ class Engine:
             self._checkpoint()
 
     def _remember(self, choice: Choice, t: Step) -> Step:
+        earlier = self.steps_to(int(t.s))[-MOST_LATEST_STEPS:]
         self.last = LastStep(
             Choice(int(choice.a), Why(choice.why), float(choice.q), float(choice.number)),
             Step(int(t.s), int(t.a), float(t.r), int(t.s2), bool(t.done), int(t.outcome)),
             ended=bool(self.run_state.stats.clock[AGE] == 0),
         )
+        self.latest_steps = (*earlier, self.last.step)
         return self.last.step
+
+    def steps_to(self, s: int) -> tuple[Step, ...]:
+        """The latest steps, if they led to s. A burst of steps leaves only its last."""
+        last = self.last
+        if not last or last.step.s2 != s or (last.ended and self.world.action_counts[s]):
+            return ()
+        return self.latest_steps if self.latest_steps[-1:] == (last.step,) else (last.step,)
 
     def _checkpoint(self) -> None:
         started = time.perf_counter()

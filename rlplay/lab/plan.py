@@ -88,7 +88,8 @@ class Plan:
         policy_is_stable = last.improved_at == last.k and not last.switched
         if self.planner is planners.POLICY_ITERATION and not policy_is_stable:
             return False
-        return last.k > 0 and not self.random and self.changes[last.k - 1] < SETTLED
+        tolerance = self.world.tolerance or SETTLED
+        return last.k > 0 and not self.random and self.changes[last.k - 1] < tolerance
 
     @property
     def finished(self) -> bool:
@@ -110,7 +111,8 @@ class Plan:
 
     def _from_zero(self) -> None:
         kept = min(200, 2 + MOST_KEPT_OUTCOMES // len(self.world.mdp.to))
-        self._sweeps = deque([planners.before_any(self._task)], maxlen=kept)
+        first = planners.before_any(self._task)._replace(tolerance=self.world.tolerance)
+        self._sweeps = deque([first], maxlen=kept)
         self.changes: list[float] = []  # the largest that each sweep made
 
     def step(self) -> None:

@@ -55,7 +55,7 @@ class Trial(Engine, Generic[R]):
         """For the screen: the run's learner, in the trial's present state."""
         view = copy(self._run)
         view.world, view.last, view.played = self.world, self.last, self.played
-        view.history = self.history
+        view.history, view.latest_steps = self.history, self.latest_steps
         view.run_state = self.run_state._replace(learner=self._exploring_learner)
         return view
 

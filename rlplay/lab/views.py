@@ -201,6 +201,8 @@ def read_view(
 
 def drawing_of(session: Viewed, focus: int) -> Drawing | None:
     run = session if isinstance(session, Run) else None
+    if run and (steps := run.steps_to(focus)) and (drawing := run.world.drawing_after(steps)):
+        return drawing
     last = run.last.step.a if run and run.last and not run.last.ended else None
     total = float(run.run_state.stats.sums[RETURN]) if run else 0.0
     return session.world.drawing(focus, last, total)

@@ -36,6 +36,7 @@ class Sweep(NamedTuple):
     pi: Floats | None  # None where the sweep took the max
     improved_at: int = 0  # the last sweep that improved the policy
     switched: int = 0  # in how many states it changed then
+    tolerance: float = 0.0  # the world's own, if it has one
 
     @property
     def change(self) -> float:
@@ -87,7 +88,8 @@ def sampled_sweep(task: Task, last: Sweep) -> Sweep:
 def is_evaluation_done(last: Sweep) -> bool:
     """Whether policy iteration has finished evaluating this policy."""
     long_enough = last.k - last.improved_at >= LONGEST_EVALUATION
-    return last.k > 0 and (long_enough or last.change <= ROUGHLY_SETTLED * np.abs(last.v).max())
+    tolerance = last.tolerance or ROUGHLY_SETTLED * np.abs(last.v).max()
+    return last.k > 0 and (long_enough or last.change <= tolerance)
 
 
 def policy_iteration_sweep(task: Task, last: Sweep) -> Sweep:

@@ -1,48 +1,19 @@
 """Blackjack with an endless deck: Sutton and Barto, example 5.1."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import msgspec
 import numpy as np
 
+from rlplay.core.mdp import outcomes
 from rlplay.core.options import Values
-from rlplay.core.picture import Axis, Point
+from rlplay.core.picture import Axis, Drawing, Point
 from rlplay.core.step import Step
 from rlplay.core.world import Blueprint
+from rlplay.worlds.cards import BEST, DECK, Hand, card_table, cards_between, endings
 from rlplay.worlds.table import Row, Table
 
-DECK = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}  # an ace is 1
-FIRST_CHOICE, DEALER_STICKS, BEST = 12, 17, 21
-
-
-class Hand(NamedTuple):
-    total: int = 0
-    soft: bool = False  # whether an ace counts as 11
-    natural: bool = False  # 21 from the first two cards
-    single: bool = False  # whether it is one card
-
-    def plus(self, card: int) -> "Hand":
-        low = self.total - 10 * self.soft + card
-        soft = (self.soft or card == 1) and low + 10 <= BEST
-        total = low + 10 * soft
-        return Hand(total, soft, self.single and total == BEST, not self.total)
-
-
-@cache
-def endings(hand: Hand, enough: int) -> dict[Hand, float]:
-    """The chance of each hand that comes of taking cards until the sum is `enough`."""
-    if hand.total >= enough:
-        return {hand: 1.0}
-    chances = defaultdict[Hand, float](float)
-    for card, p in DECK.items():
-        for end, q in endings(hand.plus(card), enough).items():
-            chances[end] += p * q
-    return chances
-
-
+FIRST_CHOICE, DEALER_STICKS = 12, 17  # below 12 a card cannot hurt, so it is dealt at once
 SUMS = range(FIRST_CHOICE, BEST + 1)
 HANDS = [*(Hand(n, soft) for soft in (True, False) for n in SUMS), Hand(BEST, True, natural=True)]
 STATES = [(hand, shown) for hand in HANDS for shown in DECK]
@@ -72,6 +43,10 @@ def _name(hand: Hand, shown: int) -> str:
     return f"natural,{shown}" if hand.natural else f"{hand.total},{shown},{kind}"
 
 
+def _card_name(card: int) -> str:
+    return {1: "an ace", 8: "an 8"}.get(card, f"a {card}")
+
+
 class Blackjack(Table):
     kind = "blackjack"
     title = "Blackjack"
@@ -81,7 +56,8 @@ class Blackjack(Table):
     )
     file_keys = msgspec.Struct
     level_defaults = {"gamma": 1.0, "episodes": 20_000}
-    winnable = True
+    suggested_agent = "monte-carlo"
+    suggested_options = {"alpha": "1/n", "epsilon": 0.1}
     episode_word = "hand"
     views = ("policy", "values", "visits", "error")
 
@@ -97,11 +73,41 @@ class Blackjack(Table):
         for s, (hand, _) in enumerate(STATES):  # the policy of examples 5.1 and 5.4
             self.drawn[s, self.actions(s).index("hit" if hand.total < 20 else "stick")] = True
 
+    def describe(self, s: int) -> str:
+        if s >= len(STATES):
+            return ""
+        hand, shown = STATES[s]
+        return f"you have {hand.words}, and the dealer shows {_card_name(shown)}"
+
+    def _result(self, step: Step) -> tuple[int, Hand]:
+        """The card that a hit took, or else 0; and the dealer's hand."""
+        k, dealer = step.outcome - outcomes(self.mdp, step.s, step.a).start, STATES[step.s][1]
+        if self.actions(step.s)[step.a] == "hit":
+            return list(DECK)[k], Hand().plus(dealer)
+        return 0, list(endings(Hand().plus(dealer), DEALER_STICKS))[k]
+
     def narrate(self, step: Step) -> str:
-        return f"led to {self.name(step.s2)}"
+        hand, (card, dealer) = STATES[step.s][0], self._result(step)
+        if card:
+            return f"took {_card_name(card)}, which makes {hand.plus(card).words}"
+        return f"{self.name(step.s2)} with {hand.words} against {dealer.words}"
 
     def picture(self, s: int) -> Point:
         axes = Axis.counting("dealer's card", 1, 10), Axis.counting("your sum", SUMS[0], BEST)
         maps = self.states[: 2 * len(SUMS) * len(DECK)].reshape(2, len(SUMS), -1).swapaxes(1, 2)
         numbers = (STATES[s][1], STATES[s][0].total) if s < len(STATES) else ()
         return Point(axes, numbers, maps, map_titles=("soft", "hard"))
+
+    def drawing(self, s: int, last_action: int | None, total: float) -> Drawing:
+        if s >= len(STATES):
+            return card_table([], [], self.name(s))
+        hand, shown = STATES[s]
+        return card_table([shown], cards_between(Hand(), hand, FIRST_CHOICE, s))
+
+    def drawing_after(self, steps: Sequence[Step]) -> Drawing:
+        (hand, shown), last = STATES[steps[0].s], steps[-1]
+        yours = cards_between(Hand(), hand, FIRST_CHOICE, steps[0].s)
+        yours += [card for card, _ in map(self._result, steps) if card]
+        card, dealer = self._result(last)
+        more = [] if card else cards_between(Hand().plus(shown), dealer, DEALER_STICKS, last.s)
+        return card_table([shown, *more], yours, self.name(last.s2) if last.done else "")

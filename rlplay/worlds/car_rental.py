@@ -48,6 +48,7 @@ class CarRental(Table):
     file_keys = msgspec.Struct
     level_defaults = {"gamma": 0.9, "max_steps": 100}
     suggested_planner = "policy-iteration"
+    tolerance = 1e-4  # with rough values, policy iteration makes rounds that the book does not
     reward_size = 50.0
     views = ("policy", "values", "visits", "error")
 
@@ -57,7 +58,7 @@ class CarRental(Table):
 
     def __init__(self, option_values: Values) -> None:
         (chance1, rent1), (chance2, rent2) = map(_day, MEAN_REQUESTS, MEAN_RETURNS)
-        chance: Floats = np.kron(chance1, chance2)  # [state in the morning, state at night]
+        chance = np.kron(chance1, chance2).astype(float)  # [state in the morning, at night]
         rent = (rent1[:, None, :, None] + rent2[None, :, None, :]).reshape(chance.shape)
         to = np.argsort(-chance, axis=1, kind="stable")  # likely first, so sampling is quick
         chance, rent = (np.take_along_axis(x, to, axis=1) for x in (chance, rent))

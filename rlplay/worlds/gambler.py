@@ -41,6 +41,7 @@ class Gambler(Table):
     options = (HEADS,)
     level_defaults = {"gamma": 1.0, "episodes": 2000}
     suggested_planner = "value-iteration"
+    tolerance = 1e-14  # so that equally good stakes tie
     winnable = True
     views = ("values", "policy", "visits", "error")
 

@@ -943,20 +943,20 @@ def test_the_chase_pays_as_written(code):
 
 @block("adding-a-learner", "from rlplay.agents.tabular")
 def test_the_recipe_for_a_learner_works_as_one_file_and_one_line(code, tmp_path):
-    line = text_of("adding-a-learner", "from rlplay.agents.monte_carlo")
+    line = text_of("adding-a-learner", "from rlplay.agents.episode_q")
     package = shutil.copytree(Path(rlplay.__file__).parent, tmp_path / "rlplay")
-    (package / "agents" / "monte_carlo.py").write_text(code, "utf-8")
+    (package / "agents" / "episode_q.py").write_text(code, "utf-8")
     registry = package / "agents" / "__init__.py"
     registry.write_text(registry.read_text().replace("\nLEARNERS", f"{line}\nLEARNERS"))
     (tmp_path / "log.csv").write_text("A, east, B, -1\nB, east, A, -1\nA, east, x, 10\n")
-    flags = "--agent monte-carlo --visit first --alpha 1 --gamma 0.5 --actions seen --json"
+    flags = "--agent episode-q --order last --alpha 1 --gamma 0.5 --actions seen --json"
     printed = subprocess.check_output(
         [sys.executable, "-m", "rlplay", "learn", "log.csv", *flags.split()], cwd=tmp_path
     )
-    assert json.loads(printed)["q"] == {"A": {"east": -1 - 0.5 + 2.5}, "B": {"east": -1 + 5}}
+    assert json.loads(printed)["q"] == {"A": {"east": -1 + 2}, "B": {"east": -1 + 5}}
 
 
-CHECKED_BLOCKS.add(("adding-a-learner", "from rlplay.agents.monte_carlo"))
+CHECKED_BLOCKS.add(("adding-a-learner", "from rlplay.agents.episode_q"))
 
 
 # Worlds that move
