@@ -11,11 +11,13 @@ from rlplay.agents.sarsa_lambda import SarsaLambda
 from rlplay.agents.monte_carlo import MonteCarlo
 from rlplay.agents.double_q import DoubleQ
 from rlplay.agents.dyna_q import DynaQ
+from rlplay.agents.thompson import Thompson
 from rlplay.agents.model_based import ModelBased
 from rlplay.agents.direct import DirectEvaluation
 from rlplay.agents.td import TemporalDifference
 from rlplay.agents.linear_q import LinearQ
 from rlplay.agents.linear_sarsa import LinearSarsa
+from rlplay.agents.linear_td import OffPolicyTd
 from rlplay.agents.dqn import Dqn
 from rlplay.agents.reinforce import Reinforce
 from rlplay.agents.actor_critic import ActorCritic

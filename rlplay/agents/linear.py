@@ -91,7 +91,8 @@ class LinearLearner(Tabular):
         super().__init__(spec)
         features, usual = spec.features(), self.usual_features if spec.has_stable_states else None
         on = read_only(np.flatnonzero(features.select(spec.options["features"] or usual)))
-        self.linear = Linear(np.zeros(features.weights), features.index, features.value, on)
+        w = np.zeros(features.weights) + features.first_weights
+        self.linear = Linear(w, features.index, features.value, on)
 
     @classmethod
     def needs(cls, options: Values) -> Mapping[Offer, str]:
@@ -118,16 +119,18 @@ class LinearLearner(Tabular):
 class LinearTd(LinearLearner):
     """It moves the weights of Q by a TD error δ."""
 
-    options = (step_size(0.01), FEATURES, *EXPLORING)
+    options: ClassVar[tuple[Option, ...]] = (step_size(0.01), FEATURES, *EXPLORING)
     weight_rule = "w + α·δ·f"
 
     def __init__(self, spec: AgentSpec) -> None:
         super().__init__(spec)
         self.counts_states = spec.has_stable_states  # if not, a schedule's n counts episodes
         self.limit = divergence_limit(spec.options)
-        self.largest_reward = np.zeros(1)
+        # Weights that do not start at 0 cause errors too, even if no step has a reward.
+        self.largest_reward = np.full(1, np.abs(self.linear.w).max(initial=0))
 
-    def move_weights(self, s: int, a: int, r: float, delta: float) -> None:
+    def move_weights(self, s: int, a: int, r: float, delta: float, rho: float) -> None:
+        """`rho` is the importance ratio, or 1 for a learner that has none."""
         linear, w = self.linear, self.linear.w
         alpha = self.learning_rate.at(self.n[s, a] if self.counts_states else self.episode[0])
         self.largest_reward[0] = max(self.largest_reward[0], abs(r))
@@ -135,7 +138,7 @@ class LinearTd(LinearLearner):
             self.halt()
             return
         for k in linear.on:
-            m, f = linear.slot[s, a, k], linear.value[s, a, k]
+            m, f = linear.slot[s, a, k], rho * linear.value[s, a, k]
             if f:
                 old = w[m]
                 w[m] = old + alpha * delta * f

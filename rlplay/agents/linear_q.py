@@ -20,7 +20,7 @@ class TdError(NamedTuple):
         form = f"r - {here}", "{1} - {0}"
         if self.s2 != NONE:
             there = learner.spec.names.name(self.s2)
-            form = f"r + γ·max Q({there},·) - {here}", "{1} + {2}·{3} - {0}"
+            form = f"r + γ·{learner.future.format(s2=there)} - {here}", "{1} + {2}·{3} - {0}"
         return worked("δ", *form, lambda q, r, gamma, v: r + gamma * v - q, self[3:7], self.new)
 
 
@@ -34,6 +34,7 @@ class LinearQ(LinearTd, compiles=True):
         "one state applies to all states with similar features, even if they really differ."
     )
     updates = (TdError, WeightUpdate)
+    future = "max Q({s2},·)"
 
     def learn(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
         next_s, future = NONE, 0.0
@@ -43,4 +44,4 @@ class LinearQ(LinearTd, compiles=True):
         q = self.linear.sum(s, a)
         delta = r + self.gamma * future - q  # once, before any weight moves
         self.record(TdError(s, a, next_s, q, r, self.gamma, future, delta))
-        self.move_weights(s, a, r, delta)
+        self.move_weights(s, a, r, delta, 1.0)

@@ -42,4 +42,4 @@ class LinearSarsa(OnPolicy, LinearTd, compiles=True):
         future = 0.0 if done else self.linear.sum(s2, a2)
         delta = r + self.gamma * future - q
         self.record(SarsaError(s, a, s2, a2, q, r, self.gamma, future, delta))
-        self.move_weights(s, a, r, delta)
+        self.move_weights(s, a, r, delta, 1.0)

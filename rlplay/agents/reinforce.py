@@ -12,11 +12,18 @@ from rlplay.core.equation import Equation, worked
 from rlplay.core.errors import InputError
 from rlplay.core.learner import AgentSpec
 from rlplay.core.mdp import best_values
+from rlplay.core.options import Option
 from rlplay.core.readout import Readout, Scale
 
 MOST_NUMBERS = 20_000_000  # it holds the features of a whole episode
 BASELINE_RATE, SPREAD_RATE = 0.05, 0.002
 STATE, ACTION, ACTIONS = range(3)  # columns of `Reinforce.moves`
+BASELINE = Option(
+    "baseline",
+    "Whether V is subtracted from each return. The goal is the same, but with less noise.",
+    "on",
+    ("on", "off"),
+)
 
 
 class Advantage(NamedTuple):
@@ -31,6 +38,8 @@ class Advantage(NamedTuple):
 
     def equation(self, learner: Any) -> Equation:
         form = "(G - V) / the usual size of G - V", "({1} - {0}) / {2}"
+        if not (learner.uses_baseline or self.baseline):
+            form = "G / the usual size of G", "{1} / {2}"
         return worked("A", *form, lambda v, g, spread: (g - v) / spread, self[2:5], self.new)
 
 
@@ -51,7 +60,7 @@ class Reinforce(LinearLearner, compiles=True):
         "The reflex agent: it learns the chance of each action directly. After an episode, "
         "actions that did better than expected (advantage A) become more likely."
     )
-    options = (step_size(0.03), FEATURES)
+    options = (step_size(0.03), FEATURES, BASELINE)
     updates = (Advantage, WeightUpdate)
     weight_rule = "θ + α·A·∇ln π"
     usual_features = "one-hot"
@@ -66,6 +75,10 @@ class Reinforce(LinearLearner, compiles=True):
             raise InputError(f"reinforce holds a whole episode: keep max_steps to {most:,}.")
         self.strategy = new_strategy({**spec.options, "explore": "softmax", "temperature": 1.0})
         self.baseline = linear._replace(w=np.zeros_like(linear.w))  # V(s) is its mean over actions
+        self.uses_baseline = spec.options["baseline"] == "on"
+        self.sees_no_state = False
+        if spec.has_stable_states and len(acting := np.flatnonzero(self.action_counts)) > 1:
+            self.sees_no_state = bool(linear.alike(int(acting[0]), acting).all())
         self.variance = np.zeros(2)  # a running mean of (G - V)², and the weight that it has so far
         # For each step of this episode:
         self.past = linear._replace(slot=np.zeros(shape, np.int64), value=np.zeros(shape))
@@ -95,10 +108,15 @@ class Reinforce(LinearLearner, compiles=True):
         past, moves = self.past, self.moves
         theta, alpha = self.linear.w, self.learning_rate.at(self.episode[0])
         baseline = Linear(self.baseline.w, past.slot, past.value, past.on)
+        first_v = mean_sum(baseline, 0, max(1, moves[0, ACTIONS]))
         for i in range(self.length[0] - 1, -1, -1):
             s, taken, actions = moves[i, STATE], moves[i, ACTION], moves[i, ACTIONS]
             g = self.rewards[i] + self.gamma * g
-            v = mean_sum(baseline, i, actions)
+            v = estimate = mean_sum(baseline, i, actions)
+            if not self.uses_baseline:
+                v = 0.0
+            elif self.sees_no_state:  # its one V now depends on this action, which would bias A
+                v = first_v
             self.variance[0] += SPREAD_RATE * ((g - v) * (g - v) - self.variance[0])
             self.variance[1] += SPREAD_RATE * (1 - self.variance[1])
             spread = math.sqrt(self.variance[0] / self.variance[1]) + 1e-9
@@ -108,25 +126,38 @@ class Reinforce(LinearLearner, compiles=True):
                 for k in past.on:
                     m, f = past.slot[i, a, k], past.value[i, a, k]
                     slope = ((a == taken) - self.past_chances[i, a]) * f  # its share of ∇ln π
-                    baseline.w[m] += BASELINE_RATE * (g - v) * f
+                    baseline.w[m] += BASELINE_RATE * (g - estimate) * f
                     if slope:
                         old = theta[m]
                         theta[m] = new = old + alpha * advantage * slope
                         self.record(WeightUpdate(s, a, m, old, alpha, advantage, slope, new))
         self.length[0] = 0
 
-    def readouts(self) -> dict[str, Readout]:
-        def pi(states: Ints) -> Floats:
-            sums = self.q_values(states)
-            odds = np.exp(sums - best_values(sums)[:, None])
-            return np.asarray(odds / np.maximum(np.nansum(odds, axis=1, keepdims=True), 1))
+    @property
+    def keeps_chances(self) -> bool:
+        return self.sees_no_state
 
+    def stop_exploring(self) -> None:
+        if not self.keeps_chances:
+            super().stop_exploring()
+
+    def learned_policy(self, states: Ints) -> Floats:
+        if self.keeps_chances:
+            return np.nan_to_num(self.pi(states))
+        return super().learned_policy(states)
+
+    def pi(self, states: Ints) -> Floats:
+        sums = self.q_values(states)
+        odds = np.exp(sums - best_values(sums)[:, None])
+        return np.asarray(odds / np.maximum(np.nansum(odds, axis=1, keepdims=True), 1))
+
+    def readouts(self) -> dict[str, Readout]:
         def v(states: Ints) -> Floats:
             sums = self.by_action(self.baseline.terms(states).sum(axis=2), states)
             return np.asarray(np.nansum(sums, axis=1) / np.maximum(self.action_counts[states], 1))
 
         return {
-            "probabilities": Readout("π", "the chance of each action", Scale.SHARE, pi),
+            "probabilities": Readout("π", "the chance of each action", Scale.SHARE, self.pi),
             "values": Readout("V", "the baseline V", Scale.SIGNED, v),
             **{name: readout for name, readout in super().readouts().items() if name == "visits"},
         }

@@ -72,6 +72,8 @@ def _print_plot(out: Printer, found: Comparison) -> None:
     if not any(one.band for one in series):
         if found.measure in ("regret", "error"):
             out.say(f"\nNo {found.measure} to plot: it needs an optimum, and none is known here.")
+        elif found.measure == "best":
+            out.say("\nNothing to plot: the share of best actions is measured only on bandits.")
         elif found.complete:
             out.say("\nNothing to plot: some seeds finished no episode. Give them more steps.")
         return

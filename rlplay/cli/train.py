@@ -150,10 +150,12 @@ def _print_curve(out: Printer, run: Run, best: float | None) -> None:
 
 def _print_worth(out: Printer, run: Run, ours: float | None, best: float | None) -> None:
     whose = "The fixed policy" if run.options.get("policy") else "The greedy policy"
+    whose = "Its policy, with its chances," if run.learner.keeps_chances else whose
     worth = "may never end, so it has no finite value"
     if ours is not None:
         worth = f"is worth {fixed(ours, 4)} from the start"
     optimum = "There is no optimum" if best is None else f"The optimum is {fixed(best, 4)}"
+    optimum += ", for a learner that can tell the states apart" * run.learner.keeps_chances
     out.say(f"\n{whose} {worth}. {optimum}.")
     if run.agent == "linear-q" and run.options["features"] is None:
         out.say(

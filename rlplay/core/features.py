@@ -1,6 +1,6 @@
 """What a learner with no table sees of a state: named features, or a network's inputs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -32,6 +32,7 @@ class Features:
     value: Floats
     inputs: Callable[[], NDArray[Any]]  # [state, input], for a network
     usual: str  # the features that are on unless others are chosen
+    first_weights: Floats | float = 0.0  # where learning starts
 
     @property
     def weights(self) -> int:
@@ -64,8 +65,18 @@ class FeatureColumn(NamedTuple):
     pick: Ints | int = 0  # which of its own weights it multiplies
 
 
+def action_column(actions: Sequence[str]) -> FeatureColumn:
+    about = "A weight for each action, whatever the state. So all states look alike."
+    feature = Feature("action", about, weights=len(actions), label=actions.__getitem__)
+    return FeatureColumn(feature, pick=np.arange(len(actions)))
+
+
 def fixed_features(
-    columns: list[FeatureColumn], shape: tuple[int, int], axes: list[Ints], usual: str
+    columns: list[FeatureColumn],
+    shape: tuple[int, int],
+    axes: list[Ints],
+    usual: str,
+    first_weights: Floats | float = 0.0,
 ) -> Features:
     """For a world whose states can be listed. A network sees each axis one-hot."""
     if shape[0] > MOST_STATES:
@@ -92,4 +103,5 @@ def fixed_features(
         read_only(np.stack(value, axis=2, dtype=np.float64)),
         inputs,
         usual,
+        first_weights,
     )

@@ -11,7 +11,7 @@ from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.equation import Equation
 from rlplay.core.errors import HaltError
 from rlplay.core.features import Features
-from rlplay.core.mdp import legal
+from rlplay.core.mdp import evenly, legal
 from rlplay.core.options import Option, Values
 from rlplay.core.readout import Readout, Scale
 from rlplay.core.rng import stream
@@ -192,6 +192,15 @@ class Learner(Stateful):
         raise NotImplementedError
 
     @property
+    def keeps_chances(self) -> bool:
+        """Whether chance is part of what it has learned, so that it has no use for greedy play."""
+        return False
+
+    def learned_policy(self, states: Ints) -> Floats:
+        """π(a|s) if it stopped exploring."""
+        return evenly(self.policy(states))
+
+    @property
     def has_policy(self) -> bool:
         return True
 
@@ -214,7 +223,14 @@ class Learner(Stateful):
         """If it has a network: how much each input of s sways its choice there."""
         return None
 
+    @property
+    def why_unstable(self) -> str:
+        """Why its values may grow without limit whatever α is, if they may."""
+        return ""
+
     def why_halted(self, step: int) -> HaltError:
+        if self.why_unstable:
+            return HaltError(f"Learning diverged at step {step}. {self.why_unstable}")
         return HaltError(
             f"Learning diverged at step {step}: each update overshot by more than the last, and "
             "the weights blew up. Start again with a lower alpha, or a lower gamma."

@@ -75,6 +75,10 @@ class World(ABC):
     has_model = True  # without one, asking for `mdp` raises an InputError
     has_stable_states = True  # whether a state keeps its number
     has_one_state = False  # and so every step is a whole episode
+    is_bandit = False  # every step is a whole episode, though it may start in several states
+    # Of a bandit: each [state, action]'s mean reward. If those drift, its steps change this array.
+    true_means: Floats = np.zeros((0, 0))
+    best_if_alike: Floats | None = None  # the best chance of each action, if states look alike
     reward_size = 1.0  # roughly. A network divides rewards by it, since it learns best near 1.
     tolerance = 0.0  # if it is set, values have converged once a sweep changes them by less
     episode_word = "episode"

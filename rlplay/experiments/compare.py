@@ -66,7 +66,8 @@ def run_comparison(
 ) -> Comparison:
     """Run each agent from `seed`, `seed + 1` and so on, exactly as `Run` would.
 
-    Return, length and regret are always measured, and error if it is the `measure`.
+    Return, length and regret are always measured, best on a bandit, and error if it is the
+    `measure`.
     With no `measure`, it is the level's.
     `progress(done, total)` counts runs, and is called often, in the caller's thread.
     Ctrl-C, or setting `cancel`, returns what has finished.
@@ -83,8 +84,8 @@ def run_comparison(
     measure = level.measure if measure is None else measure
     with_error = read_measure(measure) == "error"
     configs = agent_configs(level, agents, options, sweep or {})
-    # With one state, steps are episodes, and those are quicker to measure.
-    span = RunLength(length, unit == "steps" and not level.blueprint.world_class.has_one_state)
+    # On a bandit, steps are episodes, and those are quicker to measure.
+    span = RunLength(length, unit == "steps" and not level.blueprint.world_class.is_bandit)
     best = _shared_best(configs)  # here, so that no worker has to find it again
     tallies: list[Summary] = [{} for _ in configs]
     done, total = 0, seeds * len(configs)

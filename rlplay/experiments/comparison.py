@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from rlplay.experiments.exports import COLUMNS, csv_rows, draw_figure, save_figure, write_csv
+from rlplay.experiments.exports import csv_columns, csv_rows, draw_figure, save_figure, write_csv
 from rlplay.experiments.measures import MEASURES, NOTES
 from rlplay.experiments.results import Result, ResultMapping, read_measure
 from rlplay.lab import html
@@ -50,12 +50,13 @@ class Comparison(ResultMapping):
 
     def to_pandas(self) -> Any:
         """A DataFrame with the rows and columns of `to_csv`."""
-        frame = import_pandas().DataFrame(csv_rows(self.agents), columns=COLUMNS)
-        return frame.astype(dict.fromkeys(COLUMNS[2:], float))
+        columns = csv_columns(self.measure)
+        frame = import_pandas().DataFrame(csv_rows(self.agents, self.measure), columns=columns)
+        return frame.astype(dict.fromkeys(columns[2:], float))
 
     def to_csv(self, path: File, overwrite: bool = False) -> None:
         """Without `overwrite`, it replaces only a CSV file that a comparison wrote."""
-        write_csv(self.agents, path, overwrite)
+        write_csv(self.agents, self.measure, path, overwrite)
 
     def plot(
         self, path: File | None = None, measure: str | None = None, overwrite: bool = False

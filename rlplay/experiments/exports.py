@@ -35,8 +35,16 @@ MOST_FIGURE_POINTS = 1000
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 MARKERS = "os^Dv*PX"
 PARTS = ("mean", "low", "high")
-OTHER_COLUMNS = [f"{name}_{part}" for name in MEASURES if name != "return" for part in PARTS]
-COLUMNS = ["agent", "x", *PARTS, *OTHER_COLUMNS]
+
+
+def _in_csv(measure: str) -> list[str]:
+    """The share of best actions has columns only in a comparison that is about it."""
+    return [name for name in MEASURES if name != "best" or measure == "best"]
+
+
+def csv_columns(measure: str) -> list[str]:
+    others = (f"{name}_{part}" for name in _in_csv(measure)[1:] for part in PARTS)
+    return ["agent", "x", *PARTS, *others]
 
 
 def check_figure(path: File | None = None, animated: bool = False) -> None:
@@ -50,11 +58,12 @@ def is_own_csv(file: Path) -> bool:
     """Whether rlplay wrote it, and nobody has added a column, a note or a formula."""
     with file.open(encoding="utf-8", newline="") as text:
         try:
-            if text.readline(1000).rstrip() != ",".join(COLUMNS):
+            columns = text.readline(1000).rstrip().split(",")
+            if columns not in map(csv_columns, MEASURES):
                 return False
             for _, x, *numbers in csv.reader(text):
                 parsed = [int(x), *(float(number or 0) for number in numbers)]
-                if len(parsed) != len(COLUMNS) - 1:
+                if len(parsed) != len(columns) - 1:
                     return False
         except (ValueError, csv.Error):
             return False
@@ -73,20 +82,20 @@ def _by_x(band: Band | None) -> dict[int, list[float]]:
     return {x: numbers for x, *numbers in rows}
 
 
-def csv_rows(results: Sequence[Result]) -> Iterator[list[Any]]:
+def csv_rows(results: Sequence[Result], measure: str) -> Iterator[list[Any]]:
     """A row for each agent and x. What was not measured there is None."""
     blank = [None] * len(PARTS)
     for result in results:
-        columns = [_by_x(result.band(name)) for name in MEASURES]
+        columns = [_by_x(result.band(name)) for name in _in_csv(measure)]
         for x in result.x.tolist():
             yield [result.agent, x, *(n for column in columns for n in column.get(x, blank))]
 
 
-def write_csv(results: Sequence[Result], path: File, overwrite: bool) -> None:
+def write_csv(results: Sequence[Result], measure: str, path: File, overwrite: bool) -> None:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(COLUMNS)
-    writer.writerows([as_text(agent), *numbers] for agent, *numbers in csv_rows(results))
+    writer.writerow(csv_columns(measure))
+    writer.writerows([as_text(agent), *numbers] for agent, *numbers in csv_rows(results, measure))
     data = text.getvalue().encode(errors="replace")
     write_whole(path, data, may_replace(path, overwrite, is_own_csv))
 

@@ -19,11 +19,13 @@ MEASURES = {
     "length": "Steps per episode",
     "regret": "Total regret",
     "error": "RMS error of V",
+    "best": "Share of best actions",
 }
 NOTES = {
     "return": "return and length: per episode, over the last tenth of a run.",
     "regret": "regret: the best possible return less the actual one, summed over the run.",
     "error": "error: root mean square of V less the true V, at the end.",
+    "best": "best: the share of pulls that took a best arm, over the last tenth of a run.",
 }
 MOST_ERROR_POINTS = 100  # the run stops at each, to have its values read
 # For each measure: [point] or [seed, point], with NaN where there is nothing to measure.
@@ -51,7 +53,7 @@ def by_episode(episodes: Ints, returns: Floats, lengths: Floats, best: float | F
     return {"return": returns, "length": lengths, "regret": regret.cumsum(axis=-1, out=regret)}
 
 
-def _by_step(curve: Curve, x: Ints, best: float, pulls: bool) -> Scores:
+def _by_step(curve: Curve, x: Ints) -> Scores:
     """Each point is the mean of the episodes that ended there, or else repeats the one before."""
     episodes, steps = np.append(0, curve.episodes), np.append(0, curve.steps)
     earned = np.append(0, np.cumsum(curve.returns * np.diff(episodes)))
@@ -62,15 +64,18 @@ def _by_step(curve: Curve, x: Ints, best: float, pulls: bool) -> Scores:
     return {
         "return": (earned[ended] - earned[since]) / count,
         "length": (steps[ended] - steps[since]) / count,
-        # Unless every step is an episode, an agent that finishes fewer would seem to lose less.
-        "regret": (best if pulls else np.nan) * episodes[ended] - earned[ended],
+        "regret": np.full(len(x), np.nan),  # an agent that finishes fewer would seem to lose less
     }
 
 
 def score(curve: Curve, span: RunLength, best: float, world: World) -> Scores:
     if span.in_steps:
-        return _by_step(curve, span.points(), best, world.has_one_state)
-    return by_episode(curve.episodes, curve.returns, curve.lengths, best)
+        return _by_step(curve, span.points())
+    if not world.is_bandit:
+        return by_episode(curve.episodes, curve.returns, curve.lengths, best)
+    # If the arms drift, the best possible return is different at each pull.
+    ceiling = best if world.has_model else curve.returns + curve.losses
+    return {**by_episode(curve.episodes, curve.returns, curve.lengths, ceiling), "best": curve.best}
 
 
 def stack(runs: list[Scores]) -> Scores:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlplay.core.arrays import Floats
 from rlplay.core.numbers import percent, plural, short
 from rlplay.experiments.monitor import TRIAL_EPISODES, Measurement, Monitor
 from rlplay.lab.run import Run
@@ -50,6 +51,10 @@ class Milestones:
         self.usual_steps = usual_steps(self.run)
         self._first_step = self._improved_at = self._last_seen_step = self.run.steps
         self._best_skill = 0.0
+        self._best_arm, self._growth = (
+            -1,
+            3,
+        )  # the last best arm told of, and the next growth to tell
         self._described: Measurement | None = None  # the last one described, or else the first
         self._start_value: float | None = None  # V of the start, until that has risen
         self._has_gains = self._has_gains_before_end = self.run.world.winnable
@@ -62,7 +67,9 @@ class Milestones:
 
     def _may_have_had_reward(self) -> bool:
         clock = self.run.run_state.stats.clock
-        if self.run.world.natural_speed:  # its first reward, or its first ending, is no success
+        world = self.run.world
+        if world.natural_speed or (world.is_bandit and not world.has_model):
+            # Its first reward, or its first ending, is no success.
             return True
         if not self._has_gains:
             return self.run.episodes > 0
@@ -105,7 +112,35 @@ class Milestones:
         return bool(text)
 
     def _news(self) -> str:
-        return self._first_reward() or self._start_value_rose() or self._improvement()
+        return self._first_reward() or self._start_value_rose() or self._change()
+
+    def _change(self) -> str:
+        if self.run.world.is_bandit and not self.level.has_model:
+            return self._new_best_arm()
+        return self._error_grew() or self._improvement()
+
+    def _new_best_arm(self) -> str:
+        """Early on, and when two arms are close, it changes too often to tell of each time."""
+        best, steps = int(self.run.world.true_means.argmax()), self.run.steps
+        if best == self._best_arm or steps < 1.5 * (self.found[-1].step if self.found else 100):
+            return ""
+        self._best_arm = best
+        return f"The arms have drifted: the best is now arm {self.run.world.symbol(0, best)}."
+
+    def _error_grew(self) -> str:
+        now, why = self.monitor.latest, self.run.learner.why_unstable
+        if not (why and now and now.error > self._growth * self.monitor.points[0].error > 0):
+            return ""
+        self._growth *= 10
+        return f"Its error in V has grown to {short(now.error, 2)}. {why}"
+
+    def _chance_text(self, chances: Floats) -> str:
+        a = int(np.argmax(self.run.world.best_if_alike))  # type: ignore[arg-type]
+        return f"{self.run.world.symbol(self.run.s, a)} {percent(chances[a])} of the time"
+
+    def _mix_text(self, now: Measurement) -> str:
+        chances = self.run.learner.learned_policy(np.array([self.run.s]))[0]
+        return f"It goes {self._chance_text(chances)}, and gets {now.total:.2f}."
 
     def _stays_above(self, total: float) -> bool:
         recent = self.monitor.points[-LASTING:]
@@ -175,6 +210,8 @@ class Milestones:
         if self.run.options.get("policy"):
             change = f"from {short(before.error, 2)} to {short(now.error, 2)}"
             return f"Its error in V has fallen {change}."
+        if self.monitor.limit:
+            return f"A better policy. {self._mix_text(now)}"
         if not self.level.has_model:
             return f"It plays better: it won {self._games(now)} without exploring."
         if now.skill >= BEST:
@@ -221,11 +258,14 @@ class Milestones:
             return ""
         if self.run.options.get("policy"):
             return f"Its values differ from the true ones by about {short(now.error, 2)}."
+        if best and self.monitor.limit and (chances := self.run.world.best_if_alike) is not None:
+            limit = f"the best is {self._chance_text(chances)}, for {best.total:.2f}"
+            return f"{self._mix_text(now)} While the states look alike, {limit}."
         if not self.level.has_model and self.run.world.winnable:
             mean = f"with an average return of {number_text(now.total)}"
             return f"It won {self._games(now)}, {mean}. The optimum is not known here."
         ours = f"It gets {self._result(now.total, now.length)}."
-        if not self.level.has_model:
+        if not self.level.has_model and best is None:
             return f"{ours} The optimum is not known here."
         if best is None:
             return f"{ours} This world has no optimum."

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlplay.core.arrays import Bools, Floats, Ints
+from rlplay.core.arrays import Floats, Ints
 from rlplay.core.compiling import is_compiling
 from rlplay.core.errors import InputError
 from rlplay.core.job import Job
-from rlplay.core.mdp import evenly
 from rlplay.experiments.measures import rms_error
 from rlplay.lab.level import Level
 from rlplay.lab.run import Run
@@ -51,6 +50,13 @@ def policy_means(level: Level, policy: str) -> EpisodeMeans | None:
         return None
 
 
+@lru_cache(8)
+def _best_if_alike(level: Level) -> EpisodeMeans | None:
+    if (chances := level.world.best_if_alike) is None:
+        return None
+    return episode_means(level.model, level.model.legal * chances, level.options["max_steps"])
+
+
 def _skill(level: Level, value: float) -> float:
     best, random = policy_means(level, "optimal"), policy_means(level, "random")
     if not (best and random) or best.value <= random.value:
@@ -60,14 +66,24 @@ def _skill(level: Level, value: float) -> float:
     return float(np.clip(1 - (best.value - value) / scale, 0, 1))
 
 
-def _from_model(level: Level, fixed: str | None, greedy: Bools, v: Floats) -> tuple[float, ...]:
+def _from_model(
+    level: Level, fixed: str | None, limit: EpisodeMeans | None, pi: Floats, v: Floats
+) -> tuple[float, ...]:
     error = rms_error(level, fixed, v)
     if fixed and (means := policy_means(level, fixed)):
         first_error = rms_error(level, fixed, np.zeros_like(v))
         return means.total, means.length, error, max(0, 1 - error / (first_error or math.nan))
-    means = episode_means(level.model, evenly(greedy), level.options["max_steps"])
+    means = episode_means(level.model, pi, level.options["max_steps"])
+    if limit:
+        return means.total, means.length, error, max(0, 2 - means.total / limit.total)
     policy_means(level, "optimal")  # now, so that the screen need not wait for it
     return means.total, means.length, error, _skill(level, means.value)
+
+
+def _from_true_means(means: Floats, pi: Floats) -> tuple[float, ...]:
+    """Of arms that drift, as they are now."""
+    total, random = float(pi @ means), means.mean()
+    return total, 1.0, math.nan, max(0.0, float((total - random) / (means.max() - random or 1)))
 
 
 def _from_trial(trial: Trial[Run], plays_more: bool) -> tuple[float, ...]:
@@ -106,7 +122,17 @@ class Monitor:
 
     @property
     def optimum(self) -> EpisodeMeans | None:
-        return policy_means(self.run.level, "optimal") if self.latest else None
+        if not self.latest:
+            return None
+        if self.run.world.is_bandit and not self.run.level.has_model:
+            best = float(self.run.world.true_means.max())
+            return EpisodeMeans(best, 1.0, best)
+        return self.limit or policy_means(self.run.level, "optimal")
+
+    @property
+    def limit(self) -> EpisodeMeans | None:
+        """The best that the learner can do, if all states look alike to it."""
+        return _best_if_alike(self.run.level) if self.run.learner.keeps_chances else None
 
     def series(self, measure: str, x: str = "step") -> tuple[Ints, Floats]:
         """Where the measure is known, and what it was. `x` is "step" or "episode"."""
@@ -143,7 +169,8 @@ class Monitor:
         is_measured = self.latest and self.latest.step == run.steps
         if self._job or is_measured or not (now or run.steps >= self.due) or not self.possible:
             return
-        if run.level.has_model and len(run.world.action_counts) <= MOST_DENSE_STATES:
+        is_small = run.level.has_model and len(run.world.action_counts) <= MOST_DENSE_STATES
+        if is_small or run.world.is_bandit:
             self._keep(self._prepare()(), run.level)
         elif now or (time.monotonic() > self._wait_until and not self._would_delay_compiler):
             self._job_level, self._job_step = run.level, run.steps
@@ -163,8 +190,15 @@ class Monitor:
         run, states = self.run, np.arange(len(self.run.world.action_counts))
         step, episode = run.steps, run.episodes
         if run.level.has_model:
-            copies = run.greedy(states), run.readouts["values"].read(states)
+            copies = (
+                self.limit,
+                run.learner.learned_policy(states),
+                run.readouts["values"].read(states),
+            )
             measure = partial(_from_model, run.level, run.options.get("policy"), *copies)
+        elif run.world.is_bandit:
+            pi = run.learner.learned_policy(states)[0]
+            measure = partial(_from_true_means, run.world.true_means[0], pi)
         else:
             # The first measurement comes before the learner is compiled.
             plays_more = bool(run.world.natural_speed and run.compiles and self.points)

@@ -19,7 +19,7 @@ from rlplay.experiments.measures import RunLength, Scores, best_return, by_episo
 from rlplay.lab.engine import BURST_SECONDS
 from rlplay.lab.loop import NO_LIMIT, WORLD_STREAM, RunState, run_steps, start_episode
 from rlplay.lab.run import Run
-from rlplay.lab.run_stats import EPISODES, MOST_POINTS, STEPS, Curve
+from rlplay.lab.run_stats import BEST, EPISODES, MOST_POINTS, STEPS, Curve
 from rlplay.worlds.bandit import ARMS_STREAM, draw_means
 
 MOST_BYTES = 2**19  # a learner with more to reset is as quickly built anew
@@ -38,6 +38,7 @@ class MultiSeedLoop(NamedTuple):
     ceilings: Floats  # the best possible return
     returns: Floats
     lengths: Floats
+    best: Floats  # whether each pull took a best arm; with no rows, unless it is a bandit
     finished: Ints  # how many seeds have
 
 
@@ -74,6 +75,8 @@ def run_seeds(run_state: RunState, loop_state: MultiSeedLoop, burst: int) -> Non
                     stats.lengths[k],
                 )
                 stats.returns[k], stats.lengths[k] = 0.0, 0
+                if len(loop_state.best):
+                    loop_state.best[i, k], stats.pulls[k, BEST] = stats.pulls[k, BEST], 0.0
             loop_state.finished[0], clock[STEPS] = i + 1, 0
 
 
@@ -100,6 +103,7 @@ def new_multi_seed_loop(run: Run, seeds: range, span: RunLength) -> tuple[RunSta
     payoffs = np.zeros(len(mdp.reward) if drawn else 0)
     if drawn:
         run_state = run_state._replace(world=mdp._replace(reward=read_only(payoffs.view())))
+        run_state = run_state._replace(stats=run_state.stats._replace(true_means=payoffs[None]))
     arrays = named_arrays((run.learner, run_state.stats.clock, run_state.stats.sums))
     changing: Any = (array for name, array in arrays.items() if ".log." not in name)
     live = tuple(np.frombuffer(array, np.uint8) for array in changing)
@@ -115,6 +119,7 @@ def new_multi_seed_loop(run: Run, seeds: range, span: RunLength) -> tuple[RunSta
         ceilings=np.full(len(seeds), -np.inf if drawn else best_return(run.level)),
         returns=np.zeros((len(seeds), span.length)),
         lengths=np.zeros((len(seeds), span.length)),
+        best=np.zeros((len(seeds) * run.world.is_bandit, span.length)),
         finished=np.zeros(1, np.int64),
     )
 
@@ -137,9 +142,10 @@ def run_multi_seed_loop(
             burst *= 16
         tick()
     if not span.in_steps:
-        return by_episode(
+        scores = by_episode(
             span.points(), loop_state.returns, loop_state.lengths, loop_state.ceilings[:, None]
         )
+        return {**scores, "best": loop_state.best} if world.is_bandit else scores
     runs = zip(
         map(_curve, loop_state.returns, loop_state.lengths), loop_state.ceilings, strict=True
     )

@@ -85,6 +85,7 @@ class Result(Band):
     length: Band | None
     regret: Band | None
     error: Band | None
+    best: Band | None
     summary: Mapping[str, Estimate | None]
 
     def __repr__(self) -> str:
@@ -123,6 +124,7 @@ def make_result(config: AgentConfig, summary: Summary, length: RunLength) -> Res
         length=bands.get("length"),
         regret=bands.get("regret"),
         error=bands.get("error"),
+        best=bands.get("best"),
         summary=estimates,
     )
 

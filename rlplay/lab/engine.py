@@ -44,7 +44,7 @@ class Engine:
         self.run_state = RunState(
             world=world.dynamics,
             learner=self._new_learner(),
-            stats=new_run_stats(),
+            stats=new_run_stats(world.true_means),
             max_steps=settings.level.options["max_steps"],
             world_rng=stream(seed, WORLD_STREAM),
             may_fail=settings.learner_class.is_users_code,
@@ -202,8 +202,9 @@ class Engine:
         def carried_over() -> RunState:
             move_state(self.run_state.world, world.dynamics)
             learner = self.learner.rebuilt(settings.agent_spec(world, self.seed))
+            stats = self.run_state.stats._replace(true_means=world.true_means)
             return self.run_state._replace(
-                world=world.dynamics, learner=learner, max_steps=max_steps
+                world=world.dynamics, learner=learner, stats=stats, max_steps=max_steps
             )
 
         run_state = carried_over()  # the learner may refuse the options

@@ -26,7 +26,9 @@ from rlplay.worlds.grid_layout import Tile
 from rlplay.worlds.map_list import list_name
 from rlplay.worlds.table_text import HEADER, read_transitions
 
-MEASURE = Option("measure", "Which curve is shown first.", "return", ("return", "length", "error"))
+MEASURE = Option(
+    "measure", "Which curve is shown first.", "return", ("return", "length", "error", "best")
+)
 NOT_A_LEVEL = (
     "This is not a level. A level is a map such as S . . 1, a CSV file with the columns "
     f"{HEADER}, a .lay maze, or TOML with a map or transitions. For a log, use: rlplay learn"

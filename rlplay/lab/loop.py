@@ -51,6 +51,8 @@ def run_steps(run_state: RunState, steps: int, episodes: int, move: int) -> tupl
                 learner.on_truncated(s)
             clock[WINS] += t.done and t.r > 0
             stats.close_episode(total, age)
+            if len(stats.true_means):
+                stats.judge_pull(t.s, t.a)
             s, age, episode, total = world.start(world_rng), 0, episode + 1, 0.0
             learner.episode[0] = episode
         stops = last or learner.log.now[HALTED] != 0

@@ -10,7 +10,7 @@ from rlplay.agents.own_base import RunsOwnCode
 from rlplay.core import notebook_progress
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.errors import InputError
-from rlplay.core.mdp import evenly, legal
+from rlplay.core.mdp import legal
 from rlplay.core.options import Option, Values
 from rlplay.core.progress import report as report_progress
 from rlplay.core.readout import Readout
@@ -175,7 +175,7 @@ class Run(Engine):
         if not (self.level.has_model and self.has_policy):
             return None
         model = self.level.model
-        v = evaluate(model, evenly(self.greedy(self._everywhere))).v
+        v = evaluate(model, self.learner.learned_policy(self._everywhere)).v
         return by_state.finite(model.from_start(v))
 
     @property

@@ -51,6 +51,7 @@ _FORMAT_1_COLUMNS = {
     ("reinforce", 1): _WEIGHT,
     ("dqn", 0): (0, 1, 2, 6, 7, 8, 9),
 }
+_NEW = ("learner.episode", "stats.true_means", "stats.pulls")
 _NEW_IN_DQN = tuple(
     f"learner.{name}"
     for name in ("network", "target", "inputs", "rows", "is_current", "futures", "known")
@@ -66,7 +67,7 @@ def stored_name(path: str) -> str:
 
 def format_1_name(path: str, agent: str) -> str | None:
     """None for an array that format 1 did not have."""
-    if path == "learner.episode" or (agent == "dqn" and path.startswith(_NEW_IN_DQN)):
+    if path in _NEW or (agent == "dqn" and path.startswith(_NEW_IN_DQN)):
         return None
     return "agent.n" if (path, agent) == ("learner.samples", "td") else stored_name(path)
 

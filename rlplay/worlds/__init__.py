@@ -14,6 +14,10 @@ from rlplay.worlds.cart_pole import CartPole
 from rlplay.worlds.blackjack import Blackjack
 from rlplay.worlds.gambler import Gambler
 from rlplay.worlds.car_rental import CarRental
+from rlplay.worlds.drifting_arms import DriftingArms
+from rlplay.worlds.reminders import Reminders
+from rlplay.worlds.short_corridor import ShortCorridor
+from rlplay.worlds.baird import Baird
 
 WORLDS: dict[str, type[World]] = {
     imported.kind: imported

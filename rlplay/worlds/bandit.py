@@ -10,6 +10,7 @@ import numpy as np
 from rlplay.core.arrays import Floats
 from rlplay.core.compiling import compilable
 from rlplay.core.errors import InputError, within
+from rlplay.core.mdp import Mdp
 from rlplay.core.options import Values
 from rlplay.core.picture import Arms
 from rlplay.core.rng import Rng, stream
@@ -26,11 +27,16 @@ class BanditFile(msgspec.Struct):
     random_arms: Annotated[int, msgspec.Meta(ge=0, le=MOST_ARMS)] = 0
 
 
+def mean_rewards(mdp: Mdp) -> Floats:
+    """[state, action], if every state has every action."""
+    return np.add.reduceat(mdp.prob * mdp.reward, mdp.first[:-1]).reshape(-1, mdp.width)
+
+
 class Bandit(Table):
     kind = "bandit"
     suggested_options = {"alpha": "1/n", "epsilon": 0.1}
     file_keys = BanditFile
-    has_one_state = True
+    has_one_state = is_bandit = True
     episode_word = "pull"
     views = ("arms",)
 
@@ -40,6 +46,7 @@ class Bandit(Table):
 
     def __init__(self, rows: Iterable[Row]) -> None:
         super().__init__(["bandit"], rows, {0: 1.0})
+        self.true_means = mean_rewards(self.mdp)
 
     def direction(self, s: int, a: int) -> None:
         return None

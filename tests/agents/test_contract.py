@@ -17,7 +17,7 @@ from tests.helpers import calculate, compiled, plain, state_of
 WORLDS = [*(name for name in built_in_names() if "chase" not in name), "gym:Taxi-v4", "chase"]
 # Each is a slow compilation, and the tabular learners meet the chase through one interface.
 COMPILED_ON_THE_CHASE = ("q-learning", "linear-q")
-NEED_A_MODEL = ("optimal", "direct", "td")
+NEED_A_MODEL = ("optimal", "direct", "td", "linear-td")
 AGENTS = [*LEARNERS, *STRATEGIES, "sarsa:alpha=1/n^0.6,epsilon=1/sqrt(n)", "direct:visit=first"]
 
 

@@ -82,7 +82,15 @@ class Facts:
         return float(sum(mdp.prob[k] for k in ks if mdp.to[k] == self._s(after)))
 
     def true_r(self, *pair: str) -> float:
-        return float(self._subject.level.model.reward[self._pair(*pair)])
+        level, world = self._subject.level, self._subject.world
+        return float(
+            (world.true_means if world.is_bandit else level.model.reward)[self._pair(*pair)]
+        )
+
+    def best_share(self, pulls: int) -> float:
+        """Of the last so many pulls, the percentage that took a best arm."""
+        curve = self._subject.curve
+        return float(100 * curve.best[curve.episodes > self._subject.episodes - pulls].mean())
 
     def t(self, state: str, action: str, after: str) -> float:
         """T̂."""
@@ -137,12 +145,12 @@ class Facts:
         return int(self._subject.table[count])
 
     def over_seeds(self, measure: str, agent: str, episodes: int, seeds: int) -> float:
-        """The mean over seeds of the total `return` or `regret`."""
+        """The mean over seeds of the total `return` or `regret`, or of the last share of `best`."""
         _refuse_above(MOST_EPISODES, episodes * seeds, "episodes times seeds")
         found = run_comparison(
             self._subject.level, [str(agent)], seeds, episodes, seed=0, workers=1, progress=_report
         ).agents[0]
-        return float(found.mean.sum() if measure == "return" else found[measure].mean[-1])
+        return float(found.mean.sum() if measure == "return" else found.summary[measure]["mean"])  # type: ignore[index]
 
     def error(self, points: str, weights: int | None = None) -> float:
         """Of a fit, on the `training` or `new` points: now, or once solved with so many weights."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rlplay.core.arrays import Floats
-from rlplay.core.numbers import fit, plural, short
+from rlplay.core.numbers import fit, percent, plural, short
 from rlplay.experiments.monitor import Monitor
 from rlplay.lab.plan import SETTLED, Plan
 from rlplay.lab.run import Run
@@ -18,12 +18,21 @@ TITLES = {
     "return": ("Return per episode", "Return"),
     "length": ("Steps per episode", "Steps"),
     "error": ("Error in V (root mean square)", "Error in V"),
+    "best": ("Share of best actions", "Best actions"),
 }
 
 
 def measures(scene: Scene) -> list[str]:
     has_error = scene.world.has_model and scene.monitor.possible and not scene.asked
-    return ["return"] + ["length"] * (not scene.world.has_one_state) + ["error"] * has_error
+    # It would tell a person who pulls the arms which one is best.
+    is_secret = scene.asked or (scene.run and scene.run.played and not scene.revealed)
+    others = ["best"] * (not is_secret) if scene.world.is_bandit else ["length"]
+    return ["return", *others] + ["error"] * has_error
+
+
+def by_episode(run: Run, measure: str) -> Floats:
+    curve = run.curve
+    return {"length": curve.lengths, "best": curve.best}.get(measure, curve.returns)
 
 
 def measure_of(scene: Scene) -> str:
@@ -50,12 +59,13 @@ def paint_returns(
     canvas: Canvas, run: Run, best: float | None, unit: str, measure: str = "return"
 ) -> None:
     """The plot alone. Its line is a running mean, since single episodes are mostly luck."""
-    theme, returns = canvas.theme, run.curve.lengths if measure == "length" else run.curve.returns
+    theme, returns = canvas.theme, by_episode(run, measure)
+    returns = returns[np.isfinite(returns)]
     mean, window = smoothed(returns)
-    few = len(returns) <= 2 * canvas.width
+    few = len(returns) <= 2 * canvas.width and measure != "best"
     # A very bad start would flatten all that follows.
     body = (returns if few else mean)[len(mean) // 20 :]
-    heights = np.append(body, [] if best is None else [best])
+    heights = np.append(body, [0, 1] if measure == "best" else [] if best is None else [best])
     axis = canvas.height >= 6
     plot = Plot(canvas.part(0, 0, canvas.width, canvas.height - axis), heights.min(), heights.max())
     if best is not None:
@@ -110,6 +120,17 @@ def _paint_episodes(canvas: Canvas, scene: Scene, run: Run, measure: str) -> Non
         inner.paragraph((inner.height - 2) // 2, [(words, theme.dim)])
 
 
+def _paint_best(canvas: Canvas, scene: Scene, run: Run) -> None:
+    dim, shares = canvas.theme.dim, run.curve.best[np.isfinite(run.curve.best)]
+    if len(shares):
+        now: Line = [("recently ", dim), percent(smoothed(shares)[0][-1])]
+        inner = _frame(canvas, scene, "best", [now])
+        paint_returns(inner, run, None, scene.world.episode_word, "best")
+    else:
+        words = "The curve will show how often it takes the best action."
+        _frame(canvas, scene, "best", []).paragraph(0, [(words, dim)])
+
+
 def _legend(
     canvas: Canvas, scene: Scene, measure: str, now: float, best: float | None
 ) -> list[Line]:
@@ -119,7 +140,11 @@ def _legend(
     def number(x: float) -> str:
         return fit(x, 6, 2 if abs(x) < 10 else 1 if abs(x) < 100 else 0, measure == "return")
 
-    name = "its policy" if scene.fixed_policy else "without exploring"
+    name = (
+        "its policy"
+        if scene.fixed_policy or scene.monitor.run.learner.keeps_chances
+        else "without exploring"
+    )
     if measure == "error":
         return [[("━ ", theme.good), ("error now ", theme.dim), short(round(now, 4), 2)]]
     entries: list[Line] = [[("━ ", theme.good), (f"{name} ", theme.dim), number(now)]]
@@ -150,7 +175,9 @@ def _paint_greedy(canvas: Canvas, scene: Scene, run: Run, measure: str) -> None:
 
 
 def _paint_learning(canvas: Canvas, scene: Scene, run: Run) -> None:
-    measure = measure_of(scene)
+    if (measure := measure_of(scene)) == "best":
+        _paint_best(canvas, scene, run)
+        return
     # A lesson discusses the episodes themselves. On a bandit, the line would show a true mean.
     plain = scene.taught or (scene.world.has_one_state and run.played and not scene.revealed)
     if (measure == "error" or not plain) and not scene.worker.busy:

@@ -1,4 +1,4 @@
-"""A bandit: each arm's estimate as a bar, with its bonus on top."""
+"""A bandit: each arm's estimate as a bar, with its bonus or its uncertainty on top."""
 
 from itertools import product
 
@@ -7,6 +7,7 @@ import numpy as np
 from rlplay.core.arrays import Floats
 from rlplay.core.numbers import fit, percent
 from rlplay.core.readout import Scale
+from rlplay.lab.run_stats import LOSS
 from rlplay.lab.views import Shown, show
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.pictures.geometry import Detail, window
@@ -19,7 +20,7 @@ STATE = np.zeros(1, np.int64)
 
 
 def detail(scene: Scene, width: int, height: int) -> int:
-    fits = (width - MARGIN) // scene.world.mdp.width > NARROWEST and height >= 10
+    fits = (width - MARGIN) // scene.world.width > NARROWEST and height >= 10
     return Detail.ROOMY if fits else Detail.NUMBER
 
 
@@ -32,11 +33,13 @@ def neighbour(scene: Scene, s: int, direction: int) -> int:
 
 
 def true_means(scene: Scene) -> Floats:
-    return np.asarray(scene.session.level.model.reward[0])
+    return np.asarray(scene.world.true_means[0])
 
 
 def regret(scene: Scene) -> float:
     """What the pulls so far were expected to lose, against always pulling the best arm."""
+    if scene.run and not scene.world.has_model:  # the best arm changes
+        return float(scene.run.run_state.stats.pulls[:, LOSS].sum())
     means = true_means(scene)
     return float(scene.session.readouts["visits"].read(STATE)[0] @ (means.max() - means))
 
@@ -71,6 +74,7 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     means, names = true_means(scene), world.actions(0)
     q, bonus, pulls = (_estimates(scene, name) for name in ("q", "bonus", "visits"))
     q = _estimates(scene, "probabilities") if q is None else q
+    doubt = _estimates(scene, "uncertainty")
     arms = window(len(names), (canvas.width - MARGIN) // NARROWEST, scene.selected or 0)
     across = min(WIDEST, (canvas.width - MARGIN) // len(arms))
     canvas = canvas.inset((canvas.width - MARGIN - across * len(arms)) // 2)
@@ -84,6 +88,7 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
         ),
         ("bonus", bonus, Scale.BONUS),
         ("sum", q + bonus if q is not None and bonus is not None else None, Scale.SIGNED),
+        ("±", doubt, Scale.BONUS),
         ("pulls", pulls, Scale.COUNT),
         ("true", means if scene.revealed else None, Scale.SIGNED),
     ):
@@ -99,7 +104,7 @@ def paint(canvas: Canvas, scene: Scene, view: str, small: bool) -> Shown:
     plot = canvas.part(0, 0, canvas.width, max(1, canvas.height - len(table) - 1))
 
     q = np.zeros(len(names)) if q is None else np.nan_to_num(q)
-    tops = q if bonus is None else q + bonus
+    tops = q + next((x for x in (bonus, doubt) if x is not None), 0.0)
     # An untried arm's bonus is huge or infinite, and would flatten the rest.
     tried = tops[pulls > 0] if pulls is not None else tops
     heights = np.concatenate([[0.0], q, tried, means if scene.revealed else []])

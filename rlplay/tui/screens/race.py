@@ -29,7 +29,14 @@ from rlplay.tui.keys import Key
 from rlplay.tui.pacer import AUTO, CPU_BUDGET, Pacer
 from rlplay.tui.panels.bands import Series, letter, paint_bands, series_ink
 from rlplay.tui.panels.bars import paint_clock, speed_words
-from rlplay.tui.panels.curve import TITLES, measure_of, measures, optimal_average, smoothed
+from rlplay.tui.panels.curve import (
+    TITLES,
+    by_episode,
+    measure_of,
+    measures,
+    optimal_average,
+    smoothed,
+)
 from rlplay.tui.panels.world import paint_view
 from rlplay.tui.pictures import picture_of
 from rlplay.tui.pictures.geometry import Detail
@@ -169,9 +176,7 @@ class RaceScreen(PacedScreen):
         if self.measure == "error":
             episodes, errors = scene.monitor.series("error", x="episode")
             return np.maximum(episodes, 1), errors
-        curve = run.curve
-        values = curve.lengths if self.measure == "length" else curve.returns
-        return curve.episodes, smoothed(values)[0]
+        return run.curve.episodes, smoothed(by_episode(run, self.measure))[0]
 
     def _learner_boxes(self, width: int, height: int) -> list[Rect]:
         """In one row or two, whichever shows more of the world."""
