@@ -7,6 +7,7 @@ from rlplay.agents.linear import FEATURES, LinearTd, WeightUpdate
 from rlplay.agents.linear_q import TdError
 from rlplay.agents.options import step_size
 from rlplay.core.arrays import Bools, Floats, Ints, read_only
+from rlplay.core.errors import HaltError
 from rlplay.core.learner import AgentSpec
 from rlplay.core.mdp import evenly, legal
 from rlplay.core.options import POLICY, Number, Values
@@ -66,9 +67,15 @@ class OffPolicyTd(LinearTd, compiles=True):
         names = {self.spec.features().features[k].name for k in self.linear.on}
         if not self.gamma or np.array_equal(self.b, self.pi) or names <= {"one-hot"}:
             return ""
-        return (
-            "Three things together cause it: states share weights, each target uses an estimate "
-            "(bootstrapping), and it learns off-policy."
+        return "Cause: shared weights, bootstrapping and off-policy, together."
+
+    def why_halted(self, step: int) -> HaltError:
+        if not self.why_unstable:
+            return super().why_halted(step)
+        return HaltError(
+            f"Learning diverged at step {step}. Three things together cause it: states share "
+            "weights (features), each target uses an estimate (bootstrapping), and it learns about "
+            "a policy that it does not follow (off-policy). Try features one-hot or off-policy 0."
         )
 
     def readouts(self) -> dict[str, Readout]:

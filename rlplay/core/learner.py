@@ -229,8 +229,6 @@ class Learner(Stateful):
         return ""
 
     def why_halted(self, step: int) -> HaltError:
-        if self.why_unstable:
-            return HaltError(f"Learning diverged at step {step}. {self.why_unstable}")
         return HaltError(
             f"Learning diverged at step {step}: each update overshot by more than the last, and "
             "the weights blew up. Start again with a lower alpha, or a lower gamma."

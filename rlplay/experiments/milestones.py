@@ -132,7 +132,7 @@ class Milestones:
         if not (why and now and now.error > self._growth * self.monitor.points[0].error > 0):
             return ""
         self._growth *= 10
-        return f"Its error in V has grown to {short(now.error, 2)}. {why}"
+        return f"V is wrong by {now.error:,.0f}, and diverges. {why}"
 
     def _chance_text(self, chances: Floats) -> str:
         a = int(np.argmax(self.run.world.best_if_alike))  # type: ignore[arg-type]

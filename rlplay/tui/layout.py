@@ -125,7 +125,9 @@ def arrange(scene: Scene, width: int, height: int) -> Layout:
     if height < LEAST[1] or scene.only_wanted:
         layout = _squeezed(scene, area)
     elif (
-        picture_of(scene) is point or not scene.world.has_model or (scene.linear and not large)
+        picture_of(scene) is point
+        or not (scene.world.has_model or scene.world.has_one_state)
+        or (scene.linear and not large)
     ):  # these need a tall side
         layout = _beside(scene, area, large)
     else:

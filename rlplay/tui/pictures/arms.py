@@ -39,7 +39,7 @@ def true_means(scene: Scene) -> Floats:
 def regret(scene: Scene) -> float:
     """What the pulls so far were expected to lose, against always pulling the best arm."""
     if scene.run and not scene.world.has_model:  # the best arm changes
-        return float(scene.run.run_state.stats.pulls[:, LOSS].sum())
+        return float(scene.monitor.run.run_state.stats.pulls[:, LOSS].sum())
     means = true_means(scene)
     return float(scene.session.readouts["visits"].read(STATE)[0] @ (means.max() - means))
 
