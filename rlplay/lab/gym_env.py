@@ -49,6 +49,8 @@ class LevelEnv(gymnasium.Env[Any, int]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         super().reset(seed=seed)
+        if seed is not None and self.world.is_bandit:  # arms that have drifted start again
+            self.world = self.level.world.opened(tabular=False)
         self._rng = stream(int(self.np_random.integers(2**62)), WORLD_STREAM)
         self._s, self._age, self._done = int(self.world.dynamics.start(self._rng)), 0, False
         self._total, self._cut_short = 0.0, False
