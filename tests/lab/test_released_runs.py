@@ -15,7 +15,7 @@ from tests.helpers import plain
 
 FOLDER = Path(__file__).parents[1] / "saved" / "format-1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
-NEW_IN_DQN = {("target_network", "on"), ("replay", "on"), ("layers", "64x64")}
+NEW_OPTIONS = {("baseline", "on"), ("target_network", "on"), ("replay", "on"), ("layers", "64x64")}
 
 
 def _weighted(numbers):
@@ -26,7 +26,7 @@ def _assert_same(run, expected):
     def written(updates):
         return [[e.name, e.working, e.result] for e in (u.equation(run.learner) for u in updates)]
 
-    options = {name: x for name, x in run.options.items() if (name, x) not in NEW_IN_DQN}
+    options = {name: x for name, x in run.options.items() if (name, x) not in NEW_OPTIONS}
     assert (run.steps, run.state, len(run.played), options) == tuple(
         expected[key] for key in ("steps", "state", "moves", "options")
     )
@@ -64,5 +64,9 @@ def test_a_released_run_opens_whole_and_goes_on_as_it_would_have(name, tmp_path)
     # Renaming a field must not change the names in a file.
     with zipfile.ZipFile(FOLDER / f"{name}.rlplay") as old, zipfile.ZipFile(path) as new:
         added = set(new.namelist()) - set(old.namelist())
-    assert added - {"agent.samples.npy"} == {"learner.episode.npy"}
+    assert added - {"agent.samples.npy"} == {
+        "learner.episode.npy",
+        "ledger.true_means.npy",
+        "ledger.pulls.npy",
+    }
     assert len(new.namelist()) == 1 + len(named_arrays(run.run_state))
