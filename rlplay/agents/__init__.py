@@ -36,7 +36,7 @@ TOPICS = {
     "Look further ahead": "monte-carlo n-step-sarsa sarsa-lambda",
     "Learn a model": "model-based dyna-q prioritized-sweeping",
     "Judge a fixed policy": "direct td",
-    "Use features": "linear-q linear-sarsa reinforce",
+    "Use features": "linear-q linear-sarsa linear-td reinforce",
     "Use a network": "dqn actor-critic ppo",
     "Do not learn": "random optimal",
 }

@@ -182,7 +182,7 @@ def _print_report(
         out.say(f"Greedy episodes: mean return {fixed(evaluation['mean_return'], 4)}{wins}.")
     if true_values.cut_off:
         out.say(true_values.cut_off)
-    if not run.run_state.stats.clock[REWARDED]:
+    if not run.run_state.stats.clock[REWARDED] and not any((run.weights or {}).values()):
         out.say("No reward has been seen yet, so there was nothing to learn from.")
 
 

@@ -1052,3 +1052,44 @@ def test_gradescopes_line_writes_its_results(line):
     Path("my_sarsa.py").write_text(answers.SARSA, "utf-8")
     output(re.sub(r"/autograder/\w+/", "", line))
     assert json.loads(Path("results.json").read_bytes())["score"] == 8
+
+
+@command(
+    "rlplay compare testbed greedy q-learning:epsilon=0.01 q-learning:epsilon=0.1 "
+    "--seeds 2000 --episodes 1000 --measure best"
+)
+def test_both_halves_of_figure_2_2(line):
+    """The heights at which the book's curves end, read from the figure."""
+    found = [agent["summary"] for agent in as_json(line, "--seed 0")["agents"]]
+    assert [x["return"]["mean"] for x in found] == approx([1.03, 1.3, 1.37], abs=0.07)
+    assert [x["best"]["mean"] for x in found] == approx([0.35, 0.59, 0.8], abs=0.04)
+
+
+@command("rlplay compare drifting-arms q-learning:alpha=0.1 q-learning:alpha=1/n")
+def test_a_constant_alpha_beats_the_mean_when_arms_drift(line):
+    """The book's exercise 2.5."""
+    constant, mean = (x["summary"] for x in as_json(line, "--seed 0 --seeds 30")["agents"])
+    assert constant["best"]["mean"] > mean["best"]["mean"] + 0.1
+    assert 0 < constant["regret"]["mean"] < mean["regret"]["mean"]
+
+
+@command("rlplay compare reminders thompson linear-q:features=action")
+def test_a_learner_that_ignores_the_context_does_worse(line):
+    found = as_json(line, "--seed 0 --seeds 3")
+    returns = [agent["summary"]["return"]["mean"] for agent in found["agents"]]
+    assert found["best_return"] == approx(0.7) and returns == approx([0.7, 0.467], abs=0.06)
+
+
+@command("rlplay train short-corridor")
+def test_reinforce_finds_the_best_chance_in_the_corridor(line):
+    """The book's example 13.1."""
+    assert as_json(line, "--seed 0 --steps 40000")["policy_value"] == approx(-11.66, abs=0.15)
+
+
+@command("rlplay train baird")
+def test_bairds_example_diverges_and_says_why(line):
+    why = as_json(line, "--seed 0")["diverged"]
+    assert all(cause in why for cause in ("features", "bootstrapping", "off-policy"))
+    for cure in ("--features one-hot", "--gamma 0", "--off-policy 0"):
+        found = as_json(line, f"--seed 0 --steps 4000 {cure}")
+        assert "diverged" not in found and max(map(abs, found["values"].values())) < 12
