@@ -12,7 +12,7 @@ from click.core import ParameterSource
 
 from rlplay.core.errors import InputError
 from rlplay.core.numbers import DOUBTFUL_POINT, read_number
-from rlplay.core.options import Option
+from rlplay.core.options import Flag, Option, StateValues
 from rlplay.lab.settings import OPTIONS, read_count
 from rlplay.lab.user_argument import UserArgument
 from rlplay.tui.theme import DEPTHS, Theme, make_theme
@@ -51,17 +51,22 @@ agent_flag = click.option(
 )
 
 
-def option_flags(shown: Iterable[Option] = OPTIONS) -> Callable[[F], F]:
+def option_flags(shown: Iterable[Option] = OPTIONS, without: str = "") -> Callable[[F], F]:
     """A flag for every option. Those that the command has no use for are left out of its help."""
     names = {option.name for option in shown}
 
     def decorate(command: F) -> F:
         for option in reversed(OPTIONS):
+            if option.name == without:
+                continue
             words = type(option) is Option
             command = click.option(
                 f"--{option.name.replace('_', '-')}",
                 option.name,
                 metavar="|".join(map(option.show, option.presets)) if words else "X",
+                is_flag=isinstance(option, Flag) or None,
+                multiple=isinstance(option, StateValues),
+                default=None,
                 help=option.about,
                 hidden=option.name not in names,
             )(command)
@@ -71,7 +76,7 @@ def option_flags(shown: Iterable[Option] = OPTIONS) -> Callable[[F], F]:
 
 
 def given(flags: Mapping[str, object]) -> dict[str, Any]:
-    return {name: value for name, value in flags.items() if value is not None}
+    return {name: value for name, value in flags.items() if value not in (None, ())}
 
 
 def typed_flags() -> set[str]:

@@ -1,6 +1,5 @@
 """rlplay learn."""
 
-import re
 from collections.abc import Iterable, Mapping
 from itertools import islice, product
 from typing import Any
@@ -15,7 +14,7 @@ from rlplay.cli.output import MOST_ROWS, Printer, print_json
 from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.learner import Learner
 from rlplay.core.numbers import plural, short
-from rlplay.core.options import Values, describe
+from rlplay.core.options import Values, describe, read_pairs
 from rlplay.logs.episodes import LOG_LEARNERS, Homework, keeps_q, log_options, settings_for_log
 from rlplay.logs.learned import Learned
 from rlplay.logs.log_file import open_log
@@ -26,20 +25,6 @@ USUAL = ("direct", "td", "model-based", "q-learning", "sarsa")
 MOST_LISTED = 8
 SEEN_ONLY = "(seen only)"
 OPTIONS = [option for name in LOG_LEARNERS for option in log_options(LEARNERS[name])]
-
-
-def _read_initial(presets: tuple[str, ...]) -> dict[str, object]:
-    initial: dict[str, object] = {}
-    for preset in presets:
-        # A comma parts two presets, but not (1,2)=8 or D=0,5.
-        for part in re.findall(r"[^=]*=[^=]*?(?:[,;](?=[^=]*=)|$)|.+", preset):
-            state, equals, value = part.rpartition("=")
-            if not equals:
-                raise InputError(
-                    f"Cannot read --initial {quote(part)}. Write it as D=8, or D:east=8."
-                )
-            initial[state] = value.rstrip(",;")
-    return initial
 
 
 def _learners(agent: str | None, given: Mapping[str, object]) -> list[tuple[type[Learner], Values]]:
@@ -175,7 +160,7 @@ def _print_answers(out: Printer, answers: list[Learned], explain: bool) -> None:
 @flags.json_flag
 @flags.seed_flag
 @flags.theme_flags
-@flags.option_flags(OPTIONS)
+@flags.option_flags(OPTIONS, without="initial")
 def learn_command(
     log: str,
     agent: str | None,
@@ -191,7 +176,8 @@ def learn_command(
 
     Without --agent, it sets the answers of five learners side by side. gamma is 1 unless given.
     """
-    learners, presets = _learners(agent, flags.given(options)), _read_initial(initial)
+    learners = _learners(agent, flags.given(options))
+    presets = read_pairs(initial, "--initial", "D=8, or D:east=8")
     offered = printable(actions).replace(",", " ").split()
 
     def work() -> tuple[list[Learned], list[str]]:

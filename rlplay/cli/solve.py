@@ -9,21 +9,27 @@ from rlplay.cli import flags
 from rlplay.cli.long_jobs import run_with_progress, tell
 from rlplay.cli.output import Printer, note_if_cut_off, print_json
 from rlplay.cli.plot_file import PlotFile, plot_flags
+from rlplay.cli.working import print_rounds, print_sweeps
 from rlplay.core.errors import InputError
 from rlplay.core.mdp import best_actions
-from rlplay.core.numbers import fixed, percent, plural, short
-from rlplay.core.options import GAMMA, POLICY, describe
+from rlplay.core.numbers import fixed, plural
+from rlplay.core.options import GAMMA, POLICY, describe, hyphenated
 from rlplay.figures.animation import stops
 from rlplay.figures.frame import figure_views
 from rlplay.lab.catalogue import load
 from rlplay.lab.plan import Plan
 from rlplay.lab.solution import Solution, solve
-from rlplay.planning.planners import PLANNERS, POLICY_ITERATION, SAMPLES, planner_title
-from rlplay.planning.sums import action_sums, counted_actions, has_only_zeros
+from rlplay.planning.planners import (
+    IN_PLACE,
+    INITIAL,
+    PLANNERS,
+    POLICY_ITERATION,
+    SAMPLES,
+    planner_title,
+)
 from rlplay.tui.theme import Theme
 from rlplay.worlds import WORLDS
 
-MOST_EXPLAINED = 10_000  # states times sweeps
 MODEL_OPTIONS = [option for kind in WORLDS.values() if kind.has_model for option in kind.options]
 
 
@@ -49,31 +55,6 @@ def _draw(file: PlotFile, solution: Solution, exact: bool) -> str:
     elif file.view not in figure_views(solution):  # it shows what the last sweep did
         return file.write(_swept(solution, exact))
     return file.write(solution)
-
-
-def _print_working(out: Printer, solution: Solution) -> None:
-    world = solution.level.world
-    if solution.sweeps * len(world.states) > MOST_EXPLAINED:
-        raise InputError(f"--explain is limited to {MOST_EXPLAINED:,} values. Make fewer sweeps.")
-    plan = _from_the_start(solution)
-    for _ in range(solution.sweeps):
-        plan.step()
-        sweep = plan.last
-        out.say(f"Sweep {sweep.k}: {plan.planner.rule}", bold=True)
-        zeros = []
-        for s in world.states[world.action_counts[world.states] > 0].tolist():
-            if all(has_only_zeros(sweep, s, a) for a in counted_actions(sweep, s)):
-                zeros.append(world.name(s))
-                continue
-            out.say(f"  V({world.name(s)}) = {short(sweep.v[s])}")
-            for a in counted_actions(sweep, s):
-                chance = "" if sweep.pi is None else f" ({percent(sweep.pi[s, a])})"
-                sums = next(action_sums(sweep, s, a, world.actions(s)[a]))
-                working = "" if has_only_zeros(sweep, s, a) else f"{sums.working} = "
-                out.say(f"      {sums.name}{chance}: {working}{sums.result}")
-        if zeros:
-            out.say(f"  V = 0, because every R and V(s') is 0, in: {', '.join(zeros)}")
-        out.say()
 
 
 def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
@@ -104,15 +85,19 @@ def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
     "--sweeps",
     type=flags.COUNT,
     metavar="K",
-    help="Stop after exactly K synchronous sweeps from zero.",
+    help="Stop after exactly K sweeps. By default they are synchronous, and start from zero.",
 )
-@click.option("--explain", is_flag=True, help="With --sweeps, write out the sums.")
+@click.option(
+    "--explain",
+    is_flag=True,
+    help="Write out the sums of each sweep, or each round from a --policy.",
+)
 @plot_flags
 @flags.overwrite_flag
 @flags.json_flag
 @flags.seed_flag
 @flags.theme_flags
-@flags.option_flags((POLICY, SAMPLES, GAMMA, *MODEL_OPTIONS))
+@flags.option_flags((POLICY, IN_PLACE, INITIAL, SAMPLES, GAMMA, *MODEL_OPTIONS))
 def solve_command(
     level: str,
     method: str | None,
@@ -125,9 +110,16 @@ def solve_command(
     theme: Theme,
     **options: Any,
 ) -> None:
-    """Find the optimal values of LEVEL from its true model; or, with --policy, that policy's."""
-    if explain and (as_json or sweeps is None):
-        raise InputError("--explain needs --sweeps, such as --sweeps 2, and is not for --json.")
+    """Find the optimal values of LEVEL from its true model; or, with --policy, that policy's.
+
+    With --method policy-iteration, --policy is the policy to start from.
+    """
+    has_rounds = hyphenated(method) == POLICY_ITERATION.name and options["policy"]
+    if explain and (as_json or (sweeps is None and not has_rounds)):
+        raise InputError(
+            "--explain needs --sweeps, such as --sweeps 2, or policy iteration from a --policy. "
+            "It is not for --json."
+        )
     file = PlotFile.if_asked(plot, view, overwrite)
 
     def work() -> Solution:
@@ -139,8 +131,10 @@ def solve_command(
     solution = run_with_progress(work, theme.ascii)
     if not as_json:
         Printer(theme).reading(solution.level)
-    if explain:
-        _print_working(Printer(theme), solution)
+    if explain and sweeps is None:
+        print_rounds(Printer(theme), solution)
+    elif explain:
+        print_sweeps(Printer(theme), _from_the_start(solution), solution.sweeps)
     if as_json:
         print_json(run_with_progress(solution.findings, theme.ascii), theme.ascii)
         note_if_cut_off(solution.level, theme.ascii)

@@ -1,6 +1,7 @@
 """An option is declared once, and gives the flag, the level key and the control in the app."""
 
 import json
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -96,11 +97,74 @@ class Rate(Option):
         return "".join(text.lower().split()) if schedule.power else schedule.scale
 
 
+@dataclass(frozen=True)
+class Flag(Option):
+    """It is on, or None. On the command line it takes no value."""
+
+    def read(self, given: object) -> Value:
+        word = {"true": "yes", "false": "no", "none": "no"}.get(spelling(given), spelling(given))
+        if word not in ("yes", "no"):
+            raise InputError(f"{self.name} must be yes or no, not {quote(given)}.")
+        return word if word == "yes" else None
+
+    def show(self, value: Value) -> str:
+        return "yes" if value else "no"
+
+
+def read_pairs(texts: Iterable[str], what: str, example: str) -> dict[str, str]:
+    """`A=1,B=2`, by state."""
+    pairs = {}
+    for text in texts:
+        # A comma parts two pairs, but not (1,2)=8 or D=0,5.
+        for part in re.findall(r"[^=]*=[^=]*?(?:[,;](?=[^=]*=)|$)|.+", text):
+            state, equals, value = part.rpartition("=")
+            if not equals:
+                raise InputError(f"Cannot read {what} {quote(part)}. Write it as {example}.")
+            if state.strip() in pairs:
+                raise InputError(f"{what} has {quote(state.strip())} twice. Keep one.")
+            pairs[state.strip()] = value.rstrip(",;").strip()
+    return pairs
+
+
+def _from_json(text: object, what: str) -> Any:
+    try:
+        return json.loads(str(text))
+    except (ValueError, RecursionError):
+        raise InputError(f"{what} {quote(text)} is not valid JSON.") from None
+
+
+@dataclass(frozen=True)
+class StateValues(Number):
+    """One number for all states, or numbers by state, which are kept as JSON."""
+
+    def read(self, given: object) -> Value:
+        if isinstance(given, tuple):  # from a flag that may be repeated
+            given = ";".join(map(str, given))
+        if isinstance(given, str) and given.startswith("{"):
+            given = _from_json(given, self.name)
+        elif isinstance(given, str) and "=" in given:
+            given = read_pairs([given], self.name, "D=8")
+        if isinstance(given, Mapping):
+            return json.dumps({str(state): str(with_point(x)) for state, x in given.items()})
+        if (
+            given is not None
+            and spelling(given) != "none"
+            and read_number(with_point(given)) is None
+        ):
+            raise InputError(
+                f"Cannot read {self.name} {quote(given)}. Write it as D=8, or as one number."
+            )
+        return super().read(given)
+
+    def show(self, value: Value) -> str:
+        return "given" if isinstance(value, str) else super().show(value)
+
+
 def is_given_policy(value: object) -> bool:
     return isinstance(value, str) and value.startswith("{")
 
 
-def _chances(given: Any) -> dict[str, str]:
+def action_chances(given: Any) -> dict[str, str]:
     """Of one action, of a list of equally likely ones, or of {action: chance}."""
     if isinstance(given, Mapping):
         return {str(action): str(chance) for action, chance in given.items()}
@@ -109,18 +173,26 @@ def _chances(given: Any) -> dict[str, str]:
     return dict.fromkeys(names, f"1/{len(names)}")
 
 
+def _typed_chances(text: str) -> object:
+    """`slow`, `slow+fast` or `slow:0.25+fast:0.75`."""
+    parts = [part.strip() for part in re.split(r"(?<=[^+])\+", text)]
+    if not all(":" in part for part in parts):
+        return parts
+    return {action.strip(): x for action, _, x in (part.rpartition(":") for part in parts)}
+
+
 @dataclass(frozen=True)
 class Policy(Option):
-    """A word, or a dict by state. That is kept as JSON, so that it is saved like any option."""
+    """A word, or actions by state. Those are kept as JSON, to be saved like any option."""
 
     def read(self, given: object) -> Value:
         if is_given_policy(given):
-            try:
-                given = json.loads(str(given))
-            except (ValueError, RecursionError):
-                raise InputError(f"The policy {quote(given)} is not valid JSON.") from None
+            given = _from_json(given, "The policy")
+        elif isinstance(given, str) and "=" in given:
+            pairs = read_pairs([given], "The policy", "cool=slow,warm=fast")
+            given = {state: _typed_chances(text) for state, text in pairs.items()}
         if isinstance(given, Mapping):
-            return json.dumps({str(state): _chances(x) for state, x in given.items()})
+            return json.dumps({str(state): action_chances(x) for state, x in given.items()})
         if given is not None and not isinstance(given, str):
             raise InputError(
                 f"A policy is a word or a dict of {{state: action}}, not a {type(given).__name__}."
@@ -168,7 +240,7 @@ GAMMA = Number(
 )
 POLICY = Policy(
     "policy",
-    "The fixed policy to follow: the optimal one, a random one, or the one drawn in the level.",
+    "The fixed policy to follow: optimal, random, drawn in the level, or as in A1=east,all=north.",
     "optimal",
     ("optimal", "random", "drawn"),
 )

@@ -70,7 +70,7 @@ class World(ABC):
     mdp: Mdp
     states: Ints  # the numbers that are states; on a grid, walls and cliffs are not
     winnable = False  # whether an episode that ends with a positive reward counts as a win
-    drawn: Bools | None = None  # a fixed policy, as the level marks it: [state, action]
+    drawn: Bools | Floats | None = None  # the level's own policy: marks or chances by [s, a]
     has_start = True  # without one it can only be solved, and `mdp.starts` lists every state
     has_model = True  # without one, asking for `mdp` raises an InputError
     has_stable_states = True  # whether a state keeps its number

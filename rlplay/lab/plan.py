@@ -15,6 +15,7 @@ from rlplay.core.options import Option, Values, defaults, hyphenated, read_optio
 from rlplay.core.readout import Readout, Scale
 from rlplay.core.world import World
 from rlplay.lab.catalogue import Source, load
+from rlplay.lab.given_policy import read_initial
 from rlplay.lab.level import Level
 from rlplay.lab.own_planner import NamedMdp, own_planner
 from rlplay.lab.settings import OPTIONS, read_count, read_seed
@@ -96,22 +97,31 @@ class Plan:
         return self.settled or self.steps >= MOST_SWEEPS
 
     def _start(self, changes: Values) -> None:
+        if self.planner is planners.POLICY_ITERATION:
+            changes = {"first_policy" if k == "policy" else k: x for k, x in changes.items()}
         refuse_unused(changes, defaults(self.in_use), "this level", self.planner.name)
         level = self.level.with_options(changes)
         options = {**self.options, **level.options, **changes}
         model, pi = level.model, None
-        if "policy" in options:
-            pi = level.policy(options["policy"])
+        if policy := options.get("policy") or options.get("first_policy"):
+            pi = level.policy(policy)
         elif self.planner is planners.POLICY_ITERATION:
             pi = evenly(model.legal & (np.arange(model.mdp.width) == 0))  # the first action
+        initial = options.get("initial")
+        self._initial_q = (
+            read_initial(level.world, initial, self.planner.keeps_q) if initial else 0.0
+        )
         self.level, self.options = level, options
         named = NamedMdp(level.world) if self.planner.is_users_code else None
-        self._task = Task(model, pi, options.get("samples", 0), self.seed, named=named)
+        in_place = bool(options.get("in_place"))
+        self._task = Task(model, pi, options.get("samples", 0), self.seed, named, in_place)
         self._from_zero()
 
     def _from_zero(self) -> None:
         kept = min(200, 2 + MOST_KEPT_OUTCOMES // len(self.world.mdp.to))
-        first = planners.before_any(self._task)._replace(tolerance=self.world.tolerance)
+        first = planners.before_any(self._task, self._initial_q)._replace(
+            tolerance=self.world.tolerance
+        )
         self._sweeps = deque([first], maxlen=kept)
         self.changes: list[float] = []  # the largest that each sweep made
 

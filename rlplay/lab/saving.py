@@ -46,8 +46,10 @@ def check_can_save(session: Engine | Plan) -> None:
     if (session.learner if isinstance(session, Engine) else session.planner).is_users_code:
         raise InputError("A run of your own agent cannot be saved: a saved run holds no code.")
     options = session.options if isinstance(session, Plan) else session.settings.options
-    if len(_as_json(options.get("policy"))) > MOST_POLICY_BYTES:
-        raise InputError("This run cannot be saved, because its policy has too many states.")
+    if len(_as_json(dict(options))) > MOST_POLICY_BYTES:
+        raise InputError(
+            "This run cannot be saved, because its policy has too many states, or initial has."
+        )
     level = session.level if isinstance(session, Plan) else session.settings.level
     if level.why_not_saved:
         raise InputError(level.why_not_saved)

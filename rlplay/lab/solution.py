@@ -1,6 +1,6 @@
 """Planning on a level's true model, with the answer by name."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -22,7 +22,8 @@ from rlplay.lab.level import Level
 from rlplay.lab.plan import Plan, find_planner
 from rlplay.lab.tables import state_frame
 from rlplay.planning import planners
-from rlplay.planning.optimum import evaluate, optimum
+from rlplay.planning.optimum import Solved, evaluate, optimum
+from rlplay.planning.rounds import Round, rounds
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -82,6 +83,23 @@ class Solution:
             return None
         return by_state.finite(self.level.model.from_start(self.v))
 
+    def round_arrays(self) -> Iterator[Round]:
+        """They are found again, since a large level's would fill the memory."""
+        if not (policy := self.options.get("first_policy")):
+            raise InputError("Only policy-iteration from a given policy has rounds to show.")
+        return rounds(self.level.model, self.level.policy(policy), self.world.name)
+
+    @property
+    def rounds(self) -> list[dict[str, ByState[Any]]]:
+        """The `policy` and `values` of each round of policy iteration from a given policy."""
+        return [
+            {
+                "policy": by_state.action_lists(self.world, one.pi > 0),
+                "values": by_state.state_values(self.world, one.v),
+            }
+            for one in self.round_arrays()
+        ]
+
     def plot(self, view: str | None = None) -> "Figure":
         """The world in one of its views, as a matplotlib Figure."""
         from rlplay.figures import plot
@@ -103,6 +121,18 @@ class Solution:
         return {key: getattr(self, key) for key in keys if key not in left_out}
 
 
+def _from_policy(level: Level, policy: str) -> Solved:
+    best = level.optimum.v if level.options["gamma"] == 1 else None
+    for count, one in enumerate(rounds(level.model, level.policy(policy), level.world.name), 1):
+        solved = Solved(one.v, count)
+    if best is not None and not np.allclose(solved.v, best, atol=1e-5):
+        raise InputError(
+            "From this policy, policy iteration stops before the optimum: at γ = 1 a loop that "
+            "pays nothing ties with a worse action. Set gamma below 1."
+        )
+    return solved
+
+
 @notebook_progress.shown()
 def solve(
     level: Source,
@@ -113,6 +143,8 @@ def solve(
     **options: object,
 ) -> Solution:
     """The optimal values, or those of a fixed `policy`; exactly, or after a number of `sweeps`.
+
+    Policy iteration starts from `policy`. Sweeps take `in_place=True` and `initial={state: V}`.
 
     >>> solve("cliff").values["A4"]
     -13.0
@@ -142,10 +174,19 @@ def solve(
         )
     if plan.random:
         raise InputError(f"{name} never settles, so say how many sweeps to make.")
-    if "policy" in plan.options:
+    by_rounds = plan.planner is planners.POLICY_ITERATION
+    of_sweeps = [key for key in ("in_place", "initial") if plan.options.get(key)]
+    if by_rounds and of_sweeps:
+        raise InputError(f"With {name}, {of_sweeps[0]} needs a number of sweeps.")
+    if first := plan.options.get("first_policy"):
+        v, count = _from_policy(solved, first)
+    elif "policy" in plan.options:
         v, count = evaluate(solved.model, solved.policy(plan.options["policy"]))
     else:
-        v, count = optimum(solved.model, plan.planner is planners.POLICY_ITERATION)
+        v, count = optimum(solved.model, by_rounds)
+    if of_sweeps:  # they change only how many sweeps it takes
+        plan.settle()
+        count = plan.steps
     return Solution(
         solved, name, count, seed, plan.in_use, plan.options, v, lambda: solved.model.q(v)
     )

@@ -1,4 +1,4 @@
-"""The lecture's planners, one synchronous sweep at a time, for watching and for `--sweeps`."""
+"""The lecture's planners, one sweep at a time, for watching and for `--sweeps`."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlplay.core.arrays import Floats
-from rlplay.core.mdp import best_actions, best_values
-from rlplay.core.options import POLICY, Number, Option
+from rlplay.core.compiling import FEW_LOOPS, compilable, quickest
+from rlplay.core.mdp import Mdp, best_actions, best_values
+from rlplay.core.options import POLICY, Flag, Number, Option, Policy, StateValues
 from rlplay.planning.bellman import Bellman
 
 ROUGHLY_SETTLED = 1e-3  # policy iteration evaluates until then, for the size of the values,
 LONGEST_EVALUATION = 100  # or for this many sweeps: at γ = 1 a poor policy never settles
+SECONDS_PER_OUTCOME = 1e-6  # of a sweep in place, uncompiled
 
 SAMPLES = Number(
     "samples",
@@ -22,6 +24,24 @@ SAMPLES = Number(
     low=1,
     high=1e9,
     whole=True,
+)
+IN_PLACE = Flag(
+    "in_place",
+    "Update the states in reading order, so that each uses the new values of those before it.",
+    None,
+    (None, "yes"),
+)
+INITIAL = StateValues(
+    "initial",
+    "V before the first sweep: one number for every state, or by state, as in D=8. Otherwise 0.",
+    None,
+    (None, -10.0, -1.0, 1.0, 10.0),
+)
+FIRST_POLICY = Policy(
+    "first_policy",
+    "The policy that policy iteration starts from. With none, it takes each first action.",
+    None,
+    (None, "random", "drawn", "optimal"),
 )
 
 
@@ -37,6 +57,7 @@ class Sweep(NamedTuple):
     improved_at: int = 0  # the last sweep that improved the policy
     switched: int = 0  # in how many states it changed then
     tolerance: float = 0.0  # the world's own, if it has one
+    in_place: bool = False  # whether each state used the new values of those before it
 
     @property
     def change(self) -> float:
@@ -49,16 +70,42 @@ class Task(NamedTuple):
     samples: int
     seed: int
     named: Any = None  # the model by name, for a user's planner
+    in_place: bool = False
 
 
-def before_any(task: Task) -> Sweep:
-    zeros = np.zeros(task.model.size)
-    return Sweep(0, zeros, np.where(task.model.legal, 0.0, np.nan), zeros, task.model, task.pi)
+def before_any(task: Task, initial_q: Floats | float = 0.0) -> Sweep:
+    q = np.where(task.model.legal, initial_q, np.nan)
+    v = best_values(q)
+    return Sweep(0, v, q, v, task.model, task.pi, in_place=task.in_place)
+
+
+@compilable
+def _in_order(mdp: Mdp, gamma: float, pi: Floats, v: Floats, q: Floats) -> None:
+    """`q` starts as the expected rewards. With an empty `pi`, it takes the max."""
+    for s in range(len(v)):
+        best, average = -np.inf, 0.0
+        for a in range(mdp.action_counts[s]):
+            ahead = 0.0
+            for k in range(mdp.first[s * mdp.width + a], mdp.first[s * mdp.width + a + 1]):
+                if not mdp.done[k]:
+                    ahead += mdp.prob[k] * v[mdp.to[k]]
+            q[s, a] += gamma * ahead
+            best = max(best, q[s, a])
+            if len(pi):
+                average += pi[s, a] * q[s, a]
+        if mdp.action_counts[s]:
+            v[s] = average if len(pi) else best
 
 
 def _sweep(last: Sweep, model: Bellman, pi: Floats | None) -> Sweep:
-    q = model.q(last.v)
-    v = best_values(q) if pi is None else np.nansum(pi * q, axis=1)
+    if last.in_place:
+        v, q = last.v.copy(), model.reward.copy()
+        args = model.mdp, float(model.gamma), np.empty((0, 0)) if pi is None else pi, v, q
+        seconds = (last.k + 1) * len(model.mdp.to) * SECONDS_PER_OUTCOME
+        quickest(_in_order, args, seconds, FEW_LOOPS)(*args)
+    else:
+        q = model.q(last.v)
+        v = best_values(q) if pi is None else np.nansum(pi * q, axis=1)
     return last._replace(k=last.k + 1, v=v, q=q, before=last.v, model=model, pi=pi)
 
 
@@ -92,14 +139,20 @@ def is_evaluation_done(last: Sweep) -> bool:
     return last.k > 0 and (long_enough or last.change <= tolerance)
 
 
+def improved(pi: Floats, q: Floats) -> Floats:
+    """A state keeps its actions if none is worse than the best. Otherwise it takes one best."""
+    best, old = best_actions(q), pi > 0
+    switch = best.any(axis=1) & (old & ~best).any(axis=1)
+    new = (best * (1 + old)).argmax(axis=1)  # an old action first
+    return np.where(np.expand_dims(switch, 1), np.arange(q.shape[1]) == new[:, None], pi)
+
+
 def policy_iteration_sweep(task: Task, last: Sweep) -> Sweep:
     assert last.pi is not None
     if is_evaluation_done(last):
-        best, old = best_actions(task.model.q(last.v)), last.pi > 0
-        switch = best.any(axis=1) & ~(best & old).any(axis=1)  # a tie keeps the old action
-        new = np.arange(best.shape[1]) == best.argmax(axis=1)[:, None]
-        pi = np.where(np.expand_dims(switch, 1), new, old).astype(float)
-        last = last._replace(pi=pi, improved_at=last.k + 1, switched=int(switch.sum()))
+        pi = improved(last.pi, task.model.q(last.v))
+        switched = int((pi != last.pi).any(axis=1).sum())
+        last = last._replace(pi=pi, improved_at=last.k + 1, switched=switched)
     return _sweep(last, task.model, last.pi)
 
 
@@ -109,7 +162,7 @@ class Planner(NamedTuple):
     about: str
     rule: str
     sweep: Callable[[Task, Sweep], Sweep] = expected_sweep
-    options: tuple[Option, ...] = ()
+    options: tuple[Option, ...] = (INITIAL,)
     keeps_q: bool = False
     is_users_code: bool = False
 
@@ -121,6 +174,7 @@ VALUE_ITERATION = Planner(
     "Knows T and R, so it does not need to act. Each sweep gives every state the value of its best "
     "action. After k sweeps, V is the highest expected return in k steps.",
     f"V(s) ← max over a of {_SUM}",
+    options=(IN_PLACE, INITIAL),
 )
 Q_ITERATION = Planner(
     "q-iteration",
@@ -133,10 +187,11 @@ Q_ITERATION = Planner(
 POLICY_ITERATION = Planner(
     "policy-iteration",
     "Policy iteration",
-    "Starts with the first action in every state. It evaluates the policy until the values "
+    "Starts with a policy: by default, each first action. It evaluates the policy until the values "
     "converge, gives each state its best action, and repeats until no action changes.",
     f"V(s) ← {_SUM}, for a = π(s)",
     policy_iteration_sweep,
+    (FIRST_POLICY, IN_PLACE, INITIAL),
 )
 POLICY_EVALUATION = Planner(
     "policy-evaluation",
@@ -144,7 +199,7 @@ POLICY_EVALUATION = Planner(
     "Calculates the values of a fixed policy from T and R. It is like value iteration, but uses "
     "the policy's action instead of the max.",
     f"V(s) ← {_SUM}, for a from π",
-    options=(POLICY,),
+    options=(POLICY, IN_PLACE, INITIAL),
 )
 SAMPLE_EVALUATION = Planner(
     "sample-evaluation",
@@ -153,7 +208,7 @@ SAMPLE_EVALUATION = Planner(
     "that can start from any state. A real agent cannot do that.",
     "V(s) ← the mean of R + γ·V(s') over n samples",
     sampled_sweep,
-    (POLICY, SAMPLES),
+    (POLICY, SAMPLES, INITIAL),
 )
 _ALL = VALUE_ITERATION, Q_ITERATION, POLICY_ITERATION, POLICY_EVALUATION, SAMPLE_EVALUATION
 PLANNERS = {planner.name: planner for planner in _ALL}

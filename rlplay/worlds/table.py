@@ -8,9 +8,11 @@ from typing import Any, ClassVar, NamedTuple
 import msgspec
 import numpy as np
 
+from rlplay.core.arrays import Floats
 from rlplay.core.errors import InputError, printable, quote, unknown
 from rlplay.core.mdp import Mdp, new_mdp, outcomes
 from rlplay.core.numbers import LARGEST, percent, plural, read_number
+from rlplay.core.options import action_chances, spelling
 from rlplay.core.reading import Reading
 from rlplay.core.reading import listed as in_words
 from rlplay.core.step import Step
@@ -74,7 +76,7 @@ Name = str | int
 class TableFile(msgspec.Struct):
     transitions: list[list[Any]]
     start: Name | list[Name]
-    policy: dict[str, Name] = {}
+    policy: dict[str, Name | list[Name] | dict[str, Any]] = {}
 
 
 class Table(World):
@@ -122,6 +124,29 @@ def read_amount(given: object, what: str, low: float = -LARGEST, high: float = L
     if number is None or not low <= number <= high:
         raise InputError(f"{what} must be a number from {low:g} to {high:g}, not {quote(given)}.")
     return float(number)
+
+
+def find_action(world: World, s: int, name: str, where: str) -> int:
+    actions = world.actions(s)
+    if name in actions:
+        return actions.index(name)
+    for a, action in enumerate(actions):
+        if spelling(name) in (spelling(action), world.symbol(s, a)):
+            return a
+    raise unknown(f"action for {world.name(s)} in {where}:", name, actions)
+
+
+def read_chances(world: World, s: int, chances: Mapping[str, str], where: str) -> Floats:
+    """π(·|s), from chances by the names of actions."""
+    pi = np.zeros(world.width)
+    for action, chance in chances.items():
+        what = f"The chance of {quote(action)} in {world.name(s)}"
+        pi[find_action(world, s, action.strip(), where)] += read_amount(chance, what, 0, 1)
+    if abs((total := pi.sum()) - 1) > 1e-6:
+        raise InputError(
+            f"The policy's chances in {world.name(s)} add up to {total:.7g}. Make them add up to 1."
+        )
+    return np.asarray(pi / total)
 
 
 def read_normal(given: object) -> tuple[float, float]:
@@ -187,12 +212,10 @@ def _read_table(file: TableFile) -> Table:
         raise InputError("start is empty. Name the state where episodes start.")
     world = Table(list(numbers), rows, starts)
     if file.policy:
-        world.drawn = np.zeros((len(numbers), world.mdp.width), bool)
-        for state, action in file.policy.items():
-            actions = world.actions(s := find("state in [policy]:", state))
-            if read_name(action) not in actions:
-                raise unknown(f"action for {world.name(s)} in [policy]:", action, actions)
-            world.drawn[s, actions.index(read_name(action))] = True
+        world.drawn = np.zeros((len(numbers), world.mdp.width))
+        for state, given in file.policy.items():
+            s = find("state in [policy]:", state)
+            world.drawn[s] = read_chances(world, s, action_chances(given), "[policy]")
     return world
 
 

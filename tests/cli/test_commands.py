@@ -73,7 +73,7 @@ def test_model_based_is_passive_only_while_it_has_a_policy():
         ("train racing-car --noise 0.1", "Nothing here uses noise"),
         ("train book --agent td --policy drawn", "draws no policy"),
         ("solve book --alpha 0.5", "Nothing here uses alpha"),
-        ("solve book --method policy-iteration --policy random", "Nothing here uses policy"),
+        ("solve book --method q-iteration --policy random", "Nothing here uses policy"),
         ("solve teleports --gamma 1", "no optimum"),
         ("watch --speed fast", "speed must be"),
         ("play", "needs a terminal"),
