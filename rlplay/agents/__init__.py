@@ -7,10 +7,12 @@ from rlplay.agents.q_learning import QLearning
 from rlplay.agents.exploratory_q import ExploratoryQ
 from rlplay.agents.sarsa import Sarsa
 from rlplay.agents.expected_sarsa import ExpectedSarsa
+from rlplay.agents.n_step_sarsa import NStepSarsa
 from rlplay.agents.sarsa_lambda import SarsaLambda
 from rlplay.agents.monte_carlo import MonteCarlo
 from rlplay.agents.double_q import DoubleQ
 from rlplay.agents.dyna_q import DynaQ
+from rlplay.agents.prioritized_sweeping import PrioritizedSweeping
 from rlplay.agents.thompson import Thompson
 from rlplay.agents.model_based import ModelBased
 from rlplay.agents.direct import DirectEvaluation

@@ -1,9 +1,11 @@
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlplay.agents.fixed_policy import Passive
-from rlplay.agents.options import WAITS_FOR_RETURN
+from rlplay.agents.fixed_policy import INITIAL_V, Passive
+from rlplay.agents.options import ALPHA, WAITS_FOR_RETURN, rate
+from rlplay.agents.updates import ReturnUpdate
 from rlplay.core.equation import Equation, worked
 from rlplay.core.errors import InputError
 from rlplay.core.learner import AgentSpec
@@ -15,6 +17,7 @@ VISIT = Option(
     "every",
     ("every", "first"),
 )
+MEAN = replace(ALPHA, about=ALPHA.about + " 1/n gives the mean.", default="1/n")
 LONGEST_EPISODE = 10_000_000  # it holds a whole one
 
 
@@ -43,8 +46,8 @@ class DirectEvaluation(Passive, compiles=True):
         "Follows a fixed policy and averages the returns that followed each state. It does not "
         "use how the states are connected, so it needs many episodes."
     )
-    options = (POLICY, VISIT)
-    updates = (MeanUpdate,)
+    options = (POLICY, VISIT, MEAN, INITIAL_V)
+    updates = (MeanUpdate, ReturnUpdate)
     per_state = ("n", "v", "samples", "totals")
     no_update_note = WAITS_FOR_RETURN
     more_updates_note = "{} more updates, for the earlier steps"
@@ -56,6 +59,7 @@ class DirectEvaluation(Passive, compiles=True):
                 f"direct holds a whole episode: keep max_steps to {LONGEST_EPISODE:,}."
             )
         self.first_visit_only = spec.options["visit"] == "first"
+        self.learning_rate, self.is_mean = rate(spec.options, MEAN), spec.options["alpha"] == "1/n"
         self.totals = np.zeros_like(self.v)  # the sum of each state's returns
         self.uncounted = np.zeros_like(self.samples)  # its visits in this episode
         self.states, self.rewards = np.zeros(steps, np.int64), np.zeros(steps)  # of this episode
@@ -78,7 +82,12 @@ class DirectEvaluation(Passive, compiles=True):
             self.uncounted[s] -= 1
             if not (self.first_visit_only and self.uncounted[s]):
                 old, earlier, n = self.v[s], self.totals[s], self.samples[s] + 1
-                self.v[s] = (earlier + g) / n
                 self.totals[s], self.samples[s] = earlier + g, n
-                self.record(MeanUpdate(s, 0, old, 1 / n, g, earlier, self.v[s]))
+                if self.is_mean:
+                    self.v[s] = (earlier + g) / n
+                    self.record(MeanUpdate(s, 0, old, 1 / n, g, earlier, self.v[s]))
+                else:
+                    alpha = self.learning_rate.at(n)
+                    self.v[s] = (1 - alpha) * old + alpha * g
+                    self.record(ReturnUpdate(s, 0, old, alpha, g, self.v[s]))
         self.length[0] = 0

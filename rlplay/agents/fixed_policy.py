@@ -1,7 +1,7 @@
 """Agents that follow a fixed policy. `random` and `optimal` do nothing more."""
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -9,11 +9,19 @@ from rlplay.core.arrays import Bools, Floats, Ints, read_only
 from rlplay.core.compiling import compilable
 from rlplay.core.learner import AgentSpec, Learner
 from rlplay.core.mdp import best_values
-from rlplay.core.options import Values
+from rlplay.core.options import Number, Values
 from rlplay.core.readout import Readout, Scale
 from rlplay.core.rng import Rng
 from rlplay.core.step import Choice, Why
 from rlplay.core.world import Offer
+
+INITIAL_V = Number(
+    "initial_v",
+    "V of a state that has had no sample yet.",
+    0.0,
+    (-100.0, -10.0, -1.0, 0.0, 0.5, 1.0, 10.0, 100.0),
+    symbol="initial V",
+)
 
 
 @compilable
@@ -68,8 +76,18 @@ class Passive(FixedPolicy):
 
     def __init__(self, spec: AgentSpec) -> None:
         super().__init__(spec)
-        self.v = np.zeros(len(self.n))
+        self.v = self._first_values()
         self.samples = np.zeros(len(self.n), np.int64)  # how many each V has had
+
+    def _first_values(self) -> Floats:
+        """A terminal state is worth 0. A simulated world has not numbered its states yet."""
+        acts = (self.action_counts > 0) | self.spec.is_simulated
+        return np.where(acts, self.spec.options.get("initial_v", 0.0), 0.0)
+
+    def rebuilt(self, spec: AgentSpec) -> Self:
+        learner = super().rebuilt(spec)
+        np.copyto(learner.v, learner._first_values(), where=learner.samples == 0)
+        return learner
 
     def readouts(self) -> dict[str, Readout]:
         values = Readout("V", "V of the fixed policy", Scale.SIGNED, lambda states: self.v[states])

@@ -7,8 +7,16 @@ import numpy as np
 from rlplay.agents.tabular import Tabular
 from rlplay.core.arrays import Floats, Ints
 from rlplay.core.learner import AgentSpec, SeenOutcome
+from rlplay.core.options import Option
 from rlplay.core.rng import Rng
 
+REMEMBER = Option(
+    "remember",
+    "The model counts all outcomes of an action, which suits noise; or it keeps only the latest, "
+    "which suits a world that changes.",
+    "all",
+    ("all", "latest"),
+)
 TO, DONE, TIMES, LINK = range(4)  # columns of `Model.seen`
 PAIRS, ROWS = range(2)  # places in `Model.size`
 
@@ -40,19 +48,28 @@ class Model(NamedTuple):
         seen[row, TIMES] += 1
         self.paid[row] += r
 
-    def imagine(self, rng: Rng) -> tuple[int, int, float, int, bool]:
-        """An action that has been tried, and an outcome drawn from T̂: s, a, r, s' and done."""
+    def overwrite(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
+        """The action has been tried before. This becomes its only outcome."""
+        seen, row = self.seen, self.head[s, a]
+        seen[row, TO], seen[row, DONE], seen[row, TIMES], seen[row, LINK] = s2, done, 1, 0
+        self.tries[s, a], self.paid[row] = 1, r
+
+    def any_tried(self, rng: Rng) -> tuple[int, int]:
         pick = rng.below(self.size[PAIRS])
-        s, a, seen = self.known[pick, 0], self.known[pick, 1], self.seen
-        row, left = self.head[s, a], rng.below(self.tries[s, a])
+        return self.known[pick, 0], self.known[pick, 1]
+
+    def imagine(self, s: int, a: int, rng: Rng) -> tuple[float, int, bool]:
+        """An outcome drawn from T̂: r, s' and done."""
+        seen, row, left = self.seen, self.head[s, a], rng.below(self.tries[s, a])
         while left >= seen[row, TIMES]:
             row, left = seen[row, LINK], left - seen[row, TIMES]
-        return s, a, self.paid[row] / seen[row, TIMES], seen[row, TO], seen[row, DONE] == 1
+        return self.paid[row] / seen[row, TIMES], seen[row, TO], seen[row, DONE] == 1
 
 
 class ModelLearner(Tabular):
     def __init__(self, spec: AgentSpec) -> None:
         super().__init__(spec)
+        self.keeps_latest = spec.options.get("remember") == "latest"
         rows = 1 + spec.most_outcomes
         self.model = Model(
             head=np.zeros_like(self.n),
@@ -62,6 +79,12 @@ class ModelLearner(Tabular):
             known=np.zeros((min(rows, self.n.size), 2), np.int64),
             size=np.zeros(2, np.int64),
         )
+
+    def remember(self, s: int, a: int, r: float, s2: int, done: bool) -> None:
+        if self.keeps_latest and self.model.tries[s, a]:
+            self.model.overwrite(s, a, r, s2, done)
+        else:
+            self.model.observe(s, a, r, s2, done)
 
     def seen_outcomes(self, s: int, a: int) -> list[SeenOutcome]:
         model, row, found = self.model, self.model.head[s, a], list[SeenOutcome]()

@@ -1,6 +1,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from rlplay.agents.options import EXPLORING, INITIAL_Q
 from rlplay.core.arrays import Bools, Floats, Ints, read_only
 from rlplay.core.equation import Equation, worked
 from rlplay.core.learner import AgentSpec
-from rlplay.core.options import POLICY, Values
+from rlplay.core.options import POLICY, Option, Values
 from rlplay.core.readout import Readout, Scale
 from rlplay.core.step import Choice
 from rlplay.core.world import Offer
@@ -49,7 +49,7 @@ class ModelBased(ModelLearner, compiles=True):
         "Counts where each action led and what it paid, and plans in that model. It learns a "
         "lot from each sample, but needs more memory. Give it a policy to make it passive."
     )
-    options = (POLICY_OR_NONE, INITIAL_Q, *EXPLORING)
+    options: ClassVar[tuple[Option, ...]] = (POLICY_OR_NONE, INITIAL_Q, *EXPLORING)
     updates = (Backup,)
 
     def __init__(self, spec: AgentSpec) -> None:
@@ -87,6 +87,11 @@ class ModelBased(ModelLearner, compiles=True):
         return v
 
     def back_up(self, s: int, a: int) -> Backup:
+        backup = self.backup_of(s, a)
+        self.q[s, a] = backup.new
+        return backup
+
+    def backup_of(self, s: int, a: int) -> Backup:
         seen, row, tries = self.model.seen, self.model.head[s, a], self.model.tries[s, a]
         reward, future, old = 0.0, 0.0, self.q[s, a]
         while row:
@@ -94,8 +99,7 @@ class ModelBased(ModelLearner, compiles=True):
             if not seen[row, DONE]:
                 future += seen[row, TIMES] / tries * self.value(seen[row, TO])
             row = seen[row, LINK]
-        self.q[s, a] = new = reward + self.gamma * future
-        return Backup(s, a, old, reward, self.gamma, future, new)
+        return Backup(s, a, old, reward, self.gamma, future, reward + self.gamma * future)
 
     def plan(self) -> None:
         """Back up each known action in turn, newest first, until a whole round changes nothing."""

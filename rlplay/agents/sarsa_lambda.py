@@ -4,7 +4,7 @@ import numpy as np
 
 from rlplay.agents.on_policy import OnPolicy
 from rlplay.agents.options import ALPHA, EXPLORING, INITIAL_Q
-from rlplay.agents.updates import SampleUpdate, by_share
+from rlplay.agents.updates import SampleUpdate, by_share, estimate_name
 from rlplay.core.equation import Equation, worked
 from rlplay.core.learner import AgentSpec
 from rlplay.core.options import Number
@@ -12,7 +12,7 @@ from rlplay.core.readout import Readout, Scale
 
 LAMBDA = Number(
     "lambda",
-    "How far back an error δ is used: each step multiplies a trace by γ·λ. At 0 this is SARSA.",
+    "How far back an error δ is used: each step multiplies a trace by γ·λ. At 0 none is kept.",
     0.8,
     (0.0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 1.0),
     symbol="λ",
@@ -32,8 +32,8 @@ class TraceUpdate(NamedTuple):
     new: float
 
     def equation(self, learner: Any) -> Equation:
-        name, numbers = learner.pair_name("Q", self.s, self.a), self[2:6]
-        return worked(name, "Q + α·δ·e", "{0} + {1}·{2}·{3}", by_share, numbers, self.new)
+        name, rule = estimate_name(learner, learner.letter, self), f"{learner.letter} + α·δ·e"
+        return worked(name, rule, "{0} + {1}·{2}·{3}", by_share, self[2:6], self.new)
 
 
 class SarsaLambda(OnPolicy, compiles=True):

@@ -54,7 +54,10 @@ class Tabular(Learner):
 
     def rebuilt(self, spec: AgentSpec) -> Self:
         learner = super().rebuilt(spec)
-        if INITIAL_Q in self.options:
+        if (
+            INITIAL_Q in self.options
+            and spec.options["initial_q"] != self.spec.options["initial_q"]
+        ):
             for q in learner.q_tables():
                 q[learner.n == 0] = spec.options["initial_q"]
         return learner

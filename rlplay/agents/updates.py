@@ -14,6 +14,13 @@ def by_share(old: float, alpha: float, delta: float, share: float) -> float:
     return old + alpha * delta * share
 
 
+def estimate_name(learner: Any, letter: str, update: Any) -> str:
+    """Such as V(B1) or Q(B1,→)."""
+    if letter == "V":
+        return f"V({learner.spec.names.name(update.s)})"
+    return str(learner.pair_name(letter, update.s, update.a))
+
+
 class SampleUpdate(NamedTuple):
     """An estimate moves towards r + γ·future. The learner's `future` says what that is."""
 
@@ -39,14 +46,13 @@ class SampleUpdate(NamedTuple):
             future = future.format(s2=names.name(self.s2), a2=a2)
             rule = f"(1 - α)·{letter} + α·(r + γ·{future})"
             template = "(1 - {1})·{0} + {1}·({2} + {3}·{4})"
-        name = learner.pair_name(letter, self.s, self.a)
-        name = f"V({names.name(self.s)})" if letter == "V" else name
+        name = estimate_name(learner, letter, self)
         numbers = self.old, self.alpha, self.r, self.gamma, self.future
         return worked(name, rule, template, towards_sample, numbers, self.new)
 
 
 class ReturnUpdate(NamedTuple):
-    """Q moves towards a return G of several steps."""
+    """An estimate moves towards a return G of several steps."""
 
     s: int
     a: int
@@ -57,8 +63,8 @@ class ReturnUpdate(NamedTuple):
 
     def equation(self, learner: Any) -> Equation:
         return worked(
-            learner.pair_name("Q", self.s, self.a),
-            "(1 - α)·Q + α·G",
+            estimate_name(learner, learner.letter, self),
+            f"(1 - α)·{learner.letter} + α·G",
             "(1 - {1})·{0} + {1}·{2}",
             lambda old, alpha, g: (1 - alpha) * old + alpha * g,
             (self.old, self.alpha, self.g),

@@ -35,6 +35,7 @@ def _learners(agent: str | None, given: Mapping[str, object]) -> list[tuple[type
         name: {o.name: given[o.name] for o in log_options(LEARNERS[name]) if o.name in given}
         for name in USUAL
     }
+    own["direct"].pop(ALPHA.name, None)  # a homework's α is for the others: this one averages
     for name in given:
         if not any(name in used for used in own.values()):
             raise InputError(f"Nothing here uses {name}. Name a learner that has it, with --agent.")

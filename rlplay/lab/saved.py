@@ -132,7 +132,8 @@ def _read_state(run: Run, archive: zipfile.ZipFile, manifest: Manifest) -> None:
             raise InputError(DAMAGED)
         set_state_from_json(parts[part], msgspec.json.decode(raw, type=dict[str, Any]))
     for path, array in named_arrays(run.run_state).items():
-        if name := format_1_name(path, run.agent) if manifest.format == 1 else stored_name(path):
+        name = format_1_name(path, run.agent) if manifest.format == 1 else stored_name(path)
+        if name and array.size:  # an empty one is for an option that is off, or that came later
             _fill(array, archive, f"{name}.npy")
     if manifest.format == 1:
         run.learner.episode[0] = run.episodes + 1

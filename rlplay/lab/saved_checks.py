@@ -9,16 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from rlplay.agents import model, reinforce
+from rlplay.agents import model, n_steps, reinforce
 from rlplay.agents.actor_critic import ActorCritic
 from rlplay.agents.direct import DirectEvaluation
 from rlplay.agents.double_q import DoubleQ
 from rlplay.agents.dqn import Dqn
 from rlplay.agents.dyna_q import DynaQ
 from rlplay.agents.model_based import ModelBased
+from rlplay.agents.n_step_sarsa import NStepSarsa
 from rlplay.agents.on_policy import OnPolicy
 from rlplay.agents.policy_gradient import PolicyGradient
 from rlplay.agents.ppo import Ppo
+from rlplay.agents.prioritized_sweeping import PrioritizedSweeping
 from rlplay.agents.sarsa import Sarsa
 from rlplay.agents.sarsa_lambda import SarsaLambda
 from rlplay.agents.td import TemporalDifference
@@ -35,7 +37,9 @@ SHARED = ("learner.n", "learner.episode", "learner.log.now")
 KNOWN = (
     Sarsa,
     SarsaLambda,
+    NStepSarsa,
     DoubleQ,
+    PrioritizedSweeping,
     DynaQ,
     ModelBased,
     DirectEvaluation,
@@ -45,7 +49,7 @@ KNOWN = (
     ActorCritic,
     Ppo,
 )
-MAY_BE_NONE = ("learner.waiting", "learner.log.now")
+MAY_BE_NONE = ("learner.waiting", "learner.log.now", "learner.held.steps")
 
 
 def _pairs(run: Run, s: Any, a: Any) -> bool:
@@ -99,6 +103,23 @@ def _learner(run: Run) -> Iterator[bool]:
     if isinstance(learner, SarsaLambda):
         s, a = learner.traced[: learner.traced_count[0]].T
         yield _pairs(run, s, a) and len(np.unique(s * width + a)) == learner.traced_count[0]
+    if isinstance(learner, NStepSarsa | TemporalDifference) and len(learner.held.span):
+        s, a, s2, a2, visit = learner.held.steps.T
+        yield 0 <= learner.held.waiting() < n_steps.ROOM and _pairs(run, s, a)
+        yield all_below(s2, size, NONE) and all_below(a2, width, NONE)
+        yield bool(np.all(visit[np.arange(*learner.held.span) % n_steps.ROOM] > 0))
+    if isinstance(learner, TemporalDifference) and learner.has_traces:
+        traced = learner.traced[: learner.traced_count[0]]
+        yield all_below(traced, size) and len(np.unique(traced)) == learner.traced_count[0]
+    if isinstance(learner, DynaQ) and learner.kappa:
+        yield all_below(learner.tried_at, learner.now[0] + 1)
+    if isinstance(learner, PrioritizedSweeping):
+        queue, (pair, link) = learner.queue, learner.links[: learner.link_count[0] + 1].T
+        yield all_below(pair, size * width) and all_below(queue.pairs, size * width)
+        yield all_below(learner.into, len(link)) and all_below(link[1:], np.arange(1, len(link)))
+        places = queue.places[queue.pairs[1 : queue.size[0] + 1]]
+        yield np.array_equal(places, np.arange(1, np.count_nonzero(queue.places) + 1))
+        yield len(places) == queue.size[0]
     if isinstance(learner, DirectEvaluation | reinforce.Reinforce):
         yield learner.length[0] <= run.run_state.stats.clock[run_stats.AGE]
     if isinstance(learner, DirectEvaluation):

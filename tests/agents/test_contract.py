@@ -165,3 +165,5 @@ def test_each_option_can_go_up_and_down_in_the_middle_of_an_episode(agent):
             value = option.next_preset(run.options.get(option.name, option.default), step)
             run.change(**{option.name: value})
             assert (run.options[option.name], run.visits) == (value, learned)
+        if option.name == "n":  # td takes n or λ, but not both
+            run.change(n=1)
