@@ -103,8 +103,9 @@ class PrioritizedSweeping(ModelBased, compiles=True):
             pair = self.queue.pop()
             s = pair // self.width
             before = self.max_q(s)
-            self.record(self.back_up(s, pair % self.width))
-            self.backups[0] += 1
+            if self.model.tries[s, pair % self.width]:  # an edit or new bins may have erased it
+                self.record(self.back_up(s, pair % self.width))
+                self.backups[0] += 1
             row = self.into[s] if self.max_q(s) != before else 0
             while row:
                 self.consider(self.links[row, PAIR])
@@ -122,7 +123,7 @@ class PrioritizedSweeping(ModelBased, compiles=True):
         """Queue it, if a backup would change it enough."""
         s, a = pair // self.width, pair % self.width
         backup = self.backup_of(s, a)
-        if self.model.tries[s, a] and abs(backup.new - backup.old) > self.theta:
+        if abs(backup.new - backup.old) > self.theta:
             self.queue.push(pair, abs(backup.new - backup.old))
 
     def rebuilt(self, spec: AgentSpec) -> Self:

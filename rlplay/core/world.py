@@ -243,12 +243,17 @@ class Blueprint:
     generated = False  # whether the seed shapes the world
     draws_rewards = False  # whether all that the seed does is to draw each action's mean reward
     layout: Any = None  # the map, if the editor can paint it
+    change_steps: tuple[int, ...] = ()  # of a run, in order, after which the world changes
 
     def __init__(self, world_class: type[World]) -> None:
         self.world_class = world_class
 
     def build(self, options: Values, seed: int) -> World:
         return self.world_class(options)  # type: ignore[call-arg]
+
+    def after(self, changes: int) -> "Blueprint":
+        """When so many of `change_steps` have passed. Every state keeps its actions."""
+        return self
 
     def suggested_options(self, options: Values) -> Values:
         """More options for the learner, if the level has no [agent]."""

@@ -21,7 +21,7 @@ from rlplay.lab.level import USUAL_EPISODES, Level
 from rlplay.lab.level_file import level_keys
 from rlplay.worlds import grid
 from rlplay.worlds.cells import MOST_CELLS_A_SIDE
-from rlplay.worlds.grid_layout import FLOOR, STANDARD_TILES, Tile
+from rlplay.worlds.grid_layout import FLOOR, STANDARD_TILES, Change, Tile
 from rlplay.worlds.maze_generator import generate_maze
 
 OPTIONS = (GAMMA, *grid.OPTIONS, MAX_STEPS)
@@ -60,6 +60,7 @@ class Draft(msgspec.Struct, frozen=True, eq=False, dict=True):
     episodes: int = USUAL_EPISODES
     arrows: NDArray[np.bool_] | None = None  # [row, column, direction]
     walls_between: Walls = frozenset()
+    changes: list[Change] = []  # walls that move: they are kept, but cannot be painted
 
     @property
     def shape(self) -> Shape:
@@ -229,6 +230,10 @@ def draft_of(level: Level) -> Draft | None:
         agent=_respelled(table.get("agent", {})),
         arrows=None if layout.arrows is None else layout.arrows.reshape(*layout.shape, 4),
         walls_between=layout.walls_between,
+        changes=[
+            msgspec.convert(_respelled(keys), Change, strict=False)
+            for keys in table.get("change", [])
+        ],
     )
     for place, (letter, tile) in enumerate(draft.legend.items()):
         if not letter or "," in letter:  # a spreadsheet's empty cell, or its decimal comma

@@ -60,6 +60,9 @@ def level_text(draft: Draft) -> str:
     }
     lines = pairs({key: value for key, value in table.items() if value != ""})
     lines += _walls_between(draft)
+    for change in draft.changes:
+        keys = msgspec.structs.asdict(change)
+        lines += ["", "[[change]]", *pairs({key: x for key, x in keys.items() if x})]
     tiles = draft.own | {
         key: tile for key, tile in draft.used.items() if key in draft.added_letters
     }

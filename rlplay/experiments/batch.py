@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rlplay.core.arrays import Floats
 from rlplay.core.compiling import NUMBA_LOAD_SECONDS, quickest, worth_compiling
 from rlplay.core.step import NONE
 from rlplay.experiments.agent_configs import AgentConfig
@@ -39,6 +40,13 @@ OnRun = Callable[[Scores], object]  # gets each finished run, in case its batch 
 
 # Uncompiled learners gain nothing from threads, and a user's may keep state in its module.
 _one_at_a_time = threading.Lock()
+
+
+def _best_returns(run: Run) -> float | Floats:
+    """If the walls move, one for each point of the curve, as they stood at its last step."""
+    if not run.level.blueprint.change_steps:
+        return best_return(run.level)
+    return np.array([best_return(run.level.at(step - 1)) for step in run.curve.steps.tolist()])
 
 
 @dataclass(frozen=True)
@@ -94,7 +102,8 @@ class Batch:
                 run.advance(episodes=stop - run.episodes, progress=tick)
             if self.with_error:
                 errors.append(value_error(run))
-        scores = score(run.curve, span, best_return(run.level), run.world)
+        best = best_return(run.level) if span.in_steps else _best_returns(run)
+        scores = score(run.curve, span, best, run.world)
         return {**scores, "error": np.array(errors)} if errors else scores
 
 

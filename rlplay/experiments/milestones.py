@@ -16,6 +16,7 @@ CLEAR_GAIN = 0.15  # in skill: less is not worth a sentence
 LASTING = 2  # measurements in a row
 STEPS_PER_ACTION = 100  # roughly what it takes to learn a table
 LEAST_USUAL_STEPS = 1500
+WALLS_MOVED = "The walls have moved. The learner is not told."
 
 
 class Milestone(NamedTuple):
@@ -46,6 +47,8 @@ class Milestones:
     def __init__(self, monitor: Monitor) -> None:
         self.monitor, self.run, self.level = monitor, monitor.run, monitor.run.level
         self.found: list[Milestone] = []
+        if change := self.level.last_change:
+            self.found.append(Milestone(change, WALLS_MOVED))
         self.your_best: float | None = None  # a person's score
         self._passed: float | None = None  # the last such score that the learner passed
         self.usual_steps = usual_steps(self.run)
@@ -112,6 +115,8 @@ class Milestones:
         return bool(text)
 
     def _news(self) -> str:
+        if self.run.level.stage > self.level.stage:
+            return WALLS_MOVED
         return self._first_reward() or self._start_value_rose() or self._change()
 
     def _change(self) -> str:
@@ -242,7 +247,7 @@ class Milestones:
     def has_settled(self) -> bool:
         """It has been near the best for a while, or has long stopped getting better."""
         now, steps = self.monitor.latest, self.run.steps
-        if now is None or steps - self._first_step < self.usual_steps / 5:
+        if now is None or steps - self._first_step < self.usual_steps / 5 or self.level.next_change:
             return False
         recent = (point for point in self.monitor.points if point.step >= now.step / 1.5)
         if self.is_near_best and all(point.skill >= GOOD for point in recent):

@@ -148,6 +148,8 @@ class Monitor:
 
     def steps_to_next(self, most: int) -> int:
         left = self.due - self.run.steps
+        if change := self.run.level.next_change:
+            most = min(most, change - self.run.steps)
         return min(most, left) if left > 0 else most
 
     def advance(self, steps: int, episodes: int | None = None) -> None:

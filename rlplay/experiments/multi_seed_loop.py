@@ -87,7 +87,7 @@ def _is_told_the_optimum(run: Run) -> bool:
 def suits(run: Run, span: RunLength) -> bool:
     """Whether other seeds' runs are short, and start from this one's RunState."""
     blueprint = run.level.blueprint
-    if span.length > MOST_POINTS or not run.level.has_model:
+    if span.length > MOST_POINTS or not run.level.has_model or blueprint.change_steps:
         return False
     if isinstance(run.learner, DeepLearner):  # the seed draws its first weights
         return False

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 
 from rlplay.core.compiling import compile_in_background, quickest, run_plain
@@ -32,7 +33,11 @@ SHORT_REPLAY = 100  # steps or events: few enough to replay without a pause
 
 
 class Engine:
+    walls_move = True  # if not, they stay as the settings' level has them
+
     def __init__(self, settings: Settings, seed: int) -> None:
+        if self.walls_move and settings.level.stage:
+            settings = replace(settings, level=settings.level.at(0))
         settings.level.world.require_start()
         self.seed = seed
         self.settings, self.compiles = settings, settings.compiles
@@ -61,6 +66,7 @@ class Engine:
     def begin_history(self, played: Iterable[HumanMove] = ()) -> None:
         """A run that was copied or saved cannot go back past this point."""
         self.history, self.played = History(), list(played)
+        self.place_walls(self.steps)
         self._checkpoint()
 
     @property
@@ -155,6 +161,7 @@ class Engine:
         events = self.history.go_back(target)
         self.played = [move for move in self.played if move.step < checkpoint.step]
         self._use(checkpoint.options)
+        self.place_walls(checkpoint.step)
         restore(self.run_state, checkpoint.snapshot)
         self.last = checkpoint.last
         for event in events:
@@ -192,12 +199,20 @@ class Engine:
             t = self._remember(*run_plain(run_steps, self.run_state, step + 1, NO_LIMIT, a))
         after = "end" if t.done and t.s2 == t.s else world.name(t.s2)
         self.played.append(HumanMove(step, episode, state, action, after, t.r, t.done))
+        self.place_walls(self.steps)
+
+    def place_walls(self, step: int) -> None:
+        """Put the walls where the level has them at this step."""
+        level = self.settings.level
+        if self.walls_move and level.at(step) is not level:
+            self._change_to(replace(self.settings, level=level.at(step)))
 
     def _use(self, options: Values) -> None:
-        if options == self.settings.values:
-            return
-        settings = self.settings.overlaid(options)
-        world, max_steps = settings.open_world(), options["max_steps"]
+        if options != self.settings.values:
+            self._change_to(self.settings.overlaid(options))
+
+    def _change_to(self, settings: Settings) -> None:
+        world, max_steps = settings.open_world(), settings.level.options["max_steps"]
 
         def carried_over() -> RunState:
             move_state(self.run_state.world, world.dynamics)
@@ -235,6 +250,8 @@ class Engine:
             loop = quickest(run_steps, (self.run_state, steps, episodes, NONE), seconds)
         elif self.learner.is_users_code and not self.wait_for_compiler:
             self._burst = 1  # in the app, so that every update is recorded
+        if self.walls_move and self.settings.level.blueprint.change_steps:
+            steps = min(steps, self.settings.level.next_change or steps)
         first, started = self.steps, time.perf_counter()
         with self.learner.at_work():
             self._remember(*loop(self.run_state, min(steps, first + self._burst), episodes, NONE))
@@ -243,6 +260,8 @@ class Engine:
         self._taken += self.steps - first
         if self.steps - first == self._burst or took > BURST_SECONDS:
             self._burst = 1 + int((self.steps - first) * min(16, BURST_SECONDS / took))
+        if self.steps == steps:
+            self.place_walls(steps)
         if self.goes_back and self._worked > self._next_checkpoint:
             self._checkpoint()
 

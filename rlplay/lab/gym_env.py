@@ -23,11 +23,14 @@ class LevelEnv(gymnasium.Env[Any, int]):
 
     An action is a place in that state's list, `info["actions"]`. In a state with fewer actions
     than the space has, the numbers wrap around, so any action takes an exit.
+
+    Walls that move count the steps of all episodes. A reset with a seed puts them back.
     """
 
     def __init__(self, level: Level, render_mode: str | None = None) -> None:
         level.world.require_start()
-        self.level, self.world = level, level.world.opened(tabular=False)
+        self.level, self._steps = level.at(0), 0
+        self.world = self.level.world.opened(tabular=False)
         spaces = gymnasium.spaces
         self.action_space: Any = spaces.Discrete(self.world.width)
         self.observation_space: Any = spaces.Discrete(len(self.world.action_counts))
@@ -47,8 +50,16 @@ class LevelEnv(gymnasium.Env[Any, int]):
         info = {"state": world.name(s), "actions": tuple(world.actions(s)), "action_mask": mask}
         return s if world.has_model else world.gym_observation(s)[0], info
 
+    def _set_clock(self, steps: int) -> None:
+        self._steps = steps
+        if (level := self.level.at(steps)) is not self.level:
+            self.level, self.world = level, level.world
+            vars(self).pop("P", None)
+
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         super().reset(seed=seed)
+        if seed is not None:
+            self._set_clock(0)
         if seed is not None and self.world.is_bandit:  # arms that have drifted start again
             self.world = self.level.world.opened(tabular=False)
         self._rng = stream(int(self.np_random.integers(2**62)), WORLD_STREAM)
@@ -69,6 +80,7 @@ class LevelEnv(gymnasium.Env[Any, int]):
             self._s, self._done, reward = int(t.s2), bool(t.done), float(t.r)
             self._age, self._total, self._last_action = self._age + 1, self._total + reward, int(a)
             self._cut_short = t.outcome == TRUNCATED or self._age >= self.level.options["max_steps"]
+            self._set_clock(self._steps + 1)
         truncated = not self._done and bool(self._cut_short)
         observation, info = self._observe(self._s)
         return observation, reward, self._done, truncated, info

@@ -1,5 +1,6 @@
 """A level: a world's blueprint, the options chosen for it, and its true values."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -36,6 +37,7 @@ class Level:
     reading: Reading = field(default_factory=Reading)  # how its text was read
     why_not_saved: str = ""  # a sentence, if a run of it cannot be saved
     why_not_back: str = ""  # the same, if it cannot step back
+    stage: int = 0  # how many times its walls have moved
 
     def __repr__(self) -> str:
         return f"<Level {self.name} {dict(self.options)}>"
@@ -67,8 +69,33 @@ class Level:
         return level
 
     @cached_property
+    def _stages(self) -> dict[int, "Level"]:
+        """Shared by them all, so that each is built and solved once."""
+        return {self.stage: self}
+
+    def at(self, step: int) -> "Level":
+        """As it stands when a run has taken so many steps."""
+        stage = bisect_right(self.blueprint.change_steps, step)
+        if stage == self.stage:
+            return self
+        if stage not in self._stages:
+            self._stages[stage] = replace(self, stage=stage)
+            vars(self._stages[stage])["_stages"] = self._stages
+        return self._stages[stage]
+
+    @property
+    def next_change(self) -> int | None:
+        """The step at which its walls next move."""
+        return next(iter(self.blueprint.change_steps[self.stage :]), None)
+
+    @property
+    def last_change(self) -> int | None:
+        return self.blueprint.change_steps[self.stage - 1] if self.stage else None
+
+    @cached_property
     def world(self) -> World:
-        return self.blueprint.build(self.options, self.seed)
+        blueprint = self.blueprint.after(self.stage) if self.stage else self.blueprint
+        return blueprint.build(self.options, self.seed)
 
     @property
     def has_model(self) -> bool:

@@ -22,7 +22,7 @@ from rlplay.lab.level import USUAL_EPISODES, Level
 from rlplay.lab.settings import LEARNER_OPTIONS, OPTIONS, find_learner, select_strategy
 from rlplay.lab.toml_file import convert, is_toml, read_toml, respell
 from rlplay.worlds import WORLDS
-from rlplay.worlds.grid_layout import Tile
+from rlplay.worlds.grid_layout import Change, Tile
 from rlplay.worlds.map_list import list_name
 from rlplay.worlds.table_text import HEADER, read_transitions
 
@@ -87,6 +87,13 @@ def _respell_tiles(tiles: object) -> None:
                 tiles[letter] = _respell(keys, Tile.__struct_fields__, where)
 
 
+def _respell_changes(changes: object) -> None:
+    if isinstance(changes, list):
+        for at, keys in enumerate(changes):
+            if isinstance(keys, dict):
+                changes[at] = _respell(keys, Change.__struct_fields__, " in [[change]]")
+
+
 def level_keys(text: str, lay: bool) -> dict[str, Any]:
     if is_toml(text) and not _is_named_list(text):
         table = read_toml(text)
@@ -128,6 +135,7 @@ def read_level(text: str, name: str, title: str) -> Level:
         raise InputError("The key kind is set twice. Keep one.")
     table = {**kind.level_defaults, **_respell(table, keys_of(kind))}
     _respell_tiles(table.get("tiles"))
+    _respell_changes(table.get("change"))
     options = defaults(_declared(kind))
     options |= read_options({key: table[key] for key in options if key in table}, _declared(kind))
 

@@ -173,6 +173,7 @@ def _read(archive: zipfile.ZipFile) -> Session:
     _read_state(session, archive, manifest)
     if not is_sound(session):
         raise InputError(DAMAGED)
+    session.place_walls(session.steps)
     if manifest.last and can_be_shown(last := _last_step(manifest.last), session):
         session.last = last
     session.begin_history(_moves(manifest.played, session.steps))

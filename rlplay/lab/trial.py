@@ -21,6 +21,7 @@ class Trial(Engine, Generic[R]):
     """The learner plays without exploring."""
 
     learner_plays = True
+    walls_move = False
 
     def __init__(self, run: R, seed: int) -> None:
         self._run = run

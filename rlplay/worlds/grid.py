@@ -164,7 +164,9 @@ class Grid(World):
         self.drawn = layout.arrows
         self._named = {name: s for s, name in layout.names.items()}
 
-        moves, self._went, prob, counts = _outcomes(layout, options, self.is_state, self.is_exit)
+        # A wall that moves keeps its actions: a learner is not told, and can walk out of it.
+        acts = self.is_state | layout.moving
+        moves, self._went, prob, counts = _outcomes(layout, options, acts, self.is_exit)
         self.has_start, self._fell = bool(len(layout.starts)), moves.falls
         starts = layout.starts if self.has_start else np.flatnonzero(self.is_state & ~self.is_exit)
         moves.to[self._fell] = np.resize(starts, np.count_nonzero(self._fell))
@@ -174,7 +176,9 @@ class Grid(World):
     @property
     def most_outcomes(self) -> int:
         cliffs = np.count_nonzero(~self.is_state & ~self.layout.walls)
-        bound = 20 * len(self.states) + 64 * int(cliffs) * len(self.layout.starts)
+        bound = 20 * int((self.is_state | self.layout.moving).sum()) + 64 * int(cliffs) * len(
+            self.layout.starts
+        )
         return min(bound, MOST_REMEMBERED)
 
     @cached_property
@@ -273,6 +277,10 @@ class GridBlueprint(Blueprint):
     def __init__(self, layout: GridLayout) -> None:
         super().__init__(Grid)
         self.layout, self.title, self.reading = layout, layout.title, layout.reading
+        self.change_steps = tuple(move.step for move in layout.wall_moves)
+
+    def after(self, changes: int) -> Blueprint:
+        return GridBlueprint(self.layout.after(changes))
 
     def build(self, options: Values, seed: int) -> Grid:
         return Grid(self.layout, options)

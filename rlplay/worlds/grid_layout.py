@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, count
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 import numpy as np
@@ -42,6 +42,20 @@ class Tile(msgspec.Struct, frozen=True):
     wall: bool = False
 
 
+class Change(msgspec.Struct, frozen=True):
+    """After this many steps of a run, these cells become floor, and those become walls."""
+
+    step: Annotated[int, msgspec.Meta(ge=1, le=10**15)]
+    open: list[str] = []
+    close: list[str] = []
+
+
+class WallMove(NamedTuple):
+    step: int
+    opened: list[int]
+    closed: list[int]
+
+
 class GridFile(msgspec.Struct):
     map: str
     start: str | None = None
@@ -49,13 +63,14 @@ class GridFile(msgspec.Struct):
     tiles: dict[str, Tile] = {}
     policy: str | None = None
     walls_between: list[str] = []
+    change: Annotated[list[Change], msgspec.Meta(max_length=100)] = []
 
 
 POINTERS = ("^↑", ">→", "vV↓", "<←")
-FLOOR = Tile()
+FLOOR, WALL = Tile(), Tile(wall=True)
 STANDARD_TILES = {
     **dict.fromkeys(("", ".", "_", "F"), FLOOR),
-    "#": Tile(wall=True),
+    "#": WALL,
     "S": Tile(start=True),
     "G": Tile(exit=1.0),
     "H": Tile(exit=0.0),
@@ -78,6 +93,7 @@ class GridLayout:
     arrows: Bools | None  # [cell, direction]
     walls_between: Walls
     reading: Reading
+    wall_moves: tuple[WallMove, ...]  # in order of their steps
 
     def tile(self, s: int) -> Tile:
         return self.tiles[int(self.kinds[s])]
@@ -89,6 +105,23 @@ class GridLayout:
     @property
     def walls(self) -> Bools:
         return np.array([tile.wall for tile in self.tiles])[self.kinds]
+
+    @property
+    def moving(self) -> Bools:
+        """The cells that are walls for only a part of a run."""
+        return _moving(self.wall_moves, len(self.kinds))
+
+    def after(self, moves: int) -> "GridLayout":
+        """When so many of `wall_moves` have happened."""
+        kinds, floor = self.kinds.copy(), len(self.tiles)
+        for move in self.wall_moves[:moves]:
+            kinds[move.opened], kinds[move.closed] = floor, floor + 1
+        letters, tiles = (*self.letters, ".", "#"), (*self.tiles, FLOOR, WALL)
+        return replace(self, kinds=kinds, letters=letters, tiles=tiles)
+
+
+def _moving(moves: tuple[WallMove, ...], cells: int) -> Bools:
+    return np.isin(np.arange(cells), [s for move in moves for s in (*move.opened, *move.closed)])
 
 
 def _check_tile(letter: str, tile: Tile) -> None:
@@ -185,11 +218,35 @@ class _Reader:
             raise InputError(f"{printable(key)} is {quote(name)}. {mend}")
         return s
 
-    def starts(self, start: str | None) -> Ints:
+    def wall_moves(self, changes: list[Change]) -> tuple[WallMove, ...]:
+        now: dict[int, Tile] = {}  # of the cells that have changed
+
+        def changed(names: list[str], old: Tile, new: Tile, step: int) -> list[int]:
+            cells = [self._coordinates(name, -1) for name in names]
+            for name, s in zip(names, cells, strict=True):
+                if s < 0 or now.get(s, self.tiles[self.kinds[s]]) != old:
+                    verb, what = ("opens", "a wall (#)") if old.wall else ("closes", "floor (.)")
+                    raise InputError(
+                        f"The change at step {step} {verb} {quote(name)}. Name a cell of the map "
+                        f"that is {what} until then."
+                    )
+                now[s] = new
+            return cells
+
+        moves = list[WallMove]()
+        for change in sorted(changes, key=lambda change: change.step):
+            step = change.step
+            if not (change.open or change.close) or (moves and moves[-1].step == step):
+                raise InputError(f'Give step {step} one [[change]], with a key like open = ["A4"].')
+            opened = changed(change.open, WALL, FLOOR, step)
+            moves.append(WallMove(step, opened, changed(change.close, FLOOR, WALL, step)))
+        return tuple(moves)
+
+    def starts(self, start: str | None, moving: Bools) -> Ints:
         if start is None:
             starts = np.flatnonzero(np.array([tile.start for tile in self.tiles])[self.kinds])
         elif start.strip().lower() == "anywhere":
-            starts = np.flatnonzero(self.is_floor)
+            starts = np.flatnonzero(self.is_floor & ~moving)
         else:
             starts = np.array([self.find(start, "start", self.is_floor)])
         has_cliff = any(tile.cliff is not None for tile in self.tiles)
@@ -276,7 +333,12 @@ def read_layout(file: GridFile) -> GridLayout:
     wind = [0] * columns if file.wind is None else file.wind
     if len(wind) != columns:
         raise InputError(f"wind has {len(wind)} numbers. Give one for each of {columns} columns.")
-    starts, walls = reader.starts(file.start), reader.walls_between(file.walls_between)
+    wall_moves, jumps = reader.wall_moves(file.change), reader.jumps()
+    moving = _moving(wall_moves, len(jumps))
+    starts, walls = reader.starts(file.start, moving), reader.walls_between(file.walls_between)
+    reached = np.append(starts, jumps[jumps >= 0])
+    for s in reached[moving[reached]].tolist():
+        raise InputError(f"A change cannot close {reader.cell(s)}: a start or a jump leads there.")
     return GridLayout(
         reader.title,
         reader.shape,
@@ -284,10 +346,11 @@ def read_layout(file: GridFile) -> GridLayout:
         tuple(reader.tiles),
         reader.kinds,
         starts,
-        reader.jumps(),
+        jumps,
         {s: name for name, s in reader.named.items()},
         np.array(wind),
         None if file.policy is None else reader.arrows(file.policy),
         walls,
         reader.described(starts, walls),
+        wall_moves,
     )

@@ -84,6 +84,8 @@ def find_challenge(source: str) -> ChallengeChoice:
             f"You play a challenge by hand, so its world may have "
             f"up to {MOST_STATES:,} states. Choose a smaller one, or see: rlplay list challenges"
         )
+    if level.next_change:
+        raise InputError("A challenge cannot score a level whose walls move. Use: rlplay play")
     return ChallengeChoice(replace(level, name=Path(level.name).name))
 
 

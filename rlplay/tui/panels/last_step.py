@@ -49,6 +49,8 @@ def _happened(canvas: Canvas, scene: Scene, run: Run, moment: LastStep) -> Line:
     where = "" if scene.world.has_one_state else world.name(t.s) + " "
     reward = signed(t.r), theme.good if t.r > 0 else theme.bad if t.r else theme.text
     told: Span = "was taken under other options"
+    if run.level.last_change == run.steps:
+        told = "was taken, and then the walls moved", theme.accent
     if t.outcome != NONE:
         told = world.narrate(t), theme.accent if world.slipped(t) else theme.text
     return [(f"{where}{world.symbol(t.s, t.a)} ", theme.strong), told, ", reward ", reward]
@@ -105,6 +107,8 @@ def _remark(scene: Scene, run: Run) -> list[str]:
         remarks.append(f"This step made {learner.log.count():,} updates")
     if run.steps and not stats.clock[REWARDED]:
         remarks.append("No reward has been seen yet")
+    if change := run.level.last_change:
+        remarks.insert(int(bool(brief)), f"The walls moved at step {change:,}")
     forms = [" · ".join(remarks[:count]) for count in range(len(remarks), 0, -1)]
     if brief and learner.log.count() > 1 and len(remarks) > 1:  # the updates must not go unsaid
         forms[-1:-1] = f"{brief} · {remarks[1]}", remarks[1]
