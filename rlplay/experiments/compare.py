@@ -42,7 +42,7 @@ def _read_length(episodes: int | None, steps: int | None, usual: int) -> tuple[i
 
 
 def _shared_best(configs: list[AgentConfig]) -> float | None:
-    if configs[0].level.blueprint.generated:
+    if configs[0].level.blueprint.generated or configs[0].level.blueprint.change_steps:
         return None
     first, *others = (best_return(config.level) for config in configs)
     return first if math.isfinite(first) and all(best == first for best in others) else None
