@@ -86,6 +86,10 @@ def run_comparison(
     configs = agent_configs(level, agents, options, sweep or {})
     # On a bandit, steps are episodes, and those are quicker to measure.
     span = RunLength(length, unit == "steps" and not level.blueprint.world_class.is_bandit)
+    if measure == "total" and not span.in_steps:
+        raise InputError(
+            "The total reward is measured by step: give steps. On a bandit, use regret."
+        )
     best = _shared_best(configs)  # here, so that no worker has to find it again
     tallies: list[Summary] = [{} for _ in configs]
     done, total = 0, seeds * len(configs)

@@ -38,8 +38,8 @@ PARTS = ("mean", "low", "high")
 
 
 def _in_csv(measure: str) -> list[str]:
-    """The share of best actions has columns only in a comparison that is about it."""
-    return [name for name in MEASURES if name != "best" or measure == "best"]
+    """The last two measures have columns only in a comparison that is about them."""
+    return [name for name in MEASURES if name not in ("best", "total") or name == measure]
 
 
 def csv_columns(measure: str) -> list[str]:

@@ -20,12 +20,14 @@ MEASURES = {
     "regret": "Total regret",
     "error": "RMS error of V",
     "best": "Share of best actions",
+    "total": "Total reward",
 }
 NOTES = {
     "return": "return and length: per episode, over the last tenth of a run.",
     "regret": "regret: the best possible return less the actual one, summed over the run.",
     "error": "error: root mean square of V less the true V, at the end.",
     "best": "best: the share of pulls that took a best arm, over the last tenth of a run.",
+    "total": "total: the sum of the rewards of all finished episodes.",
 }
 MOST_ERROR_POINTS = 100  # the run stops at each, to have its values read
 # For each measure: [point] or [seed, point], with NaN where there is nothing to measure.
@@ -65,10 +67,11 @@ def _by_step(curve: Curve, x: Ints) -> Scores:
         "return": (earned[ended] - earned[since]) / count,
         "length": (steps[ended] - steps[since]) / count,
         "regret": np.full(len(x), np.nan),  # an agent that finishes fewer would seem to lose less
+        "total": earned[ended],
     }
 
 
-def score(curve: Curve, span: RunLength, best: float, world: World) -> Scores:
+def score(curve: Curve, span: RunLength, best: float | Floats, world: World) -> Scores:
     if span.in_steps:
         return _by_step(curve, span.points())
     if not world.is_bandit:
@@ -145,8 +148,8 @@ def _mean_and_squares(rows: Floats) -> tuple[Floats, Floats]:
 
 
 def _moments(name: str, rows: Floats) -> Moments:
-    # Regret and error are judged at the end. One episode is mostly luck, so take the last tenth.
-    last = 1 if name in ("regret", "error") else max(1, rows.shape[1] // 10)
+    # Sums and error are judged at the end. One episode is mostly luck, so take the last tenth.
+    last = 1 if name in ("regret", "error", "total") else max(1, rows.shape[1] // 10)
     whole = rows[:, -last:].mean(axis=1, keepdims=True)
     means, squares = zip(*map(_mean_and_squares, (rows, whole)), strict=True)
     return Moments(len(rows), np.concatenate(means), np.concatenate(squares))

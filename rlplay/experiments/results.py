@@ -86,6 +86,7 @@ class Result(Band):
     regret: Band | None
     error: Band | None
     best: Band | None
+    total: Band | None
     summary: Mapping[str, Estimate | None]
 
     def __repr__(self) -> str:
@@ -125,6 +126,7 @@ def make_result(config: AgentConfig, summary: Summary, length: RunLength) -> Res
         regret=bands.get("regret"),
         error=bands.get("error"),
         best=bands.get("best"),
+        total=bands.get("total"),
         summary=estimates,
     )
 

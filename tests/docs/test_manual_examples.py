@@ -40,7 +40,7 @@ from rlplay.tui.app import RlplayApp
 from tests.conftest import Cli
 from tests.coursework import answers
 from tests.docs.test_manual import PAGES
-from tests.helpers import calculate, level
+from tests.helpers import calculate, compiled, level
 from tests.screen import Player
 
 # Finding the examples
@@ -1093,3 +1093,43 @@ def test_bairds_example_diverges_and_says_why(line):
     for cure in ("--features one-hot", "--gamma 0", "--off-policy 0"):
         found = as_json(line, f"--seed 0 --steps 4000 {cure}")
         assert "diverged" not in found and max(map(abs, found["values"].values())) < 12
+
+
+@command(
+    "rlplay compare random-walk td:alpha=0.1 direct:alpha=0.02 --initial-v 0.5 --episodes 100 "
+    "--seeds 100"
+)
+def test_td_has_less_error_than_constant_alpha_monte_carlo(line):
+    td, direct = as_json(line, "--seed 0 --seeds 6 --episodes 25 --workers 1")["agents"]
+    assert td["summary"]["error"]["mean"] < direct["summary"]["error"]["mean"]
+
+
+@command("rlplay play maze --agent n-step-sarsa:n=10")
+def test_a_walk_to_the_goal_raises_ten_actions(line):
+    run = rlplay.Run(line.split()[2], line.split()[-1], seed=0)
+    for way in "sseeeneeeeennn":
+        run.step({"n": "north", "e": "east", "s": "south"}[way])
+    assert sum(value > 0 for value in run.values.values()) == 10
+
+
+@command(
+    "rlplay compare blocking-maze dyna-q:kappa=0 dyna-q --steps 3000 --measure total",
+    "rlplay compare shortcut-maze dyna-q:kappa=0 dyna-q --steps 6000 --measure total",
+)
+def test_dyna_q_plus_earns_more_in_a_maze_that_changes(line):
+    with compiled():
+        usual, plus = as_json(line, "--seed 0 --seeds 4 --workers 1")["agents"]
+    assert usual["total"]["mean"][-1] < plus["total"]["mean"][-1]
+    assert plus["summary"]["total"]["mean"] == plus["total"]["mean"][-1]
+
+
+@command("rlplay compare maze dyna-q prioritized-sweeping --planning-steps 5")
+def test_prioritized_sweeping_finds_a_short_route_sooner(line):
+    dyna, sweeping = as_json(line, "--seed 0 --seeds 3 --episodes 4 --workers 1")["agents"]
+    assert sum(sweeping["length"]["mean"][1:]) < sum(dyna["length"]["mean"][1:])
+
+
+@block("levels", "[[change]]")
+def test_walls_move_at_their_step(code):
+    walls = level('map = """\nS . 1\n# . .\n"""\n' + code)
+    assert [walls.at(step).world.find("B1") for step in (999, 1000)] == [1, None]

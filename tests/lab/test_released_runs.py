@@ -16,6 +16,11 @@ from tests.helpers import plain
 FOLDER = Path(__file__).parents[1] / "saved" / "format-1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
 NEW_OPTIONS = {("baseline", "on"), ("target_network", "on"), ("replay", "on"), ("layers", "64x64")}
+NEW_FOR = {
+    "td": {("n", 1), ("lambda", 0), ("initial_v", 0)},
+    "direct": {("alpha", "1/n"), ("initial_v", 0)},
+    "dyna-q": {("kappa", 0), ("remember", "all")},
+}
 
 
 def _weighted(numbers):
@@ -26,7 +31,8 @@ def _assert_same(run, expected):
     def written(updates):
         return [[e.name, e.working, e.result] for e in (u.equation(run.learner) for u in updates)]
 
-    options = {name: x for name, x in run.options.items() if (name, x) not in NEW_OPTIONS}
+    new = NEW_OPTIONS | NEW_FOR.get(run.agent, set())
+    options = {name: x for name, x in run.options.items() if (name, x) not in new}
     assert (run.steps, run.state, len(run.played), options) == tuple(
         expected[key] for key in ("steps", "state", "moves", "options")
     )
@@ -69,4 +75,4 @@ def test_a_released_run_opens_whole_and_goes_on_as_it_would_have(name, tmp_path)
         "ledger.true_means.npy",
         "ledger.pulls.npy",
     }
-    assert len(new.namelist()) == 1 + len(named_arrays(run.run_state))
+    assert len(new.namelist()) == 1 + sum(x.size > 0 for x in named_arrays(run.run_state).values())
