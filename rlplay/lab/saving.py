@@ -77,8 +77,6 @@ def pack(session: Engine | Plan, comment: bytes = b"") -> bytes:
             manifest.objects = _as_json({name: state_as_json(x) for name, x in parts.items()})
             manifest.last, manifest.played = session.last, _as_json(session.played)
             for path, array in named_arrays(session.run_state).items():
-                if not array.size:
-                    continue
                 with archive.open(f"{stored_name(path)}.npy", "w", force_zip64=True) as file:
                     np.lib.format.write_array(file, array, allow_pickle=False)
         if len(text := msgspec.json.encode(manifest)) > MOST_JSON_BYTES:

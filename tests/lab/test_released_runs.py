@@ -11,6 +11,7 @@ import pytest
 
 import rlplay
 from rlplay.core.state import named_arrays
+from rlplay.lab.saved_names import stored_name
 from tests.helpers import plain
 
 FOLDER = Path(__file__).parents[1] / "saved" / "format-1"
@@ -70,9 +71,7 @@ def test_a_released_run_opens_whole_and_goes_on_as_it_would_have(name, tmp_path)
     # Renaming a field must not change the names in a file.
     with zipfile.ZipFile(FOLDER / f"{name}.rlplay") as old, zipfile.ZipFile(path) as new:
         added = set(new.namelist()) - set(old.namelist())
-    assert added - {"agent.samples.npy"} == {
-        "learner.episode.npy",
-        "ledger.true_means.npy",
-        "ledger.pulls.npy",
-    }
-    assert len(new.namelist()) == 1 + sum(x.size > 0 for x in named_arrays(run.run_state).values())
+    empty = {f"{stored_name(k)}.npy" for k, x in named_arrays(run.run_state).items() if not x.size}
+    new_names = {"learner.episode.npy", "ledger.true_means.npy", "ledger.pulls.npy"}
+    assert added - {"agent.samples.npy"} - empty == new_names - empty
+    assert len(new.namelist()) == 1 + len(named_arrays(run.run_state))
