@@ -133,7 +133,7 @@ def test_a_long_log_gives_the_same_answer_compiled(write):
         ("".join(f"{s},0,-1,{s + 1}\n" for s in range(6)), (), "state, action, reward, next"),
         (SLIDES.encode("utf-16"), (), "Save it as UTF-8"),
         (SLIDES, ("--initial", "Z=1"), "Unknown state"),
-        (SLIDES, ("--agent", "direct", "--alpha", "0.5"), "Nothing here uses alpha"),
+        (SLIDES, ("--agent", "model-based", "--alpha", "0.5"), "Nothing here uses alpha"),
         (SLIDES, ("--agent", "q-learning", "--epsilon", "0.5"), "Nothing here uses epsilon"),
         (SLIDES, ("--agent", "random"), "does not learn"),
     ],
