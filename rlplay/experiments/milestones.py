@@ -130,7 +130,8 @@ class Milestones:
         if best == self._best_arm or steps < 1.5 * (self.found[-1].step if self.found else 100):
             return ""
         self._best_arm = best
-        return f"The arms have drifted: the best is now arm {self.run.world.symbol(0, best)}."
+        arm, mean = self.run.world.symbol(0, best), self.run.world.true_means[0, best]
+        return f"The arms have drifted: the best is now arm {arm}, at {number_text(mean)}."
 
     def _error_grew(self) -> str:
         now, why = self.monitor.latest, self.run.learner.why_unstable
@@ -234,7 +235,7 @@ class Milestones:
         return f"{round(point.skill * TRIAL_EPISODES)} of {TRIAL_EPISODES} test games"
 
     def _result(self, total: float, length: float) -> str:
-        if self._noun == "action":
+        if self.run.world.is_bandit:
             return f"an average reward of {number_text(total)}"
         return f"an average return of {number_text(total)} in {_steps(length)}"
 
@@ -278,7 +279,7 @@ class Milestones:
             return f"{ours} That is the optimum."
         if now.skill >= NEAR and now.total >= best.total - 2 * (1 - NEAR) * abs(best.total):
             return f"{ours} That is within {percent(max(0.01, 1 - now.skill))} of the optimum."
-        in_steps = "" if self._noun == "action" else f" in {_steps(best.length)}"
+        in_steps = "" if self.run.world.is_bandit else f" in {_steps(best.length)}"
         # With a discount, a quicker policy can be the better one though it earns a little less.
         quicker = "faster: " if best.total <= now.total and best.length < now.length else ""
         return f"{ours} The optimum is {quicker}{number_text(best.total)}{in_steps}."
