@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -8,9 +9,17 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from rlplay.cli import rlplay as command
+from rlplay.lab.files import state_folder
 
 # Compiled code is shared between workers and between test runs, but not with the user's own.
-os.environ["XDG_CACHE_HOME"] = str(Path(__file__).parent.parent / ".pytest_cache" / "compiled")
+CACHE = Path(__file__).parent.parent / ".pytest_cache" / "compiled"
+os.environ["XDG_CACHE_HOME"] = str(CACHE)
+if sys.platform == "win32":
+    # Windows has one folder for both the state and the cache, so each worker gets its own.
+    worker = os.environ.get("PYTEST_XDIST_WORKER", "main")
+    os.environ["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = str(CACHE / worker)
+    os.environ["PYTHONUTF8"] = "1"  # for the workers: tests write text files as UTF-8
+    collect_ignore = ["serve"]
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -19,6 +28,11 @@ settings.load_profile("seeded")
 def own_state_folder(monkeypatch):
     with tempfile.TemporaryDirectory() as folder:
         monkeypatch.setenv("XDG_STATE_HOME", folder)
+        if sys.platform == "win32":
+            assert state_folder().is_relative_to(CACHE)
+            for path in state_folder().glob("*"):
+                if path.name != "Cache":
+                    path.rename(Path(folder, path.name))
         yield
 
 

@@ -12,7 +12,10 @@ import pytest
 
 from tests.terminal import Terminal
 
-needs_ssh = pytest.mark.skipif(not shutil.which("ssh"), reason="needs the OpenSSH client")
+needs_unix = pytest.mark.skipif(sys.platform == "win32", reason="needs Unix")
+needs_ssh = pytest.mark.skipif(
+    sys.platform == "win32" or not shutil.which("ssh"), reason="needs Unix and the OpenSSH client"
+)
 needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 SSH_OPTIONS = (
     "-F /dev/null -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR "
@@ -68,6 +71,8 @@ def alive(pids):
 
 class Server:
     def __init__(self, folder, *args, prelude=""):
+        if sys.platform == "win32":
+            pytest.skip("serve needs Unix")
         self._log = Path(folder, "log")
         with self._log.open("w") as log:
             self.process = subprocess.Popen(

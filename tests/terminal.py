@@ -1,7 +1,6 @@
 """Runs a command on a pseudo-terminal and reads its screen, for tests and benchmarks."""
 
 import contextlib
-import fcntl
 import os
 import re
 import select
@@ -9,10 +8,14 @@ import signal
 import struct
 import subprocess
 import sys
-import termios
 import time
 
 import pyte
+import pytest
+
+if sys.platform != "win32":
+    import fcntl
+    import termios
 
 RLPLAY = [sys.executable, "-m", "rlplay"]
 UP, DOWN, RIGHT, LEFT, ESCAPE = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b"
@@ -27,6 +30,8 @@ def _take_terminal():
 
 class Terminal:
     def __init__(self, command, size=(80, 24), answers=True, **env):
+        if sys.platform == "win32":
+            pytest.skip("needs a pseudo-terminal")
         self.screen = pyte.Screen(*size)
         self.output = b""
         self._stream = pyte.ByteStream(self.screen)

@@ -1,6 +1,5 @@
 """The instructions for joining, which the lecturer shows on the projector."""
 
-import fcntl
 import ipaddress
 import socket
 import struct
@@ -14,6 +13,8 @@ GET_ADDRESS = 0x8915 if sys.platform == "linux" else 0xC0206921  # SIOCGIFADDR; 
 
 def own_addresses() -> list[str]:
     """The addresses of this machine's interfaces, except loopback. Nothing is sent or looked up."""
+    import fcntl  # here, so that the lecturer's screens can be tested on Windows
+
     found = []
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as any_socket:
         for _, name in socket.if_nameindex():

@@ -9,9 +9,9 @@ from rlplay.agents.network import new_network
 from rlplay.core.compiling import _key
 from rlplay.core.rng import stream
 from rlplay.lab.loop import run_steps
-from rlplay.serve.machine_code import read_request, write_request
 from tests.agents.test_function_approximation import slopes
 from tests.helpers import compiled, plain, state_of
+from tests.serving import needs_unix
 
 DEEP = ("dqn", "actor-critic", "ppo")
 
@@ -119,8 +119,11 @@ def test_a_run_is_the_same_whenever_it_is_compiled_saved_or_taken_back(agent, wo
     assert state_of(mixed) == state_of(slow)
 
 
+@needs_unix
 @pytest.mark.parametrize("agent", DEEP)
 def test_a_guest_can_ask_for_its_machine_code(agent):
+    from rlplay.serve.machine_code import read_request, write_request
+
     args = rlplay.Run("bricks", agent, seed=0).run_state, 1, 1, -1
     assert _key(*read_request(write_request(run_steps, args))) == _key(run_steps, args)
 

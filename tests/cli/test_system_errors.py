@@ -13,6 +13,7 @@ import pytest
 
 import rlplay
 from rlplay.lab.files import write_whole
+from tests.serving import needs_unix
 
 COMPARE = ("compare", "book", "sarsa", "--seeds", "2", "--episodes", "3", "--workers", "1")
 QUIET = {
@@ -49,6 +50,7 @@ def test_output_to_a_full_disk(command):
 
 
 @pytest.mark.parametrize("command", ["solve", "train"])
+@needs_unix
 def test_a_closed_pipe_or_stdout_is_a_quiet_end(command):
     reader, writer = os.pipe()
     os.close(reader)
@@ -59,12 +61,14 @@ def test_a_closed_pipe_or_stdout_is_a_quiet_end(command):
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "latin-1"])
+@needs_unix
 def test_a_stdout_that_is_not_utf_8(encoding):
     done = shell(QUIET["learn"], LC_ALL="C", PYTHONIOENCODING=encoding, PYTHONUTF8="0")
     assert (done.returncode, done.stderr) == (0, b"")
     assert b"1 episode, 1 transition" in done.stdout
 
 
+@needs_unix
 def test_bytes_that_are_not_utf_8_in_arguments(cli, write):
     odd = os.fsdecode(b"caf\xe9")
     assert cli.json("train", write("S 1", odd), "--steps", 5, "--save", f"{odd}.run")["steps"] == 5
@@ -75,6 +79,7 @@ def test_bytes_that_are_not_utf_8_in_arguments(cli, write):
 
 
 @pytest.mark.parametrize(("command", "limit"), [("solve", "16 MB"), ("learn", "200 MB")])
+@needs_unix
 def test_files_that_are_not_text(cli, command, limit):
     Path("week3").mkdir()
     with Path("huge.txt").open("wb") as huge:
@@ -85,6 +90,7 @@ def test_files_that_are_not_text(cli, command, limit):
     assert "folder or a stream" in cli.refusal("open", "/dev/zero")
 
 
+@needs_unix
 def test_a_level_may_come_from_a_pipe():
     reader, writer = os.pipe()
     os.write(writer, b"S 5")
@@ -111,6 +117,7 @@ def test_a_folder_that_takes_no_data_is_found_before_the_work(cli, problem):
     assert list(files()) == ["log.txt"]
 
 
+@needs_unix
 def test_a_home_that_cannot_be_written():
     home = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"), "/dev/null/home")
     done = shell((*COMPARE, "--csv", "out.csv"), **home)
@@ -118,6 +125,7 @@ def test_a_home_that_cannot_be_written():
     assert Path("out.csv").read_text().startswith("agent,x,mean")
 
 
+@needs_unix
 def test_results_never_replace_an_input(cli, write):
     level, agent = write("S 1", "map.csv"), write("# mine", "agent.py")
     Path("link.csv").symlink_to(level)
@@ -127,6 +135,7 @@ def test_results_never_replace_an_input(cli, write):
     assert files() == before
 
 
+@needs_unix
 def test_writing_keeps_a_link_a_mode_and_a_pipe(write):
     target = Path(write("old", "target"))
     target.chmod(0o600)

@@ -14,6 +14,7 @@ from rlplay.core.rng import stream
 from rlplay.lab import engine
 from rlplay.worlds.bandit import draw_means
 from tests.helpers import plain
+from tests.serving import needs_unix
 
 SCRIPT = """
 import numpy as np
@@ -44,6 +45,7 @@ def had_to_compile(process):
     return bool(said)
 
 
+@needs_unix
 def test_copies_may_compile_at_once_and_damaged_code_is_replaced(tmp_path):
     first, second = start(tmp_path), start(tmp_path)
     assert had_to_compile(first) | had_to_compile(second)
@@ -55,6 +57,7 @@ def test_copies_may_compile_at_once_and_damaged_code_is_replaced(tmp_path):
     assert not had_to_compile(start(tmp_path))
 
 
+@needs_unix
 def test_a_cache_that_is_full_or_cannot_be_made_is_done_without(tmp_path):
     (tmp_path / "file").touch()
     full, unmade = start(tmp_path, FULL_DISK), start(tmp_path / "file")

@@ -27,3 +27,12 @@ def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([^)#:]+)", PAGES[page].read_text("utf-8"))
     assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
     assert page == "README" or f"/{page}.md)" in PAGES["README"].read_text("utf-8")
+
+
+def test_the_readme_gives_the_same_two_commands_for_powershell():
+    text = PAGES["README"].read_text("utf-8")
+    unix = "\n".join(re.findall(r"(?m)^python3 -m venv .*", text))
+    for old, new in (("python3", "py"), (" &&", ";"), (".venv/bin/", ".\\.venv\\Scripts\\")):
+        unix = unix.replace(old, new)  # PowerShell 5.1 has no &&
+    assert len(unix.splitlines()) == 2
+    assert f"```\n{unix}\n```" in text

@@ -29,8 +29,6 @@ from rlplay.core.mdp import outcomes
 from rlplay.editor.draft_file import level_text
 from rlplay.experiments import exports
 from rlplay.lab.route import likeliest_route
-from rlplay.serve import host as serve_host
-from rlplay.serve import sshd
 from rlplay.serve.invitation import Invitation
 from rlplay.serve.lecture import Lecture
 from rlplay.serve.polls import Polls
@@ -49,6 +47,7 @@ FENCED = re.compile(r"```\w*\n(.*?)```", re.DOTALL)
 NOT_RUN = {  # code blocks, by page and how they begin
     ("README", "python3 -m venv .venv && .venv/bin/pip install -e . "): "it installs",
     ("README", 'python3 -m venv .venv && .venv/bin/pip install -e ".[test]"'): "it installs",
+    ("README", "py -m venv .venv; "): "it installs; test_manual.py compares it with those above",
     ("speed", 'pip install -e ".[test,peers]"'): "it installs, and runs the benchmarks",
     ("architecture", "cli → serve"): "it is a diagram",
 }
@@ -540,6 +539,7 @@ async def test_a_maze_has_its_size_and_its_seed_fixes_it(line):
 
 def served(line, more=""):
     """What the server would be started with: terms, host, port, passcode and the host's look."""
+    serve_host = pytest.importorskip("rlplay.serve.host", reason="serve needs Unix")
     with mock.patch.object(serve_host, "hold_class", side_effect=SystemExit(0)) as hold_class:
         output(line, more)
     return hold_class.call_args.args[:5]
@@ -582,6 +582,7 @@ async def test_everyone_in_a_contest_plays_one_world(line):
 @block("ssh", "Match Group students")
 def test_the_forced_command_serves_one_guest_the_cliff(code):
     (line,) = re.findall(r"ForceCommand \S*/(rlplay .*)", code)
+    sshd = pytest.importorskip("rlplay.serve.sshd", reason="serve needs Unix")
     with mock.patch.object(sshd, "receive", return_value=0) as receive:
         output(line, "--seed 7")
     assert receive.call_args.args[0].begin().level.title == "Cliff walk"

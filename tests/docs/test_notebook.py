@@ -7,14 +7,14 @@ from nbclient import NotebookClient
 
 EXAMPLE = Path(__file__).parents[2] / "rlplay/docs/example.ipynb"
 SHOW_AT_ONCE = """
-import os, signal
+import signal
 from rlplay.core import notebook_progress
 notebook_progress.SECONDS_BEFORE = notebook_progress.SECONDS_BETWEEN = 0
 rlplay.solve("cliff"), rlplay.compare("book", ["td"], seeds=2, episodes=2);
 """
 INTERRUPT = """
 run = rlplay.Run("cliff", "sarsa", seed=3)
-run.advance(steps=10**9, progress=lambda: run.steps > 50 and os.kill(os.getpid(), signal.SIGINT))
+run.advance(steps=10**9, progress=lambda: run.steps > 50 and signal.raise_signal(signal.SIGINT))
 """
 GO_ON = """
 same = rlplay.Run("cliff", "sarsa", seed=3)

@@ -20,6 +20,7 @@ from rlplay.editor.editing import Editing
 from rlplay.lab.catalogue import built_in_names, load
 from rlplay.worlds.grid_layout import FLOOR, Tile
 from tests.helpers import BOOK, level
+from tests.serving import needs_unix
 
 GRIDS = [name for name in built_in_names() if draft_of(load(name))]
 TOML = f'map = """\n{BOOK}\n"""\n'
@@ -145,6 +146,7 @@ def test_a_maze_follows_its_seed_and_can_be_solved(shape):
     assert one.optimum.v[0] > 0
 
 
+@needs_unix
 def test_saving_replaces_its_own_file_and_keeps_a_link_and_the_mode(write, tmp_path):
     real, link = Path(write(TOML, "real.toml")), tmp_path / "link.toml"
     real.chmod(0o640)
