@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from rlplay.core.errors import printable
+from rlplay.tui.theme import ASCII_TERMINALS
 
 LONGEST_NAME = 20  # in columns
 MOST_CHARACTERS = 3 * LONGEST_NAME  # a mark on a letter may take no column
@@ -14,7 +15,7 @@ LOCALE = ("LC_ALL", "LC_CTYPE", "LANG")
 ACCEPTED_VARIABLES = ("COLORTERM", "NO_COLOR", *LOCALE)  # of a client's environment
 # ssh does not pass COLORTERM on unless told to, so the terminal's name is used instead.
 TRUE_COLOUR = ("direct", "truecolor", "kitty", "ghostty", "alacritty", "wezterm", "foot")
-PLAIN = ("vt52", "vt100", "vt102", "vt220", "dumb")
+NO_COLOUR = ("vt52", "vt100", "vt102", "vt220", "dumb")
 
 
 class Client(NamedTuple):
@@ -46,11 +47,13 @@ def _is_utf8(locale: str) -> bool:
 
 def describe_client(user: str, term: str, env: Mapping[str, str]) -> Client:
     """All that is kept of what a client says about itself."""
-    if env.get("NO_COLOR") or term in PLAIN:
+    if env.get("NO_COLOR") or term in NO_COLOUR:
         depth = "none"
     elif env.get("COLORTERM") in ("truecolor", "24bit") or any(n in term for n in TRUE_COLOUR):
         depth = "true"
     else:
         depth = "256" if "256" in term else "16"
     locale = next((env[name] for name in LOCALE if env.get(name)), "utf-8")
-    return Client(_clean_name(user), depth, term in PLAIN or not _is_utf8(locale))
+    return Client(
+        _clean_name(user), depth, term.startswith(ASCII_TERMINALS) or not _is_utf8(locale)
+    )

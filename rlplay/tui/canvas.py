@@ -1,8 +1,10 @@
 """A rectangle of character cells to paint on. Text is never read as markup."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple, TypeVarTuple
 
@@ -75,10 +77,13 @@ class Canvas:
             row = self.rows[self._y + y][self._x : self._x + self.width]
             self.put(0, y, [(c, self.theme.strong.fg, bg, bold, True) for c, _, bg, bold, _ in row])
 
+    def _spell(self, text: str) -> str:
+        return text if text.isascii() else _with_room_for_vowel_signs(self.theme.spell(text))
+
     def _spans(self, line: Line | str) -> Iterator[tuple[str, Ink]]:
         for span in [line] if isinstance(line, str) else line:
             text, ink = (span, self.theme.text) if isinstance(span, str) else span
-            yield self.theme.spell(text), ink
+            yield self._spell(text), ink
 
     def measure(self, line: Line | str) -> int:
         return sum(cell_len(text) for text, _ in self._spans(line))
@@ -109,13 +114,13 @@ class Canvas:
         return next((line for line in lines if self.measure(line) <= room), ())
 
     def shorten(self, text: str, width: int) -> str:
-        text = self.theme.spell(text)
+        text = self._spell(text)
         if cell_len(text) <= width:
             return text
         mark = "~" if self.theme.ascii else "…"
-        while text and cell_len(text) >= width:
+        while text and self.measure(text) >= width:
             text = text[: min(len(text) - 1, 4 * width)]
-        return text + mark * (width > 0)
+        return self._spell(text) + mark * (width > 0)
 
     def pad(self, text: str, width: int) -> str:
         return text + " " * (width - self.measure(text))
@@ -232,6 +237,20 @@ class Canvas:
 
     def __str__(self) -> str:
         return "\n".join("".join(glyph[0] for glyph in row) for row in self.rows)
+
+
+@lru_cache(4096)
+def _with_room_for_vowel_signs(text: str) -> str:
+    """Most terminals give a column to a sign such as Devanagari's ा, and Rich gives it none.
+
+    So no-break spaces follow the word.
+    """
+
+    def padded(word: re.Match[str]) -> str:
+        signs = sum(unicodedata.category(c) == "Mc" for c in word[1])
+        return word[1] + word[2].ljust(signs, "\xa0")
+
+    return re.sub(r"([^\x00-\xa0\u2010-\u2bff]+)(\xa0*)", padded, text)
 
 
 def columns_of(text: str) -> list[str]:

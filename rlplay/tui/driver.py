@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import select
 import sys
 import time
@@ -16,6 +17,7 @@ from textual.message import Message
 from textual.messages import InBandWindowResize
 
 PASTE_SECONDS = 1.0  # of silence, after which the end of a paste counts as lost
+KITTY_KEYS = re.compile(r"\x1b\[>\d+u")  # asks for kitty's keyboard protocol
 MOST_UNSENT = 10  # writes; at 30, Textual would block the event loop
 
 
@@ -60,6 +62,10 @@ class TolerantDriver(LinuxDriver):
     @property
     def has_unsent_writes(self) -> bool:
         return bool(self._writer_thread and self._writer_thread._queue.qsize() > MOST_UNSENT)
+
+    def write(self, data: str) -> None:
+        """No key here needs kitty's protocol, in which even shift+space is not a space."""
+        super().write("\x1b[>0u" if KITTY_KEYS.fullmatch(data) else data)
 
     def _query_in_band_window_resize(self) -> None:
         """SIGWINCH is enough. With this, Textual would leave the mouse reporting in pixels."""

@@ -19,10 +19,12 @@ from typing import Any, ClassVar, NoReturn, cast
 
 from rich.text import Text
 from textual import events
+from textual._keyboard_protocol import MODIFIER_FUNCTIONAL_KEYS
 from textual.app import App
 from textual.driver import Driver
 from textual.errors import NoWidget
 from textual.geometry import Size
+from textual.keys import _character_to_key
 from textual.screen import Screen
 
 from rlplay.course.progress import Record
@@ -40,6 +42,9 @@ from rlplay.tui.theme import Theme, make_theme
 from rlplay.tui.widgets import CanvasView
 
 GRACE_SECONDS = 3.0  # for a terminal to take the last bytes, once the app has been told to end
+# Names from kitty's keyboard protocol, which Textual's driver for Windows always asks for.
+NOT_KEYS = {*MODIFIER_FUNCTIONAL_KEYS, "caps_lock", "num_lock", "scroll_lock"}
+KEYPAD = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "decimal": ".", "equal": "="}
 
 
 class Preferences(Record):
@@ -120,8 +125,12 @@ class CanvasApp(App[None], inherit_bindings=False):
         elif event.is_forwarded or not isinstance(event, events.InputEvent | events.Paste):
             await super().on_event(event)
         else:
-            Pacer.rest_for_key()
-            self.inputs.put(event)
+            key = event.key.rpartition("+")[2] if isinstance(event, events.Key) else ""
+            if key in KEYPAD:
+                event = events.Key(_character_to_key(KEYPAD[key]), KEYPAD[key])
+            if key not in NOT_KEYS:
+                Pacer.rest_for_key()
+                self.inputs.put(event)
 
     async def _handle_input(self, event: events.Event) -> None:
         if self._leaving or not self.screen_stack:

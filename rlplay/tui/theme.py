@@ -11,6 +11,8 @@ from rich.style import Style
 Colour = str | None  # as Rich names it; None is the terminal's own
 Ramp = tuple[Colour, ...]
 DEPTHS = {"true": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT, "16": ColorSystem.STANDARD}
+# How TERM begins. A font of Linux's own console may lack Braille, which plots are drawn in.
+ASCII_TERMINALS = ("linux", "vt", "dumb")
 
 _ASCII = str.maketrans(
     {

@@ -111,6 +111,29 @@ def test_a_wide_character_is_never_split():
         assert fake.screen.display[5].rstrip() == text
 
 
+@pytest.mark.parametrize("columns", [0, 1, 2])
+@pytest.mark.parametrize("name", ["किताबें", "புத்தகம்", "🙂x🙂", "迷路"])
+def test_text_of_another_width_moves_nothing_and_leaves_nothing(name, columns, monkeypatch):
+    """This terminal gives the same number of columns to every character outside ASCII."""
+    monkeypatch.setattr(pyte.screens, "wcwidth", lambda c: 1 if c.isascii() else columns)
+    wire, fake = FrameDiff(), FakeTerminal(60, 10)
+    for left, right in ((name, "9%"), (name, "90%"), ("", "100%"), (name, "5%"), ("a", "")):
+        canvas = written(left)
+        canvas.write(30, 5, right)
+        for part in re.findall(r"[\0-\x7f]+|.", wire.update(canvas)):
+            fake.feed(part)
+        row = [fake.screen.buffer[5][x].data for x in range(60)]
+        assert "".join(row[30:]).rstrip() == right
+        assert left == name or "".join(row[:30]).rstrip() == left
+
+
+def test_a_word_with_vowel_signs_gets_the_columns_that_glibc_gives_it():
+    canvas = written("किताबें 9%")
+    assert [glyph[0] for glyph in canvas.rows[5]].index("9") == 6  # wcswidth is 5, then a space
+    assert canvas.measure(canvas.shorten("किताबें", 5)) == 5
+    assert canvas.measure(canvas.shorten("किताबें", 4)) <= 4
+
+
 def play(folder, **settings):
     """On a terminal that answers only when the test does."""
     changes = "".join(f"link_pace.{name} = {value}\n" for name, value in settings.items())

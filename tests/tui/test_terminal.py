@@ -1,12 +1,8 @@
 """The app as a process on a terminal."""
 
 import re
-import sys
 
 import pytest
-
-if sys.platform == "win32":
-    pytest.skip("needs a pseudo-terminal", allow_module_level=True)
 
 from tests.terminal import RLPLAY, UP, Terminal
 
@@ -47,6 +43,7 @@ def test_quitting_at_max_speed_and_hanging_up_both_end_it():
         ([], {"COLORTERM": "", "TERM": "xterm"}, rb"[34]8;[25];"),
         (["--color", "256"], {}, rb"[34]8;2;\d+;"),
         (["--ascii"], {}, rb"[\x80-\xff]"),
+        ([], {"TERM": "linux"}, rb"[\x80-\xff]"),
     ],
 )
 def test_it_sends_only_what_the_terminal_can_show(args, env, forbidden):
@@ -65,3 +62,23 @@ def test_quitting_by_accident_loses_nothing(accident):
         assert (terminal.exit_code() if accident == "q" else terminal.process.wait(30)) == 0
     with Terminal([*RLPLAY, "open"]) as terminal:
         terminal.expect("(?s)Cliff walk.*step 2 .*Here: A2")
+
+
+def test_kittys_keys_are_not_asked_for_and_work_if_they_come():
+    """The codes are from the table of functional keys in kitty's keyboard protocol."""
+    shift, alt, caps_lock = "\x1b[57441;2u", "\x1b[57443;3u", "\x1b[57358;65u"
+    keypad_plus, keypad_minus = "\x1b[57413u", "\x1b[57412;129u"
+    with Terminal([*RLPLAY, "watch", "book", "--speed", "4"]) as terminal:
+        terminal.expect("4 steps/s")
+        assert not re.search(rb"\x1b\[>[1-9]\d*u", terminal.output)
+        terminal.send(keypad_plus)
+        terminal.expect(r"\b([5-9]|\d\d) steps/s")
+        terminal.send(keypad_minus * 2)
+        terminal.expect(r"\b[1-3] steps?/s")
+        terminal.send("E")
+        terminal.expect("4 columns")
+        terminal.send("S")
+        terminal.expect(r"book\S*\.toml")
+        terminal.send(f"{shift}{alt}{caps_lock}Maze")
+        terminal.expect("Maze")
+        assert "tomlMaze" not in terminal.text
