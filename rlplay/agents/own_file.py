@@ -1,5 +1,6 @@
 """Loads a user's own code, and points at their line when it fails."""
 
+import codecs
 import inspect
 import random
 import sys
@@ -80,7 +81,9 @@ class FileCode(Code):
         if not path.is_file():
             raise InputError(f"There is no agent file {printable(file)}.")
         with self.errors_at_its_line(InputError):
-            self._code = compile(path.read_bytes(), path, "exec")
+            data = path.read_bytes()
+            is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            self._code = compile(data.decode("utf-16") if is_utf16 else data, path, "exec")
 
     def _run(self, generator: random.Random) -> ModuleType:
         """Each run has a copy of the module, whose `random` is its own and follows its seed."""

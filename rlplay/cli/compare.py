@@ -12,6 +12,7 @@ import click
 from rlplay.cli import flags
 from rlplay.cli.long_jobs import leave, run_with_progress
 from rlplay.cli.output import Printer, note_if_cut_off, plot_width, print_json
+from rlplay.cli.plot_file import font_note
 from rlplay.core import progress
 from rlplay.core.errors import InputError, printable, quote
 from rlplay.core.numbers import plural
@@ -173,7 +174,9 @@ def compare_command(
         if csv and finished:
             found.to_csv(csv, overwrite)
         if plot and finished:
-            found.plot(plot, overwrite=overwrite)
+            figure = found.plot(plot, overwrite=overwrite)
+            if note := font_note(figure.missing, plot):
+                click.echo(note, err=True)
     finally:  # print the results even if the disk is full
         if as_json:
             print_json(found.to_dict())

@@ -12,6 +12,7 @@ from rlplay.cli.long_jobs import INTERRUPTED
 from rlplay.core.errors import InputError, printable
 
 FAILED, BAD_INPUT = 1, 2
+ENABLE_VIRTUAL_TERMINAL_PROCESSING = 4
 OTHER_NAMES = {  # in textbooks and in other tools
     "--gamma": "discount discount-factor d g",
     "--alpha": "learning-rate learningrate lr step-size l",
@@ -33,6 +34,15 @@ def prepare_streams() -> None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    if sys.platform == "win32":  # the classic console prints escape codes until told to obey them
+        import ctypes
+        import msvcrt
+
+        console, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+        for stream in (sys.stdout, sys.stderr):
+            handle = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+            if console.GetConsoleMode(handle, ctypes.byref(mode)):  # it fails for a file or a pipe
+                console.SetConsoleMode(handle, mode.value | ENABLE_VIRTUAL_TERMINAL_PROCESSING)
 
 
 def _stop(message: str, status: int) -> NoReturn:

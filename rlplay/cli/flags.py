@@ -15,7 +15,7 @@ from rlplay.core.numbers import DOUBTFUL_POINT, read_number
 from rlplay.core.options import Flag, Option, StateValues
 from rlplay.lab.settings import OPTIONS, read_count
 from rlplay.lab.user_argument import UserArgument
-from rlplay.tui.theme import DEPTHS, Theme, make_theme
+from rlplay.tui.theme import ASCII_TERMINALS, DEPTHS, Theme, make_theme
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -91,6 +91,7 @@ def _detect_theme(ascii: bool, color: str | None) -> Theme:
     console = Console(file=sys.stdout)
     reported = {"truecolor": "true", "256": "256", "standard": "16", "windows": "16"}
     system = "" if os.environ.get("NO_COLOR") else console.color_system or ""
+    ascii |= sys.stdout.isatty() and os.environ.get("TERM", "").startswith(ASCII_TERMINALS)
     return make_theme(color or reported.get(system, "none"), ascii or console.options.ascii_only)
 
 

@@ -1,5 +1,7 @@
 """What commands with no screen print."""
 
+import json
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -47,11 +49,18 @@ def _pieces(key: str, value: object) -> Iterator[bytes]:
         yield msgspec.json.encode(value)
 
 
+def _escaped(piece: bytes) -> bytes:
+    """ASCII means the same in any encoding, and Windows reads a program's output as cp1252."""
+    if piece.isascii():
+        return piece
+    return re.sub(rb"[\x80-\xff]+", lambda text: json.dumps(text[0].decode())[1:-1].encode(), piece)
+
+
 def print_json(value: object, ascii: bool = True) -> None:
     """A large table is written a block at a time."""
 
     def write() -> None:
-        sys.stdout.buffer.writelines(_pieces("", value))
+        sys.stdout.buffer.writelines(map(_escaped, _pieces("", value)))
         sys.stdout.buffer.write(b"\n")
         sys.stdout.buffer.flush()
 

@@ -23,6 +23,13 @@ def plot_flags(command: Callable[..., Any]) -> Callable[..., Any]:
     return click.option("--plot", metavar="FILE", help=about)(command)
 
 
+def font_note(missing: str, path: str) -> str:
+    """An SVG file holds text, which its viewer draws."""
+    if not missing or Path(path).suffix.lower() == ".svg":
+        return ""
+    return f"No font here has {missing[:10]}, so boxes are drawn. Install one, or use .svg."
+
+
 class PlotFile:
     """Make it before the work, so that a mistake in the path or the view does not lose that."""
 
@@ -63,10 +70,6 @@ class PlotFile:
         else:
             figure = plot(session, self.view)
             exports.save_figure(figure, self.path, self.overwrite)
-            missing = "" if self.kind == ".svg" else figure.missing
+            missing = figure.missing
         saved = f"Saved the {self.view} view in {printable(self.path)}."
-        if missing:
-            saved += (
-                f" No font here has {missing[:10]}, so boxes are drawn. Install one, or use .svg."
-            )
-        return saved
+        return f"{saved} {font_note(missing, self.path)}".strip()

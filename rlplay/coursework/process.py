@@ -64,6 +64,7 @@ def run_file(
             cwd=folder,
             env=os.environ | ENVIRONMENT,
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same on Windows
         )
         in_time = _wait(process, limits.seconds, stop)
         with suppress(OSError, ValueError, msgspec.DecodeError), answered.open("rb") as lines:

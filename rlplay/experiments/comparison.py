@@ -11,7 +11,7 @@ from rlplay.lab.files import File
 from rlplay.lab.tables import import_pandas
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from rlplay.figures.page import Page
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,7 +60,7 @@ class Comparison(ResultMapping):
 
     def plot(
         self, path: File | None = None, measure: str | None = None, overwrite: bool = False
-    ) -> "Figure":
+    ) -> "Page":
         """A matplotlib figure, which is also saved if there is a path. See `to_csv`."""
         measure = read_measure(measure or self.measure)
         figure = draw_figure(self.agents, measure, self.title, self.unit, self.best_return)

@@ -18,7 +18,7 @@ from rlplay.figures.frame import Frame
 from rlplay.lab.files import File, as_text, may_replace, write_whole
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from rlplay.figures.page import Page
 
 # How matplotlib begins each kind. A report that contains the figure begins differently.
 FIGURE_KINDS = {
@@ -102,7 +102,7 @@ def write_csv(results: Sequence[Result], measure: str, path: File, overwrite: bo
 
 def draw_figure(
     results: Sequence[Result], measure: str, title: str, unit: str, best_return: float | None
-) -> "Figure":
+) -> "Page":
     check_figure()
     from matplotlib.ticker import MaxNLocator
 
@@ -146,7 +146,7 @@ def draw_figure(
     return figure
 
 
-def save_figure(figure: "Figure", path: File, overwrite: bool) -> None:
+def save_figure(figure: "Page", path: File, overwrite: bool) -> None:
     check_figure(path)
     kind, data = Path(path).suffix[1:].lower(), io.BytesIO()
     figure.savefig(data, format=kind, metadata={"Creator": CREATOR})

@@ -1,5 +1,6 @@
 """Reading and writing users' files: within limits, whole or not at all, and never over another."""
 
+import codecs
 import os
 import re
 import shutil
@@ -32,7 +33,8 @@ def read_text(path: Path, most_megabytes: int) -> str:
                 "This is not UTF-8 text. Save a spreadsheet as CSV UTF-8; "
                 "for a saved run, use: rlplay open"
             )
-        text = data.decode("utf-8-sig")
+        is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # PowerShell's `>`
+        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
         if "\0" in text:  # UTF-16 with no byte-order mark happens to decode
             raise UnicodeError
     except OSError as error:

@@ -188,7 +188,7 @@ REFUSED = [
     (TABLE + '[["b", "go", "a", 1, 0]]', "start"),
     ('kind = "bandit"\n[arms]\nx = { bernoulli = 2 }', "arms.x: bernoulli must be"),
     ('kind = "bandit"\n[arms]\nx = { mean = 1, sd = -1 }', "arms.x: sd must be"),
-    (BOOK.encode("utf-16"), "Save it as UTF-8"),
+    (BOOK.encode("utf-16-le"), "Save it as UTF-8"),
     ("title = 'é'".encode("latin-1"), "Save it as UTF-8"),
     ("S" + "." * 1000, "limit is 1000x1000"),
     ("S\n" + ".\n" * 1000, "limit is 1000x1000"),

@@ -131,7 +131,7 @@ def test_a_long_log_gives_the_same_answer_compiled(write):
         ("s,a,next,r\n0,0,1,5\ns,a,r,next\n1,0,5,2", (), "Line 3: this header"),
         ("s,a,next,r,done\nB,go,C,1,maybe", (), "Write 1 or 0"),
         ("".join(f"{s},0,-1,{s + 1}\n" for s in range(6)), (), "state, action, reward, next"),
-        (SLIDES.encode("utf-16"), (), "Save it as UTF-8"),
+        (SLIDES.encode("utf-16-le"), (), "Save it as UTF-8"),
         (SLIDES, ("--initial", "Z=1"), "Unknown state"),
         (SLIDES, ("--agent", "model-based", "--alpha", "0.5"), "Nothing here uses alpha"),
         (SLIDES, ("--agent", "q-learning", "--epsilon", "0.5"), "Nothing here uses epsilon"),
