@@ -107,19 +107,20 @@ class Printer:
 
         def arrows(s: int) -> str:
             marked = arrow_text(best[s])
-            return "·" if len(marked) == 4 else marked
+            return "·" if len(marked) == len(board.compass) else marked
 
         def letter(s: int) -> str:
             if board.cells[s] != Cell.FLOOR:
                 return LETTERS[Cell(board.cells[s])]
-            return arrows(s) if len(arrows(s)) == 1 else "+"
+            return arrows(s) if len(self.theme.spell(arrows(s))) == 1 else "+"
 
         def cell(s: int) -> str:
             kind = board.cells[s]
             if kind in (Cell.WALL, Cell.CLIFF):
                 return "####" if kind == Cell.WALL else "cliff"
             number = fixed(v[s], 4 if width <= 6 else 2)
-            return f"[{number}]" if kind == Cell.EXIT else f"{number} {arrows(s):<2}"
+            room = 3 if board.has_diagonals else 2
+            return f"[{number}]" if kind == Cell.EXIT else f"{number} {arrows(s):<{room}}"
 
         def with_walls(y: int, cells: list[str], lines: list[str]) -> Iterator[list[str]]:
             """The row; then the walls under it, if it has any."""

@@ -50,7 +50,7 @@ class Board:
     cells: Ints
     prizes: Floats  # of exits and cliffs
     states: Ints  # the state that each cell shows
-    compass: tuple[int, ...] = (0, 1, 2, 3)  # the actions for north, east, south and west
+    compass: tuple[int, ...] = (0, 1, 2, 3)  # the action for each direction, as in KING_MOVES
     marks: Mapping[int, str] = field(default_factory=dict)  # letters, by cell
     jumps: Mapping[int, str] = field(default_factory=dict)  # the name of where each one leads
     mud: Bools | bool = False  # floor that costs more than other floor
@@ -60,6 +60,10 @@ class Board:
     wind: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     fences: frozenset[int] = frozenset()  # cells with a thin wall on their east side
     south_fences: frozenset[int] = frozenset()
+
+    @property
+    def has_diagonals(self) -> bool:
+        return len(self.compass) > 4
 
     @property
     def has_fences(self) -> bool:

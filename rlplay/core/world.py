@@ -24,13 +24,20 @@ from rlplay.core.step import Step
 MOVES = ("north", "east", "south", "west")
 ARROWS = "↑→↓←"
 OFFSETS = ((-1, 0), (0, 1), (1, 0), (0, -1))
+KING_MOVES = (*MOVES, "northeast", "southeast", "southwest", "northwest")
+KING_ARROWS = ARROWS + "↗↘↙↖"
+KING_OFFSETS = (*OFFSETS, (-1, 1), (1, 1), (1, -1), (-1, -1))
 DIRECTION_WORDS = ("↑ up north", "→ right east", "↓ down south", "← left west")
 NO_START = "The map has no S. Put an S on the cell where episodes start."
 
 
 def arrow_text(marked: Sequence[bool] | Bools) -> str:
-    """The arrows of the directions that are marked, in the order of the keys: ←↑↓→."""
-    return "".join(ARROWS[d] for d in (3, 0, 2, 1) if marked[d])
+    """The arrows of the directions that are marked, in the order of the keys: ←↑↓→.
+
+    A king's four diagonals may follow the four directions.
+    """
+    order = (3, 0, 2, 1) if len(marked) < len(KING_MOVES) else (3, 7, 6, 0, 2, 4, 5, 1)
+    return "".join(KING_ARROWS[d] for d in order if marked[d])
 
 
 def direction_named(word: str) -> int | None:

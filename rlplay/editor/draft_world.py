@@ -9,9 +9,10 @@ from rlplay.core.arrays import Ints
 from rlplay.core.board import Board, Cell
 from rlplay.core.errors import printable, quote
 from rlplay.core.step import Step
-from rlplay.core.world import ARROWS, MOVES, World
+from rlplay.core.world import KING_ARROWS, KING_MOVES, World
 from rlplay.editor.draft import Draft
 from rlplay.worlds.cells import cell_name, read_cell_name
+from rlplay.worlds.grid import move_count
 from rlplay.worlds.grid_layout import Tile
 
 
@@ -34,13 +35,14 @@ class DraftWorld(World):
         draft = self.draft
         prizes = draft.per_cell([tile.exit or tile.cliff or 0.0 for tile in self.tiles])
         states, wind = np.arange(len(prizes)), np.array(draft.wind)
-        board = Board(draft.shape, self.kinds, prizes, states, labelled=True, wind=wind)
+        compass = tuple(range(self.width))
+        board = Board(draft.shape, self.kinds, prizes, states, compass, labelled=True, wind=wind)
         return board.with_walls(draft.inner_walls)
 
     @cached_property
     def _action_counts(self) -> Ints:
         leaves = (self.kinds == Cell.EXIT) & (self.draft.options["exits"] == "action")
-        return np.where(self.is_floor, len(MOVES), leaves)
+        return np.where(self.is_floor, self.width, leaves)
 
     @cached_property
     def starts(self) -> Ints:
@@ -75,7 +77,7 @@ class DraftWorld(World):
 
     @property
     def width(self) -> int:
-        return len(MOVES)
+        return move_count(self.draft.options)
 
     def name(self, s: int) -> str:
         return cell_name(*divmod(s, self.draft.shape[1]))
@@ -86,10 +88,12 @@ class DraftWorld(World):
         return s if s is not None and self.kinds[s] in (Cell.FLOOR, Cell.EXIT) else None
 
     def actions(self, s: int) -> Sequence[str]:
-        return MOVES if self.is_floor[s] else ["exit"] * int(self.action_counts[s])
+        return (
+            KING_MOVES[: self.width] if self.is_floor[s] else ["exit"] * int(self.action_counts[s])
+        )
 
     def symbol(self, s: int, a: int) -> str:
-        return ARROWS[a] if self.is_floor[s] else "exit"
+        return KING_ARROWS[a] if self.is_floor[s] else "exit"
 
     def narrate(self, step: Step) -> str:
         return f"moved to {self.name(step.s2)}"

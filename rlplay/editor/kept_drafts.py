@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from rlplay.core.errors import InputError
-from rlplay.core.options import read_options
+from rlplay.core.options import defaults, read_options
 from rlplay.editor.draft import OPTIONS, Draft
 from rlplay.lab.files import make_folder, state_folder, write_whole
 
@@ -80,6 +80,8 @@ def all_kept() -> dict[Path, KeptDraft]:
         for path in folder().glob("*.json"):
             with suppress(OSError, ValueError):
                 kept = decoder.decode(path.read_bytes())
+                for name, value in defaults(OPTIONS).items():  # an older release had fewer
+                    kept.draft.options.setdefault(name, value)
                 if _is_consistent(kept.draft):
                     found[path] = kept
     return dict(sorted(found.items(), key=lambda item: -item[1].time))

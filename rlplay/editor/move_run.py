@@ -7,6 +7,7 @@ import numpy as np
 from rlplay.agents.model import DONE, LINK, PAIRS, ROWS, TO, Model, ModelLearner
 from rlplay.core.arrays import Bools
 from rlplay.core.mdp import Mdp, outcomes
+from rlplay.core.options import Values
 from rlplay.core.state import move_state
 from rlplay.lab.level import Level
 from rlplay.lab.loop import start_episode
@@ -14,15 +15,16 @@ from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.run_stats import AGE
 from rlplay.lab.session import Session, recipe, start
+from rlplay.worlds.grid import move_count
 
 
-def fits(session: Session, shape: tuple[int, int]) -> bool:
-    """Whether its states keep their numbers in a grid of this shape."""
-    return session.world.map_shape == shape
+def fits(session: Session, shape: tuple[int, int], options: Values) -> bool:
+    """Whether its states and actions keep their numbers in a grid with this shape and options."""
+    return session.world.map_shape == shape and session.world.width == move_count(options)
 
 
-def would_forget(session: Session, shape: tuple[int, int]) -> bool:
-    return isinstance(session, Run) and session.steps > 0 and not fits(session, shape)
+def would_forget(session: Session, shape: tuple[int, int], options: Values) -> bool:
+    return isinstance(session, Run) and session.steps > 0 and not fits(session, shape, options)
 
 
 def moved_to(session: Session, level: Level) -> Session:
@@ -37,7 +39,7 @@ def moved_to(session: Session, level: Level) -> Session:
         options = {}
     run = start(level, agent, seed, {**options, **level.options})
     assert isinstance(run, Run) and run.world.map_shape
-    if session.steps and fits(session, run.world.map_shape):
+    if session.steps and fits(session, run.world.map_shape, level.options):
         _carry_on(session, run)
     return run
 

@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgba
 from rlplay.core.arrays import Bools, Floats
 from rlplay.core.board import Board, Cell, Terrain
 from rlplay.core.numbers import plural
-from rlplay.core.world import OFFSETS
+from rlplay.core.world import KING_OFFSETS
 from rlplay.figures.sheet import DIM, INK, Sheet, best_of, shorten, write
 from rlplay.lab.views import show, signed
 from rlplay.worlds.cells import column_name
@@ -19,7 +19,7 @@ from rlplay.worlds.cells import column_name
 WIDEST, TALLEST, LARGEST_CELL = 8.0, 7.0, 0.95  # inches, as are the next two
 LEAST_FOR_WEDGES, LEAST_FOR_NUMBERS = 0.5, 0.3
 MOST_ARROWS, MOST_LABELS = 50, 26  # along a side
-WAYS = np.array([complex(right, down) for down, right in OFFSETS])
+WAYS = np.array([complex(right, down) for down, right in KING_OFFSETS])
 # Shapes that point east from the centre of a cell.
 WEDGE = np.array([0, 0.5 - 0.5j, 0.5 + 0.5j])
 POINTER = np.array([0.48, 0.38 - 0.08j, 0.38 + 0.08j])
@@ -41,7 +41,15 @@ def _polygons(axes: Axes, corners: Any, **style: Any) -> None:
 def _pointing(board: Board, marked: Bools, shape: Any) -> Any:
     """The shape, turned to each marked [cell, direction]."""
     cells, ways = np.nonzero(marked)
-    return _centres(board)[cells, None] + WAYS[ways, None] * shape
+    return _centres(board)[cells, None] + (WAYS / abs(WAYS))[ways, None] * shape
+
+
+def _parts(board: Board, marked: Bools) -> Any:
+    """The part of the cell that shows each marked move: a wedge, or for a king a small square."""
+    if not board.has_diagonals:
+        return _pointing(board, marked, WEDGE)
+    cells, ways = np.nonzero(marked)
+    return _centres(board)[cells, None] + (WAYS[ways, None] + SQUARE) / 3
 
 
 def _moves(sheet: Sheet, board: Board) -> Bools:
@@ -53,7 +61,7 @@ def _moves(sheet: Sheet, board: Board) -> Bools:
 
 def _best_ways(sheet: Sheet, board: Board) -> Bools:
     if (arrows := sheet.frame.shown.arrows) is None:
-        return np.zeros((len(board.cells), 4), bool)
+        return np.zeros((len(board.cells), len(board.compass)), bool)
     moves, tied = _moves(sheet, board), arrows.all(axis=1)
     if (moves & tied).any():
         sheet.notes.append("no mark: all actions tie")
@@ -61,28 +69,29 @@ def _best_ways(sheet: Sheet, board: Board) -> Bools:
 
 
 def _paint_wedges(sheet: Sheet, axes: Axes, board: Board, numbers: Floats, points: float) -> None:
-    shown, split = sheet.frame.shown, np.repeat(_moves(sheet, board)[:, None], 4, axis=1)
+    shown, split = sheet.frame.shown, np.broadcast_to(_moves(sheet, board)[:, None], numbers.shape)
     if shown.arrows is not None:
         sheet.notes.append(f"outlined: {sheet.frame.marked}")
     best, colours = _best_ways(sheet, board), sheet.colours(numbers[split])
-    _polygons(axes, _pointing(board, split, WEDGE), facecolors=colours, edgecolors="0.7", lw=0.3)
+    _polygons(axes, _parts(board, split), facecolors=colours, edgecolors="0.7", lw=0.3)
     _polygons(
         axes,
-        _pointing(board, best, WEDGE),
+        _parts(board, best),
         facecolors="none",
         edgecolors=INK,
         lw=1.1,
         zorder=2.5,
         joinstyle="round",
     )
-    places = _centres(board)[:, None] + np.array([-0.36j, 0.3, 0.37j, -0.3])
+    offsets = WAYS / 3 if board.has_diagonals else np.array([-0.36j, 0.3, 0.37j, -0.3])
+    places, size = _centres(board)[:, None] + offsets, 0.09 if board.has_diagonals else 0.112
     for z, x, bold in zip(places[split], numbers[split], best[split], strict=True):
         write(
             axes,
             z.real,
             z.imag,
             show(x, shown.scale, 5),
-            points * 0.112,
+            points * size,
             weight="bold" if bold else "normal",
         )
 
@@ -127,7 +136,7 @@ def _paint_text(sheet: Sheet, axes: Axes, board: Board, plain: Bools, points: fl
             below = "" if shown.true is None else f"({show(shown.true[cell], shown.scale, 6)})"
         if cell in board.jumps:
             above = f"to {board.jumps[cell]}"
-        if kind == Cell.FLOOR and count > 4:
+        if kind == Cell.FLOOR and count > len(board.compass):
             others = (a for a in best_of(shown.arrows, cell, count) if a not in board.compass)
             above = shorten(",".join(world.symbol(s, a) for a in others), 10)
         for words, down in ((above, -0.23), (below, 0.23)):
@@ -135,7 +144,8 @@ def _paint_text(sheet: Sheet, axes: Axes, board: Board, plain: Bools, points: fl
                 write(axes, x, y + down, words, small)
         if cell in marks:
             box = {"boxstyle": "round,pad=0.12", "fc": "white", "ec": DIM, "lw": 0.4}
-            write(axes, x - 0.36, y - 0.36, marks[cell], small, weight="bold", bbox=box)
+            corner = 0.36 * (not board.has_diagonals or plain[cell] or shown.by_action is None)
+            write(axes, x - corner, y - corner, marks[cell], small, weight="bold", bbox=box)
 
 
 def _paint_terrain(sheet: Sheet, axes: Axes, board: Board, points: float) -> None:
@@ -208,7 +218,7 @@ def paint(sheet: Sheet, board: Board) -> None:
     if shown.by_action is not None and side >= LEAST_FOR_WEDGES:
         _paint_wedges(sheet, axes, board, shown.by_action[:, board.compass], points)
         plain &= ~_moves(sheet, board)
-        sheet.notes += ["only the four moves are shown"] * (world.width > 4)
+        sheet.notes += ["only the four moves are shown"] * (world.width > len(board.compass))
     else:
         if shown.by_action is not None:
             sheet.notes.append("a cell's total" if shown.view == "visits" else "a cell's largest")

@@ -213,6 +213,10 @@ class Engine:
 
     def _change_to(self, settings: Settings) -> None:
         world, max_steps = settings.open_world(), settings.level.options["max_steps"]
+        if world.map_shape and world.width != self.world.width:
+            raise InputError(
+                "Other moves need a new learner. Change them in the editor, or start with --moves."
+            )
 
         def carried_over() -> RunState:
             move_state(self.run_state.world, world.dynamics)

@@ -9,7 +9,7 @@ import numpy as np
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.board import Board, Cell, Terrain
 from rlplay.core.numbers import fixed, short
-from rlplay.core.world import ARROWS, World
+from rlplay.core.world import World, arrow_text
 from rlplay.lab import html
 from rlplay.worlds.cells import column_name
 
@@ -73,9 +73,9 @@ def grid(
         best = "exit" if kind == Cell.EXIT else ""
         if greedy and not best and world.action_counts[s]:
             actions = np.flatnonzero(greedy(np.array([s]))[0]).tolist()
-            moves = [ARROWS[d] for d in (3, 0, 2, 1) if board.compass[d] in actions]
+            moves = arrow_text([a in actions for a in board.compass])
             others = [world.symbol(s, a) for a in actions if a not in board.compass]
-            best = "".join(moves) + "".join(f" {name}" for name in others)
+            best = moves + "".join(f" {name}" for name in others)
             best = "any" if len(actions) == world.action_counts[s] > 1 else best
         return [fixed(v[cell], sign=False), f"{mark} {best}".strip()]
 

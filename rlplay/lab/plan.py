@@ -69,7 +69,8 @@ class Plan:
 
     @property
     def in_use(self) -> tuple[Option, ...]:
-        return (*self.planner.options, *self.level.shaping)
+        options, last = (*self.planner.options, *self.level.shaping), planners.SELDOM_SET
+        return tuple(sorted(options, key=lambda option: option in last))
 
     @property
     def last(self) -> Sweep:

@@ -43,6 +43,7 @@ FIRST_POLICY = Policy(
     None,
     (None, "random", "drawn", "optimal"),
 )
+SELDOM_SET = FIRST_POLICY, IN_PLACE, INITIAL  # so they are listed last
 
 
 class Sweep(NamedTuple):

@@ -24,6 +24,8 @@ def first_hint(scene: Scene) -> str:
         return "Press . for one sweep, or space to run them. The arrows pick a state."
     if scene.run.steps:
         return "It has all that it learned. Press space to let it go on."
+    if scene.session.options.get("moves") == "king":
+        return "Move with the arrows, and home ↖, PgUp ↗, end ↙, PgDn ↘. Space watches."
     if scene.world.hand_speed:
         return "Try it yourself: an arrow key starts your game. Or press space to watch."
     hint = f"{how_to_move(scene)}, or press space to watch."

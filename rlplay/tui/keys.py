@@ -91,6 +91,17 @@ MOVE = Key(
     "Move, at any time; the learner learns from you. So do h j k l.",
     arrows("arrow"),
 )
+DIAGONAL = Key(
+    "↖↗↙↘",
+    "",
+    "With king's moves: home, page up, end and page down, as on a number pad.",
+    {
+        "pageup": "diagonal(4)",
+        "pagedown": "diagonal(5)",
+        "end": "diagonal(6)",
+        "home": "diagonal(7)",
+    },
+)
 TAKE = Key("enter", "", "Take the exit, or the action marked ▶.", {"enter": "take"})
 SELECT = Key(
     "tab",
@@ -103,12 +114,13 @@ NEXT_MEASURE = Key(
 )
 RUN_CONTROLS = _grouped(
     {
-        PLAY: "←↓↑→ enter tab T r",
+        PLAY: "←↓↑→ ↖↗↙↘ enter tab T r",
         WATCH: "space . , e +- A []",
         LOOK: "v y b i z 1-6 t esc",
         CHANGE: "o f R",
     },
     MOVE,
+    DIAGONAL,
     TAKE,
     SELECT,
     Key("T", "", "In a world that moves: real time, or one step a key.", {"T": "real_time"}, 1),

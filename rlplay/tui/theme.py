@@ -17,7 +17,7 @@ ASCII_TERMINALS = ("linux", "vt", "dumb")
 _ASCII = str.maketrans(
     {
         **dict(zip("↑→↓←·─│╭╮╰╯┼┬█▀╌✗✓◀▶┃━−₁₂•★☆", "^>v<*-|++++++##-x+<>|=-12**.", strict=True)),
-        **dict.fromkeys("↖↗↘↙↔↕", "*"),
+        **dict(zip("↖↗↘↙↔↕", ("NW", "NE", "SE", "SW", "*", "*"), strict=True)),
         **dict.fromkeys("▁▂▃▄▅▆▇▊▎╸╺", " "),
         **dict(zip("☻≈╱┊▲▼▒○├┤┴◆∩►◄", "@~/:^vCH+++%M><", strict=True)),
         "α": "alpha",

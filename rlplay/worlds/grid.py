@@ -15,7 +15,7 @@ from rlplay.core.mdp import new_mdp
 from rlplay.core.numbers import percent
 from rlplay.core.options import Number, Option, Values
 from rlplay.core.step import Step
-from rlplay.core.world import ARROWS, MOVES, OFFSETS, Blueprint, World
+from rlplay.core.world import KING_ARROWS, KING_MOVES, KING_OFFSETS, MOVES, Blueprint, World
 from rlplay.worlds.cells import COLUMN_NAMES, ROW_NAMES, read_cell_name
 from rlplay.worlds.grid_features import grid_features
 from rlplay.worlds.grid_layout import GridFile, GridLayout, read_layout
@@ -25,7 +25,9 @@ MOST_OUTCOMES = 20_000_000
 SMALL_MAP = 40  # cells that are not walls
 MOST_REMEMBERED = 2_000_000  # outcomes, in a learned model
 
-_ACTIONS = {0: (), 1: ("exit",), 4: MOVES}  # by how many a cell has
+_ACTIONS = {0: (), 1: ("exit",), 4: MOVES, 8: KING_MOVES}  # by how many a cell has
+_CLOCKWISE = {4: (0, 1, 2, 3), 8: (0, 4, 1, 5, 2, 6, 3, 7)}
+STAYS = -1  # as a turn or a direction: the move fails, and the agent stays where it is
 _COSTS = (-10.0, -5.0, -2.0, -1.0, -0.5, -0.2, -0.1, -0.04, -0.01, 0.0, 0.01, 0.1, 1.0)
 OPTIONS = (
     Number(
@@ -39,9 +41,9 @@ OPTIONS = (
     Number("living_reward", "Paid on every move. Below 0 it makes the agent hurry.", 0.0, _COSTS),
     Option(
         "slip",
-        "Where a slip goes: half to each side, or a third to each other direction.",
+        "Where a slip goes: half to each side, evenly to any other direction, or nowhere (stay).",
         "sideways",
-        ("sideways", "any"),
+        ("sideways", "any", "stay"),
     ),
     Number(
         "bump_reward",
@@ -55,7 +57,12 @@ OPTIONS = (
         "action",
         ("action", "entry"),
     ),
+    Option("moves", "Four moves, or a king's eight, with the diagonals.", "four", ("four", "king")),
 )
+
+
+def move_count(options: Values) -> int:
+    return len(KING_MOVES if options["moves"] == "king" else MOVES)
 
 
 class Moves(NamedTuple):
@@ -67,10 +74,10 @@ class Moves(NamedTuple):
     falls: Bools
 
 
-def _aim(layout: GridLayout, here: Ints) -> tuple[Ints, Bools]:
+def _aim(layout: GridLayout, here: Ints, ways: int) -> tuple[Ints, Bools]:
     """Where each move and the wind would take a column of cells, and if the edge cut it short."""
     height, width = layout.shape
-    down, right = np.array(OFFSETS).T
+    down, right = np.array(KING_OFFSETS[:ways]).T
     row = here // width + down - layout.wind[here % width]
     column = here % width + right
     off_board = (row < 0) | (row >= height) | (column < 0) | (column >= width)
@@ -79,8 +86,13 @@ def _aim(layout: GridLayout, here: Ints) -> tuple[Ints, Bools]:
 
 def _moves(layout: GridLayout, options: Values) -> Moves:
     here = np.arange(len(layout.kinds))[:, None]
-    target, off_board = _aim(layout, here)
+    target, off_board = _aim(layout, here, move_count(options))
     on_wall = layout.walls[target] | crosses_wall(layout.shape, layout.walls_between, here, target)
+    if options["moves"] == "king":  # a diagonal needs both ways round its corner to be open
+        on_wall[:, 4:] |= crosses_wall(layout.shape, layout.walls_between, target[:, 4:], here)
+    if options["slip"] == "stay":  # one more column, which is direction STAYS
+        target = np.hstack([target, here])
+        on_wall, off_board = (np.pad(x, ((0, 0), (0, 1))) for x in (on_wall, off_board))
     jumps = layout.jumps[:, None]
     to = np.where(jumps >= 0, jumps, np.where(on_wall, here, target))
 
@@ -107,10 +119,16 @@ def _moves(layout: GridLayout, options: Values) -> Moves:
 
 
 def _slips(options: Values) -> dict[int, float]:
-    """The chance of each number of quarter turns to the right, from the intended direction."""
-    turns = (1, 3) if options["slip"] == "sideways" else (1, 2, 3)
+    """The chance of each number of turns to the right, from the intended direction."""
+    ways = move_count(options)
+    turns = {"sideways": (1, ways - 1), "any": range(1, ways), "stay": (STAYS,)}[options["slip"]]
     chances = {0: 1 - options["noise"]} | dict.fromkeys(turns, options["noise"] / len(turns))
     return {turn: chance for turn, chance in chances.items() if chance > 0}
+
+
+def _turned(a: int, turn: int, ways: int) -> int:
+    ring = _CLOCKWISE[ways]
+    return STAYS if turn == STAYS else ring[(ring.index(a) + turn) % ways]
 
 
 def _outcomes(
@@ -118,7 +136,8 @@ def _outcomes(
 ) -> tuple[Moves, NDArray[np.int8], Floats, Ints]:
     """For each outcome: its move, the way it went and its chance. Then how many each action has."""
     moves, slips, starts = _moves(layout, options), _slips(options), len(layout.starts)
-    went = (np.arange(4)[:, None] + np.array(list(slips))) % 4  # [action, slip]
+    ways = move_count(options)
+    went = np.array([[_turned(a, turn, ways) for turn in slips] for a in range(ways)])
     copies = np.zeros((len(is_state), *went.shape), np.int64)  # of each (cell, action, slip)
     copies[is_state & ~is_exit] = 1
     copies[layout.jumps >= 0, :, 1:] = 0
@@ -130,6 +149,9 @@ def _outcomes(
         raise InputError(
             f"Each cliff leads back to {starts:,} starts, which is past the limit of "
             f"{MOST_OUTCOMES:,} transitions. Use fewer starts or cliffs."
+            if starts > 1 and moves.falls.any()
+            else f"These moves and slips are past the limit of {MOST_OUTCOMES:,} transitions. "
+            "Use a smaller map."
         )
 
     def listed(numbers: NDArray[Any]) -> NDArray[Any]:
@@ -161,7 +183,9 @@ class Grid(World):
         self.is_state = ~layout.walls & np.isnan(layout.numbers("cliff"))
         self.states = np.flatnonzero(self.is_state)
         self.winnable = bool((prizes > 0).any())
-        self.drawn = layout.arrows
+        self._ways = move_count(options)
+        if layout.arrows is not None:
+            self.drawn = np.pad(layout.arrows, ((0, 0), (0, self._ways - len(MOVES))))
         self._named = {name: s for s, name in layout.names.items()}
 
         # A wall that moves keeps its actions: a learner is not told, and can walk out of it.
@@ -176,9 +200,9 @@ class Grid(World):
     @property
     def most_outcomes(self) -> int:
         cliffs = np.count_nonzero(~self.is_state & ~self.layout.walls)
-        bound = 20 * int((self.is_state | self.layout.moving).sum()) + 64 * int(cliffs) * len(
-            self.layout.starts
-        )
+        ways, falls = self._ways, int(cliffs) * len(self.layout.starts)
+        cells = int((self.is_state | self.layout.moving).sum())
+        bound = ways * (ways + 1) * cells + 4 * ways**2 * falls
         return min(bound, MOST_REMEMBERED)
 
     @cached_property
@@ -201,6 +225,7 @@ class Grid(World):
             cells,
             prizes,
             np.arange(len(prizes)),
+            compass=tuple(range(self._ways)),
             marks=marks,
             jumps={s: self.name(layout.jumps.item(s)) for s in jumps},
             mud=mud,
@@ -231,7 +256,7 @@ class Grid(World):
         return _ACTIONS[self.mdp.action_counts.item(s)]
 
     def symbol(self, s: int, a: int) -> str:
-        return "exit" if self.is_exit[s] else ARROWS[a]
+        return "exit" if self.is_exit[s] else KING_ARROWS[a]
 
     def _is_sure(self, s: int) -> bool:
         """An exit or a jump has no direction, so it neither slips nor strikes anything."""
@@ -241,9 +266,9 @@ class Grid(World):
         return not self._is_sure(step.s) and bool(self._went[step.outcome] != step.a)
 
     def struck(self, step: Step) -> int | None:
-        if self._is_sure(step.s):
+        if self._is_sure(step.s) or self._went[step.outcome] == STAYS:
             return None
-        target, _ = _aim(self.layout, np.array([[step.s]]))
+        target, _ = _aim(self.layout, np.array([[step.s]]), self._ways)
         cell = int(target[0, self._went[step.outcome]])
         # If it neither fell nor met a wall cell, a wall between two cells stopped it.
         reached = self._fell[step.outcome] or self.layout.walls[cell]
@@ -256,10 +281,12 @@ class Grid(World):
         if self.layout.jumps[step.s] >= 0:
             return f"jumped to {there}"
         went = int(self._went[step.outcome])
-        chance = self.slips[(went - step.a) % 4]
+        chance = next(p for x, p in self.slips.items() if _turned(step.a, x, self._ways) == went)
         odds = f" ({percent(chance)})" if len(self.slips) > 1 else ""
+        if went == STAYS:
+            return f"failed{odds}, and stayed in {there}"
         if went != step.a:
-            how = f"slipped {ARROWS[went]}{odds}"
+            how = f"slipped {KING_ARROWS[went]}{odds}"
         else:
             how = f"moved as intended{odds}" if odds else "moved"
         if gust := self.layout.wind[step.s % self.shape[1]]:

@@ -7,7 +7,7 @@ import numpy as np
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.board import Board, Cell, Walls
 from rlplay.core.features import Feature, FeatureColumn, Features, fixed_features
-from rlplay.core.world import ARROWS, OFFSETS, World
+from rlplay.core.world import KING_ARROWS, KING_OFFSETS, World
 from rlplay.worlds.cells import cell_name
 from rlplay.worlds.grid_walls import crosses_wall
 
@@ -33,7 +33,10 @@ def _steps_to(marked: Bools) -> Floats:
 def _aims(board: Board, walls: Walls) -> Ints:
     """[cell, action]"""
     height, width = board.shape
-    here, (down, right) = np.arange(height * width)[:, None], np.array(OFFSETS).T
+    here, (down, right) = (
+        np.arange(height * width)[:, None],
+        np.array(KING_OFFSETS[: len(board.compass)]).T,
+    )
     row = (here // width + down).clip(0, height - 1)
     column = (here % width + right).clip(0, width - 1)
     aim = row * width + column
@@ -48,8 +51,8 @@ def _tiles(board: Board) -> FeatureColumn:
     side = max(2, math.ceil(max(board.shape) / 4))
     across = math.ceil(width / side)
     tile = rows // side * across + columns // side
-    symbols = (*ARROWS, "exit")
-    action = np.where(board.cells[:, None] == Cell.EXIT, symbols.index("exit"), np.arange(4))
+    symbols = (*KING_ARROWS[: len(board.compass)], "exit")
+    action = np.where(board.cells[:, None] == Cell.EXIT, symbols.index("exit"), board.compass)
 
     def label(m: int) -> str:
         block, a = divmod(m, len(symbols))

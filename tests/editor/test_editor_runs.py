@@ -119,7 +119,8 @@ def test_your_own_agent_keeps_what_it_learned(write):
 def test_a_new_size_starts_again_with_the_same_options():
     old = rlplay.Run("book", "sarsa:alpha=0.25", seed=1)
     old.step()
-    assert would_forget(old, (4, 4)) and not would_forget(old, (3, 4))
+    assert would_forget(old, (4, 4), old.options) and not would_forget(old, (3, 4), old.options)
+    assert would_forget(old, (3, 4), {"moves": "king"})
     run = moved_to(old, level_of(draft_of(old.level).resized(4, 4)))
     assert (run.steps, run.agent, run.options) == (0, "sarsa", old.options)
 

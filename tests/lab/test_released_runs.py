@@ -16,7 +16,13 @@ from tests.helpers import plain
 
 FOLDER = Path(__file__).parents[1] / "saved" / "format-1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
-NEW_OPTIONS = {("baseline", "on"), ("target_network", "on"), ("replay", "on"), ("layers", "64x64")}
+NEW_OPTIONS = {
+    ("moves", "four"),
+    ("baseline", "on"),
+    ("target_network", "on"),
+    ("replay", "on"),
+    ("layers", "64x64"),
+}
 NEW_FOR = {
     "td": {("n", 1), ("lambda", 0), ("initial_v", 0)},
     "direct": {("alpha", "1/n"), ("initial_v", 0)},

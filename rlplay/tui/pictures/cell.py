@@ -8,20 +8,30 @@ from typing import NamedTuple
 from rlplay.core.arrays import Bools
 from rlplay.core.board import Board, Cell, Terrain
 from rlplay.core.numbers import fit
-from rlplay.core.world import ARROWS, arrow_text
+from rlplay.core.world import ARROWS, KING_OFFSETS, arrow_text
 from rlplay.lab.views import Shown, show, signed
 from rlplay.tui.canvas import Canvas, Glyph, Line, Span
 from rlplay.tui.pictures.sprites import FLAG, Sprite, paint_sprite
 from rlplay.tui.pictures.terrain import SIGNS, paint_ground, paint_texture, word
-from rlplay.tui.theme import Colour, Ink
+from rlplay.tui.theme import Colour, Ink, Theme
 
 TIES = {"←↑": "↖", "↑→": "↗", "↓→": "↘", "←↓": "↙", "←→": "↔", "↑↓": "↕"}
+SLASHES = {"↗": "/", "↙": "/", "↖": "\\", "↘": "\\"}
 GAP = 4  # beside the four directions
 
 
-def one_sign(moves: str) -> str:
-    """Up to three arrows, in one column."""
-    return moves if len(moves) == 1 else TIES.get(moves, "*")
+def one_sign(moves: str, theme: Theme, has_diagonals: bool) -> str:
+    """Several arrows, in one column. With diagonals, a sign for a tie would look like a move."""
+    if has_diagonals:
+        return SLASHES.get(moves[0], moves[0]) if theme.ascii else moves[0]
+    return moves if len(moves) == 1 else "*" if theme.ascii else TIES.get(moves, "*")
+
+
+def thirds(canvas: Canvas) -> list[Canvas]:
+    """A part of the cell for each of a king's moves, and then the middle."""
+    x, y = ([round(size * k / 3) for k in range(4)] for size in (canvas.width, canvas.height))
+    places = ((down + 1, right + 1) for down, right in (*KING_OFFSETS, (0, 0)))
+    return [canvas.part(x[j], y[i], x[j + 1] - x[j], y[i + 1] - y[i]) for i, j in places]
 
 
 @cache
@@ -93,6 +103,8 @@ class CellText(NamedTuple):
                 self._stack([name])
             elif not by_action:
                 self._floor()
+            elif self.board.has_diagonals:
+                self._eight()
             elif canvas.width >= 9:
                 self._wedges()
             else:
@@ -124,11 +136,15 @@ class CellText(NamedTuple):
         """Where every move ties there is no preference to show."""
         actions = [a for a, on in enumerate(marked) if on]
         moves = arrow_text([a in actions for a in self.board.compass])
-        if len(moves) == 4 or not actions:
+        if len(moves) == len(self.board.compass) or not actions:
             return "." if self.canvas.theme.ascii else "·"
         text = moves or (self.symbol(actions[0]) if self.symbol else "")
+        if self.board.has_diagonals:  # as many of the best as fit
+            some = (moves[:k] for k in range(len(moves), 0, -1))
+            text = next((x for x in some if self.canvas.measure(x) <= width), "")
+            return text or one_sign(moves, self.canvas.theme, True)
         if len(text) <= width or moves:
-            return text if len(text) <= width else one_sign(moves)
+            return text if len(text) <= width else one_sign(moves, self.canvas.theme, False)
         return first if len(first := text.split()[0]) <= width else ""
 
     def _policy(self, width: int) -> list[Span]:
@@ -169,6 +185,26 @@ class CellText(NamedTuple):
             canvas.write(
                 0, d, [((ARROWS[d] + sign).ljust(canvas.width - 5) + number.rjust(5), ink)]
             )
+
+    def _eight(self) -> None:
+        """A number for each of a king's moves, around the agent or the best moves."""
+        shown, theme, (*parts, middle) = self.shown, self.canvas.theme, thirds(self.canvas)
+        assert shown.by_action is not None
+        for a, part in enumerate(parts):
+            leads = shown.arrows is not None and shown.arrows[self.i, a]
+            leads = leads and shown.arrows is not None and not shown.arrows[self.i].all()
+            ink = theme.accent if a == self.fresh else theme.strong if leads else theme.faint
+            number = self._figure(shown.by_action[self.i, a], (self.canvas.width - 2) // 3)
+            line, y = [(number, ink._replace(bold=bool(leads)))], (part.height - 1) // 2
+            match KING_OFFSETS[a][1]:
+                case -1:
+                    part.write(0, y, line)
+                case 0:
+                    part.centre(y, line)
+                case 1:
+                    part.right(y, line)
+        room = max(1, middle.width - 2)
+        middle.centre((middle.height - 1) // 2, self._badge(room) or self._policy(room))
 
     def _wedges(self) -> None:
         canvas, shown, theme = self.canvas, self.shown, self.canvas.theme

@@ -41,6 +41,11 @@ class Geometry(NamedTuple):
     def height(self) -> int:
         return self.down - (self.gap or (self.fenced_rows and self.down > 1))
 
+    def detail_of(self, board: Board) -> Detail:
+        """A king's eight numbers need three rows of three."""
+        is_small = board.has_diagonals and (self.width < 11 or self.height < 3)
+        return min(self.detail, Detail.TWO_LINES) if is_small else self.detail
+
     @property
     def detail(self) -> Detail:
         if not self.down:

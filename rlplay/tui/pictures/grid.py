@@ -12,7 +12,7 @@ from rlplay.core.world import OFFSETS
 from rlplay.lab.views import Shown
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.pictures import paths, terrain
-from rlplay.tui.pictures.cell import CellText, paint_background
+from rlplay.tui.pictures.cell import CellText, paint_background, thirds
 from rlplay.tui.pictures.geometry import Detail, Geometry, arrange
 from rlplay.tui.pictures.sprites import FLAG, FULL_TAXI, PASSENGER, PLAYER, STARTLED, TAXI, Sprite
 from rlplay.tui.pictures.tiles import LOW_WALL, paint_pixels, paint_tiles
@@ -32,7 +32,7 @@ def detail(scene: Scene, width: int, height: int) -> int:
     board = _board(scene)
     g = arrange(board, width, height)
     # Walls between rows are easier to see in a row of their own.
-    return min(g.detail, Detail.ARROW) if g.fenced_rows and g.down == 1 else g.detail
+    return min(g.detail, Detail.ARROW) if g.fenced_rows and g.down == 1 else g.detail_of(board)
 
 
 def height(scene: Scene, width: int, height: int) -> int:
@@ -139,7 +139,7 @@ def _paint_cells(
     small: bool,
 ) -> None:
     board, world, theme, run = _board(scene), scene.world, canvas.theme, scene.run
-    wedges = shown.by_action is not None and g.detail >= Detail.WEDGES and g.gaps
+    wedges = shown.by_action is not None and g.detail_of(board) >= Detail.WEDGES and g.gaps
     by_action = (
         colours_of(shown, shown.by_action[:, board.compass], theme)
         if wedges and shown.by_action is not None
@@ -161,16 +161,21 @@ def _paint_cells(
         kind = board.cells.item(cell)
         split = wedges and kind == Cell.FLOOR and cell not in board.jumps
         whole = canvas.part(left, top, g.width, g.height if theme.flat else g.down)
-        four = by_action[4 * i : 4 * i + 4] if split else [colours[i]] * 4
+        ways = len(board.compass)
+        sides = by_action[ways * i : ways * (i + 1)] if split else [colours[i]] * 4
         if g.gap and board.icy and y == len(g.rows) - 1:  # no ice lies under the last row
             whole = canvas.part(left, top, g.width, g.height)
         elif kind == Cell.CLIFF:
-            four = [theme.paints["dark"]] * 4
-        if split and g.width < 9:
-            for d, colour in enumerate(four):
+            sides = [theme.paints["dark"]] * 4
+        if split and board.has_diagonals:
+            parts = thirds(whole.part(0, 0, g.width, g.height))
+            for part, colour in zip(parts, [*sides, colours[i]], strict=True):
+                part.fill(colour)
+        elif split and g.width < 9:
+            for d, colour in enumerate(sides):
                 whole.part(0, d, g.width, 1).fill(colour)
         else:
-            paint_background(whole, g.height, four, between)
+            paint_background(whole, g.height, sides, between)
         if g.down == 1 and cell in board.south_fences:
             whole.write(0, 0, [(LOW_WALL[theme.ascii] * whole.width, theme.strong)])
         symbols = partial(world.symbol, s) if world.action_counts[s] else None

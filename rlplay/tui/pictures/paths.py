@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from rlplay.core.board import Board, Cell
 from rlplay.core.step import NONE
+from rlplay.core.world import KING_ARROWS
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.pictures.geometry import Geometry
 from rlplay.tui.pictures.terrain import write_if_clear
@@ -29,7 +30,8 @@ def _links(g: Geometry, board: Board, cells: Sequence[int]) -> Iterator[tuple[Po
     for cell, to in pairwise(cells):
         (row, column), (row2, column2) = divmod(cell, board.shape[1]), divmod(to, board.shape[1])
         blown = abs(board.wind.item(column)) if board.is_windy else 0
-        is_near = abs(column2 - column) + max(0, abs(row2 - row) - blown) <= 1
+        apart = abs(column2 - column), max(0, abs(row2 - row) - blown)
+        is_near = (max(apart) if board.has_diagonals else sum(apart)) <= 1
         if is_near and cell not in board.jumps and row in g.rows and column in g.columns:
             (x, y), (x2, y2) = _middle(g, board, cell), _middle(g, board, to)
             across = [(i, y) for i in range(x, x2, 1 if x2 > x else -1)]
@@ -73,7 +75,8 @@ def mishap(scene: Scene, board: Board) -> str:
     if not last or last.ended or scene.summarising or last.step.outcome == NONE:
         return ""
     step = last.step
-    if step.s2 != scene.agent_at or world.direction(step.s, step.a) is None:
+    is_move = world.symbol(step.s, step.a) in tuple(KING_ARROWS)
+    if step.s2 != scene.agent_at or not (is_move or world.direction(step.s, step.a) is not None):
         return ""
     if (struck := world.struck(step)) is not None and board.cells[struck] == Cell.CLIFF:
         return "fell"

@@ -21,16 +21,19 @@ SHADES = " .:+*%"
 
 
 @cache
-def _signs(theme: Theme) -> NDArray[np.str_]:
+def _signs(theme: Theme, ways: int) -> NDArray[np.str_]:
     """A character for each set of best directions, of which each has a bit."""
-    sets = (arrow_text([bool(bits >> d & 1) for d in range(4)]) for bits in range(16))
-    return np.array([theme.spell(one_sign(moves)) if 0 < len(moves) < 4 else " " for moves in sets])
+    sets = (arrow_text([bool(bits >> d & 1) for d in range(ways)]) for bits in range(2**ways))
+    return np.array(
+        [theme.spell(one_sign(x, theme, ways > 4)) if 0 < len(x) < ways else " " for x in sets]
+    )
 
 
 def _characters(board: Board, cells: Ints, shown: Shown, theme: Theme) -> list[str]:
     if shown.arrows is not None:
-        marked = shown.arrows[:, board.compass] @ (1 << np.arange(4))
-        floor = np.where(shown.wrong, theme.spell("✗"), _signs(theme)[marked])
+        ways = len(board.compass)
+        marked = shown.arrows[:, board.compass] @ (1 << np.arange(ways))
+        floor = np.where(shown.wrong, theme.spell("✗"), _signs(theme, ways)[marked])
     elif theme.flat:
         share = np.minimum(1, np.abs(np.nan_to_num(shown.by_state)) / shown.limit) ** 0.5
         floor = np.array(list(SHADES))[np.ceil(share * (len(SHADES) - 1)).astype(int)]

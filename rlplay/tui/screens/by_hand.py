@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from rlplay.core.world import KING_MOVES
 from rlplay.lab.level import Level
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session
@@ -47,6 +48,13 @@ class ByHandScreen(PanelsScreen):
             self.action_select(1 if direction in (1, 2) else -1)
         else:
             self.action_take()
+
+    def action_diagonal(self, direction: int) -> None:
+        run, name = self.scene.run, KING_MOVES[direction]
+        if run and name in run.world.actions(run.s):
+            self.action_take(run.world.actions(run.s).index(name))
+        else:
+            self.notice = f"There is no move {name} here."
 
     def action_take(self, a: int | None = None) -> None:
         if run := self._require_learner("A planner does not act. Press . for a sweep."):

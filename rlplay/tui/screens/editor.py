@@ -91,8 +91,8 @@ class Editor(PaintingScreen):
         if not session.world.map_shape:
             words = f"Change this grid, and esc plays it in place of {session.level.title[:24]}."
             remarks.append([(words, theme.dim)])
-        elif would_forget(session, self.draft.shape):
-            remarks.append([("At this size, the learner will have to start again.", theme.bad)])
+        elif would_forget(session, self.draft.shape, self.draft.options):
+            remarks.append([("On this grid, the learner will have to start again.", theme.bad)])
         elif isinstance(session, Run) and session.steps:
             remarks.append([("Press esc, and the learner goes on with what it knows.", theme.dim)])
         else:
@@ -173,7 +173,10 @@ class Editor(PaintingScreen):
     def _go_back(self, unchanged: bool) -> None:
         if unchanged:
             self._leave(None)
-        elif would_forget(self.session, self.draft.shape) and not self.preview.world.problem:
+        elif (
+            would_forget(self.session, self.draft.shape, self.draft.options)
+            and not self.preview.world.problem
+        ):
             choice = "Lose it?" if is_own(self.session) else "Start a new run?"
             self._confirm(f"What was learned does not fit this grid. {choice}", self._play)
         else:
