@@ -187,8 +187,9 @@ def _paint_terrain(sheet: Sheet, axes: Axes, board: Board, points: float) -> Non
 def _paint_edges(axes: Axes, board: Board, x: Floats, y: Floats) -> None:
     rows, columns = board.shape
     if max(rows, columns) <= MOST_ARROWS:
-        axes.vlines(x, y[0], y[-1], "0.55", lw=0.5)
-        axes.hlines(y, x[0], x[-1], "0.55", lw=0.5)
+        colour, width = ("0.3", 0.8) if board.has_diagonals else ("0.55", 0.5)
+        axes.vlines(x, y[0], y[-1], colour, lw=width)
+        axes.hlines(y, x[0], x[-1], colour, lw=width)
     every = math.ceil(max(rows, columns) / MOST_LABELS)
     across, down = (range(0, size * board.labelled, every) for size in (columns, rows))
     axes.set_xticks(across, [column_name(column) for column in across])

@@ -631,6 +631,31 @@ def test_policy_iteration_gives_the_values_and_arrows_of_the_lectures(line):
     assert found["method"] == "policy-iteration" and found["sweeps"] < 10
 
 
+@command("rlplay solve racing-car --sweeps 1 --in-place --initial cool=2,warm=1 --explain")
+def test_a_sum_in_place_shows_the_new_value_of_the_state_before(line):
+    text = output(line)
+    assert "fast: 0.5·(2 + 0.5·2) + 0.5·(2 + 0.5·1) = 2.75" in text
+    assert "slow: 0.5·(1 + 0.5·2.75) + 0.5·(1 + 0.5·1) = 1.93" in text
+
+
+@command("rlplay solve racing-car --method policy-iteration --policy all=slow --explain")
+def test_policy_iteration_is_explained_round_by_round(line):
+    _, first, second = output(line).split("Round ")
+    assert "V(cool) = 1·(1 + 0.5·V(cool))" in first and "V(warm) = 2\n" in first
+    assert "cool changes from slow to fast, because 3 > 2" in first
+    assert "V(cool) = 3.5\n" in second and "No action changed" in second
+
+
+@command("rlplay solve book --slip stay --sweeps 2 --explain")
+def test_a_move_that_may_fail_has_two_outcomes(line):
+    assert "east: 0.8·(0 + 0.9·1) + 0.2·(0 + 0.9·0) = 0.72" in output(line)
+
+
+@command("rlplay solve windy --moves king")
+def test_a_king_crosses_the_windy_grid_in_seven_steps(line):
+    assert as_json(line)["start_value"] == -7  # exercise 6.9 of the book
+
+
 @command("rlplay solve corners --policy random --sweeps 3")
 def test_three_sweeps_of_random_play_give_figure_4_1_of_the_book(line):
     values = as_json(line)["values"]

@@ -10,6 +10,7 @@ from rlplay.lab.saved import unpack
 from rlplay.lab.saving import pack
 
 TABLE = """
+kind = "table"
 gamma = 0.5
 start = "a"
 transitions = [["a", "x", "end", 1, 4], ["a", "y", "end", 1, 8], ["a", "z", "end", 1, 8]]
@@ -82,7 +83,7 @@ def test_a_table_draws_chances_and_a_tie_keeps_the_old_action(drawn, value, last
     ],
 )
 def test_a_question_that_cannot_be_answered_is_refused(cli, line, words):
-    assert words in cli.error("solve", *line.split())
+    assert words in cli.refusal("solve", *line.split())
 
 
 def test_a_saved_plan_keeps_the_question():
@@ -100,7 +101,7 @@ def test_a_move_that_fails_stays_put_and_is_no_bump():
 
 
 def test_a_king_slips_to_the_two_nearest_directions():
-    level = rlplay.from_text('exits = "entry"\nmap = """\n1 2 4\n0 S 8\n0 0 0\n"""')
+    level = rlplay.from_text('exits = "entry"\nmap = """\n1 2 4\n. S 8\n. . .\n"""')
     q = rlplay.solve(level, moves="king", noise=0.2).q["B2"]
     assert (q["north"], q["northeast"]) == approx((1.6 + 0.1 + 0.4, 3.2 + 0.2 + 0.8))
 

@@ -196,7 +196,7 @@ class CellText(NamedTuple):
             ink = theme.accent if a == self.fresh else theme.strong if leads else theme.faint
             number = self._figure(shown.by_action[self.i, a], (self.canvas.width - 2) // 3)
             line, y = [(number, ink._replace(bold=bool(leads)))], (part.height - 1) // 2
-            match KING_OFFSETS[a][1]:
+            match KING_OFFSETS[a][1] * (self.canvas.width < 17):  # outwards, to keep them apart
                 case -1:
                     part.write(0, y, line)
                 case 0:
