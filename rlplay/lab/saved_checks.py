@@ -16,6 +16,7 @@ from rlplay.agents.double_q import DoubleQ
 from rlplay.agents.dqn import Dqn
 from rlplay.agents.dyna_q import DynaQ
 from rlplay.agents.model_based import ModelBased
+from rlplay.agents.monte_carlo import MonteCarlo
 from rlplay.agents.n_step_sarsa import NStepSarsa
 from rlplay.agents.on_policy import OnPolicy
 from rlplay.agents.policy_gradient import PolicyGradient
@@ -24,6 +25,7 @@ from rlplay.agents.prioritized_sweeping import PrioritizedSweeping
 from rlplay.agents.sarsa import Sarsa
 from rlplay.agents.sarsa_lambda import SarsaLambda
 from rlplay.agents.td import TemporalDifference
+from rlplay.agents.thompson import NOT_BINARY, Thompson
 from rlplay.core.arrays import all_below
 from rlplay.core.state import named_arrays
 from rlplay.core.step import NONE
@@ -38,6 +40,7 @@ KNOWN = (
     Sarsa,
     SarsaLambda,
     NStepSarsa,
+    MonteCarlo,
     DoubleQ,
     PrioritizedSweeping,
     DynaQ,
@@ -120,11 +123,19 @@ def _learner(run: Run) -> Iterator[bool]:
         places = queue.places[queue.pairs[1 : queue.size[0] + 1]]
         yield np.array_equal(places, np.arange(1, np.count_nonzero(queue.places) + 1))
         yield len(places) == queue.size[0]
-    if isinstance(learner, DirectEvaluation | reinforce.Reinforce):
+    if isinstance(learner, DirectEvaluation | MonteCarlo | reinforce.Reinforce):
         yield learner.length[0] <= run.run_state.stats.clock[run_stats.AGE]
     if isinstance(learner, DirectEvaluation):
         yield all_below(learner.states, size)
+    if isinstance(learner, MonteCarlo):
+        yield _pairs(run, *learner.pairs[: learner.length[0]].T)
+        yield bool(learner.action_chances[: learner.length[0]].all())
+        yield all_below(learner.weight_sums, np.inf)
+    if isinstance(learner, Thompson):  # with any other Q, a draw from Beta would never end
+        yield bool(learner.seen[NOT_BINARY]) or all_below(learner.q, 2)
+        yield all_below(learner.squares, np.inf)
     if isinstance(learner, reinforce.Reinforce):
+        yield not np.any(learner.variance < 0)
         held = learner.moves[: learner.length[0]].T
         yield _pairs(run, held[reinforce.STATE], held[reinforce.ACTION])
         yield all_below(held[reinforce.ACTIONS], width + 1, 1)
