@@ -86,8 +86,7 @@ class Thompson(Tabular, compiles=True):
             if x > top or (x == top and self.rng.below(ties) == 0):
                 best, top = a, x
         q = self.q[s, best]
-        why = Why.UNTRIED if not self.n[s, best] else Why.BONUS if q < self.max_q(s) else Why.BEST
-        return Choice(best, why, q, 0.0 if why == Why.BEST else top - q)
+        return Choice(best, Why.DRAWN, q, top)
 
     def stop_exploring(self) -> None:
         self.explores = False

@@ -25,6 +25,7 @@ class Why(IntEnum):
     POLICY = 6  # the action's chance
     YOU = 7
     OWN = 8  # a user's agent, which gives no reason
+    DRAWN = 9  # the value that was drawn for the action
 
 
 class Choice(NamedTuple):

@@ -146,7 +146,7 @@ def _arms(session: Viewed, true_means: bool) -> dict[str, Floats]:
     readouts, state = session.readouts, np.zeros(1, np.int64)
     names = (name for name in ("q", "probabilities", "bonus", "visits") if name in readouts)
     arms = {readouts[name].symbol: readouts[name].read(state)[0].astype(float) for name in names}
-    return arms | ({"true": np.array(session.level.model.reward[0])} if true_means else {})
+    return arms | ({"true": np.array(session.world.true_means[0])} if true_means else {})
 
 
 def capture(

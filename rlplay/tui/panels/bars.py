@@ -127,6 +127,8 @@ def paint_options(bar: Canvas, scene: Scene, pacer: Pacer, with_seed: bool) -> N
     right: Line = [(f"{_seed(scene)}   " if with_seed else "", theme.dim), *speed]
     bar.right(0, right)
     x, room = bar.write(0, 0, [("o ", theme.accent)]), bar.width - bar.measure(right)
+    if not any(_settings(scene, bar, brief=False)):
+        x = bar.write(x, 0, [("options", theme.dim)])
     brief = x + sum(map(bar.measure, _settings(scene, bar, brief=False))) > bar.width - SPEED_WIDTH
     for setting in _settings(scene, bar, brief):
         if x + bar.measure(setting) <= room:

@@ -1,5 +1,6 @@
 """The last step in words and numbers; or, for an inspected state, the updates that made it."""
 
+import math
 from itertools import takewhile
 from typing import Any
 
@@ -39,6 +40,12 @@ def _why(run: Run, moment: LastStep) -> tuple[str, str]:
         Why.BONUS: ("bonus", f"it chose {name} to explore: Q {q} + bonus {number}."),
         Why.UNTRIED: ("bonus", f"{name} had never been tried here, so its bonus was {number}."),
         Why.SOFTMAX: ("softmax", f"it chose {name}, which had chance {percent(choice.number)}."),
+        Why.DRAWN: (
+            "draw",
+            f"{name} had not been tried yet."
+            if math.isinf(choice.number)
+            else f"{name} had the highest draw, {number}. Its Q was {q}.",
+        ),
         Why.OWN: ("agent", f"your code chose {name}."),
         Why.POLICY: ("policy", f"it takes {name} here with chance {percent(choice.number)}."),
     }[choice.why]

@@ -20,7 +20,8 @@ def _paint_trial(canvas: Canvas, scene: Scene, verdict: str, trial: Trial[Run]) 
         if not scene.world.has_one_state:
             last = f"last episode: return {total} in {plural(length, 'step')}"
         footers = [[last, "  ", *about_hint(theme)], [last], [f"last return {total}"]]
-    doing = "Following its policy" if scene.fixed_policy else "Playing without exploring"
+    has_own_chances = scene.fixed_policy or trial.learner.keeps_chances
+    doing = "Following its policy" if has_own_chances else "Playing without exploring"
     inner = canvas.frame(
         title(canvas, doing),
         canvas.first_fit(footers, canvas.caption_width),
@@ -49,7 +50,7 @@ def paint_learning(canvas: Canvas, scene: Scene, run: Run, pace: AutoPace) -> No
         if run.world.natural_speed:
             waiting = "It is exploring, and plays badly at first. Soon the speed rises."
             if is_compiling():
-                waiting = "It plays badly at first. The speed rises when the learner is compiled."
+                waiting = "It plays badly at first. The speed rises in a few seconds."
         lines = [[scene.true_values.problem or waiting]]
     lines.append([(run.level.about, theme.dim)])
     y = 0

@@ -120,6 +120,8 @@ def paint_view(
         notes += ["━ true mean" if scene.revealed else "t shows the true means"]
         if "bonus" in scene.session.readouts:
             notes.append("Q, with its bonus on top")
+        if "uncertainty" in scene.session.readouts:
+            notes.insert(1, "on top of Q: how unsure it is (±)")
         caption = _legend(canvas, [], notes)
     elif view == "tiles":
         caption = _legend(canvas, [], ["the tiles that hold this state", "brighter: more overlap"])
