@@ -1,6 +1,7 @@
-"""Makes machine code. The only module that imports Numba, and it is loaded on demand."""
+"""Makes machine code. It is loaded on demand, and only it and its pipeline import Numba."""
 
 import functools
+import gc
 import inspect
 import pickle
 import re
@@ -13,7 +14,6 @@ from typing import Any
 import numba
 from numba.core import cgutils, types
 from numba.core.caching import NullCache
-from numba.core.codegen import CPUCodeLibrary
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
@@ -21,6 +21,7 @@ from numba.core.serialize import dumps
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
 from numba.cpython import slicing
 from numba.extending import intrinsic, lower_builtin, overload, register_jitable
+from numba.np import linalg
 
 from rlplay.core import code_cache, kernels, progress
 from rlplay.core.compiling import (
@@ -31,10 +32,12 @@ from rlplay.core.compiling import (
     out_of_bounds,
 )
 from rlplay.core.learner import kind_of
+from rlplay.core.numba_pipeline import Pipeline
 from rlplay.core.state import Stateful
 from rlplay.core.update_log import as_floats
 
 OPTIONS: dict[str, Any] = {
+    "pipeline_class": Pipeline,
     "forceinline": True,
     "boundscheck": True,
     "error_model": "numpy",
@@ -136,7 +139,6 @@ def _register_kernel(kernel: Callable[..., Any], loops: Callable[..., Any]) -> N
 _register_kernel(kernels.multiply, _multiply)
 for _kernel in kernels.LOOPS.items():
     _register_kernel(*_kernel)
-_VECTORISED = {loops.__name__ for loops in kernels.LOOPS.values()}
 
 
 @functools.cache
@@ -222,29 +224,19 @@ class _Cache(NullCache):  # type: ignore[misc]
 
 
 @contextmanager
-def _our_settings(outermost: str) -> Iterator[None]:
-    """Numba's settings are global, so put them back for whoever else uses it."""
-
-    def optimise_once(library: Any) -> None:
-        """All but the kernels are inlined into the outermost function."""
-        # Vectorising a loop over four actions doubles its cost.
-        config.LOOP_VECTORIZE = library.name in _VECTORISED
-        if library.name == outermost or config.LOOP_VECTORIZE:
-            optimise(library)
-        config.LOOP_VECTORIZE = 0
-
-    config, libraries = numba.config, CPUCodeLibrary
+def _our_settings() -> Iterator[None]:
+    """These settings are global, so put them back for whoever else uses Numba."""
     with global_compiler_lock:
-        theirs = config.LOOP_VECTORIZE, slicing.fix_index
-        optimise = libraries._optimize_final_module
-        config.LOOP_VECTORIZE = 0
+        theirs, collects = (slicing.fix_index, linalg.ensure_blas), gc.isenabled()
+        linalg.ensure_blas = lambda: None  # SciPy is installed, and takes longer to load than Numba
         slicing.fix_index = lambda builder, index, size: index  # so a[-1] is out of bounds
-        libraries._optimize_final_module = optimise_once
+        gc.disable()  # it would take a tenth of the time
         try:
             yield
         finally:
-            config.LOOP_VECTORIZE, slicing.fix_index = theirs
-            libraries._optimize_final_module = optimise
+            slicing.fix_index, linalg.ensure_blas = theirs
+            if collects:
+                gc.enable()
 
 
 def _places(error: Exception) -> Iterator[tuple[str, int]]:
@@ -276,7 +268,7 @@ def compile_for(
             raise out_of_bounds(args) or error from None
 
     entry.__qualname__ = f"{function.__name__}.entry"  # so that no two functions share a symbol
-    with _our_settings(entry.__qualname__):
+    with _our_settings():
         _register_functions()
         machine_code = numba.njit(nogil=True, **OPTIONS)(entry)
         machine_code._cache = _Cache(key, may_compile)
