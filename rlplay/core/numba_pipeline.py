@@ -4,10 +4,12 @@ Numba would optimise each of them, link in all that it calls, and make machine c
 Here that is done once, for the outermost function.
 """
 
+from collections import Counter
 from typing import Any
 
-from numba.core import compiler, typed_passes, types
+from numba.core import compiler, ir, lowering, typed_passes, types
 from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_machinery import register_pass
 from numba.core.datamodel import default_manager, models
 
 from rlplay.core import kernels
@@ -35,6 +37,28 @@ def _tuple_model(manager: Any, kind: Any) -> Any:
 default_manager.register(types.NamedTuple, _tuple_model)
 
 
+class _Lower(lowering.Lower):  # type: ignore[misc]
+    """Keeps a variable that is set once, at the start, off the stack. It is often a learner."""
+
+    def _find_singly_assigned_variable(self) -> None:
+        super()._find_singly_assigned_variable()
+        targets = {
+            place: [statement.target.name for statement in block.find_insts(ir.Assign)]
+            for place, block in self.blocks.items()
+        }
+        times = Counter(name for names in targets.values() for name in names)
+        self._singly_assigned_vars |= {name for name in targets[self.firstblk] if times[name] == 1}
+
+    def delvar(self, name: str) -> None:
+        """There are no reference counts to lower."""
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
+    _name = "rlplay_lowering"
+    lowering_class = _Lower
+
+
 class _Library(JITCodeLibrary):  # type: ignore[misc]
     """One function's LLVM code. It is optimised in one pass, with all that it calls linked in."""
 
@@ -53,8 +77,11 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
         super().finalize()
 
     def _optimize_final_module(self) -> None:
-        # Vectorising a loop over four actions doubles its cost.
-        passes, builder = self.codegen._module_pass_manager(loop_vectorize=self.name in _VECTORISED)
+        # Vectorising a loop over four actions doubles its cost, and level 3 doubles the wait.
+        is_kernel = self.name in _VECTORISED
+        passes, builder = self.codegen._module_pass_manager(
+            loop_vectorize=is_kernel, opt=3 if is_kernel else 2
+        )
         passes.run(self._final_module, builder)
 
 
@@ -86,6 +113,9 @@ class Pipeline(compiler.CompilerBase):  # type: ignore[misc]
         if is_inner:
             state.targetctx = state.targetctx.subtarget(get_executable=_no_machine_code)
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(state)
-        for_whole_arrays = typed_passes.NopythonRewrites
-        pipeline.passes = [each for each in pipeline.passes if each[0] is not for_whole_arrays]
+        pipeline.passes = [
+            (_Lowering if step is typed_passes.NativeLowering else step, about)
+            for step, about in pipeline.passes
+            if step is not typed_passes.NopythonRewrites  # which are for whole arrays
+        ]
         return [pipeline]
