@@ -28,7 +28,7 @@ def plain():
 
 @contextmanager
 def compiled():
-    with mock.patch.object(compiling, "NUMBA_LOAD_SECONDS", -1):
+    with mock.patch.multiple(compiling, NUMBA_LOAD_SECONDS=-1, COMPILERS_TURN=None):
         yield
 
 

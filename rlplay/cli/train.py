@@ -80,7 +80,7 @@ class Trainer:
         return ""
 
     def _keep(self) -> str:
-        if not (is_own(self.run) or self._trained.wait(GRACE_SECONDS)):  # it may be compiling
+        if not (is_own(self.run) or self._trained.wait(GRACE_SECONDS)):
             tell("Waiting to keep the run. To stop without it, press Ctrl-C again.")
             while not self._trained.wait(FRAME_SECONDS):
                 pass

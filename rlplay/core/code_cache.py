@@ -46,8 +46,9 @@ def fix_folder() -> None:
         fixed_folder.mkdir(parents=True, exist_ok=True)
 
 
-def _path(key: str) -> Path:
-    return _folder() / hashlib.sha256(key.encode()).hexdigest()[:16]
+def _path(*names: str) -> Path:
+    """A folder for each key, and in it a file for each stamp: computers may share a home."""
+    return _folder().joinpath(*(hashlib.sha256(name.encode()).hexdigest()[:16] for name in names))
 
 
 def _seal(stamp: str, code: bytes) -> bytes:
@@ -55,6 +56,7 @@ def _seal(stamp: str, code: bytes) -> bytes:
 
 
 def holds(key: str) -> bool:
+    """Under any stamp. To know its own, a process would have to load Numba."""
     with suppress(*UNUSABLE):
         return os.access(_path(key), os.R_OK)
     return False
@@ -63,7 +65,7 @@ def holds(key: str) -> bool:
 def read(key: str, stamp: str) -> bytes | None:
     """What was written under this key and stamp, if every bit of it is still there."""
     with suppress(*UNUSABLE):
-        sealed = _path(key).read_bytes()
+        sealed = _path(key, stamp).read_bytes()
         seal, code = sealed[:SEAL_BYTES], sealed[SEAL_BYTES:]
         if seal == _seal(stamp, code):
             return code
@@ -73,5 +75,5 @@ def read(key: str, stamp: str) -> bytes | None:
 def write(key: str, stamp: str, code: bytes) -> None:
     """Two processes may write at once: a mixture of their bytes fails the seal."""
     with suppress(*UNUSABLE):
-        _path(key).parent.mkdir(parents=True, exist_ok=True)
-        _path(key).write_bytes(_seal(stamp, code) + code)
+        _path(key).mkdir(parents=True, exist_ok=True)
+        _path(key, stamp).write_bytes(_seal(stamp, code) + code)

@@ -8,6 +8,7 @@ time. It never makes an array, counts an index from the end, or assigns to an at
 import importlib
 import inspect
 import linecache
+import logging
 import math
 import time
 import traceback
@@ -15,6 +16,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NoReturn, TypeVar, cast
 
 import numpy as np
@@ -32,11 +34,13 @@ COMPILABLE: list[Callable[..., Any]] = []
 _compiled: dict[str, Callable[..., Any]] = {}
 _compiling: dict[str, Job[Any]] = {}
 _prepared: "_PreparedCode | None" = None  # in a process that must not compile
+why_slow = ""  # set once it is found that Numba cannot be used
 
 # Roughly how long it takes to load Numba. The other waits are multiples of that: to read machine
 # code from the cache, and to compile a few loops or a whole learner.
 NUMBA_LOAD_SECONDS = 0.4
-READING, FEW_LOOPS, A_LEARNER = 0.1, 1.0, 6.0
+READING, FEW_LOOPS, A_LEARNER = 0.1, 1.0, 4.0
+COMPILERS_TURN: float | None = 0.1  # seconds. Only one thread can run Python at a time.
 LOOK_AGAIN_SECONDS = 0.25  # for code that another process compiles
 RULES = "Remove compiles=True, or see Compiling in adding-a-learner.md."
 
@@ -167,12 +171,26 @@ def run_plain(function: Callable[..., Any], *args: object) -> Any:
         raise cannot_compile(args, places) or error from None
 
 
+def backend() -> ModuleType | None:
+    """The module that uses Numba, which is slow to load. If it cannot be, this says so once."""
+    global why_slow
+    try:
+        return None if why_slow else importlib.import_module("rlplay.core.numba_backend")
+    except (ImportError, OSError) as error:
+        reason, *_ = str(error).split("\n")
+        if not why_slow:  # another thread may have tried too
+            why_slow = f"Long runs are slow without Numba. {reason.rstrip('.')}."
+            logging.getLogger("rlplay").warning("rlplay: %s", why_slow)
+        return None
+
+
 def compiled(function: F, args: Sequence[object]) -> F:
-    """`function` as machine code for arguments like these."""
+    """`function` as machine code for arguments like these, or as plain Python without Numba."""
     key = _key(function, args)
     if key not in _compiled:
-        backend = importlib.import_module("rlplay.core.numba_backend")  # it is slow to load
-        _compiled[key] = backend.compile_for(function, args, key, may_compile=not _prepared)
+        if not (numba := backend()):
+            return cast(F, partial(run_plain, function))
+        _compiled[key] = numba.compile_for(function, args, key, may_compile=not _prepared)
     return cast(F, _compiled[key])
 
 
@@ -189,25 +207,35 @@ def worth_compiling(
     if key in _compiled or _prepared:
         return key in _compiled
     loading = 0 if _compiled else 1  # Numba is loaded once
-    if plain_seconds >= (loading + effort) * NUMBA_LOAD_SECONDS:
-        return True
-    return plain_seconds >= (loading + READING) * NUMBA_LOAD_SECONDS and code_cache.holds(key)
+    is_long = plain_seconds >= (loading + effort) * NUMBA_LOAD_SECONDS or (
+        plain_seconds >= (loading + READING) * NUMBA_LOAD_SECONDS and code_cache.holds(key)
+    )
+    return is_long and backend() is not None
 
 
 def quickest(
-    function: F, args: Sequence[object], plain_seconds: float, effort: float = A_LEARNER
+    function: F,
+    args: Sequence[object],
+    plain_seconds: float,
+    effort: float = A_LEARNER,
+    asks_again: bool = False,
 ) -> F:
-    """`function`, plain or compiled."""
+    """`function`, plain or compiled.
+
+    A caller that `asks_again` after a little work goes on, taking turns with the compiler.
+    """
     if _compiled and (ready := _compiled.get(_key(function, args))):
         return cast(F, ready)
     if plain_seconds >= READING * NUMBA_LOAD_SECONDS and worth_compiling(
         function, args, plain_seconds, effort
     ):
-        return compiled(function, args)
+        job = compile_in_background(function, args) if asks_again else None
+        if not job or job.wait(COMPILERS_TURN):
+            return compiled(function, args)
     return cast(F, partial(run_plain, function))
 
 
-def compile_in_background(function: Callable[..., Any], args: Sequence[object]) -> None:
+def compile_in_background(function: Callable[..., Any], args: Sequence[object]) -> Job[Any] | None:
     def refuse(error: CompileError, *args: object) -> NoReturn:
         raise error
 
@@ -223,6 +251,7 @@ def compile_in_background(function: Callable[..., Any], args: Sequence[object]) 
             Job(partial(_prepared.look_for, function, args, key))
     elif not (key in _compiled or key in _compiling):
         _compiling[key] = Job(work)
+    return _compiling.get(key)
 
 
 def is_compiling() -> bool:

@@ -1,5 +1,6 @@
 """Makes machine code. It is loaded on demand, and only it and its pipeline import Numba."""
 
+import atexit
 import functools
 import gc
 import inspect
@@ -12,6 +13,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numba
+from llvmlite.binding import ffi
 from numba.core import cgutils, types
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
@@ -35,6 +37,11 @@ from rlplay.core.learner import kind_of
 from rlplay.core.numba_pipeline import Pipeline
 from rlplay.core.state import Stateful
 from rlplay.core.update_log import as_floats
+
+if numba.config.DISABLE_JIT:
+    raise ImportError("NUMBA_DISABLE_JIT switches it off.")
+# LLVM would crash if the program ended while a thread was inside it.
+atexit.register(ffi.lib._lock.__enter__)
 
 OPTIONS: dict[str, Any] = {
     "pipeline_class": Pipeline,

@@ -9,7 +9,7 @@ from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecu
 from dataclasses import replace
 from itertools import chain, islice
 
-from rlplay.core.compiling import NUMBA_LOAD_SECONDS
+from rlplay.core.compiling import NUMBA_LOAD_SECONDS, backend
 from rlplay.experiments.batch import Batch, OnRun
 from rlplay.experiments.measures import Scores, Summary, stack, summarise
 from rlplay.experiments.multi_seed_loop import Tick
@@ -100,7 +100,7 @@ class WorkerPool:
             raise CancelledError
 
     def _work_in_thread(self, batch: Batch) -> Summary:
-        if batch.config.compiles:  # compiled code releases the GIL
+        if batch.config.compiles and backend():  # compiled code releases the GIL
             return batch.work(self._plain_seconds, self._raise_if_stopped, self._begin(batch))
         with self._processes_lock:
             self._raise_if_stopped()

@@ -251,7 +251,8 @@ class Engine:
         loop: Callable[..., tuple[Choice, Step]] = partial(run_plain, run_steps)
         if self.compiles:
             seconds = self._plain_seconds(steps, episodes) if self.wait_for_compiler else 0
-            loop = quickest(run_steps, (self.run_state, steps, episodes, NONE), seconds)
+            args = self.run_state, steps, episodes, NONE
+            loop = quickest(run_steps, args, seconds, asks_again=True)
         elif self.learner.is_users_code and not self.wait_for_compiler:
             self._burst = 1  # in the app, so that every update is recorded
         if self.walls_move and self.settings.level.blueprint.change_steps:

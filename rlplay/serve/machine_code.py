@@ -13,14 +13,19 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from importlib import import_module
 from typing import Any, NoReturn
 
 import msgspec
 import numpy as np
 
 from rlplay.core import code_cache
-from rlplay.core.compiling import COMPILABLE, compiled, compiled_attributes, forbid_compiling
+from rlplay.core.compiling import (
+    COMPILABLE,
+    backend,
+    compiled,
+    compiled_attributes,
+    forbid_compiling,
+)
 from rlplay.core.state import Stateful
 from rlplay.lab.run import Run
 from rlplay.lab.session import Session
@@ -90,7 +95,8 @@ def read_request(request: bytes) -> tuple[Callable[..., Any], Sequence[object]]:
 
 def load_numba() -> None:
     """Before the first fork, so that all processes share its memory."""
-    import_module("rlplay.core.numba_backend").load()
+    if numba := backend():
+        numba.load()
 
 
 class Compiler:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 from unittest import mock
 
@@ -13,7 +14,7 @@ from rlplay.core import code_cache, compiling
 from rlplay.core.rng import stream
 from rlplay.lab import engine
 from rlplay.worlds.bandit import draw_means
-from tests.helpers import plain
+from tests.helpers import plain, state_of
 from tests.serving import needs_unix
 
 SCRIPT = """
@@ -49,7 +50,7 @@ def had_to_compile(process):
 def test_copies_may_compile_at_once_and_damaged_code_is_replaced(tmp_path):
     first, second = start(tmp_path), start(tmp_path)
     assert had_to_compile(first) | had_to_compile(second)
-    (file,) = tmp_path.glob("*/*/*")
+    (file,) = tmp_path.glob("*/*/*/*")
     code = bytearray(file.read_bytes())
     code[code.index(b"\x7fELF") + 100] ^= 1
     file.write_bytes(code)
@@ -62,7 +63,7 @@ def test_a_cache_that_is_full_or_cannot_be_made_is_done_without(tmp_path):
     (tmp_path / "file").touch()
     full, unmade = start(tmp_path, FULL_DISK), start(tmp_path / "file")
     assert had_to_compile(full) and had_to_compile(unmade)
-    assert [file.stat().st_size for file in tmp_path.glob("*/*/*")] == [1000]
+    assert [file.stat().st_size for file in tmp_path.glob("*/*/*/*")] == [1000]
     assert had_to_compile(start(tmp_path))
 
 
@@ -73,10 +74,61 @@ def test_only_what_was_written_is_read(tmp_path, monkeypatch):
     with mock.patch.object(Path, "write_bytes", side_effect=PermissionError):
         code_cache.write("key", "this processor", b"other code")
     assert code_cache.read("key", "this processor") == b"code"
-    (file,) = tmp_path.glob("*/*/*")
+    (file,) = tmp_path.glob("*/*/*/*")
     for size in (35, 0):
         os.truncate(file, size)
         assert code_cache.read("key", "this processor") is None
+
+
+def test_two_processors_that_share_a_home_keep_their_own_code(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    code_cache.write("key", "one", b"first")
+    code_cache.write("key", "other", b"second")
+    assert [code_cache.read("key", stamp) for stamp in ("one", "other")] == [b"first", b"second"]
+
+
+def test_a_run_goes_on_while_it_is_compiled_and_ends_the_same(monkeypatch):
+    run, twin = (rlplay.Run("book", "q-learning", seed=3) for _ in range(2))
+    with plain():
+        twin.advance(steps=20_000)
+    may_finish, compile_for = threading.Event(), compiling.backend().compile_for
+
+    def held_back(*args, **kwargs):
+        may_finish.wait(60)
+        return compile_for(*args, **kwargs)
+
+    monkeypatch.setattr("rlplay.core.numba_backend.compile_for", held_back)
+    eager = {"NUMBA_LOAD_SECONDS": -1, "COMPILERS_TURN": 0}
+    with mock.patch.multiple(compiling, _compiled={}, _compiling={}, **eager):
+        run.advance(steps=1000)
+        assert compiling.is_compiling()
+        may_finish.set()
+        compiling.COMPILERS_TURN = None
+        run.advance(steps=19_000)
+        assert len(compiling._compiled) == 1
+    assert state_of(run) == state_of(twin)
+
+
+@pytest.mark.parametrize(
+    ("first", "reason"),
+    [
+        ("os.environ['NUMBA_DISABLE_JIT'] = '1'", "NUMBA_DISABLE_JIT switches it off."),
+        ("sys.modules['numba'] = None", "import of numba halted; None in sys.modules."),
+    ],
+)
+def test_without_numba_it_runs_and_says_so_once(first, reason):
+    work = "rlplay.compare('cliff', ['sarsa'], seeds=2, episodes=3, seed=1).agents[0].mean.tolist()"
+    script = f"""
+import os, sys, rlplay
+from rlplay.core import compiling
+{first}
+compiling.NUMBA_LOAD_SECONDS = -1
+rlplay.solve('book')
+print({work})
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stderr == f"rlplay: Long runs are slow without Numba. {reason}\n"
+    assert done.stdout == f"{eval(work)}\n"
 
 
 @pytest.mark.parametrize(
@@ -91,7 +143,7 @@ def test_a_job_waits_only_if_that_is_quicker(seconds, cached, worth_it, monkeypa
 
 @pytest.mark.parametrize("length", ["steps", "episodes"])
 def test_a_long_run_soon_calls_for_the_compiler(length, monkeypatch):
-    def call_if_long(function, args, plain_seconds):
+    def call_if_long(function, args, plain_seconds, asks_again):
         if plain_seconds > 1e6:
             raise StopIteration
         return compiling.quickest(function, args, plain_seconds)

@@ -128,7 +128,7 @@ def test_a_request_can_name_only_what_compiles(function, kind):
 @needs_proc
 def test_the_served_learner_is_prepared_unasked_and_the_compiler_ends_with_the_server(tmp_path):
     with Server(tmp_path, "book") as server:
-        eventually(lambda: list(tmp_path.glob("cache/rlplay/*/*")), seconds=100)
+        eventually(lambda: list(tmp_path.glob("cache/rlplay/*/*/*")), seconds=100)
         started = children(server.process.pid)
     assert len(started) == 2
     eventually(lambda: not alive(started))

@@ -9,6 +9,7 @@ from textual.binding import ActiveBinding, Binding
 from textual.screen import Screen
 from textual.widget import Widget
 
+from rlplay.core import compiling
 from rlplay.lab.session import Session
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.class_question import ClassQuestion
@@ -26,6 +27,7 @@ class AppScreen(Screen[Result], inherit_bindings=False):
     KEYS: ClassVar[tuple[Key, ...]] = ()
     notice = ""  # a line for the person, until their next key
     _footer: object = None
+    _has_said_why_slow = False
 
     if TYPE_CHECKING:
         app: CanvasApp
@@ -48,6 +50,9 @@ class AppScreen(Screen[Result], inherit_bindings=False):
         """Called before each frame, to make the widgets show the screen's state."""
 
     def prepare_frame(self) -> None:
+        if compiling.why_slow and not AppScreen._has_said_why_slow:
+            AppScreen._has_said_why_slow = True
+            self.tell(compiling.why_slow)
         for view in self.query(CanvasView):
             view.mark_out_of_date()
         self.update_widgets()
