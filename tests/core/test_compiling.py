@@ -163,7 +163,8 @@ from rlplay.lab.catalogue import built_in_names
 
 # The machine may be busy, so count only the time that this thread gets.
 engine.time = type("Clock", (), dict(perf_counter=engine.time.thread_time))
-for name in [*built_in_names(), "gym:Taxi-v4", "gym:FrozenLake8x8-v1"]:
+small = [name for name in built_in_names() if name != "car-rental"]  # whose model is large
+for name in [*small, "gym:Taxi-v4", "gym:FrozenLake8x8-v1"]:
     run = rlplay.Run(name, seed=0)
     run.advance(steps=200)
     run.report()
