@@ -102,13 +102,15 @@ def animation():
 
 def gallery():
     stills = [
+        still("watch crawler --seed 1 --steps 30000", "", r"score [2-9]"),
+        still("watch mountain-car --seed 1 --episodes 500", "", r"score -[89]\d"),
+        still("watch bricks --seed 1 --steps 400000", "", r"score [7-9]"),
+        still("watch blackjack --seed 1 --episodes 3000000", "", "Playing without"),
         still("lesson cliff", "b→⏎b↓⏎a ", "As you predicted"),
-        still("challenge marsh --seed 1", "→→↑→↑→→", "What happened"),
-        still("quiz --seed 4 --topic q-learning", "0.5⏎", "Wrong"),
         still("edit discount", "↑↑↑→→→ ↓↓↓", "from the start"),
     ]
     width, height = (side + GUTTER for side in stills[0].size)
-    sheet = Image.new("RGB", (2 * width - GUTTER, 2 * height - GUTTER), "white")
+    sheet = Image.new("RGB", (2 * width - GUTTER, 3 * height - GUTTER), "white")
     for at, image in enumerate(stills):
         sheet.paste(image, (at % 2 * width, at // 2 * height))
     sheet.quantize(256, dither=0).save(DOCS / "gallery.png", optimize=True)

@@ -101,12 +101,6 @@ class Snapshot(NamedTuple):
     objects: dict[str, dict[str, Any]] | None  # None if they could not be copied
 
 
-def view_state(thing: object) -> Snapshot:
-    """With nothing copied, so it must be used before the next step."""
-    objects = {name: part.python_state() for name, part in stateful_parts(thing).items()}
-    return Snapshot(named_arrays(thing), objects)
-
-
 def take_snapshot(thing: object) -> Snapshot:
     arrays, objects = {name: x.copy() for name, x in named_arrays(thing).items()}, None
     with suppress(Exception):  # it holds an open file, say. It can still go forwards.

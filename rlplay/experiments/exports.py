@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 from pathlib import Path
@@ -28,7 +27,6 @@ FIGURE_KINDS = {
 }
 GIF, GIF_START = ".gif", b"GIF89a"
 CREATOR = "rlplay, with Matplotlib"
-ANY_CREATOR = re.compile(rb"rlplay( compare)?, with Matplotlib")  # 0.2.0 named the command
 MOST_FIGURE_BYTES = 64 * 2**20
 MOST_FIGURE_POINTS = 1000
 # Okabe and Ito's colours. Markers also tell the lines apart, for a report printed in grey.
@@ -74,7 +72,7 @@ def is_own_figure(file: Path) -> bool:
     start = FIGURE_KINDS.get(file.suffix.lower(), GIF_START)
     with file.open("rb") as figure:
         data = figure.read(MOST_FIGURE_BYTES)
-    return data.startswith(start) and ANY_CREATOR.search(data) is not None
+    return data.startswith(start) and CREATOR.encode() in data
 
 
 def _by_x(band: Band | None) -> dict[int, list[float]]:

@@ -29,6 +29,14 @@ def test_links_lead_somewhere(page):
     assert page == "README" or f"/{page}.md)" in PAGES["README"].read_text("utf-8")
 
 
+@pytest.mark.parametrize("page", PAGES)
+def test_links_name_headings_that_exist(page):
+    for target, anchor in re.findall(r"\]\(([\w/.-]*)#([^)]+)\)", PAGES[page].read_text("utf-8")):
+        text = (PAGES[page].parent / target if target else PAGES[page]).read_text("utf-8")
+        headings = (re.sub(r"[^\w -]", "", x).lower() for x in re.findall(r"(?m)^#+ (.*)", text))
+        assert anchor in [heading.replace(" ", "-") for heading in headings], target
+
+
 def test_the_readme_gives_the_same_two_commands_for_powershell():
     text = PAGES["README"].read_text("utf-8")
     unix = "\n".join(re.findall(r"(?m)^python3 -m venv .*", text))

@@ -174,6 +174,19 @@ async def test_watching_ends_with_the_best_route(line):
         assert len(route(player.session)) == 13
 
 
+@command("rlplay watch crawler")
+async def test_the_crawler_is_watched_until_it_walks(line):
+    async with opened(line) as player:
+        player.session.advance(15_000)
+        await player.until(lambda: re.search(r"without exploring \+1\d", player.text))
+
+
+@command("rlplay play bricks")
+async def test_bricks_waits_for_a_person_and_has_a_network(line):
+    async with opened(line) as player:
+        assert "PAUSED" in player.text and player.session.agent == "ppo"
+
+
 @block("levels", "+---+---+")
 def test_a_drawn_wall_makes_the_way_longer(code):
     assert rlplay.solve(level(code)).start_value == approx(0.9**3)

@@ -23,19 +23,8 @@ from rlplay.tui.theme import Theme, style
 
 TAB_WIDTH = 10  # no row of tabs is wider than this on average
 MANUAL = (
-    "playing",
-    "course",
-    "quiz",
-    "editor",
-    "learners",
-    "levels",
-    "commands",
-    "experiments",
-    "own-agent",
-    "class",
-    "contest",
-    "figures",
-    "python",
+    *("playing", "screen", "course", "quiz", "editor", "textbook", "learners", "networks"),
+    *("levels", "commands", "experiments", "figures", "own-agent", "class", "contest", "python"),
 )
 
 
