@@ -9,15 +9,14 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from rlplay.cli import rlplay as command
-from rlplay.lab.files import state_folder
+from rlplay.core import code_cache
 
 # Compiled code is shared between workers and between test runs, but not with the user's own.
 CACHE = Path(__file__).parent.parent / ".pytest_cache" / "compiled"
 os.environ["XDG_CACHE_HOME"] = str(CACHE)
 if sys.platform == "win32":
-    # Windows has one folder for both the state and the cache, so each worker gets its own.
-    worker = os.environ.get("PYTEST_XDIST_WORKER", "main")
-    os.environ["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = str(CACHE / worker)
+    os.environ["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = str(CACHE)
+    code_cache.fix_folder()  # or it would move with each test's state folder
     os.environ["PYTHONUTF8"] = "1"  # for the workers: tests write text files as UTF-8
     collect_ignore = ["serve"]
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -28,11 +27,7 @@ settings.load_profile("seeded")
 def own_state_folder(monkeypatch):
     with tempfile.TemporaryDirectory() as folder:
         monkeypatch.setenv("XDG_STATE_HOME", folder)
-        if sys.platform == "win32":
-            assert state_folder().is_relative_to(CACHE)
-            for path in state_folder().glob("*"):
-                if path.name != "Cache":
-                    path.rename(Path(folder, path.name))
+        monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", folder)
         yield
 
 

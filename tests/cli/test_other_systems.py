@@ -2,9 +2,8 @@
 
 import ctypes
 import json
+import os
 import sys
-import tempfile
-from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -13,7 +12,6 @@ from rlplay.cli.failures import prepare_streams
 from rlplay.figures.page import FONT
 from rlplay.lab.files import state_folder
 from rlplay.serve.client import describe_client
-from tests.conftest import CACHE
 
 AGENT = """# café
 class Agent:
@@ -82,4 +80,4 @@ def test_a_letter_that_no_font_has_gets_one_plain_note(cli, write, tmp_path, lin
 
 
 def test_the_tests_keep_out_of_the_users_own_folder():
-    assert any(map(state_folder().is_relative_to, (CACHE, Path(tempfile.gettempdir()))))
+    assert state_folder().is_relative_to(os.environ["XDG_STATE_HOME"])  # conftest.py makes it

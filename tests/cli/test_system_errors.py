@@ -43,6 +43,7 @@ def files():
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 @pytest.mark.parametrize("command", QUIET)
+@needs_unix
 def test_output_to_a_full_disk(command):
     done = shell(QUIET[command], ">/dev/full")
     assert done.returncode == 1
@@ -148,8 +149,11 @@ def test_writing_keeps_a_link_a_mode_and_a_pipe(write):
         assert pipe.read() == b"new"
 
 
-@pytest.mark.parametrize(("overwrite", "winners"), [(True, 8), (False, 1)])
+@pytest.mark.parametrize(
+    ("overwrite", "winners"), [pytest.param(True, 8, marks=needs_unix), (False, 1)]
+)
 def test_writers_at_once_leave_one_whole_file(overwrite, winners):
+    """Windows refuses to replace a file that another writer has open."""
     versions = [bytes([n]) * 100_000 for n in range(8)]
     with ThreadPoolExecutor(8) as pool:
         jobs = {data: pool.submit(write_whole, "out", data, overwrite) for data in versions}

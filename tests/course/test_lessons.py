@@ -157,7 +157,8 @@ async def test_progress_is_remembered():
 
 
 async def test_progress_that_cannot_be_stored_lasts_until_quitting(monkeypatch, write):
-    monkeypatch.setenv("XDG_STATE_HOME", write("a file, where a folder should be"))
+    for name in ("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, write("a file, where a folder should be"))
     async with playing() as player:
         text = await player.press("L down enter enter escape")
         assert "Progress cannot be stored" in text

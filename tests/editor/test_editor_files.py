@@ -170,7 +170,7 @@ def test_saving_replaces_its_own_file_and_keeps_a_link_and_the_mode(write, tmp_p
 def test_saving_destroys_nothing_unless_that_is_agreed(write, original, now, loss):
     path, other = Path(write(original, "a.toml")), Path(write(TOML, "b.toml"))
     editing = edited(path)
-    path.write_text(now or original)
+    path.write_bytes((now or original).encode())
     for target, words in ((path, loss), (other, "exists already")):
         with pytest.raises(InputError, match=words):
             editing.save(target)

@@ -141,7 +141,7 @@ def test_two_copies_that_resume_one_run_both_keep_theirs():
 
 
 async def test_the_last_run_of_version_0_2_is_still_found():
-    last_run().parent.mkdir()
+    last_run().parent.mkdir(parents=True)
     shutil.copy(FORMAT_1, last_run())
     assert rlplay.open().steps == 501
     async with playing() as player:
