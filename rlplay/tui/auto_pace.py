@@ -6,13 +6,15 @@ When learning has settled, the learner plays without exploring. The pace changes
 import math
 import time
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from rlplay.core.compiling import is_compiling
 from rlplay.experiments.milestones import Milestones
 from rlplay.experiments.score_milestones import milestones_of
+from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
 from rlplay.lab.trial import Trial
+from rlplay.planning.planners import Sweep
 from rlplay.tui.scene import Scene
 
 FIRST_STEPS, READING_SPEED = 10, 5.0
@@ -46,6 +48,11 @@ def rising_speed(steps: int, usual_steps: int, seconds: float = RISING_SECONDS) 
     return READING_SPEED if steps < FIRST_STEPS else max(READING_SPEED, growth * steps)
 
 
+def _sweep_speed(last: Sweep) -> float:
+    """Each round of policy iteration starts slowly again, so that its policy can be seen."""
+    return max(LEAST_SWEEP_SPEED, last.k - last.improved_at if last.improved_at else last.k / 2)
+
+
 class AutoPace:
     def __init__(self, scene: Scene) -> None:
         self.scene, self.worker = scene, scene.worker
@@ -70,7 +77,7 @@ class AutoPace:
         if self.training:
             return math.inf
         if not run:
-            return max(LEAST_SWEEP_SPEED, self.scene.session.steps / 2)
+            return _sweep_speed(cast(Plan, self.scene.session).last)
         if trial:
             return self._trial_speed(trial)
         if self._is_checking or time.monotonic() < self._slow_until:

@@ -52,6 +52,9 @@ def paint_influences(canvas: Canvas, influences: Floats, shape: tuple[int, int])
         0, 0, canvas.first_fit([(x, theme.strong)] for x in ("Pixels that sway it", "It looks at"))
     )
     sizes = np.nan_to_num(np.abs(influences)).reshape(-1, *shape).sum(axis=0)
+    if not sizes.any():
+        canvas.paragraph(1, [("None yet: it has not learned anything.", theme.dim)])
+        return
     ramp: list[Colour] = [*theme.count, theme.paints["passenger"]]
     ramp = [None] * len(SHADES) if theme.depth == "none" else ramp
     levels = np.rint(sizes / (sizes.max() or 1) * (len(ramp) - 1)).astype(np.int64)
