@@ -50,8 +50,8 @@ class Gambler(Table):
         return Blueprint(cls)
 
     def __init__(self, option_values: Values) -> None:
-        names, starts = list(map(str, range(GOAL + 1))), dict.fromkeys(range(1, GOAL), 1)
-        super().__init__(names, _rows(option_values[HEADS.name]), starts)
+        starts = dict.fromkeys([GOAL // 2, *range(1, GOAL)], 1)  # a planner shows the first
+        super().__init__(list(map(str, range(GOAL + 1))), _rows(option_values[HEADS.name]), starts)
 
     def narrate(self, step: Step) -> str:
         side, chance = "heads" if step.s2 > step.s else "tails", self.mdp.prob[step.outcome]

@@ -40,6 +40,7 @@ from tests.coursework import answers
 from tests.docs.test_manual import PAGES
 from tests.helpers import calculate, compiled, level
 from tests.screen import Player
+from tests.worlds.test_blackjack import FIGURE_5_2
 
 # Finding the examples
 
@@ -996,6 +997,36 @@ def test_the_recipe_for_a_learner_works_as_one_file_and_one_line(code, tmp_path)
 
 
 CHECKED_BLOCKS.add(("adding-a-learner", "from rlplay.agents.episode_q"))
+
+
+# The book's chapters 4 and 5
+
+
+@command("rlplay solve gambler")
+def test_the_gamblers_values_and_ties(line):
+    solved = as_json(line)
+    values = [solved["values"][capital] for capital in ("25", "51", "99")]
+    assert values == approx([0.16, 0.403098, 0.964333], abs=5e-7)
+    assert solved["policy"]["51"] == ["1", "49"]
+
+
+@command("rlplay watch car-rental")
+async def test_the_car_rental_is_watched_by_policy_iteration(line):
+    """test_car_rental.py follows its rounds."""
+    async with opened(line) as player:
+        assert "Policy iteration" in player.text and "RUNNING" in player.text
+
+
+@command("rlplay solve blackjack --policy drawn")
+def test_the_value_of_example_5_4(line):
+    assert as_json(line)["values"]["13,2,soft"] == approx(-0.2772, abs=5e-5)
+
+
+@command("rlplay train blackjack --sampling importance --epsilon 0.5 --episodes 50000000")
+def test_monte_carlo_learns_figure_5_2(line):
+    """A tenth of the hands leaves at most a few close choices wrong."""
+    policy = as_json(line.removesuffix("0"), "--seed 0")["policy"]
+    assert sum(policy[state] != best for state, best in FIGURE_5_2.items()) <= 2
 
 
 # Worlds that move
