@@ -224,8 +224,9 @@ class Milestones:
             return f"It has found the best {self._noun}: {self._result(now.total, now.length)}."
         better = f"A better {self._noun}"
         if now.total > before.total + 0.05 * abs(before.total) and self.level.measure != "length":
-            change = f"from {number_text(before.total)} to {number_text(now.total)}"
-            return f"{better}: its average return rose {change}."
+            old, new = number_text(before.total), number_text(now.total)
+            if old != new:
+                return f"{better}: its average return rose from {old} to {new}."
         if now.length < before.length:
             return f"{better}: {_steps(now.length)} on average, down from {before.length:,.0f}."
         return f"{better}: {self._result(now.total, now.length)}."

@@ -13,7 +13,7 @@ from rlplay.lab import catalogue
 from rlplay.lab.catalogue import built_in_names, load
 from rlplay.lab.plan import Plan
 from rlplay.lab.run import Run
-from rlplay.lab.session import Session, recipe, start
+from rlplay.lab.session import Session, recipe, start, start_watching
 from rlplay.planning.planners import PLANNERS
 from rlplay.tui.canvas import Canvas
 from rlplay.tui.panels.preview import paint_preview
@@ -84,7 +84,7 @@ def _tried(session: Session) -> tuple[Scene, str]:
 def in_world(session: Session, name: str) -> Session:
     level = session.level if name == session.level.name else load(name)
     stays = level.has_model if isinstance(session, Plan) else session.learner.is_users_code
-    return start(level, recipe(session).agent if stays else None, session.seed)
+    return start_watching(level, recipe(session).agent if stays else None, session.seed, {})
 
 
 class WorldPicker(Picker):
