@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import sys
@@ -19,8 +20,29 @@ if sys.platform == "win32":
     code_cache.fix_folder()  # or it would move with each test's state folder
     os.environ["PYTHONUTF8"] = "1"  # for the workers: tests write text files as UTF-8
     collect_ignore = ["serve"]
+# Or each child process would compile every module again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # this and the next are as the command line has them
+gc.set_threshold(50_000, 20, 100)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--slow"):
+        config.hook.pytest_deselected(items=[x for x in items if x.get_closest_marker("slow")])
+        items[:] = [x for x in items if not x.get_closest_marker("slow")]
+
+
+@pytest.fixture(autouse=True)
+def no_compiling_in_the_background(monkeypatch):
+    """It would outlast the test that began it. Tests on a terminal do compile in this way."""
+    monkeypatch.setattr("rlplay.lab.engine.compile_in_background", lambda *job: None)
 
 
 @pytest.fixture(autouse=True)

@@ -3,6 +3,7 @@ from contextlib import contextmanager
 from unittest import mock
 
 import numpy as np
+import pytest
 
 from rlplay.core import compiling
 from rlplay.core.state import named_arrays
@@ -20,6 +21,11 @@ def table(rows, start="a", gamma=1, more=""):
     return level(
         f'kind = "table"\nstart = "{start}"\ngamma = {gamma}\ntransitions = [{listed}]\n{more}'
     )
+
+
+def slow_except(usual, cases):
+    """Cases for `parametrize`. Those that are not `usual` run only with --slow."""
+    return [x if x in usual else pytest.param(x, marks=pytest.mark.slow) for x in cases]
 
 
 def plain():

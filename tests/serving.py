@@ -24,9 +24,13 @@ SSH_OPTIONS = (
 
 
 def temporary_home(folder):
-    """An environment that keeps host keys and caches out of the user's home."""
-    names = {"HOME": "", "XDG_DATA_HOME": "data", "XDG_CACHE_HOME": "cache"}
+    """An environment that keeps host keys out of the user's home."""
+    names = {"HOME": "", "XDG_DATA_HOME": "data"}
     return {name: str(Path(folder, part)) for name, part in names.items()}
+
+
+def empty_cache(folder):
+    return {"XDG_CACHE_HOME": str(Path(folder, "cache"))}
 
 
 def serve(*args, prelude=""):
@@ -70,7 +74,7 @@ def alive(pids):
 
 
 class Server:
-    def __init__(self, folder, *args, prelude=""):
+    def __init__(self, folder, *args, prelude="", **env):
         if sys.platform == "win32":
             pytest.skip("serve needs Unix")
         self._log = Path(folder, "log")
@@ -81,7 +85,7 @@ class Server:
                 stdout=log,
                 stderr=log,
                 cwd=folder,
-                env=os.environ | temporary_home(folder),
+                env=os.environ | temporary_home(folder) | env,
             )
         self.port = int(self.expect(r"ssh -p (\d+)")[1])
 

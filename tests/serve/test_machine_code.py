@@ -17,7 +17,7 @@ from rlplay.lab.catalogue import built_in_names
 from rlplay.lab.loop import run_steps
 from rlplay.serve.machine_code import read_request, write_request
 from tests.helpers import plain
-from tests.serving import Server, alive, children, eventually, needs_proc, temporary_home
+from tests.serving import Server, alive, children, empty_cache, eventually, needs_proc
 
 GUEST = """
 import json, os, sys, time
@@ -72,11 +72,11 @@ def test_a_guest_gets_the_code_that_it_asks_for_and_one_under_sshd_finds_it_late
     run = rlplay.Run("cliff", "sarsa", seed=1)
     run.advance(steps=2000)
     expected = {"learner": True, "q": run.learner.q.tolist(), "refused": [True] * 3}
-    env = os.environ | temporary_home(tmp_path) | {"OPENBLAS_NUM_THREADS": "1"}
+    env = os.environ | empty_cache(tmp_path)
     for way in ("hosted", "sshd"):
         output = subprocess.check_output([sys.executable, "-c", GUEST, way], env=env, timeout=150)
         assert json.loads(output) == expected
-        assert len(list(tmp_path.glob("cache/rlplay/*/*"))) == 1  # only what was used
+        assert len(list(tmp_path.glob("cache/rlplay/*/*/*"))) == 1  # only what was used
 
 
 def signature(function, args):
@@ -127,7 +127,7 @@ def test_a_request_can_name_only_what_compiles(function, kind):
 
 @needs_proc
 def test_the_served_learner_is_prepared_unasked_and_the_compiler_ends_with_the_server(tmp_path):
-    with Server(tmp_path, "book") as server:
+    with Server(tmp_path, "book", **empty_cache(tmp_path)) as server:
         eventually(lambda: list(tmp_path.glob("cache/rlplay/*/*/*")), seconds=100)
         started = children(server.process.pid)
     assert len(started) == 2

@@ -17,7 +17,7 @@ import pytest
 
 from rlplay.serve import sshd
 from rlplay.serve.config import Ending
-from tests.serving import eventually, needs_ssh, temporary_home
+from tests.serving import empty_cache, eventually, needs_ssh, temporary_home
 from tests.terminal import RLPLAY, Terminal
 
 SSHD = "/usr/sbin/sshd"
@@ -59,7 +59,8 @@ def ssh(tmp_path_factory):
         (folder / name).chmod(0o600)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    home = " ".join(f'"{name}={path}"' for name, path in temporary_home(folder).items())
+    env = temporary_home(folder) | empty_cache(folder)
+    home = " ".join(f'"{name}={path}"' for name, path in env.items())
     (folder / "config").write_text(
         f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nPidFile none\n"
         f"AuthorizedKeysFile {folder}/client.pub\nAuthenticationMethods publickey\n"
@@ -122,7 +123,11 @@ def no_home(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "file" / name)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    return temporary_home(tmp_path / "file") | {"TMPDIR": str(tmp_path)}
+    return (
+        temporary_home(tmp_path / "file")
+        | empty_cache(tmp_path / "file")
+        | {"TMPDIR": str(tmp_path)}
+    )
 
 
 def test_an_account_with_no_home_can_play(no_home):

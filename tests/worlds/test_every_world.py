@@ -1,6 +1,8 @@
 """The contract of a world: each registered kind works with every learner, command and screen."""
 
+import re
 import warnings
+from itertools import cycle, product
 from pathlib import Path
 
 import numpy as np
@@ -14,19 +16,34 @@ from rlplay.cli import rlplay as commands
 from rlplay.core.errors import InputError
 from rlplay.core.state import named_arrays
 from rlplay.lab.catalogue import built_in_names
+from rlplay.lab.session import start
+from rlplay.tui.canvas import Canvas
+from rlplay.tui.screens.pickers import AgentPicker
+from rlplay.tui.theme import make_theme
 from rlplay.tui.views import view_names
-from tests.helpers import compiled
+from tests.helpers import compiled, slow_except
 from tests.screen import playing
 from tests.serving import Server, needs_ssh
 
 # The first built-in level of each kind.
 LEVELS = {rlplay.load(name).blueprint.world_class.kind: name for name in built_in_names()[::-1]}
+# One for each kind of picture. tests/tui/test_pictures.py paints every level, with no app.
+TOURED = ("book", "racing-car", "broken-toe", "chase-small", "cart-pole", "blackjack")
+LOOKS = {
+    "q-learning": ((80, 24), ("none", True)),
+    "linear-q": ((80, 24), ()),
+    "dqn": ((140, 40), ()),
+}
 
 
 @pytest.fixture(params=LEVELS.values(), ids=LEVELS)
 def name(request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return request.param
+
+
+def toured(*usual):
+    return pytest.mark.parametrize("name", slow_except(usual, LEVELS.values()), indirect=True)
 
 
 def assert_same(one, other):
@@ -99,11 +116,11 @@ def test_it_is_a_gymnasium_environment(name):
 
 
 @pytest.mark.parametrize(
-    ("agent", "size", "theme"),
-    [("q-learning", (80, 24), ("none", True)), ("linear-q", (80, 24), ()), ("dqn", (140, 40), ())],
+    "pair", slow_except([*zip(TOURED, cycle(LOOKS))], product(LEVELS.values(), LOOKS)), ids="-".join
 )
-async def test_every_view_and_panel_is_drawn(name, agent, size, theme):
-    async with playing(name, agent, size, theme, max_steps=20) as player:
+async def test_every_view_and_panel_is_drawn(pair):
+    name, agent = pair
+    async with playing(name, agent, *LOOKS[agent], max_steps=20) as player:
         for key in ("left", "right", "enter", "full_stop"):
             await player.press(key)
             if player.app.screen is not player.app.playground:  # the episode has ended
@@ -121,6 +138,7 @@ async def test_every_view_and_panel_is_drawn(name, agent, size, theme):
         await player.until(lambda: player.session.steps == steps - 1)
 
 
+@toured(*TOURED)
 async def test_every_screen_opens(name):
     title = rlplay.load(name).title
     async with playing(name, max_steps=20) as player:
@@ -131,10 +149,7 @@ async def test_every_screen_opens(name):
         for keys in ("w", "question_mark right"):
             assert title in await player.press(keys)
             await player.press("escape")
-        await player.press("a")
-        for _ in player.app.screen.names:
-            await player.press("down")
-        await player.press("escape E")
+        await player.press("a down escape E")
         await player.press("escape")
         await player.until(lambda: player.app.screen is player.app.playground)
         await player.press("c enter")
@@ -144,7 +159,29 @@ async def test_every_screen_opens(name):
             assert "race" in await player.press(key)
 
 
+def test_each_agent_has_a_preview(name, monkeypatch):
+    monkeypatch.setattr("rlplay.tui.screens.pickers.TRIAL_STEPS", 10)
+    monkeypatch.setattr("rlplay.tui.screens.pickers.TRIAL_SWEEPS", 1)
+    picker = AgentPicker(start(name, None, 1))
+    for picker.at in range(len(picker.names)):
+        picker.paint_page(page := Canvas(56, 23, make_theme()))
+        assert str(page).strip() and not page.overflow
+
+
 @needs_ssh
+def test_a_guest_opens_and_plays_each_kind(tmp_path):
+    with Server(tmp_path, "cliff", "--open") as server, server.join("ada") as guest:
+        guest.expect("step 0")
+        for name in LEVELS.values():
+            guest.send(f"w{name}\r")
+            guest.expect(rf"(?s)^[^\n]*{re.escape(rlplay.load(name).title[:10])}.*step 0")
+            guest.send(".")
+            guest.expect(r"step 1\b")
+        assert "Traceback" not in server.log
+
+
+@needs_ssh
+@toured("car-rental")
 def test_a_guest_plays_it(name, tmp_path):
     with Server(tmp_path, name, "--open") as server, server.join("ada") as guest:
         guest.expect("step 0")
