@@ -15,8 +15,6 @@ from rlplay.lab.catalogue import built_in_names
 from tests.helpers import calculate, compiled, plain, state_of
 
 WORLDS = [*(name for name in built_in_names() if "chase" not in name), "gym:Taxi-v4", "chase"]
-# Each is a slow compilation, and the tabular learners meet the chase through one interface.
-COMPILED_ON_THE_CHASE = ("q-learning", "linear-q")
 NEED_A_MODEL = ("optimal", "direct", "td", "linear-td")
 AGENTS = [*LEARNERS, *STRATEGIES, "sarsa:alpha=1/n^0.6,epsilon=1/sqrt(n)", "direct:visit=first"]
 
@@ -43,10 +41,12 @@ def play(run, steps):
 
 
 @pytest.mark.parametrize("agent", AGENTS)
-def test_a_seed_gives_one_run_plain_or_compiled_and_however_it_is_driven(levels, agent):
+def test_a_seed_gives_one_run_plain_or_compiled_and_however_it_is_driven(levels, agent, request):
+    # Worlds with a model share a loop. Each of the others is a slow compilation for each learner.
+    everywhere = ["q-learning", "linear-q"] if request.config.getoption("--slow") else ["linear-q"]
     for start in runs(levels, agent):
         slow, fast = start(), start()
-        can_compile = slow.level.has_model or agent in COMPILED_ON_THE_CHASE
+        can_compile = slow.level.has_model or agent in everywhere
         with plain():
             for _ in range(60):
                 slow.step()

@@ -93,11 +93,13 @@ async def settle(player):
 @every_lesson
 async def test_a_student_gets_through_by_the_keys(lesson, monkeypatch):
     monkeypatch.setattr(LATE_ENTER, 0)
+    monkeypatch.setattr("rlplay.tui.pacer.FRAME_SECONDS", 0.5)  # frames cost more than the runs
     number = LESSONS.index(lesson)
     size, theme = [((80, 24), ()), ((140, 40), ()), ((80, 24), ("16", True))][number % 3]
     async with playing(size=size, theme=theme) as player:
-        await player.press("L " + "down " * number + "enter")
+        await player.press("L " + "pagedown " * (number // 10) + "down " * (number % 10) + "enter")
         screen, verdicts = player.app.screen, set()
+        assert screen.lesson.name == lesson.name
         while player.app.screen is screen:
             if "As you predicted" in await settle(player):
                 verdicts.add(screen.player.at)
@@ -121,12 +123,12 @@ async def test_a_page_waits_for_its_prediction_and_its_action():
 
 
 async def test_enter_just_after_a_run_ends_does_not_skip_the_explanation(monkeypatch):
-    monkeypatch.setattr(LATE_ENTER, 2)
+    monkeypatch.setattr(LATE_ENTER, 600)
     async with playing() as player:
         await player.press("L down down down down enter b space")
         await settle(player)
         assert "No value changed until" in await player.press("enter")
-        await player.pilot.pause(2)
+        monkeypatch.setattr(LATE_ENTER, 0)
         assert "page 2 of 4" in await player.press("enter")
 
 

@@ -163,7 +163,8 @@ def test_each_agent_has_a_preview(name, monkeypatch):
     monkeypatch.setattr("rlplay.tui.screens.pickers.TRIAL_STEPS", 10)
     monkeypatch.setattr("rlplay.tui.screens.pickers.TRIAL_SWEEPS", 1)
     picker = AgentPicker(start(name, None, 1))
-    for picker.at in range(len(picker.names)):
+    for at in range(len(picker.names)):
+        picker.at = at
         picker.paint_page(page := Canvas(56, 23, make_theme()))
         assert str(page).strip() and not page.overflow
 
