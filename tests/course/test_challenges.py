@@ -14,7 +14,7 @@ from rlplay.course.challenges.challenge import Challenge, ChallengeChoice, find_
 from rlplay.course.challenges.game import Best, ChallengeRun, judge
 from rlplay.course.progress import ProgressStore
 from tests import explorer
-from tests.helpers import level
+from tests.helpers import level, slow_except
 from tests.screen import playing
 from tests.serving import Server, needs_ssh
 
@@ -117,7 +117,7 @@ def test_the_date_chooses_the_daily_challenge(monkeypatch, cli):
     assert "Leave out --seed" in cli.refusal("challenge", "daily", "--seed", 1)
 
 
-@every_challenge
+@pytest.mark.parametrize("spec", slow_except(CHALLENGES[::5], CHALLENGES), ids=lambda x: x.name)
 def test_no_learner_beats_the_optimum(spec):
     challenge = Challenge(ChallengeChoice(spec), 5)
     assert max(challenge.learners.values()) < challenge.optimum
@@ -183,9 +183,9 @@ async def test_a_bandit_keeps_its_means_until_the_end():
     [
         ("two-stalls", (140, 40), ()),
         ("food-court", (80, 24), ("none", True)),
-        ("three-doors", (80, 24), ("16", False)),
+        pytest.param("three-doors", (80, 24), ("16", False), marks=pytest.mark.slow),
         ("windy-maze", (80, 24), ()),
-        ("max-bias", (80, 24), ()),
+        pytest.param("max-bias", (80, 24), (), marks=pytest.mark.slow),
         ("gym:FrozenLake-v1", (140, 40), ()),
     ],
 )

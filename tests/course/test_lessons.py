@@ -8,6 +8,7 @@ from rlplay.core.errors import InputError
 from rlplay.course.lessons.claims import NUMBER, check
 from rlplay.course.lessons.lesson import CLAIM, LETTERS, built_in_lessons, find_lesson
 from rlplay.tui.screens.lesson import LessonScreen
+from tests.helpers import slow_except
 from tests.screen import playing
 
 LESSONS = built_in_lessons()
@@ -90,7 +91,7 @@ async def settle(player):
     return await player.press("")
 
 
-@every_lesson
+@pytest.mark.parametrize("lesson", slow_except(LESSONS[::2], LESSONS), ids=lambda x: x.name)
 async def test_a_student_gets_through_by_the_keys(lesson, monkeypatch):
     monkeypatch.setattr(LATE_ENTER, 0)
     monkeypatch.setattr("rlplay.tui.pacer.FRAME_SECONDS", 0.5)  # frames cost more than the runs

@@ -40,6 +40,7 @@ def test_the_cliff_of_sutton_and_barto():
     assert [r.mean[100:].mean() for r in found.agents] == pytest.approx([-25, -48], abs=5)
 
 
+@pytest.mark.slow
 def test_the_testbed_of_sutton_and_barto():
     """Figures 2.2 and 2.4, read off the plots: the mean of pulls 901 to 1000."""
     agents, sweep = ["greedy", "epsilon-greedy", "ucb:c=2"], {"epsilon": [0.01, 0.1]}

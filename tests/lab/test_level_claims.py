@@ -118,6 +118,7 @@ def test_on_the_lake_the_best_move_points_away_from_the_goal():
         assert (run.policy["A2"], run.policy["A3"]) == (["west"], ["north"])
 
 
+@pytest.mark.slow
 def test_q_learning_goes_left_too_often_and_double_q_does_not():
     def left(run):
         return np.mean(run.curve.lengths == 2)
@@ -131,6 +132,7 @@ def test_on_the_maze_value_spreads_back_one_cell_in_the_first_episode():
         assert [cell for cell, value in run.values.items() if value] == ["I2"]
 
 
+@pytest.mark.slow
 def test_the_dyna_sweep_has_the_shape_of_sutton_and_barto_figure_8_2():
     found = rlplay.compare("maze", "dyna-q", 30, 50, seed=0, sweep={"planning_steps": [0, 5, 50]})
     assert found.measure == "length"
@@ -171,6 +173,7 @@ def test_ucb_keeps_trying_the_two_good_treatments():
         assert tried["surgery"] > tried["buddy-taping"] > 10 * tried["nothing"]
 
 
+@pytest.mark.slow
 def test_on_the_testbed_exploring_earns_more_than_greedy():
     found = rlplay.compare("testbed", ["greedy", "epsilon-greedy", "ucb"], 200, 1000, seed=0)
     greedy, epsilon, ucb = (agent.mean[500:].mean() for agent in found.agents)

@@ -17,7 +17,7 @@ from rlplay.tui.panels.world import paint_world
 from rlplay.tui.scene import Scene
 from rlplay.tui.theme import make_theme
 from rlplay.tui.views import view_names
-from tests.helpers import level
+from tests.helpers import level, slow_except
 
 SIZES = ((80, 24), (140, 40), (110, 32), (97, 29), (220, 60))
 LOOKS = (("true", False), ("16", True), ("none", False), ("256", False))
@@ -52,11 +52,18 @@ def tour(session):
         scene.zoom = None
 
 
-@pytest.mark.parametrize(
-    "name", [*built_in_names(), "gym:Taxi-v4", "gym:CliffWalking-v1", "gym:FrozenLake8x8-v1"]
-)
-@pytest.mark.parametrize("agent", [None, "double-q", "value-iteration"])
-def test_every_world(name, agent):
+WORLDS = [*built_in_names(), "gym:Taxi-v4", "gym:CliffWalking-v1", "gym:FrozenLake8x8-v1"]
+ONE_OF_EACH_KIND = {load(x).blueprint.world_class.kind: x for x in built_in_names()[::-1]}.values()
+
+
+@pytest.mark.parametrize("name", WORLDS)
+def test_every_world(name):
+    tour(start(name, None, 1))
+
+
+@pytest.mark.parametrize("name", slow_except([*ONE_OF_EACH_KIND, "gym:Taxi-v4"], WORLDS))
+@pytest.mark.parametrize("agent", ["double-q", "value-iteration"])
+def test_every_world_with_other_views(name, agent):
     tour(start(name, "dqn" if agent in PLANNERS and not load(name).has_model else agent, 1))
 
 

@@ -109,7 +109,7 @@ async def test_the_pickers_preview_and_start_a_new_run():
         assert "-17.3" in text
         assert "step 1" in await player.press("escape")
         assert "Bridge · Q-learning" in await player.press("w down enter")
-        assert "on-policy" in await player.press("a down down")
+        assert "on-policy" in await player.press("a down")
         assert "Bridge · SARSA" in await player.press("enter")
 
 
@@ -165,7 +165,8 @@ async def test_a_planner_sweeps_forwards_and_back_and_writes_out_the_sum():
         await player.press("e")
         await player.until(lambda: "settled in" in player.text)
         assert "+0.85" in player.text
-        assert "+0.85" not in await player.press("o left")
+        await player.press("o left")
+        await player.until(lambda: "+0.85" not in player.text)
 
 
 async def test_a_passive_learner_is_shown_beside_the_truth():

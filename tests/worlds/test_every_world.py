@@ -42,10 +42,6 @@ def name(request, tmp_path, monkeypatch):
     return request.param
 
 
-def toured(*usual):
-    return pytest.mark.parametrize("name", slow_except(usual, LEVELS.values()), indirect=True)
-
-
 def assert_same(one, other):
     unused_rows = {"learner.log.listed": None}  # they hold whatever an earlier step left there
     np.testing.assert_equal(*(named_arrays(run.run_state) | unused_rows for run in (one, other)))
@@ -138,7 +134,7 @@ async def test_every_view_and_panel_is_drawn(pair):
         await player.until(lambda: player.session.steps == steps - 1)
 
 
-@toured(*TOURED)
+@pytest.mark.parametrize("name", slow_except(TOURED, LEVELS.values()), indirect=True)
 async def test_every_screen_opens(name):
     title = rlplay.load(name).title
     async with playing(name, max_steps=20) as player:
@@ -159,6 +155,7 @@ async def test_every_screen_opens(name):
             assert "race" in await player.press(key)
 
 
+@pytest.mark.parametrize("name", slow_except(TOURED, LEVELS.values()), indirect=True)
 def test_each_agent_has_a_preview(name, monkeypatch):
     monkeypatch.setattr("rlplay.tui.screens.pickers.TRIAL_STEPS", 10)
     monkeypatch.setattr("rlplay.tui.screens.pickers.TRIAL_SWEEPS", 1)
@@ -182,7 +179,7 @@ def test_a_guest_opens_and_plays_each_kind(tmp_path):
 
 
 @needs_ssh
-@toured("car-rental")
+@pytest.mark.slow
 def test_a_guest_plays_it(name, tmp_path):
     with Server(tmp_path, name, "--open") as server, server.join("ada") as guest:
         guest.expect("step 0")

@@ -66,6 +66,7 @@ def test_with_nothing_set_the_car_reaches_its_goal_on_nine_seeds_of_ten():
     assert sum(greedy_return("mountain-car", None, seed, 500) >= -130 for seed in range(10)) >= 9
 
 
+@pytest.mark.slow
 def test_too_few_bins_and_too_many_both_fail():
     coarse, middle, fine = (
         np.mean([greedy_return("mountain-car", "q-learning", s, 1000, bins=bins) for s in range(5)])
