@@ -129,7 +129,7 @@ async def test_enter_just_after_a_run_ends_does_not_skip_the_explanation(monkeyp
         await player.press("L down down down down enter b space")
         await settle(player)
         assert "No value changed until" in await player.press("enter")
-        monkeypatch.setattr(LATE_ENTER, 0)
+        player.app.screen._ignore_enter_until -= 600  # as if that time had passed
         assert "page 2 of 4" in await player.press("enter")
 
 
