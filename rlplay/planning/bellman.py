@@ -1,13 +1,16 @@
 """One-step lookahead on a whole MDP at once."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.mdp import Mdp, best_values, legal, new_mdp, start_chances
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 MOST_SMALL_OUTCOMES = 50_000  # with more, SciPy saves more time than it takes to import
 
@@ -32,7 +35,8 @@ class Bellman:
     @cached_property
     def next_state(self) -> Ints:
         """Where each outcome leads. The end of an episode is one past the last state."""
-        return np.where(self.mdp.done, self.size, self.mdp.to)
+        done, to = self.mdp.done, self.mdp.to
+        return np.where(done, self.size, to) if done.any() else to
 
     @cached_property
     def reward(self) -> Floats:
@@ -44,15 +48,19 @@ class Bellman:
         first = self.mdp.first[:: self.mdp.width] if numbers.ndim == 1 else self.mdp.first
         return np.repeat(numbers, np.diff(first))
 
+    def matrix(self, weights: Floats | Bools) -> "csr_array":
+        """A row for each pair. A column for each state, and a last one for the end."""
+        from scipy.sparse import csr_array
+
+        shape = self.size * self.mdp.width, self.size + 1
+        return csr_array((weights, self.next_state, self.mdp.first), shape)
+
     def _weighted_sum(self, weights: Floats | Bools, v: Floats) -> Floats:
         """Σ weight·v[next_state], over the outcomes of each action."""
-        pairs = self.size * self.mdp.width
         if len(weights) <= MOST_SMALL_OUTCOMES:
-            sums: Any = np.bincount(self.pair, weights * v[self.next_state], pairs)
+            sums: Any = np.bincount(self.pair, weights * v[self.next_state], self.legal.size)
         else:
-            from scipy.sparse import csr_array
-
-            sums = csr_array((weights, self.next_state, self.mdp.first), (pairs, len(v))) @ v
+            sums = self.matrix(weights) @ v
         return np.asarray(sums, np.float64).reshape(self.size, -1)
 
     def total(self, by_outcome: Floats | Bools) -> Floats:

@@ -17,11 +17,12 @@ MOST_FOLLOWED = 16  # outcomes of a state, so that one state with many does not 
 SECONDS_PER_OUTCOME = 1e-6  # uncompiled
 
 Ints32 = NDArray[np.int32]  # half the memory of Ints
+Floats32 = NDArray[np.float32]
 
 
 @compilable
-def _list_incoming(mdp: Mdp, first: Ints, pairs: Ints32) -> None:
-    """List the pairs that lead into each state, and into the end, by a counting sort."""
+def _list_incoming(mdp: Mdp, first: Ints, pairs: Ints32, chances: Floats32) -> None:
+    """List the pairs that lead into each state and the end, and their chances: a counting sort."""
     end = len(mdp.action_counts)
     for k in range(len(mdp.to)):
         first[(end if mdp.done[k] else mdp.to[k]) + 2] += 1
@@ -30,7 +31,7 @@ def _list_incoming(mdp: Mdp, first: Ints, pairs: Ints32) -> None:
     for pair in range(len(mdp.first) - 1):
         for k in range(mdp.first[pair], mdp.first[pair + 1]):
             slot = (end if mdp.done[k] else mdp.to[k]) + 1
-            pairs[first[slot]] = pair
+            pairs[first[slot]], chances[first[slot]] = pair, mdp.prob[k]
             first[slot] += 1
 
 
@@ -74,16 +75,16 @@ class Graph:
         self.terminal: Bools = model.mdp.action_counts == 0
         self._seconds = 0.0  # that its work so far would take uncompiled
 
-    def _run(self, function: Callable[..., Any], *args: object) -> Any:
+    def run(self, function: Callable[..., Any], *args: object) -> Any:
         self._seconds += len(self.model.mdp.to) * SECONDS_PER_OUTCOME
         return quickest(function, args, self._seconds, FEW_LOOPS)(*args)
 
     @cached_property
-    def _incoming(self) -> tuple[Ints, Ints32]:
-        mdp = self.model.mdp
-        args = mdp, np.zeros(self.model.size + 3, np.int64), np.empty(len(mdp.to), np.int32)
-        self._run(_list_incoming, *args)
-        return args[1:]
+    def incoming(self) -> tuple[Ints, Ints32, Floats32]:
+        mdp, first = self.model.mdp, np.zeros(self.model.size + 3, np.int64)
+        lists = first, np.empty(len(mdp.to), np.int32), np.empty(len(mdp.to), np.float32)
+        self.run(_list_incoming, mdp, *lists)
+        return lists
 
     def search(
         self, goals: Bools, usable: Bools, end: bool = True, every: bool = False
@@ -97,7 +98,7 @@ class Graph:
         queue[: len(sources)] = sources
         usable, action = usable.copy(), np.zeros(size, np.int64)
         args = (
-            *self._incoming,
+            *self.incoming[:2],
             self.model.mdp.width,
             usable.ravel(),
             needed,
@@ -105,7 +106,7 @@ class Graph:
             queue,
             len(sources),
         )
-        order = queue[: self._run(_search_back, *args)]
+        order = queue[: self.run(_search_back, *args)]
         return SearchResult(needed <= 0, order[order < size], action, usable)
 
     @cached_property
@@ -114,18 +115,15 @@ class Graph:
 
     @cached_property
     def has_long_range_moves(self) -> bool:
-        """Whether it is large, yet half its states lie within about 20 steps of a start."""
+        """Whether half its states lie within about 20 steps of a start, as on no large grid."""
         mdp, size = self.model.mdp, self.model.size
-        if size <= MOST_SMALL_STATES:
-            return False
         reached, latest = np.zeros(size, bool), mdp.starts[:1]
-        for _ in range(3 * size.bit_length() // 2):
+        for steps in range(1, 1 + 3 * size.bit_length() // 2):
             first, stop = mdp.first[latest * mdp.width], mdp.first[(latest + 1) * mdp.width]
-            outcomes = first[:, None] + np.arange(MOST_FOLLOWED)
-            new = np.zeros(size, bool)
-            new[mdp.to[outcomes[outcomes < stop[:, None]]]] = True
+            outcomes, new = first + np.arange(MOST_FOLLOWED)[:, None], np.zeros(size, bool)
+            new[mdp.to[outcomes[outcomes < stop]]] = True
             latest, reached = np.flatnonzero(new & ~reached), reached | new
-            if 2 * np.count_nonzero(reached) >= size:
+            if np.count_nonzero(reached) > max(size / 2, (2 * steps + 1) ** 2):
                 return True
         return False
 

@@ -1,4 +1,4 @@
-"""Value iteration for large MDPs: in place, from below, and outwards from the ends.
+"""Value iteration for large MDPs: in place, from below, and outwards from the best ends.
 
 A value then crosses the whole MDP in one sweep. Only the effect of slipping backwards is left,
 and that is local. So a window moves outwards, and each part converges before the next uses it.
@@ -12,12 +12,15 @@ from rlplay.core import progress
 from rlplay.core.arrays import Bools, Floats, Ints
 from rlplay.core.compiling import FEW_LOOPS, compilable, quickest
 from rlplay.core.mdp import Mdp
+from rlplay.planning.best_first import best_first
 from rlplay.planning.graph import Ints32
-from rlplay.planning.policy_iteration import FiniteProblem
+from rlplay.planning.policy_iteration import STAY, FiniteProblem
 
 TOLERANCE = 1e-8
+ROUNDING = 4e-16  # chances may sum to 1 plus this, and at γ = 1 a loop would then gain for ever
 WINDOWS = 8  # the window holds this share of the states,
-SWEEPS_IN_WINDOW = 24  # and each state is in it for at most this many sweeps
+WINDOW_STEPS = 8  # and moves its own length in this many steps.
+REPEATS = 5  # After each sweep of all actions, it sweeps only the best ones this many times.
 MOST_SWEEPS = 5000  # past this, policy iteration is quicker
 MOST_SWEEPS_OF_A_CHAIN = 300  # which needs only one linear solve
 SECONDS_PER_OUTCOME = 1e-7  # of a sweep, uncompiled
@@ -34,6 +37,7 @@ class Packed(NamedTuple):
     to: Ints32
     least_value: Floats  # 0 for a state that may stay in a loop that pays nothing, and otherwise -∞
     v: Floats
+    policy: Ints32  # the index of each state's best action, or STAY
 
 
 @compilable
@@ -48,15 +52,17 @@ def _pack(mdp: Mdp, gamma: float, allowed: Bools, order: Ints, place: Ints, into
             first, reward, leave, to_others = term, 0.0, 1.0, 0.0
             for k in range(mdp.first[s * mdp.width + a], mdp.first[s * mdp.width + a + 1]):
                 reward += mdp.prob[k] * mdp.reward[k]
-                if mdp.to[k] == s and not mdp.done[k]:
-                    leave -= gamma * mdp.prob[k]
-                elif not mdp.done[k] and place[mdp.to[k]] >= 0:
-                    into.weight[term], into.to[term] = gamma * mdp.prob[k], place[mdp.to[k]]
-                    to_others += into.weight[term]
-                    term += 1
+                to = place[mdp.to[k]]
+                weight = gamma * mdp.prob[k] * ((to >= 0) & (not mdp.done[k]))
+                leave -= weight * (to == i)
+                # A term of 0 stays: loops of equal length are quicker than shorter ones.
+                into.weight[term], into.to[term] = weight * (to != i), max(to, 0)
+                to_others += into.weight[term]
+                term += 1
             if leave < 1e-14:  # at γ = 1, an action that only stays here never ends the episode
                 term = first
                 continue
+            leave += ROUNDING * (term > first + 1)
             for k in range(first, term):
                 into.weight[k] /= leave
             into.v[i] = max(into.v[i], reward / max(leave - to_others, 1e-7))
@@ -66,22 +72,30 @@ def _pack(mdp: Mdp, gamma: float, allowed: Bools, order: Ints, place: Ints, into
 
 
 @compilable
-def _sweep(p: Packed, first: int, stop: int) -> float:
-    """Returns the largest change."""
-    largest, action = 0.0, int(p.actions[first])
-    term = int(p.terms[action])
+def _q(p: Packed, action: int) -> float:
+    q: float = p.base[action]
+    for term in range(p.terms[action], p.terms[action + 1]):
+        q += p.weight[term] * p.v[p.to[term]]
+    return q
+
+
+@compilable
+def _sweep(p: Packed, first: int, stop: int, enough: float) -> float:
+    """Returns the largest change. If that is more than `enough`, it repeats the best actions."""
+    largest = 0.0
     for i in range(first, stop):
-        best = p.least_value[i]
-        while action < p.actions[i + 1]:
-            q = p.base[action]
-            action += 1
-            while term < p.terms[action]:
-                q += p.weight[term] * p.v[p.to[term]]
-                term += 1
+        best, chosen = p.least_value[i], STAY
+        for action in range(p.actions[i], p.actions[i + 1]):
+            q = _q(p, action)
+            chosen = action if q > best else chosen
             best = q if q > best else best
         change = abs(best - p.v[i])
         largest = change if change > largest else largest
-        p.v[i] = best
+        p.v[i], p.policy[i] = best, chosen
+    for _ in range(REPEATS if largest > enough else 0):
+        for i in range(first, stop):
+            if p.policy[i] != STAY:
+                p.v[i] = _q(p, p.policy[i])
     return largest
 
 
@@ -103,6 +117,7 @@ def _packed(problem: FiniteProblem, order: Ints, plain_seconds: float) -> Packed
         np.empty(outcomes, np.int32),
         np.where(problem.may_stay[order], 0.0, -np.inf),
         np.empty(size),
+        np.empty(size, np.int32),
     )
     args = model.mdp, model.gamma, problem.allowed, order, place, packed
     quickest(_pack, args, plain_seconds, FEW_LOOPS)(*args)
@@ -111,37 +126,36 @@ def _packed(problem: FiniteProblem, order: Ints, plain_seconds: float) -> Packed
 
 def sweep_in_place(problem: FiniteProblem) -> tuple[Floats, int, bool]:
     """Values, the work done in whole sweeps, and whether they settled."""
-    model, found = problem.graph.model, problem.graph.can_end
+    model, (can_end, rough) = problem.graph.model, best_first(problem.graph)
     acts = problem.allowed @ np.ones(model.mdp.width, bool)  # `any` is slow along a short axis
-    can_end = found.order[acts[found.order]]
-    cannot_end = np.flatnonzero(acts & ~found.states)
-    order = np.append(cannot_end, can_end)  # nothing leads out of `cannot_end`, so it goes first
+    # Nothing leads out of the states that cannot end, so they go first.
+    order = np.append(np.flatnonzero(acts & (rough == -np.inf)), can_end[acts[can_end]])
     plain_sweep = len(model.mdp.to) * SECONDS_PER_OUTCOME
     packed = _packed(problem, order, LEAST_SWEEPS * plain_sweep)
     v, size = packed.v, len(order)
-    # Start from a lower bound: the least value from `_pack`, and a separate one for `cannot_end`.
-    v[len(cannot_end) :] = v.min()
-    v[: len(cannot_end)] = v[: len(cannot_end)].min(initial=0.0)
+    # Start from a lower bound. But where it is better never to end, an error fades only by γ.
+    stays = (rough[order] < v) & (model.gamma < 1)
+    v[~stays] = v.min()
+    if stays.any():  # so these start from a bound that holds for most of them
+        v[stays] = np.minimum(v[stays], np.quantile(v[stays], 0.05))
 
     most = size * (MOST_SWEEPS if model.mdp.width > 1 else MOST_SWEEPS_OF_A_CHAIN)
-    window = max(SWEEPS_IN_WINDOW, size // WINDOWS)
+    window = max(WINDOW_STEPS, size if problem.graph.has_long_range_moves else size // WINDOWS)
     work = 0
     while work < most:
         plain_seconds = (LEAST_SWEEPS + work // size) * plain_sweep
-        sweep = quickest(_sweep, (packed, 0, 0), plain_seconds, FEW_LOOPS)
-        sweep(packed, 0, size)
-        enough = settled_change(model.gamma, v)
-        settled = sweep(packed, 0, size) <= enough
-        work += 2 * size
-        if settled:
+        sweep = quickest(_sweep, (packed, 0, 0, 0.0), plain_seconds, FEW_LOOPS)
+        change, enough = sweep(packed, 0, size, np.inf), settled_change(model.gamma, v)
+        work += size
+        if settled := change <= enough:
             break
         front = 0
         while front < size + window:
             progress.report(f"Solving: sweep {work // size:,}")
             first, stop = max(0, front - window), min(size, front + 1)
-            moved = sweep(packed, min(first, size), stop) > enough
-            front += window // (SWEEPS_IN_WINDOW if moved else 2)
-            work += stop - first
+            moved = sweep(packed, min(first, size), stop, enough) > enough
+            front += window // (WINDOW_STEPS if moved else 2)
+            work += (stop - first) * (1 + REPEATS * moved)
     values = np.zeros(model.size)
     values[order] = v
     return values, work // size, settled

@@ -6,10 +6,11 @@ import numpy as np
 
 from rlplay.core import progress
 from rlplay.core.arrays import Floats
-from rlplay.core.mdp import Mdp
-from rlplay.planning.bellman import Bellman
+from rlplay.core.mdp import MANY_OUTCOMES, Mdp
+from rlplay.planning.bellman import MOST_SMALL_OUTCOMES, Bellman
 from rlplay.planning.graph import MOST_SMALL_STATES, Graph
 from rlplay.planning.in_place import sweep_in_place
+from rlplay.planning.linear_system import MOST_DENSE_STATES
 from rlplay.planning.modified_policy_iteration import sweep_by_policy
 from rlplay.planning.policy_iteration import FiniteProblem, policy_iteration
 from rlplay.planning.undiscounted import NoOptimumError, finite_part, refuse_reward_loops
@@ -55,10 +56,18 @@ def _solve_finite_part(problem: FiniteProblem, by_policy_iteration: bool) -> Sol
     return Solved(v if settled else policy_iteration(problem, guess=v)[0], sweeps)
 
 
+def _mixes_quickly(graph: Graph) -> bool:
+    """Only for an MDP that is large enough to need SciPy in any case."""
+    outcomes, size = len(graph.model.mdp.to), graph.model.size
+    if outcomes > max(MOST_SMALL_OUTCOMES, MANY_OUTCOMES * size):
+        return True
+    return size > MOST_DENSE_STATES and graph.has_long_range_moves
+
+
 def _solve(graph: Graph, by_policy_iteration: bool) -> Solved:
     progress.report("Solving")
     model = graph.model
-    if model.gamma < 1 and not by_policy_iteration and graph.has_long_range_moves:
+    if model.gamma < 1 and not by_policy_iteration and _mixes_quickly(graph):
         v, sweeps, settled = sweep_by_policy(model)
         return Solved(v if settled else policy_iteration(_problem(graph), guess=v)[0], sweeps)
     problem = _problem(graph)

@@ -1,6 +1,7 @@
 """Levels and logs of any size, drawn at random so that nothing was tuned to them."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 MAPS = ("open", "rubble", "corridors")
 
@@ -20,21 +21,33 @@ def _dig(cells, rng):
             path.pop()
 
 
-def grid(side, kind="rubble"):
+def _level(cells):
+    return 'noise = 0.2\nmap = """\n' + "\n".join(map(" ".join, cells)) + '\n"""\n'
+
+
+def grid(side, kind="rubble", seed=0):
     """A level with noise 0.2, from one corner to an exit at the other. `side` is even."""
-    rng, cells = np.random.default_rng(0), np.full((side, side), ".", dtype=object)
+    rng, cells = np.random.default_rng(seed), np.full((side, side), ".", dtype=object)
     if kind == "rubble":
         cells[rng.random(cells.shape) < 0.3] = "#"
         cells[:6, :6] = cells[-6:, -6:] = "."
     if kind == "corridors":
         _dig(cells, rng)
     cells[0, 0], cells[-2, -2] = "S", "1"
-    return 'noise = 0.2\nmap = """\n' + "\n".join(map(" ".join, cells)) + '\n"""\n'
+    return _level(cells)
 
 
-def table(transitions, ends):
+def maze(side, walls, exits=(1, -1, -1, 5), seed=0):
+    """Scattered walls on this share of the cells. The start and the exits are anywhere."""
+    rng = np.random.default_rng(seed)
+    cells = np.where(rng.random((side, side)) < walls, "#", ".").astype(object)
+    cells.flat[rng.choice(side**2, 1 + len(exits), replace=False)] = ["S", *map(str, exits)]
+    return _level(cells)
+
+
+def table(transitions, ends, seed=0):
     """Four actions of two outcomes each, to anywhere. If it `ends`, one outcome in 50 does."""
-    rng, rows = np.random.default_rng(0), []
+    rng, rows = np.random.default_rng(seed), []
     states = transitions // 8
     for pair in range(4 * states):
         for chance in (0.75, 0.25):
@@ -42,6 +55,16 @@ def table(transitions, ends):
             reward = -round(rng.random(), 2)
             rows.append(f'["s{pair // 4}", "a{pair % 4}", "{after}", {chance}, {reward}],\n')
     return f'kind = "table"\nstart = "s0"\ntransitions = [\n{"".join(rows)}]\n'
+
+
+def arrays(states, actions, outcomes, seed=0):
+    """P and R for `from_arrays`. Chances, next states and rewards are all random."""
+    rng, shape = np.random.default_rng(seed), (actions, states, outcomes)
+    chances, to = rng.dirichlet(np.ones(outcomes), shape[:2]), rng.integers(states, size=shape)
+    first = np.arange(states + 1) * outcomes
+    rows = zip(chances.reshape(actions, -1), to.reshape(actions, -1), strict=True)
+    p = [csr_array((*row, first), (states, states)) for row in rows]
+    return p, rng.normal(size=(states, actions))
 
 
 def padded(mdp):

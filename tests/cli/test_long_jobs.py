@@ -46,7 +46,7 @@ def test_a_watcher_gets_a_solvers_progress_and_can_stop_it():
         if "sweep" in activity:
             raise TimeoutError(activity)
 
-    with progress.watching(stop), pytest.raises(TimeoutError, match="Solving: sweep 2"):
+    with progress.watching(stop), pytest.raises(TimeoutError, match="Solving: sweep 1"):
         rlplay.solve(level(inputs.grid(52)))
 
 

@@ -9,9 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rlplay
-from rlplay.planning import graph, optimum
+from rlplay.planning import optimum
+from rlplay.planning.best_first import best_first
+from rlplay.planning.graph import Graph
 from rlplay.planning.sums import action_sums, counted_actions
 from rlplay.worlds.cells import cell_name
+from tests.benchmarks import inputs
 from tests.helpers import BOOK, calculate, level, table
 
 METHODS = ("value-iteration", "q-iteration", "policy-iteration")
@@ -169,7 +172,7 @@ def test_all_solvers_agree(rows, gamma):
     for method in METHODS:
         assert rlplay.solve(mdp, method).v == expected
     assert solve_as_if_large(mdp).v == expected
-    with mock.patch.object(graph.Graph, "has_long_range_moves", True):
+    with mock.patch.object(optimum, "_mixes_quickly", return_value=True):
         assert rlplay.solve(mdp).v == expected
     plan = rlplay.Plan(mdp, "policy-iteration")
     while not plan.finished:
@@ -237,6 +240,51 @@ def test_a_large_maze_is_solved_exactly(options):
     cells[0, 0], cells[-1, -1], cells[20, 30] = "S", "1", "-1"
     maze = rlplay.load(level("\n".join(map(" ".join, cells))), noise=0.2, **options)
     assert rlplay.solve(maze).v == pytest.approx(rlplay.solve(maze, "policy-iteration").v, abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("exits", "options"),
+    [
+        ((1, -1, -1, 5), {"gamma": 0.99, "exits": "entry"}),
+        ((1, -1, -1, 5), {"gamma": 1}),
+        ((1, -1, -1, 5), {"gamma": 0.9, "living_reward": -0.04}),
+        ((-1, -2), {"gamma": 0.99, "exits": "entry"}),
+    ],
+)
+def test_a_maze_with_mixed_exits_takes_few_sweeps_and_keeps_its_ties(exits, options):
+    maze = rlplay.load(level(inputs.maze(24, 0.25, exits)), **options)
+    exact = rlplay.solve(maze)
+    with mock.patch.object(optimum, "policy_iteration", side_effect=AssertionError):
+        swept = solve_as_if_large(maze)
+    assert swept.v == pytest.approx(exact.v, abs=1e-8)
+    assert swept.policy == exact.policy
+    assert swept.sweeps < 250
+
+
+def test_sweeps_go_outwards_from_the_best_exit():
+    corridor = rlplay.load(level("1 . S . . . 5"), gamma=0.9, exits="entry", noise=0)
+    order, rough = best_first(Graph(corridor.model))
+    assert order.tolist() == [5, 4, 3, 2, 1]
+    assert rough[order] == pytest.approx([5 * 0.9**k for k in range(5)])
+
+
+@pytest.mark.parametrize("gamma", [0, 0.9, 0.9999])
+@pytest.mark.parametrize("shape", [(200, 4, 100), (500, 3, 3)])
+def test_random_arrays_need_few_sweeps(shape, gamma):
+    arrays = rlplay.from_arrays(*inputs.arrays(*shape), gamma)
+    exact, swept = rlplay.solve(arrays, "policy-iteration"), rlplay.solve(arrays)
+    assert swept.v == pytest.approx(exact.v, rel=1e-10)
+    assert swept.sweeps < 300
+
+
+def test_small_values_in_a_table_with_many_outcomes_still_tie():
+    """State 0 may take its reward at once, or from state 1, which pays it little by little."""
+    p, r = inputs.arrays(300, 2, 200)
+    p = np.array([chances.toarray() for chances in p])
+    p[:, :3] = 0
+    p[0, 0, 1] = p[1, 0, 2] = p[:, 1, 1] = p[:, 2, 2] = 1
+    r[:3] = [[0, 0.9e-9], [1e-10, 1e-10], [0, 0]]
+    assert rlplay.solve(rlplay.from_arrays(p, r, 0.9)).policy["0"] == ["0", "1"]
 
 
 def test_a_long_corridor_needs_no_recursion():
