@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 import shutil
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from os import PathLike
@@ -106,6 +107,16 @@ def may_replace(path: File, overwrite: bool, is_own: Callable[[Path], bool] | No
     return overwrite
 
 
+def _replace(temporary: Path, target: Path) -> None:
+    """Windows refuses while a program, such as a virus scanner, has one of them open."""
+    for _ in range(10):
+        with suppress(PermissionError):
+            temporary.replace(target)
+            return
+        time.sleep(0.02)
+    temporary.replace(target)
+
+
 def write_whole(path: File, data: bytes, overwrite: bool) -> None:
     with writing(path) as file:
         if overwrite and _is_stream(file):
@@ -115,7 +126,7 @@ def write_whole(path: File, data: bytes, overwrite: bool) -> None:
         with _temporary_copy(file, data, overwrite) as (temporary, target):
             if not overwrite:
                 target.touch(exist_ok=False)  # claims the name
-            temporary.replace(target)
+            _replace(temporary, target)
 
 
 def state_folder() -> Path:

@@ -4,13 +4,14 @@ import ctypes
 import json
 import os
 import sys
+from pathlib import Path
 from unittest import mock
 
 import pytest
 
 from rlplay.cli.failures import prepare_streams
 from rlplay.figures.page import FONT
-from rlplay.lab.files import state_folder
+from rlplay.lab.files import state_folder, write_whole
 from rlplay.serve.client import describe_client
 
 AGENT = """# café
@@ -47,6 +48,19 @@ def test_a_file_from_powershell_is_read_as_its_text(cli, write, name, text, line
         return cli.text(*(word.format(write(data, name)) for word in words))
 
     assert output(("\ufeff" + text.replace("\n", "\r\n")).encode(f"utf-16-{order}")) == output(text)
+
+
+def test_a_file_that_is_briefly_in_use_is_still_replaced(write, monkeypatch):
+    path, replace, refusals = Path(write("old")), Path.replace, [PermissionError] * 2
+
+    def replace_at_the_third_try(*paths):
+        if refusals:
+            raise refusals.pop()
+        return replace(*paths)
+
+    monkeypatch.setattr(Path, "replace", replace_at_the_third_try)
+    write_whole(path, b"new", overwrite=True)
+    assert path.read_text() == "new"
 
 
 def test_the_classic_console_is_told_to_obey_escape_codes(monkeypatch):

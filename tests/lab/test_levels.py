@@ -5,6 +5,7 @@ import pytest
 import rlplay
 from rlplay.core.mdp import outcomes
 from tests.helpers import BOOK, level
+from tests.serving import needs_unix
 
 
 def leads(text, state, action):
@@ -212,7 +213,7 @@ def test_a_bad_level_is_refused_with_its_cause(cli, write, content, message):
         "race td sarsa",
         "play",
         "watch",
-        "serve",
+        pytest.param("serve", marks=needs_unix),
     ],
 )
 def test_every_command_reads_a_level_alike(cli, write, command):

@@ -19,6 +19,7 @@ from rlplay.tui.canvas import Canvas
 from rlplay.tui.theme import make_theme
 from tests.monkey import click, key, monkey_for, resize, typed
 from tests.odd_levels import ODD_LEVELS
+from tests.serving import needs_unix
 
 
 def playing(level="book", agent=None):
@@ -104,6 +105,7 @@ def test_damaged_progress_counts_as_none(kind, text):
     assert ProgressStore().recall(kind, "name") == kind()
 
 
+@needs_unix
 def test_work_is_kept_from_a_folder_that_is_not_utf_8_or_has_gone(tmp_path, monkeypatch):
     (folder := tmp_path / os.fsdecode(b"caf\xe9")).mkdir()
     monkeypatch.chdir(folder)
