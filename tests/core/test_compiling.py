@@ -68,7 +68,7 @@ def test_a_cache_that_is_full_or_cannot_be_made_is_done_without(tmp_path):
 
 
 def test_only_what_was_written_is_read(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(code_cache, "fixed_folder", tmp_path)
     code_cache.write("key", "this processor", b"code")
     assert code_cache.read("key", "another processor") is None
     with mock.patch.object(Path, "write_bytes", side_effect=PermissionError):
@@ -81,7 +81,7 @@ def test_only_what_was_written_is_read(tmp_path, monkeypatch):
 
 
 def test_two_processors_that_share_a_home_keep_their_own_code(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(code_cache, "fixed_folder", tmp_path)
     code_cache.write("key", "one", b"first")
     code_cache.write("key", "other", b"second")
     assert [code_cache.read("key", stamp) for stamp in ("one", "other")] == [b"first", b"second"]
@@ -153,6 +153,7 @@ def test_a_long_run_soon_calls_for_the_compiler(length, monkeypatch):
         rlplay.Run("book", seed=0).advance(**{length: 10**15})
 
 
+@needs_unix  # on Windows, a thread's clock moves in steps of 16 ms
 def test_no_small_job_loads_the_compiler(write):
     log = write("A, east, B, -1\nB, exit, x, 10")
     script = f"""
