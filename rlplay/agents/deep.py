@@ -13,7 +13,7 @@ from rlplay.core import kernels
 from rlplay.core.arrays import Floats, Ints
 from rlplay.core.errors import InputError, quote
 from rlplay.core.learner import AgentSpec
-from rlplay.core.options import Option, Value, Values
+from rlplay.core.options import Option, Value, Values, joined
 from rlplay.core.rng import stream
 from rlplay.core.state import move_state
 from rlplay.core.step import Choice
@@ -25,7 +25,8 @@ MOST_LAYERS, LEAST_UNITS, MOST_UNITS = 4, 2, 512
 @dataclass(frozen=True)
 class LayerSizes(Option):
     def read(self, given: object) -> Value:
-        sizes = re.split(r"\s*[x×]\s*", str(given).strip().lower(), maxsplit=MOST_LAYERS - 1)
+        text = joined(given, "x").strip().lower()
+        sizes = re.split(r"\s*[x×,]\s*", text, maxsplit=MOST_LAYERS - 1)
         if not all(
             re.fullmatch("[0-9]{1,3}", n) and LEAST_UNITS <= int(n) <= MOST_UNITS for n in sizes
         ):

@@ -13,7 +13,7 @@ from rlplay.agents.updates import by_share
 from rlplay.core.arrays import Bools, Floats, Ints, read_only
 from rlplay.core.equation import Equation, worked
 from rlplay.core.learner import AgentSpec
-from rlplay.core.options import Option, Value, Values, hyphenated
+from rlplay.core.options import Option, Value, Values, hyphenated, joined
 from rlplay.core.step import Choice
 from rlplay.core.world import Offer
 
@@ -23,7 +23,7 @@ class FeatureList(Option):
     """Which names exist depends on the world, so the learner checks them."""
 
     def read(self, given: object) -> Value:
-        words = re.findall(r"[^\s,+]+", hyphenated(given))
+        words = re.findall(r"[^\s,+]+", hyphenated(joined(given, "+")))
         text = "+".join(words)
         return None if given is None or text == "usual" else text or "none"
 

@@ -12,6 +12,7 @@ from rlplay.core.schedule import read_schedule
 
 Value = float | str | None
 Values = Mapping[str, Any]
+_ON_OR_OFF = {"true": "on", "yes": "on", "false": "off", "no": "off"}
 
 
 def spelling(name: object) -> str:
@@ -22,6 +23,11 @@ def spelling(name: object) -> str:
 def hyphenated(name: object) -> str:
     """`Q_learning` and `q-learning` are one learner, and likewise for planners."""
     return str(name).strip().lower().replace("_", "-")
+
+
+def joined(given: object, sign: str) -> str:
+    """A level file or a program may give a list, where a flag has a sign between the parts."""
+    return sign.join(map(str, given)) if isinstance(given, list | tuple) else str(given)
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,7 @@ class Option:
 
     def read(self, given: object) -> Value:
         for choice in self.presets:
-            if spelling(choice) == spelling(given):
+            if spelling(choice) in (spelling(given), _ON_OR_OFF.get(spelling(given))):
                 return choice
         raise unknown(f"value for {self.name}:", given, map(str, self.presets))
 
