@@ -235,8 +235,10 @@ async def test_a_world_with_no_way_out_says_so_and_gives_no_star():
         assert "No exit can be reached" in text
 
 
-def test_a_world_too_large_to_play_by_hand_is_refused(cli):
-    assert "up to 2,500 states" in cli.refusal("challenge", "chase")
+def test_a_world_too_large_to_play_by_hand_is_refused(cli, write):
+    assert "needs a model" in cli.refusal("challenge", "drifting-arms")
+    large = write("S" + ("." * 50 + "\n.") * 50 + "." * 49 + "G")
+    assert "up to 2,500 states" in cli.refusal("challenge", large)
     assert "challenges 1 to 10" in cli.refusal("challenge", "11")
     assert len(cli.json("list", "challenges")) == 11
 

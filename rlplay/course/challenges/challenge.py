@@ -79,7 +79,12 @@ def find_challenge(source: str) -> ChallengeChoice:
         )
     level = load(source)
     level.world.require_start()
-    if not level.has_model or len(level.world.states) > MOST_STATES:
+    if not level.has_model:
+        raise InputError(
+            "A challenge is scored against the best policy, so its world needs a model. "
+            "This one has none. See: rlplay list challenges"
+        )
+    if len(level.world.states) > MOST_STATES:
         raise InputError(
             f"You play a challenge by hand, so its world may have "
             f"up to {MOST_STATES:,} states. Choose a smaller one, or see: rlplay list challenges"

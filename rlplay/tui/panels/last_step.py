@@ -187,7 +187,8 @@ def _paint_last_step(canvas: Canvas, scene: Scene, run: Run) -> None:
 def _paint_updates(canvas: Canvas, run: Run, s: int) -> None:
     theme, name = canvas.theme, run.world.name(s)
     head = title(canvas, f"The latest update to each number of {name}", f"Updates to {name}")
-    inner = canvas.frame(head, [("arrows choose a state · esc goes back", theme.dim)]).inset(1)
+    keys = ([(f"arrows choose{x} · esc goes back", theme.dim)] for x in (" a state", ""))
+    inner = canvas.frame(head, canvas.first_fit(keys, canvas.caption_width)).inset(1)
     latest = run.learner.updates_of(s)[: inner.height]
     if not latest:
         inner.paragraph(0, [(f"There is no recent update to {name}.", theme.dim)])
