@@ -20,6 +20,7 @@ from rlplay.editor.editing import Editing
 from rlplay.lab.catalogue import built_in_names, load
 from rlplay.worlds.grid_layout import FLOOR, Tile
 from tests.helpers import BOOK, level
+from tests.screen import playing
 from tests.serving import needs_unix
 
 GRIDS = [name for name in built_in_names() if draft_of(load(name))]
@@ -87,7 +88,16 @@ def test_a_brush_means_the_same_where_a_level_redefines_its_letter():
     assert tiles == [Tile(reward=3.0), WALL, Tile(exit=2.0)]
 
 
-@given(st.sampled_from(GRIDS), st.integers(0, 10**6))
+async def test_a_map_that_no_longer_fits_its_moving_walls_is_refused_until_that_is_undone():
+    async with playing("blocking-maze") as player:
+        await player.press("E")
+        editing = player.app.screen.editing
+        editing.change(editing.draft.painted([3 * 9 + 8], WALL))
+        assert "The change at step 1000" in await player.press("p")
+        assert "The change at step 1000" not in await player.press("u")
+
+
+@given(st.sampled_from([x for x in GRIDS if not load(x).next_change]), st.integers(0, 10**6))
 def test_random_edits_are_what_the_file_holds(name, seed):
     original, dice = load(name), random.Random(seed)
     draft, layout, options = draft_of(original), original.blueprint.layout, dict(original.options)

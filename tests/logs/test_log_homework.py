@@ -4,7 +4,7 @@ import pytest
 
 import rlplay
 from rlplay.logs.log_file import read_log
-from tests.helpers import compiled
+from tests.helpers import compiled, plain
 
 LOSSES = "B, east, x, -4\nA, east, B, 0\n"
 
@@ -70,7 +70,7 @@ def test_sarsa_uses_the_next_action_of_the_log(header, explain):
 @pytest.mark.parametrize("agent", ["sarsa:alpha=1", "sarsa-lambda:alpha=1"])
 def test_a_state_with_a_next_action_is_not_terminal(agent):
     text, table = "s,a,r,s',a'\nA,up,1,B,left\nC,up,3,x,-", {"B:left": -5, "B:up": 9}
-    with compiled():
+    with compiled() if agent.startswith("sarsa:") else plain():  # test_logs.py has that loop too
         q = learn(text, agent, initial=table).q
     assert (q["A"]["up"], q["C"]["up"]) == (-4, 3)
 

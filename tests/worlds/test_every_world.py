@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from functools import cache
 from itertools import cycle, product
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from rlplay.tui.canvas import Canvas
 from rlplay.tui.screens.pickers import AgentPicker
 from rlplay.tui.theme import make_theme
 from rlplay.tui.views import view_names
-from tests.helpers import compiled, slow_except
+from tests.helpers import compiled, plain, slow_except
 from tests.screen import playing
 from tests.serving import Server, needs_ssh
 
@@ -42,6 +43,12 @@ def name(request, tmp_path, monkeypatch):
     return request.param
 
 
+@cache
+def with_short_episodes(name):
+    """Shared by the learners, so that it is solved once."""
+    return rlplay.load(name, seed=1, max_steps=30)
+
+
 def assert_same(one, other):
     unused_rows = {"learner.log.listed": None}  # they hold whatever an earlier step left there
     np.testing.assert_equal(*(named_arrays(run.run_state) | unused_rows for run in (one, other)))
@@ -54,9 +61,10 @@ def test_no_option_has_the_name_of_another_flag():
 
 
 @pytest.mark.parametrize("agent", LEARNERS)
+@plain()
 def test_a_learner_goes_back_and_is_saved_exactly_or_is_told_what_is_missing(name, agent):
     try:
-        run, same = (rlplay.Run(name, agent, seed=1, max_steps=30) for _ in range(2))
+        run, same = (rlplay.Run(with_short_episodes(name), agent, seed=1) for _ in range(2))
     except InputError as error:
         assert "This world does not offer that" in str(error)
         return
@@ -73,6 +81,7 @@ def test_a_learner_goes_back_and_is_saved_exactly_or_is_told_what_is_missing(nam
 
 
 @pytest.mark.parametrize("agent", ["q-learning", "linear-q"])
+@plain()
 def test_each_option_can_change_during_a_run(name, agent):
     run = rlplay.Run(name, agent, seed=1)
     for option in (option for option in run.level.shaping if option in run.in_use):
