@@ -88,13 +88,15 @@ def test_a_brush_means_the_same_where_a_level_redefines_its_letter():
     assert tiles == [Tile(reward=3.0), WALL, Tile(exit=2.0)]
 
 
-async def test_a_map_that_no_longer_fits_its_moving_walls_is_refused_until_that_is_undone():
+async def test_a_map_that_no_longer_fits_its_moving_walls_says_so():
     async with playing("blocking-maze") as player:
         await player.press("E")
         editing = player.app.screen.editing
         editing.change(editing.draft.painted([3 * 9 + 8], WALL))
-        assert "The change at step 1000" in await player.press("p")
-        assert "The change at step 1000" not in await player.press("u")
+        await player.press("right")
+        await player.until(lambda: "The change at step 1000" in player.text)
+        await player.press("u")
+        await player.until(lambda: "The change at step 1000" not in player.text)
 
 
 @given(st.sampled_from([x for x in GRIDS if not load(x).next_change]), st.integers(0, 10**6))
