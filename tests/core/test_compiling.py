@@ -74,7 +74,7 @@ def test_only_what_was_written_is_read(tmp_path, monkeypatch):
     with mock.patch.object(Path, "write_bytes", side_effect=PermissionError):
         code_cache.write("key", "this processor", b"other code")
     assert code_cache.read("key", "this processor") == b"code"
-    (file,) = tmp_path.glob("*/*/*/*")
+    (file,) = tmp_path.glob("*/*")
     for size in (35, 0):
         os.truncate(file, size)
         assert code_cache.read("key", "this processor") is None
