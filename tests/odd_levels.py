@@ -23,6 +23,8 @@ ODD_LEVELS = {
     "tiny-rewards": _grid("S . 1e-12\n. . -1e-200"),
     "no-way-out": _grid("S . # 1", "gamma = 1\nliving_reward = -1"),
     "reward-loop": _grid("S . .\n. . 1", "gamma = 1\nliving_reward = 1"),
+    "kings-moves": _grid(". . . 1\n. # . -1\nS . . .", 'moves = "king"\nwind = [0, 1, 0, 0]'),
+    "moving-walls": _grid("S . #\n. . 1") + '[[change]]\nstep = 2\nclose = ["B1", "A2"]\n',
     "named-tiles": _grid("S A .\n. . B", NAMES)
     + f'[tiles.A]\nname = "{WIDE}"\nreward = 1\n[tiles.B]\nname = "{LONG}"\njump = "A1"\n',
     "long-names": _table(

@@ -29,13 +29,16 @@ from rlplay.serve.presenter import PresenterApp
 from rlplay.serve.record import ClassRecord
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.theme import make_theme
+from rlplay.tui.views import view_names
 from tests.monkey import frame_problem, key, monkey_for
 from tests.odd_levels import ODD_LEVELS, OWN_AGENT
 
 FIRST, _, LAST = os.environ.get("RLPLAY_MONKEY_SEEDS", "0").partition("-")
 SEEDS = range(int(FIRST), int(LAST or FIRST) + 1)
 THEMES = [("true", False), ("16", False), ("none", False), ("256", True), ("none", True)]
-LEVELS = [*built_in_names(), "gym:Taxi-v4", *(f"{name}.toml" for name in ODD_LEVELS)]
+OTHERS = ["gym:Taxi-v4", "gym:CartPole-v1", *(f"{name}.toml" for name in ODD_LEVELS)]
+LEVELS = [*built_in_names(), *OTHERS]
+KINDS = {load(name).blueprint.world_class.kind: name for name in built_in_names()[::-1]}
 AGENTS = [*LEARNERS, *PLANNERS, "mine.py"]
 # The keys that lead from the playground to each screen.
 ROUTES = {
@@ -135,7 +138,18 @@ async def work_out(session, name, seed):
                 await monkey.close_all_screens()
 
 
-@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("level", KINDS.values())
+async def test_every_view_on_the_smallest_terminal(level, seed):
+    """With the level's own learner. ASCII spells symbols out, so its text is the widest."""
+    session = start(level, None, seed)
+    async with monkey_for(RlplayApp(session, make_theme("none", True)), seed) as monkey:
+        session.advance(30)
+        for _ in view_names(monkey.app.playground.scene):
+            await monkey.press("v")
+        await monkey.press("i right")
+
+
+@pytest.mark.parametrize("level", LEVELS if LAST else [*KINDS.values(), *OTHERS])
 async def test_every_world(level, seed):
     agents = shuffled(AGENTS, f"{level} {seed}")
     await work_out(first_that_starts(((level, agent) for agent in agents), seed), level, seed)
@@ -168,7 +182,7 @@ async def test_lessons_to_their_end(seed):
 
 
 async def test_challenges_to_their_result(seed):
-    odd = [f"{name}.toml" for name in ODD_LEVELS if name != "sixty-by-forty"]
+    odd = [f"{name}.toml" for name in ODD_LEVELS if name not in ("sixty-by-forty", "moving-walls")]
     names = [*shuffled([spec.name for spec in CHALLENGES], seed)[:1], *shuffled(odd, seed)[:2]]
     for name in names:
         async with monkey_on(

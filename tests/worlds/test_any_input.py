@@ -13,7 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rlplay
-from rlplay.core.options import defaults
+from rlplay.agents import LEARNERS
+from rlplay.core.options import GAMMA, defaults
 from rlplay.core.step import NONE
 from rlplay.lab.catalogue import built_in, built_in_names
 from rlplay.lab.level_file import keys_of
@@ -99,7 +100,12 @@ ACTIONS = st.tuples(NAME, NAME, NAME, NAME, REWARD).map(
 KEYS = {
     "grid": (
         {"map": MAPS, "tiles": st.fixed_dictionaries({"X": TILE})},
-        {"noise": CHANCE, "bump_reward": AMOUNT, "exits": one_of("entry", "action")},
+        {
+            "noise": CHANCE,
+            "bump_reward": AMOUNT,
+            "exits": one_of("entry", "action"),
+            "moves": one_of("four", "king"),
+        },
     ),
     "table": (
         {
@@ -126,6 +132,13 @@ KEYS = {
 }
 RARE = {
     "start": CELL,
+    "change": st.lists(
+        st.fixed_dictionaries(
+            {"step": mostly(one_of(1, 5), ANYTHING)},
+            optional=dict.fromkeys(("open", "close"), st.lists(CELL, max_size=2)),
+        ),
+        max_size=2,
+    ),
     "wind": st.lists(mostly(one_of(0, 1, -1000), ANYTHING), max_size=4),
     "policy": drawings("^>v<.", st.just(" ")),
     "max_steps": one_of(1, 10**12) | ANYTHING,
@@ -159,6 +172,28 @@ def use(text, agent=None):
 @given(data=st.data())
 def test_a_level_with_any_values(kind, data):
     use(data.draw(structured(kind)), data.draw(one_of(None, "direct", "model-based", "reinforce")))
+
+
+def odd_values(option):
+    limits = (getattr(option, end) for end in ("low", "high") if hasattr(option, end))
+    return mostly(one_of(*option.presets, *limits), ANYTHING).filter(lambda x: x is not None)
+
+
+@given(one_of(*(kind for kind in WORLDS if kind not in (*KEYS, "car-rental"))), st.data())
+def test_any_learner_on_any_kind_of_world_with_any_options(kind, data):
+    def some(options):
+        chosen = data.draw(st.lists(one_of(*options), max_size=2)) if options else []
+        return {option.name: data.draw(odd_values(option)) for option in chosen}
+
+    learner = data.draw(one_of(*LEARNERS.values()))
+    agent = {"name": learner.name} | some(learner.options)
+    with clear_errors():
+        found = level(
+            document({"kind": kind, "agent": agent} | some((GAMMA, *WORLDS[kind].options)))
+        )
+        run = rlplay.Run(found, seed=0)
+        run.advance(steps=3)
+        assert json.dumps(run.report(), allow_nan=False) and run.steps == 3
 
 
 LEVEL_PIECES = [
