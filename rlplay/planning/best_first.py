@@ -56,15 +56,18 @@ def _search(
         order[found] = s2
         found += 1
         most = np.inf if s2 == end else key - 1e-12 * abs(key) - 1e-300  # so that no loop gains
-        for i in range(first[s2], first[s2 + 1]):
-            s = pairs[i] // width
-            if value[s] < most:
+        i = first[s2]
+        while i < first[s2 + 1]:  # the actions of one state are listed together
+            s, best = pairs[i] // width, -np.inf
+            while i < first[s2 + 1] and pairs[i] < (s + 1) * width:
                 onward = gamma * chances[i]
-                new = min(most, (reward[pairs[i]] + onward * key) / (1 - gamma + onward + 1e-30))
-                if new > value[s]:
-                    n += 1
-                    value[s] = new
-                    heap.put(n, new, s)
+                way = (reward[pairs[i]] + onward * key) / (1 - gamma + onward + 1e-30)
+                best = way if way > best else best
+                i += 1
+            if min(best, most) > value[s]:
+                n += 1
+                value[s] = min(best, most)
+                heap.put(n, value[s], s)
     return found
 
 

@@ -41,7 +41,7 @@ class Packed(NamedTuple):
 
 
 @compilable
-def _pack(mdp: Mdp, gamma: float, allowed: Bools, order: Ints, place: Ints, into: Packed) -> None:
+def _pack(mdp: Mdp, gamma: float, allowed: Bools, order: Ints, place: Ints32, into: Packed) -> None:
     """Also sets V to the most that a state could earn if all its successors earned as much."""
     action = term = 0
     for i in range(len(order)):
@@ -106,7 +106,7 @@ def settled_change(gamma: float, v: Floats) -> float:
 
 def _packed(problem: FiniteProblem, order: Ints, plain_seconds: float) -> Packed:
     model = problem.graph.model
-    size, place = len(order), np.full(model.size, -1)
+    size, place = len(order), np.full(model.size, -1, np.int32)
     place[order] = np.arange(size)
     pairs, outcomes = size * model.mdp.width, len(model.mdp.to)
     packed = Packed(

@@ -34,11 +34,15 @@ def _sweep_until_settled(model: Bellman) -> tuple[Floats, int]:
     return v, count
 
 
-def _problem(graph: Graph) -> FiniteProblem:
+def _problem(graph: Graph, by_policy_iteration: bool) -> FiniteProblem:
     model = graph.model
     if model.gamma == 1:
         return finite_part(graph)
-    return FiniteProblem(graph, model.legal, np.zeros(model.size, bool), graph.can_end.action)
+    # Any policy has finite values, but from one that heads for an end there are fewer rounds.
+    matters = by_policy_iteration or model.size <= MOST_SMALL_STATES
+    ends = matters and (model.mdp.done.any() or graph.terminal.any())
+    policy = graph.can_end.action if ends else np.zeros(model.size, np.int64)
+    return FiniteProblem(graph, model.legal, np.zeros(model.size, bool), policy)
 
 
 def _solve_finite_part(problem: FiniteProblem, by_policy_iteration: bool) -> Solved:
@@ -69,8 +73,10 @@ def _solve(graph: Graph, by_policy_iteration: bool) -> Solved:
     model = graph.model
     if model.gamma < 1 and not by_policy_iteration and _mixes_quickly(graph):
         v, sweeps, settled = sweep_by_policy(model)
-        return Solved(v if settled else policy_iteration(_problem(graph), guess=v)[0], sweeps)
-    problem = _problem(graph)
+        return Solved(
+            v if settled else policy_iteration(_problem(graph, False), guess=v)[0], sweeps
+        )
+    problem = _problem(graph, by_policy_iteration)
     solved = _solve_finite_part(problem, by_policy_iteration)
     if model.gamma == 1:
         solved.v[~problem.allowed.any(axis=1) & ~graph.terminal] = -np.inf
