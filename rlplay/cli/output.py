@@ -107,7 +107,8 @@ class Printer:
 
         def arrows(s: int) -> str:
             marked = arrow_text(best[s])
-            return "·" if len(marked) == len(board.compass) else marked
+            # Spelled alone: between spaces, ASCII would make it a bar, which looks like a wall.
+            return self.theme.spell("·") if len(marked) == len(board.compass) else marked
 
         def letter(s: int) -> str:
             if board.cells[s] != Cell.FLOOR:
@@ -166,7 +167,8 @@ class Printer:
     def _states(self, world: World, v: Floats, best: Bools) -> None:
         def row(s: int) -> list[str]:
             actions = ", ".join(world.symbol(s, a) for a in best[s].nonzero()[0][:10])
-            return [world.name(s), actions or "(terminal)", fixed(v[s], 4)]
+            no_best = "-" if world.action_counts[s] else "(terminal)"
+            return [world.name(s), actions or no_best, fixed(v[s], 4)]
 
         rows = map(row, world.states[:MOST_ROWS].tolist())
         head = ["state", "action", "value"]

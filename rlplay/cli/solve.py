@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import click
+import numpy as np
 
 from rlplay.cli import flags
 from rlplay.cli.long_jobs import run_with_progress, tell
@@ -70,6 +71,8 @@ def _print_report(out: Printer, solution: Solution, exact: bool) -> None:
         out.say(f"\nValue from the start: {fixed(level.model.from_start(solution.v), 4)}")
     if "policy" in solution.options:
         out.say("These are the fixed policy's values. Each action shown has the highest Q.")
+    if np.isnan(solution.v[level.world.states]).any():
+        out.say("A state marked - has no value: at γ = 1, the rewards from there may never stop.")
     if cut_off:
         out.say(cut_off)
 

@@ -16,6 +16,7 @@ from rlplay.lab.files import state_folder
 from rlplay.lab.session import start
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.canvas import Canvas
+from rlplay.tui.panels.last_step import paint_last_step_panel
 from rlplay.tui.theme import make_theme
 from tests.monkey import click, key, monkey_for, resize, typed
 from tests.odd_levels import ODD_LEVELS
@@ -126,3 +127,11 @@ async def test_wide_names_of_actions_fit_on_their_card(write):
         for width in range(80, 100):
             await monkey.send([resize(width, 31)])
             assert "000k" not in str(monkey.app.canvas)
+
+
+async def test_the_keys_for_looking_at_a_state_fit_a_narrow_panel():
+    async with playing("baird") as monkey:
+        await monkey.press("i")
+        canvas = Canvas(39, 6, make_theme())  # as beside the curve of a fast run
+        paint_last_step_panel(canvas, monkey.app.playground.scene)
+        assert "arrows choose · esc goes back" in str(canvas) and not canvas.overflow
