@@ -55,7 +55,14 @@ def test_a_seed_gives_one_run_plain_or_compiled_and_however_it_is_driven(levels,
         assert state_of(slow) == state_of(fast), slow
 
 
+def shown(run):
+    """As arrays, since naming every state of a large world is slow."""
+    tables = [table and table.to_numpy().tobytes() for table in (run.visits, run.values)]
+    return tables, run.state, run.last
+
+
 @pytest.mark.parametrize("agent", LEARNERS)
+@plain()
 def test_stepping_back_and_replaying_changes_nothing(levels, agent):
     for start in runs(levels, agent):
         run = start()
@@ -64,13 +71,13 @@ def test_stepping_back_and_replaying_changes_nothing(levels, agent):
         play(run, 3)
         run.restart_episode()
         play(run, 5)
-        earlier = run.visits, run.values, run.state, run.last
+        earlier = shown(run)
         play(run, 14)
-        later = run.visits, run.values, run.state, run.last
+        later = shown(run)
         run.back(14)
-        assert (run.visits, run.values, run.state, run.last) == earlier, run
+        assert shown(run) == earlier, run
         play(run, 14)
-        assert (run.visits, run.values, run.state, run.last) == later, run
+        assert shown(run) == later, run
         run.back(34)
         assert state_of(run) == state_of(start()), run
 
@@ -86,6 +93,7 @@ def stored(run, equation, update):
 
 
 @pytest.mark.parametrize("agent", [name for name in LEARNERS if name not in ("random", "optimal")])
+@plain()
 def test_the_equation_on_screen_gives_the_stored_number(levels, agent):
     checked = 0
     for start in runs(levels, agent):
