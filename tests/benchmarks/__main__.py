@@ -11,7 +11,18 @@ import click
 
 import rlplay
 
-USUAL = ("small", "large", "learners", "app", "learning", "solving", "many_seeds", "grading", "own")
+USUAL = (
+    "small",
+    "compiling",
+    "large",
+    "learners",
+    "app",
+    "learning",
+    "solving",
+    "many_seeds",
+    "grading",
+    "own",
+)
 PARTS = (*USUAL, "deep", "watching", "classroom")
 
 

@@ -1,5 +1,9 @@
-"""Every learner and planner on every kind of world, by CPU time."""
+"""Every learner and planner on every kind of world, by CPU time.
 
+`python -m tests.benchmarks.learners sarsa td` measures only those.
+"""
+
+import sys
 import time
 
 import rlplay
@@ -25,7 +29,7 @@ def per_second(advance):
 
 
 def steps_a_second(world, agent):
-    run = rlplay.Run(world, agent, seed=0)
+    run = rlplay.Run(world, agent)
     if run.compiles:
         compiled(run_steps, (run.run_state, NO_LIMIT, NO_LIMIT, NONE))
     run.goes_back = False  # as in `rlplay train`
@@ -33,7 +37,7 @@ def steps_a_second(world, agent):
 
 
 def sweeps_a_second(world, method):
-    return per_second(rlplay.Plan(world, method, seed=0).advance)
+    return per_second(rlplay.Plan(world, method).advance)
 
 
 def cell(rate, world, name):
@@ -52,6 +56,7 @@ def main():
         ("Steps a second", steps_a_second, LEARNERS),
         ("Sweeps a second", sweeps_a_second, PLANNERS),
     ):
+        names = [name for name in names if name in (sys.argv[1:] or names)]
         rows = ([f"`{name}`", *(cell(rate, w, name) for w in worlds.values())] for name in names)
         print_table([head, *worlds], rows)
 

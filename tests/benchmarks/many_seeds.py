@@ -4,6 +4,8 @@ Both peers do the same algorithm: they break ties at random and draw inside the 
 Each side's result is printed, to show that they learned the same.
 """
 
+import secrets
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -11,8 +13,9 @@ import numpy as np
 import rlplay
 from rlplay.experiments.worker_pool import cores
 from tests.benchmarks.inputs import padded
-from tests.benchmarks.timing import best_seconds, print_table
+from tests.benchmarks.timing import print_table, ratios, rounds_of
 
+SEED = secrets.randbelow(10**6)
 ALPHA, EPSILON = 0.1, 0.1
 SEEDS, STEPS, CHUNK = 100, 1_000_000, 1000
 BANDITS, PULLS, ARMS = 2000, 1000, 10
@@ -49,7 +52,7 @@ def jax_q_learning(level):
         fresh = jnp.zeros(to.shape[:2]), jnp.int32(start), jnp.int32(0)
         return jax.lax.scan(chunk, fresh, jax.random.split(key, STEPS // CHUNK))[1]
 
-    keys = jax.random.split(jax.random.key(0), (jax.device_count(), SEEDS // jax.device_count()))
+    keys = jax.random.split(jax.random.key(SEED), (jax.device_count(), SEEDS // jax.device_count()))
     on_every_core = jax.pmap(jax.vmap(run))
 
     def job():
@@ -63,7 +66,7 @@ def jax_q_learning(level):
 
 def numpy_testbed():
     """It keeps the mean reward, but no band, length or regret."""
-    rng, rows = np.random.default_rng(0), np.arange(BANDITS)
+    rng, rows = np.random.default_rng(SEED), np.arange(BANDITS)
     means = rng.standard_normal((ARMS, BANDITS))  # arms first: NumPy is slow along a short axis
     q, n, curve = np.zeros((ARMS, BANDITS)), np.zeros((ARMS, BANDITS)), np.zeros(PULLS)
     arms = np.arange(ARMS, dtype=np.uint8)[:, None]
@@ -84,7 +87,7 @@ def numpy_testbed():
 
 def ours(level, agent, seeds, steps):
     def job():
-        found = rlplay.compare(level, [agent], seeds=seeds, steps=steps, seed=0)
+        found = rlplay.compare(level, [agent], seeds=seeds, steps=steps, seed=SEED)
         return found.agents[0].summary["return"].mean
 
     return job
@@ -93,12 +96,12 @@ def ours(level, agent, seeds, steps):
 def race(name, our_job, peer_name, peer_job, rounds):
     results = {}
     jobs = (lambda: results.update(ours=our_job()), lambda: results.update(peer=peer_job()))
-    our_seconds, peer_seconds = best_seconds(*jobs, rounds=rounds)
+    our_seconds, peer_seconds = rounds_of(*jobs, rounds=rounds)
     return (
         name,
-        f"{our_seconds:.3g} s",
-        f"{peer_name} {peer_seconds:.3g} s",
-        f"{peer_seconds / our_seconds:.1f}",
+        f"{min(our_seconds):.3g} s",
+        f"{peer_name} {min(peer_seconds):.3g} s",
+        ratios(peer_seconds, our_seconds),
         f"{results['ours']:.2f}, {results['peer']:.2f}",
     )
 
@@ -108,7 +111,7 @@ def rows():
         level = rlplay.load(name)
         job = ours(level, f"q-learning:alpha={ALPHA},epsilon={EPSILON}", SEEDS, STEPS)
         title = f"`{name}`, {SEEDS} seeds of {STEPS:,} steps"
-        yield race(title, job, "JAX", jax_q_learning(level), rounds=2)
+        yield race(title, job, "JAX", jax_q_learning(level), rounds=3)
     job = ours("testbed", f"q-learning:epsilon={EPSILON}", BANDITS, PULLS)
     title = f"`testbed`, {BANDITS:,} seeds of {PULLS:,} pulls"
     yield race(title, job, "NumPy", numpy_testbed, rounds=7)
@@ -116,7 +119,7 @@ def rows():
 
 def main():
     jax.config.update("jax_num_cpu_devices", cores())
-    print_table(["Job", "rlplay", "Peer", "Ratio", "Their returns"], rows())
+    print_table(["Job", "rlplay", "Peer", "Median ratio, and worst", "Their returns"], rows())
 
 
 if __name__ == "__main__":

@@ -9,16 +9,16 @@ from pathlib import Path
 import gymnasium
 
 import rlplay
-from tests.benchmarks.timing import best_seconds, print_table
+from tests.benchmarks.timing import print_table, ratios, rounds_of
 
-STEPS = 200_000
+STEPS = 100_000
 PAGE = resources.files("rlplay.docs").joinpath("own-agent.md").read_text("utf-8")
 SOURCE = re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1]
 
 
 def plain_loop(kind, name):
     env, agent = gymnasium.make(name), kind(gamma=0.99)
-    actions, (state, _) = list(range(env.action_space.n)), env.reset(seed=0)
+    actions, (state, _) = list(range(env.action_space.n)), env.reset()
     for _ in range(STEPS):
         action = agent.act(state, actions)
         next_state, reward, done, cut_short, _ = env.step(action)
@@ -27,7 +27,7 @@ def plain_loop(kind, name):
 
 
 def run(level, agent):
-    rlplay.Run(level, agent, seed=0, gamma=0.99).advance(steps=STEPS)
+    rlplay.Run(level, agent, gamma=0.99).advance(steps=STEPS)
 
 
 def compare(level, agent):
@@ -39,14 +39,14 @@ def rows(file):
     kind = names["MyAgent"]
     for name in ("FrozenLake-v1", "CliffWalking-v1", "Taxi-v4"):
         level = rlplay.load(f"gym:{name}")
-        plain, *own = best_seconds(
+        plain, *own = rounds_of(
             partial(plain_loop, kind, name),
             partial(run, level, file),
             partial(run, level, kind),
             partial(compare, level, kind),
-            rounds=2,
+            rounds=3,
         )
-        yield name, f"{STEPS / plain:,.0f}", *(f"{plain / seconds:.2f}x" for seconds in own)
+        yield name, f"{STEPS / min(plain):,.0f}", *(ratios(plain, seconds) for seconds in own)
 
 
 if __name__ == "__main__":

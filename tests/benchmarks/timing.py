@@ -7,15 +7,25 @@ import time
 from typing import NamedTuple
 
 
-def best_seconds(*jobs, rounds=5):
-    """The best time of each job, taking turns. The first round warms up."""
+def rounds_of(*jobs, rounds=5):
+    """The times of each job, taking turns. The first round warms up."""
     times = [[] for _ in jobs]
     for _ in range(rounds + 1):
         for job, seconds in zip(jobs, times, strict=True):
             started = time.perf_counter()
             job()
             seconds.append(time.perf_counter() - started)
-    return [min(seconds[1:]) for seconds in times]
+    return [seconds[1:] for seconds in times]
+
+
+def best_seconds(*jobs, rounds=5):
+    return [min(seconds) for seconds in rounds_of(*jobs, rounds=rounds)]
+
+
+def ratios(theirs, ours):
+    """How many times quicker we were: in the median round, and in the worst."""
+    each = sorted(their / our for their, our in zip(theirs, ours, strict=True))
+    return f"{each[len(each) // 2]:.2f}, {each[0]:.2f}"
 
 
 class Cost(NamedTuple):

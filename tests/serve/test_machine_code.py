@@ -17,7 +17,8 @@ from rlplay.lab.catalogue import built_in_names
 from rlplay.lab.loop import run_steps
 from rlplay.serve.machine_code import read_request, write_request
 from tests.helpers import plain
-from tests.serving import Server, alive, children, empty_cache, eventually, needs_proc
+from tests.serving import Server, alive, children, empty_cache, eventually, needs_proc, needs_ssh
+from tests.terminal import UP
 
 GUEST = """
 import json, os, sys, time
@@ -132,3 +133,12 @@ def test_the_served_learner_is_prepared_unasked_and_the_compiler_ends_with_the_s
         started = children(server.process.pid)
     assert len(started) == 2
     eventually(lambda: not alive(started))
+
+
+@needs_ssh
+def test_a_class_is_served_without_numba(tmp_path):
+    with Server(tmp_path, "--open", NUMBA_DISABLE_JIT="1") as server, server.join("ada") as ada:
+        ada.expect("Welcome, ada")
+        ada.send(UP)
+        ada.expect("step 1")
+        assert server.log.count("without Numba") == 1
