@@ -40,7 +40,7 @@ why_slow = ""  # set once it is found that Numba cannot be used
 # code from the cache, and to compile a few loops or a whole learner.
 NUMBA_LOAD_SECONDS = 0.4
 READING, FEW_LOOPS, A_LEARNER = 0.1, 1.0, 4.0
-COMPILERS_TURN: float | None = 0.1  # seconds. Only one thread can run Python at a time.
+COMPILERS_TURN: float | None = 0.25  # seconds. Only one thread can run Python at a time.
 LOOK_AGAIN_SECONDS = 0.25  # for code that another process compiles
 RULES = "Remove compiles=True, or see Compiling in adding-a-learner.md."
 

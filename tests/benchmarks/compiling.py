@@ -9,7 +9,7 @@ ROUNDS = 3
 COMMANDS = (
     "train cliff --steps 2e6",
     "train chase --steps 5e5",
-    "train cart-pole --agent dqn --steps 4e4",
+    "train cart-pole --agent dqn --steps 2e4",
 )
 
 
