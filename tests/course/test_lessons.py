@@ -13,6 +13,9 @@ from tests.screen import playing
 
 LESSONS = built_in_lessons()
 every_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
+# Between them they have each kind of page. The claims of all lessons are checked with no screen.
+KINDS = "rewards planning td cliff tea-stall features overfitting crawler blackjack n-steps baird"
+BY_KEYS = [lesson for lesson in LESSONS if lesson.name in KINDS.split()]
 LATE_ENTER = "rlplay.tui.screens.lesson.LATE_ENTER_SECONDS"
 OWN = """
 title = "Mine [bold]"
@@ -91,7 +94,7 @@ async def settle(player):
     return await player.press("")
 
 
-@pytest.mark.parametrize("lesson", slow_except(LESSONS[::2], LESSONS), ids=lambda x: x.name)
+@pytest.mark.parametrize("lesson", slow_except(BY_KEYS, LESSONS), ids=lambda x: x.name)
 async def test_a_student_gets_through_by_the_keys(lesson, monkeypatch):
     monkeypatch.setattr(LATE_ENTER, 0)
     monkeypatch.setattr("rlplay.tui.pacer.FRAME_SECONDS", 0.5)  # frames cost more than the runs

@@ -32,6 +32,7 @@ class Watcher:
         self.playground.notice, self.playground.pacer._task = "", True
         self.scene, self.pace = self.playground.scene, self.playground.auto_pace
         self.run, self.speeds = self.scene.session, []
+        self.run.wait_for_compiler = True  # no test compiles in the background
 
     def watch(self, seconds, until=lambda: False):
         end = self.now + seconds
