@@ -84,7 +84,8 @@ def test_a_learner_goes_back_and_is_saved_exactly_or_is_told_what_is_missing(nam
 @plain()
 def test_each_option_can_change_during_a_run(name, agent):
     run = rlplay.Run(name, agent, seed=1)
-    for option in (option for option in run.level.shaping if option in run.in_use):
+    # Other moves need a new learner, so a run refuses them.
+    for option in (x for x in run.level.shaping if x in run.in_use and x.name != "moves"):
         for value in (option.presets[0], option.presets[-1]):
             run.change(**{option.name: value})
             run.advance(steps=5)
