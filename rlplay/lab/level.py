@@ -145,7 +145,7 @@ class Level:
             return "No exit can be reached from the start."
         paying = np.zeros(len(mdp.action_counts), bool)  # the states where a step may pay
         paying[graph.model.pair[mdp.reward > 0] // mdp.width] = True
-        if paying.any() or self.world.winnable:
+        if not paying[mdp.starts].any() and (paying.any() or self.world.winnable):
             leads_to_one = graph.search(paying, graph.model.legal, end=False).states
             if not leads_to_one[mdp.starts].any():
                 return "The goal cannot be reached from the start: no route has a reward above 0."

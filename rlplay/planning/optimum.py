@@ -45,19 +45,35 @@ def _problem(graph: Graph, by_policy_iteration: bool) -> FiniteProblem:
     return FiniteProblem(graph, model.legal, np.zeros(model.size, bool), policy)
 
 
+def _is_lost_in_rounding(problem: FiniteProblem, v: Floats) -> bool:
+    """At γ = 1, policy iteration may meet a policy that ends too rarely to be evaluated."""
+    model, acting = problem.graph.model, problem.allowed.any(axis=1)
+    if model.gamma < 1 or model.mdp.width == 1:  # `evaluate` checks a fixed policy
+        return False
+    best = np.where(problem.allowed, model.q(v), -np.inf).max(axis=1)
+    best = np.where(problem.may_stay, np.maximum(best, 0), best)
+    return not np.abs(best - v)[acting].max(initial=0) <= 1e-9 * np.abs(v).max()
+
+
 def _solve_finite_part(problem: FiniteProblem, by_policy_iteration: bool) -> Solved:
-    model = problem.graph.model
+    model, rounds = problem.graph.model, 0
     from_scratch = by_policy_iteration and model.size <= MOST_STATES_FROM_SCRATCH
     if from_scratch or not problem.allowed.any():
-        return Solved(*policy_iteration(problem))
+        v, rounds = policy_iteration(problem)
+        if not _is_lost_in_rounding(problem, v):
+            return Solved(v, rounds)
     if model.size <= MOST_SMALL_STATES:
         v, sweeps = _sweep_until_settled(model)
         settled = False  # these sweeps give only a first guess for policy iteration
     else:
         v, sweeps, settled = sweep_in_place(problem)
-    if by_policy_iteration:
-        return Solved(*policy_iteration(problem, guess=v))
-    return Solved(v if settled else policy_iteration(problem, guess=v)[0], sweeps)
+    if not settled or (by_policy_iteration and not rounds):
+        exact, rounds = policy_iteration(problem, guess=v)
+        is_lost = _is_lost_in_rounding(problem, exact)
+        if is_lost and model.size <= MOST_SMALL_STATES:
+            v, _, settled = sweep_in_place(problem)
+        v = v if is_lost and settled else exact
+    return Solved(v, rounds if by_policy_iteration else sweeps)
 
 
 def _mixes_quickly(graph: Graph) -> bool:

@@ -332,3 +332,13 @@ def test_the_best_possible_return_is_undiscounted_and_within_the_step_cap():
     assert rlplay.load(level(BOOK), noise=0.2, living_reward=-0.04).best_return == pytest.approx(
         0.705, abs=5e-4
     )
+
+
+def test_policy_iteration_is_right_where_a_policy_ends_too_rarely_to_be_evaluated():
+    rng = np.random.default_rng(7)
+    cells = np.where(rng.random((60, 60)) < 0.3, "#", ".").astype(object)
+    cells.flat[rng.choice(cells.size, 5, replace=False)] = ["S", "1", "-1", "-1", "5"]
+    maze = rlplay.from_text("\n".join(map(" ".join, cells)))
+    found = rlplay.solve(maze, "policy-iteration", gamma=1, noise=0.2, exits="entry")
+    assert found.level.model.sweep(found.v) == pytest.approx(found.v, abs=1e-8)
+    assert found.v.max() == pytest.approx(5, abs=1e-8)
