@@ -182,9 +182,9 @@ def test_a_guest_opens_and_plays_each_kind(tmp_path):
         guest.expect("step 0")
         for name in LEVELS.values():
             guest.send(f"w{name}\r")
-            guest.expect(rf"(?s)^[^\n]*{re.escape(rlplay.load(name).title[:10])}.*step 0")
+            guest.expect(rf"(?s)^[^\n]*{re.escape(rlplay.load(name).title[:10])}.*(step|sweep) 0")
             guest.send(".")
-            guest.expect(r"step 1\b")
+            guest.expect(r"(step|sweep) 1\b")
         assert "Traceback" not in server.log
 
 
@@ -192,7 +192,7 @@ def test_a_guest_opens_and_plays_each_kind(tmp_path):
 @pytest.mark.slow
 def test_a_guest_plays_it(name, tmp_path):
     with Server(tmp_path, name, "--open") as server, server.join("ada") as guest:
-        guest.expect("step 0")
+        guest.expect("(step|sweep) 0")
         guest.send(".")
-        guest.expect(r"step 1\b")
+        guest.expect(r"(step|sweep) 1\b")
         assert "Traceback" not in server.log
