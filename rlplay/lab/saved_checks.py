@@ -181,5 +181,5 @@ def can_be_shown(last: LastStep, run: Run) -> bool:
         if step.outcome == NONE:  # the world has changed since, so only the action is named
             return bool(world.symbol(step.s, step.a))
         return step.outcome >= 0 and bool(world.narrate(step))
-    except (LookupError, OverflowError):
+    except (LookupError, OverflowError, StopIteration):
         return False

@@ -265,6 +265,10 @@ RUNS = [
     *(("book", agent) for agent in ("sarsa-lambda", "dyna-q", "direct", "reinforce", "dqn")),
     ("racing-car", "model-based"),
     ("chase-small", "linear-q"),
+    ("mountain-car", "n-step-sarsa"),
+    ("blocking-maze", "prioritized-sweeping"),
+    ("drifting-arms", "thompson"),
+    ("gym:CartPole-v1", "linear-sarsa"),
 ]
 
 
@@ -274,7 +278,7 @@ def members(folder, world, agent):
     with plain():
         run.advance(steps=35)
     run.move(0)
-    run.save(path := folder / f"{world}-{agent}", overwrite=True)
+    run.save(path := folder / "whole", overwrite=True)
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
@@ -328,6 +332,14 @@ def test_a_saved_run_with_any_manifest(tmp_path_factory, data):
         key = data.draw(one_of(*(part if isinstance(part, dict) else range(len(part)))))
     part[key] = data.draw(ANYTHING | st.integers(-2, 99))
     go_on(zipped(folder, files | {"run.json": json.dumps(manifest)}))
+
+
+def test_a_last_step_with_the_outcome_of_another_action_is_dropped(tmp_path):
+    files = members(tmp_path, "blocking-maze", "q-learning")
+    manifest = json.loads(files["run.json"])
+    manifest["last"][1][-1] = 99
+    run = rlplay.open(zipped(tmp_path, files | {"run.json": json.dumps(manifest)}))
+    assert (run.steps, run.last) == (36, None)
 
 
 @given(st.integers(0, 127), st.binary(min_size=1, max_size=2))
