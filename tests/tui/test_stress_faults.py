@@ -85,7 +85,7 @@ def kept(name="mine.toml"):
         {"cells": [[]], "wind": []},
         {"wind": [0]},
         {"arrows": [[True]]},
-        {"options": {}},
+        {"options": blank().options | {"gamm": 0.9}},
         {"options": blank().options | {"exits": "entrz"}},
         {"options": blank().options | {"gamma": "0.9"}},
     ],
