@@ -103,8 +103,10 @@ def animation():
 def gallery():
     stills = [
         still("watch crawler --seed 1 --steps 30000", "", r"score [2-9]"),
-        still("watch mountain-car --seed 1 --episodes 500", "", r"score -[89]\d"),
-        still("watch bricks --seed 1 --steps 400000", "", r"score [7-9]"),
+        still(
+            "watch mountain-car --seed 1 --episodes 500", "", r"(?s)score -[78]\d.*Playing without"
+        ),
+        still("watch bricks --seed 1 --steps 400000", "", r"(?s)score [5-9] .*Playing without"),
         still("watch blackjack --seed 1 --episodes 3000000", "", "Playing without"),
         still("lesson cliff", "b→⏎b↓⏎a ", "As you predicted"),
         still("edit discount", "↑↑↑→→→ ↓↓↓", "from the start"),

@@ -30,6 +30,7 @@ from rlplay.serve.record import ClassRecord
 from rlplay.tui.app import RlplayApp
 from rlplay.tui.theme import make_theme
 from rlplay.tui.views import view_names
+from tests.helpers import slow_except
 from tests.monkey import frame_problem, key, monkey_for
 from tests.odd_levels import ODD_LEVELS, OWN_AGENT
 
@@ -155,7 +156,7 @@ async def test_every_world(level, seed):
     await work_out(first_that_starts(((level, agent) for agent in agents), seed), level, seed)
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", AGENTS if LAST else slow_except(AGENTS[::2], AGENTS))
 async def test_every_agent(agent, seed):
     levels = shuffled(LEVELS, f"{agent} {seed}")
     await work_out(first_that_starts(((level, agent) for level in levels), seed), agent, seed)

@@ -51,6 +51,8 @@ def paint_learning(canvas: Canvas, scene: Scene, run: Run, pace: AutoPace) -> No
             waiting = "It is exploring, and plays badly at first. Soon the speed rises."
             if is_compiling():
                 waiting = "It plays badly at first. The speed rises in a few seconds."
+        if pace.training:
+            waiting = "It is learning at top speed. Then it plays without exploring."
         lines = [[scene.true_values.problem or waiting]]
     lines.append([(run.level.about, theme.dim)])
     y = 0
