@@ -30,10 +30,6 @@ class SharedFileReader:
     def __init__(self, fd: int) -> None:
         self._fd, self._seen = fd, b""
 
-    def forget(self) -> None:
-        """Let `read_new` return the same message again."""
-        self._seen = b""
-
     def read_new(self) -> bytes | None:
         """The message, unless it has been read before or is just being overwritten."""
         header = os.pread(self._fd, HEADER.size, 0)
